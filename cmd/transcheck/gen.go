@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"transcheck/internal/campaign"
-	"transcheck/internal/gen"
-	"transcheck/internal/refute"
 	"transcheck/internal/safefile"
+	"transcheck/prove/gen"
+	"transcheck/prove/refute"
 	"transcheck/trans"
 )
 

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"transcheck/internal/gen"
-	"transcheck/internal/prove"
 	"transcheck/internal/safefile"
 	"transcheck/internal/smt"
 	"transcheck/internal/view"
+	"transcheck/prove"
+	"transcheck/prove/gen"
 	"transcheck/trans"
 )
 

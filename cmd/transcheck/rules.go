@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"transcheck/internal/prove"
 	"transcheck/ir"
+	"transcheck/prove"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )

@@ -11,8 +11,8 @@ import (
 
 	"transcheck/internal/driver"
 	"transcheck/ir"
-	"transcheck/ir/bril"
 	"transcheck/ir/interp"
+	"transcheck/lang/bril"
 )
 
 func init() { register(groupPrograms, "run", "Interpret a program.", &runCmd{}) }

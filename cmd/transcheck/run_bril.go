@@ -2,8 +2,8 @@ package main
 
 import (
 	"transcheck/internal/driver"
-	"transcheck/ir/bril"
 	"transcheck/ir/interp"
+	"transcheck/lang/bril"
 )
 
 // A brilRun is the object of `run --json` for a Bril program.

@@ -22,10 +22,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"transcheck/internal/gen"
-	"transcheck/internal/refute"
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/prove/gen"
+	"transcheck/prove/refute"
 	"transcheck/trans/syntax"
 )
 

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"transcheck/internal/campaign"
-	"transcheck/internal/gen"
 	"transcheck/internal/randprog"
-	"transcheck/internal/refute"
 	"transcheck/internal/testenv"
 	"transcheck/ir/interp"
+	"transcheck/prove/gen"
+	"transcheck/prove/refute"
 	"transcheck/trans"
 )
 

@@ -6,11 +6,11 @@ import (
 	"math/rand/v2"
 
 	"transcheck/equiv"
-	"transcheck/internal/gen"
-	"transcheck/internal/refute"
 	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/prove/gen"
+	"transcheck/prove/refute"
 )
 
 // A job looks for one test.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
-	"transcheck/ir/c"
+	"transcheck/lang/c"
 )
 
 func (t *Test) purpose(line int) string {

@@ -6,8 +6,8 @@ import (
 
 	"transcheck/equiv"
 	"transcheck/ir"
-	"transcheck/ir/bril"
 	"transcheck/ir/interp"
+	"transcheck/lang/bril"
 	"transcheck/trans"
 )
 

@@ -2,7 +2,7 @@ package driver
 
 import (
 	"transcheck/ir"
-	"transcheck/ir/c"
+	"transcheck/lang/c"
 )
 
 func init() {

@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"transcheck/ir"
-	"transcheck/ir/bril"
 	"transcheck/ir/interp"
+	"transcheck/lang/bril"
 	"transcheck/trans"
 )
 

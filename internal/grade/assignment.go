@@ -14,8 +14,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"transcheck/internal/gen"
 	"transcheck/ir"
+	"transcheck/prove/gen"
 	"transcheck/trans"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"transcheck/internal/gen"
 	"transcheck/ir"
+	"transcheck/prove/gen"
 	"transcheck/trans"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"transcheck/internal/gen"
 	"transcheck/ir"
+	"transcheck/prove/gen"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )

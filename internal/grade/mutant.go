@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"transcheck/ctl"
-	"transcheck/internal/refute"
+	"transcheck/prove/refute"
 	"transcheck/trans/syntax"
 )
 

@@ -13,8 +13,8 @@ import (
 	"transcheck/equiv"
 	"transcheck/internal/driver"
 	"transcheck/ir"
-	"transcheck/ir/bril"
 	"transcheck/ir/interp"
+	"transcheck/lang/bril"
 )
 
 // Limits on the original's run of one input.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"transcheck/internal/gen"
 	"transcheck/ir"
+	"transcheck/prove/gen"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )

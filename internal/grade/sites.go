@@ -7,10 +7,10 @@ import (
 	"hash/fnv"
 	"slices"
 
-	"transcheck/internal/gen"
 	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/prove/gen"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )

@@ -3,12 +3,12 @@ package smt_test
 import (
 	"testing"
 
-	"transcheck/internal/gen"
 	"transcheck/internal/smt"
 	"transcheck/ir"
 	"transcheck/ir/effects"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/prove/gen"
 )
 
 // A replay follows one run of the interpreter symbolically.

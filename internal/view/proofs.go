@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"transcheck/internal/prove"
-	"transcheck/internal/prove/cobalt"
 	"transcheck/ir"
+	"transcheck/prove"
+	"transcheck/prove/cobalt"
 )
 
 // Proofs pictures the verdicts on rules: the program that each refuted one breaks, and then what every verdict

@@ -1,0 +1,166 @@
+package code
+
+import (
+	"transcheck/ir"
+	"transcheck/lang/c/internal/tree"
+)
+
+// Symbol returns how C writes a binary operator, or "".
+func Symbol(op ir.Op) string {
+	if ir.OpBitAnd <= op && op <= ir.OpShr {
+		return [...]string{"&", "|", "^", "<<", ">>"}[op-ir.OpBitAnd]
+	}
+	if op.IsBinary() {
+		return op.String()
+	}
+	return ""
+}
+
+// Library returns the function of <math.h> that e's operator is, or "".
+func Library(e *ir.Expr) string {
+	name := e.Op.String()
+	switch {
+	case !e.Type.IsFloat() || e.Op != ir.OpAbs && e.Op != ir.OpSqrt && (e.Op < ir.OpExp || e.Op > ir.OpCeil):
+		return ""
+	case e.Op == ir.OpAbs:
+		name = "fabs"
+	}
+	if e.Type.Kind == ir.F32 {
+		name += "f"
+	}
+	return name
+}
+
+// Repeats reports whether [Operation] writes an operand of e more than once.
+func Repeats(e *ir.Expr) bool {
+	switch e.Op {
+	case ir.OpMin, ir.OpMax, ir.OpFloorDiv:
+		return true
+	case ir.OpAbs:
+		return e.Type.IsInteger()
+	}
+	return (e.Op == ir.OpDiv || e.Op == ir.OpRem) && e.Type.Kind == ir.I64
+}
+
+// Operation returns e's operator applied to operands that have the right values, in whatever C types.
+func Operation(e *ir.Expr, args ...Expr) Expr {
+	x, y := args[0], args[len(args)-1]
+	switch {
+	case e.Op == ir.OpConvert:
+		return conversion(e, x)
+	case e.Op == ir.OpNot:
+		return Prefix("!", x)
+	case e.Op == ir.OpAnd || e.Op == ir.OpOr:
+		return Binary(x, e.Op.String(), y)
+	case e.Op.IsComparison():
+		return Binary(x, e.Op.String(), y)
+	case e.Op == ir.OpMin:
+		return Choice(Binary(y, "<", x), y, x)
+	case e.Op == ir.OpMax:
+		return Choice(Binary(y, ">", x), y, x)
+	case Library(e) != "":
+		return Call(Library(e), tree.NumberOf(e.Type), args...)
+	case e.Type.Wraps():
+		return wrapping(e, x, y)
+	}
+	return plain(e.Op, x, y)
+}
+
+func conversion(e *ir.Expr, x Expr) Expr {
+	switch from := e.Args[0].Type; {
+	case e.Type.Kind == ir.Bool:
+		return Binary(x, "!=", Integer(0))
+	case e.Type.Kind != ir.Int:
+		return x.To(tree.NumberOf(e.Type))
+	case from.IsFloat() || x.Number.Promoted().IsUnsigned():
+		return x.To(tree.Long)
+	}
+	return x
+}
+
+func plain(op ir.Op, x, y Expr) Expr {
+	switch op {
+	case ir.OpNeg:
+		return Prefix("-", x)
+	case ir.OpAbs:
+		return Choice(Binary(x, "<", Integer(0)), Prefix("-", x), x)
+	case ir.OpShl: // to shift a negative number left is undefined
+		return Binary(x.To(tree.ULong), "<<", y).To(tree.Long)
+	case ir.OpFloorDiv:
+		rest := Binary(x, "%", y)
+		inexact := Binary(rest, "<", Integer(0))
+		if y.Precedence != tree.PrecPostfix || y.Text[0] < '1' || y.Text[0] > '9' {
+			inexact = Choice(Binary(y, "<", Integer(0)), Binary(rest, ">", Integer(0)), inexact)
+		}
+		return Binary(Binary(x, "/", y), "-", inexact)
+	}
+	return Binary(x, Symbol(op), y)
+}
+
+// wrapping computes in a type in which nothing is undefined, and converts back.
+func wrapping(e *ir.Expr, x, y Expr) Expr {
+	result, wide := tree.NumberOf(e.Type), tree.UInt
+	shifts := e.Op == ir.OpShl || e.Op == ir.OpShr
+	if result.Size() == 8 || shifts && (e.Args[1].Op != ir.OpConst || e.Args[1].Bits >= 32) {
+		wide = tree.ULong
+	}
+	divides := e.Op == ir.OpDiv || e.Op == ir.OpRem || e.Op == ir.OpFloorDiv
+	switch {
+	case e.Op == ir.OpAbs && result.IsUnsigned():
+		return x
+	case e.Op == ir.OpAbs:
+		return Choice(Binary(x, "<", Integer(0)), Prefix("-", x.To(wide)).To(result), x)
+	case e.Op == ir.OpNeg:
+		return Prefix("-", x.To(wide)).To(result)
+	case e.Op == ir.OpFloorDiv && result.IsUnsigned():
+		return Binary(x.To(wide), "/", y).To(result)
+	case result.IsUnsigned() || !divides && e.Op != ir.OpShr:
+		return Binary(x.To(wide), Symbol(e.Op), y).To(result)
+	case !divides || result != tree.Long:
+		return plain(e.Op, x.To(tree.Long), y).To(result)
+	case e.Op == ir.OpRem:
+		return Choice(Binary(y, "==", Integer(-1)), Integer(0), plain(e.Op, x.To(result), y))
+	}
+	return Choice(Binary(y, "==", Integer(-1)), Prefix("-", x.To(wide)).To(result), plain(e.Op, x.To(result), y))
+}
+
+// Step returns the statement that sets a variable to the sum that e is of it and a constant, if C has a short
+// form for that.
+func Step(name string, s ir.Stmt) (string, bool) {
+	e := s.Src
+	if s.Kind != ir.Assign || e.Op != ir.OpAdd && e.Op != ir.OpSub || e.Args[0] != s.Dst || e.Args[1].Op != ir.OpConst ||
+		e.Type.Kind != ir.Int {
+		return "", false
+	}
+	if op := e.Op.String(); e.Args[1].Int() == 1 {
+		return name + op + op, true
+	}
+	return name + " " + e.Op.String() + "= " + Literal(e.Args[1]).Text, true
+}
+
+// Strict returns `x <= y - 1` as `x < y`, and `x >= y + 1` as `x > y`, which is how C is written and does not
+// overflow. It returns any other condition as it is.
+func Strict(c *ir.Expr) *ir.Expr {
+	if c.Op != ir.OpLe && c.Op != ir.OpGe || c.Args[0].Type.Kind != ir.Int {
+		return c
+	}
+	op, slack := ir.OpLt, ir.OpSub
+	if c.Op == ir.OpGe {
+		op, slack = ir.OpGt, ir.OpAdd
+	}
+	if bound := loosened(c.Args[1], slack); bound != nil {
+		return ir.Binary(op, c.Args[0], bound)
+	}
+	return c
+}
+
+// loosened takes 1 off the positive constant that e adds or subtracts, if it ends in one.
+func loosened(e *ir.Expr, slack ir.Op) *ir.Expr {
+	switch {
+	case e.Op != slack || e.Args[1].Op != ir.OpConst || e.Args[1].Int() < 1:
+		return nil
+	case e.Args[1].Int() == 1:
+		return e.Args[0]
+	}
+	return ir.Binary(slack, e.Args[0], ir.IntConst(e.Args[1].Int()-1))
+}

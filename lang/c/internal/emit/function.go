@@ -1,0 +1,280 @@
+package emit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"transcheck/ir"
+	"transcheck/lang/c/internal/code"
+	"transcheck/lang/c/internal/tree"
+)
+
+// A function is the state of writing one.
+type function struct {
+	*program
+	*ir.Func
+	used   names
+	vars   []string   // by ID
+	widths [][]string // by ID: the variables that hold the inner extents of a flat array; nil for others
+	heap   []*ir.Var  // the local arrays that are allocated
+	labels map[string]string
+	depth  int
+}
+
+// largestOnStack is the most elements that a local array has if it is not allocated.
+const largestOnStack = 1024
+
+func newFunction(w *program, f *ir.Func) *function {
+	fn := &function{program: w, Func: f, used: maps.Clone(w.names), labels: map[string]string{}}
+	for _, v := range f.Vars {
+		fn.vars = append(fn.vars, fn.used.claim(v.Name))
+	}
+	fn.widths = make([][]string, len(f.Vars))
+	for _, v := range f.Vars {
+		if v.Type.Kind != ir.Array || fn.keepsShape(v) {
+			continue
+		}
+		fn.widths[v.ID] = []string{}
+		for range v.Type.Extents()[1:] {
+			fn.widths[v.ID] = append(fn.widths[v.ID], fn.used.claim(v.Name+"_width"))
+		}
+		if !fn.isParam(v) {
+			fn.heap = append(fn.heap, v)
+		}
+	}
+	return fn
+}
+
+func (fn *function) isParam(v *ir.Var) bool { return int(v.ID) < len(fn.Params) }
+
+// keepsShape reports whether an array can be declared as one. In C an extent must be positive, and may name only
+// earlier parameters.
+func (fn *function) keepsShape(v *ir.Var) bool {
+	if fn.isParam(v) {
+		return !fn.checking && !slices.ContainsFunc(v.Type.Extents(), func(extent *ir.Expr) bool {
+			return extent.Op == ir.OpConst && extent.Int() < 1 ||
+				extent.Any(func(e *ir.Expr) bool { return e.Var != nil && e.Var.ID > v.ID })
+		})
+	}
+	count := int64(1)
+	for _, extent := range v.Type.Extents() {
+		if count *= extent.Int(); extent.Op != ir.OpConst || extent.Int() < 1 ||
+			max(count, extent.Int()) > largestOnStack {
+			return false
+		}
+	}
+	for n := range fn.All() {
+		if n.Kind == ir.Declare && n.Dst.Var == v && !slices.EqualFunc(n.Src.Args, v.Type.Extents(), (*ir.Expr).Equal) {
+			return false
+		}
+	}
+	return true
+}
+
+func (fn *function) declared(v *ir.Var) string {
+	name := fn.vars[v.ID]
+	if fn.widths[v.ID] != nil {
+		return declaration(ir.PointerTo(v.Type.Element()), name)
+	}
+	for _, extent := range v.Type.Extents() {
+		name += "[" + fn.expr(extent).Text + "]"
+	}
+	return declaration(v.Type.Element(), name)
+}
+
+func (fn *function) heading() string {
+	name, params := fn.funcs[fn.Signature], []string{"void"}
+	if name == "main" {
+		return "int main(void)"
+	}
+	for i, v := range fn.Params {
+		params = append(params[:i], fn.declared(v))
+	}
+	return declaration(fn.Result, name+"("+strings.Join(params, ", ")+")")
+}
+
+func (fn *function) line(format string, args ...any) {
+	fmt.Fprintf(&fn.out, "%s"+format+"\n", append([]any{strings.Repeat("  ", min(fn.depth, 40))}, args...)...)
+}
+
+func (fn *function) write() {
+	fn.line("\n%s {", fn.heading())
+	fn.depth = 1
+	fn.locals()
+	last := ir.Line{}
+	for _, line := range fn.Outline() {
+		fn.depth = int(line.Depth) + 1
+		if fn.outlined(line); line.Kind < ir.LineComment {
+			last = line
+		}
+	}
+	if fn.depth = 1; last.Kind != ir.LineStmt || last.Node.Kind != ir.Return {
+		fn.release()
+		if fn.Result != nil || fn.funcs[fn.Signature] == "main" {
+			fn.line("return 0;")
+		}
+	}
+	fn.out.WriteString("}\n")
+}
+
+func (fn *function) locals() {
+	mentioned := make([]bool, len(fn.Vars))
+	for n := range fn.All() {
+		n.Walk(func(e *ir.Expr) {
+			if e.Var != nil {
+				mentioned[e.Var.ID] = true
+			}
+		})
+	}
+	for _, v := range fn.Vars {
+		for i, width := range fn.widths[v.ID] {
+			if fn.isParam(v) {
+				fn.line("long %s = %s;", width, fn.expr(v.Type.Extents()[i+1]).Text)
+			} else {
+				fn.line("long %s = 0;", width)
+			}
+		}
+		switch {
+		case fn.isParam(v) || !mentioned[v.ID] && fn.widths[v.ID] == nil:
+		case v.Type.Kind == ir.Array && fn.widths[v.ID] == nil:
+			fn.line("%s;", fn.declared(v))
+		default:
+			fn.line("%s = 0;", fn.declared(v))
+		}
+	}
+}
+
+func (fn *function) label(name string) string {
+	if fn.labels[name] == "" {
+		fn.labels[name] = fn.used.claim(name)
+	}
+	return fn.labels[name]
+}
+
+func (fn *function) outlined(line ir.Line) {
+	switch n := line.Node; line.Kind {
+	case ir.LineStmt:
+		fn.statement(n)
+	case ir.LineIf:
+		fn.line("if (%s) {", fn.condition(n))
+	case ir.LineElseIf:
+		fn.line("} else if (%s) {", fn.condition(n))
+	case ir.LineElse:
+		fn.line("} else {")
+	case ir.LineWhile:
+		fn.line("while (%s) {", fn.condition(n))
+	case ir.LineFor:
+		fn.line("for (%s; %s; %s) {", fn.assignment(n), fn.condition(n.Succ[0]), fn.assignment(line.Step))
+	case ir.LineIfGoto:
+		fn.line("if (%s) goto %s;", fn.condition(n), fn.label(line.Text))
+	case ir.LineEnd:
+		fn.line("}")
+	case ir.LineGoto:
+		fn.line("goto %s;", fn.label(line.Text))
+	case ir.LineBreak:
+		fn.line("break;")
+	case ir.LineContinue:
+		fn.line("continue;")
+	case ir.LineLabel:
+		fn.line("%s:;", fn.label(line.Text))
+	case ir.LineComment: // a block comment, since a backslash would continue one that runs to the end of the line
+		fn.line("/* %s */", strings.NewReplacer("*/", "* /", "/*", "/ *").Replace(strings.Trim(line.Text, "#/ \t")))
+	case ir.LineBlank:
+		fn.out.WriteByte('\n')
+	}
+}
+
+func (fn *function) condition(n *ir.Node) string { return fn.expr(code.Strict(n.Src)).Text }
+
+func (fn *function) assignment(n *ir.Node) string {
+	if n.Dst == nil {
+		return fn.source(n).Text
+	}
+	target := fn.expr(n.Dst).Text
+	if short, ok := code.Step(target, n.Stmt); ok && n.Dst.Op == ir.OpVar {
+		return short
+	}
+	return target + " = " + fn.source(n).Text
+}
+
+func (fn *function) statement(n *ir.Node) {
+	switch n.Kind {
+	case ir.Skip:
+		fn.line(";")
+	case ir.Declare:
+		fn.declare(n.Dst.Var, n.Src.Args)
+	case ir.Write:
+		fn.line("%s;", fn.output(n.Src.Type, fn.expr(n.Src)))
+	case ir.Free:
+		fn.line("%s;", fn.free(fn.expr(n.Src).Text))
+	case ir.Return:
+		fn.leave(n.Src)
+	default:
+		fn.line("%s;", fn.assignment(n))
+	}
+}
+
+func (fn *function) declare(v *ir.Var, extents []*ir.Expr) {
+	switch name := fn.vars[v.ID]; {
+	case v.Type.Kind != ir.Array:
+		fn.line("%s = 0;", name)
+	case fn.widths[v.ID] == nil:
+		fn.need("void *memset(void *, int, unsigned long);")
+		fn.line("memset(%s, 0, sizeof %s);", name, name)
+	default:
+		fn.line("{") // the extents may read the array that this one replaces
+		fn.depth++
+		for i, extent := range extents {
+			fn.line("long tc_extent%d = %s;", i, fn.expr(extent).Text)
+		}
+		count := code.Primary("tc_extent0", tree.Long)
+		for i, width := range fn.widths[v.ID] {
+			fn.line("%s = tc_extent%d;", width, i+1)
+			count = code.Binary(count, "*", code.Primary(width, tree.Long))
+		}
+		fn.line("%s;", fn.free(name))
+		fn.line("%s = %s;", name, fn.allocate(count, name).Text)
+		fn.depth--
+		fn.line("}")
+	}
+}
+
+func (w *program) free(pointer string) string {
+	w.need("void free(void *);")
+	return "free(" + pointer + ")"
+}
+
+// allocate returns zeroed cells for a pointer to lead to, and one to spare, so that the result is never null.
+func (w *program) allocate(count code.Expr, pointer string) code.Expr {
+	w.need("void *calloc(unsigned long, unsigned long);")
+	return code.Call("calloc", 0, code.Binary(count, "+", code.Integer(1)), code.Primary("sizeof *"+pointer, 0))
+}
+
+func (fn *function) release() {
+	for _, v := range fn.heap {
+		fn.line("%s;", fn.free(fn.vars[v.ID]))
+	}
+}
+
+func (fn *function) leave(result *ir.Expr) {
+	switch {
+	case result == nil && (fn.Result != nil || fn.funcs[fn.Signature] == "main"):
+		fn.release()
+		fn.line("return 0;")
+	case result == nil:
+		fn.release()
+		fn.line("return;")
+	case len(fn.heap) == 0:
+		fn.line("return %s;", fn.expr(result).Text)
+	default:
+		fn.line("{")
+		fn.depth++
+		fn.line("%s = %s;", declaration(fn.Result, "tc_result"), fn.expr(result).Text)
+		fn.release()
+		fn.line("return tc_result;")
+		fn.depth--
+		fn.line("}")
+	}
+}

@@ -1,0 +1,324 @@
+package lower
+
+import (
+	"slices"
+
+	"transcheck/ir"
+	"transcheck/ir/effects"
+	"transcheck/lang/c/internal/ranges"
+	"transcheck/lang/c/internal/tree"
+)
+
+// indexOf returns the local variable that the test of a `for` compares and that its header changes, or nil.
+func indexOf(s *tree.Stmt) *tree.Object {
+	if s.Kind != tree.For || s.Expr == nil || tree.PrecRelation != s.Expr.Bare().Precedence() {
+		return nil
+	}
+	for _, side := range s.Expr.Bare().Kids {
+		if side = side.Bare(); side.Kind == tree.Postfix {
+			side = side.Kids[0].Bare()
+		}
+		o := side.Object
+		if o != nil && o.Storage == tree.Local && o.Why == "" && len(o.Dims) == 0 && !o.Number.IsFloat() &&
+			changesOf(o, s.Expr.Walk)+changesOf(o, s.Step.Walk) == 1 {
+			return o
+		}
+	}
+	return nil
+}
+
+// changesOf counts the assignments to a variable among the expressions that walk visits.
+func changesOf(o *tree.Object, walk func(func(*tree.Expr))) (count int) {
+	walk(func(e *tree.Expr) {
+		if e.Changes() && e.Kids[0].Bare().Object == o {
+			count++
+		}
+	})
+	return count
+}
+
+// steady reports whether only a loop's header changes its index, and its body runs only after its test.
+func steady(s *tree.Stmt, index *tree.Object) bool {
+	ok := index != nil && !index.Escapes && changesOf(index, s.Body[0].WalkExprs) == 0 && casesIn(s.Body[0], nil) == nil
+	s.Body[0].Walk(func(s *tree.Stmt) { ok = ok && s.Kind != tree.Label })
+	return ok
+}
+
+// A header is the three parts of a `for`, read but not yet in the graph.
+type header struct {
+	init, test, step expected
+	cond             *ir.Expr
+}
+
+func (r *reader) loop(p *Part) {
+	defer r.env.Scope()()
+	defer func(out, next ir.Label) { r.out, r.next = out, next }(r.out, r.next)
+	r.out, r.next = r.b.NewLabel(""), r.b.NewLabel("")
+	if p.Kind == tree.Do {
+		r.doLoop(p)
+	} else if h := r.header(p.Stmt); h.isCounting() {
+		r.forLoop(p, h)
+	} else {
+		r.whileLoop(p, h)
+	}
+	r.b.Place(r.out)
+}
+
+// header reads a loop's three parts, and assumes what they show of its index.
+func (r *reader) header(s *tree.Stmt) (h header) {
+	s.Init.Walk(func(init *tree.Stmt) {
+		if init.Kind == tree.Declarator {
+			r.declarator(init)
+		} else if init.Expr != nil {
+			r.effect(init.Expr)
+		}
+	})
+	h.init, r.expected = r.expected, expected{}
+	index := indexOf(s)
+	if index == nil || !steady(s, index) {
+		r.testAndStep(s, &h, nil)
+	} else if v := r.VarOf[index]; !r.countDown(s, &h, v) {
+		r.indexed(s, &h, v)
+	}
+	return h
+}
+
+// testAndStep reads a loop's test and step. The step is read knowing that the test held of index, if there is one.
+func (r *reader) testAndStep(s *tree.Stmt, h *header, index *ir.Var) {
+	if h.cond = ir.BoolConst(true); s.Expr != nil {
+		h.cond = inclusive(r.result(s.Expr, tree.Bool), r.VarOf[indexOf(s)])
+	}
+	h.test, r.expected = r.expected, expected{}
+	if index != nil && len(h.test.steps) == 0 && len(h.cond.Args) == 2 && h.cond.Args[0].Var == index {
+		switch h.cond.Op {
+		case ir.OpLe:
+			r.env.Assume(index.Ref, r.env.Of(h.cond.Args[1]).AtMost())
+		case ir.OpGe:
+			r.env.Assume(index.Ref, r.env.Of(h.cond.Args[1]).AtLeast())
+		}
+	}
+	if s.Step != nil {
+		r.effect(s.Step)
+	}
+	h.step, r.expected = r.expected, expected{}
+}
+
+// inclusive returns the test of a loop as a `for` has it: the index on the left, and <= or >=.
+func inclusive(c *ir.Expr, index *ir.Var) *ir.Expr {
+	if c.Op < ir.OpLt || c.Op > ir.OpGe || c.Args[0].Type != ir.IntType {
+		return c
+	}
+	x, y, up := c.Args[0], c.Args[1], c.Op <= ir.OpLe
+	if index != nil && y.Var == index {
+		x, y, up = y, x, !up
+	}
+	strict := c.Op == ir.OpLt || c.Op == ir.OpGt
+	switch {
+	case x.Op != ir.OpVar:
+		return c
+	case up && strict:
+		y = plus(y, -1)
+	case strict:
+		y = plus(y, 1)
+	}
+	if up {
+		return ir.Binary(ir.OpLe, x, y)
+	}
+	return ir.Binary(ir.OpGe, x, y)
+}
+
+// longestStride is the largest step with which a 64-bit index that starts below 2^63 is taken not to wrap: to do
+// so it would need 2^59 iterations.
+const longestStride = 16
+
+// indexed reads the test and step of a loop with a steady index.
+func (r *reader) indexed(s *tree.Stmt, h *header, index *ir.Var) {
+	number, stride := r.Vars[index.ID].Number, r.strideOf(s.Step, indexOf(s))
+	passed := r.env.Of(index.Ref)
+	if i := assigning(h.init.steps, index); i >= 0 && h.init.steps[i].Kind == ir.Assign && isStraight(h.init.steps) {
+		passed = passed.Meet(r.env.Of(h.init.steps[i].Src))
+	}
+	small := passed.Within(ranges.Bits(63, true))
+	if stride < 0 {
+		passed = passed.AtMost()
+	} else {
+		passed = passed.AtLeast()
+	}
+	if stride != 0 && number.Type() == ir.IntType {
+		r.env.Assume(index.Ref, passed)
+	}
+	r.testAndStep(s, h, index)
+	i := assigning(h.step.steps, index)
+	if stride == 0 || i < 0 || h.step.steps[i].Kind != ir.Assign {
+		return
+	}
+	next := plus(index.Ref, stride)
+	if number.Type() == ir.IntType || r.env.Of(next).Fits(number) ||
+		number == tree.ULong && small && 0 < stride && stride <= longestStride {
+		h.step.steps[i].Src = next
+		r.env.Assume(index.Ref, passed)
+	}
+}
+
+// assigning returns the place of the last of some steps that sets a variable, or -1.
+func assigning(steps []step, v *ir.Var) int {
+	for i, s := range slices.Backward(steps) {
+		if effects.Def(s.Stmt) == v || effects.TakesAddress(s.Stmt, v) {
+			return i
+		}
+	}
+	return -1
+}
+
+func isStraight(steps []step) bool {
+	return !slices.ContainsFunc(steps, func(s step) bool { return s.Kind == ir.Cond })
+}
+
+// strideOf returns the constant that e always adds to a variable, or zero.
+func (r *reader) strideOf(e *tree.Expr, index *tree.Object) int64 {
+	if e == nil {
+		return 0
+	}
+	e = e.Bare()
+	if e.Kind == tree.Binary && e.Op == "," {
+		return r.strideOf(e.Kids[0], index) + r.strideOf(e.Kids[1], index)
+	}
+	if !e.Changes() || e.Kids[0].Bare().Object != index {
+		return 0
+	}
+	op, by := e.Op, int64(1)
+	if e.Kind == tree.Assign {
+		amount := e.Kids[1].Bare()
+		if op == "" && amount.Kind == tree.Binary && amount.Kids[0].Bare().Object == index {
+			op, amount = amount.Op, amount.Kids[1]
+		}
+		v, ok := r.pure(amount)
+		r.expected = expected{}
+		// In a wider or an unsigned type, the sum would wrap into a signed index.
+		if !ok || v.expr.Op != ir.OpConst || v.number.IsFloat() || v.expr.Int() != int64(int32(v.expr.Bits)) ||
+			index.Number.Type() == ir.IntType && tree.Common(index.Number, v.number) != index.Number {
+			return 0
+		}
+		by = v.expr.Int()
+	}
+	switch op {
+	case "+", "++":
+		return by
+	case "-", "--":
+		return -by
+	}
+	return 0
+}
+
+// countDown reads `for (T i = n; i-- > lo; )` as `for i := n - 1 downto lo`.
+func (r *reader) countDown(s *tree.Stmt, h *header, index *ir.Var) bool {
+	test := s.Expr.Bare()
+	left := test.Kids[0].Bare()
+	if s.Step != nil || s.Init.Kind != tree.Declaration || s.Init.Body[0].Object != indexOf(s) || test.Op != ">" ||
+		left.Kind != tree.Postfix || left.Op != "--" || len(h.init.steps) != 1 || h.init.steps[0].Kind != ir.Assign ||
+		h.init.steps[0].Dst.Var != index {
+		return false
+	}
+	lo, ok := r.pure(test.Kids[1])
+	if !ok || lo.number.IsFloat() || lo.expr.Mentions(index) || !r.env.Of(lo.expr).Fits(indexOf(s).Number) ||
+		lo.number.IsUnsigned() && !indexOf(s).Number.IsUnsigned() {
+		r.expected = expected{}
+		return false
+	}
+	h.init.steps[0].Src = plus(h.init.steps[0].Src, -1)
+	h.cond = ir.Binary(ir.OpGe, index.Ref, mathematical(lo.expr))
+	h.test, r.expected = r.expected, expected{}
+	h.step.steps = []step{{Stmt: ir.Stmt{Kind: ir.Assign, Dst: index.Ref, Src: plus(index.Ref, -1)}}}
+	r.env.Assume(index.Ref, ranges.Range{Min: r.env.Of(lo.expr).Min, Max: r.env.Of(h.init.steps[0].Src).Max})
+	return true
+}
+
+// isCounting reports whether the header ends its start and its step by setting the variable that it tests.
+// If it has several counters, it first puts that one last.
+func (h *header) isCounting() bool {
+	if len(h.test.steps) > 0 || len(h.cond.Args) != 2 || h.cond.Args[0].Op != ir.OpVar {
+		return false
+	}
+	index := h.cond.Args[0].Var
+	return putLast(h.init.steps, index) && putLast(h.step.steps, index)
+}
+
+func putLast(steps []step, v *ir.Var) bool {
+	i := assigning(steps, v)
+	if i < 0 || steps[i].Kind != ir.Assign || !isStraight(steps[i:]) || steps[len(steps)-1].closes {
+		return false
+	}
+	moved := steps[i]
+	for _, s := range steps[i+1:] {
+		other := effects.Def(s.Stmt)
+		if s.Kind != ir.Assign || other == nil || s.Src.Mentions(v) || moved.Src.Mentions(other) ||
+			s.Any(isElement) || moved.Any(isElement) {
+			return false
+		}
+	}
+	copy(steps[i:], steps[i+1:])
+	steps[len(steps)-1] = moved
+	return true
+}
+
+func isElement(e *ir.Expr) bool { return e.Op == ir.OpIndex }
+
+// allButLast adds the steps of a part of a header but the last, and returns the site of that.
+func (r *reader) allButLast(part expected) Site {
+	r.expected = expected{steps: part.steps[:len(part.steps)-1], known: part.known}
+	r.flush(tree.Span{})
+	return Site{Part: r.part, Known: part.known}
+}
+
+func (r *reader) forLoop(p *Part, h header) {
+	p.Canonical = len(h.init.steps) == 1 && len(h.step.steps) == 1 && (p.Init.Kind == tree.Eval || len(p.Init.Body) == 1)
+	init := r.allButLast(h.init)
+	r.b.For(h.init.steps[len(h.init.steps)-1].Stmt, h.cond, h.step.steps[len(h.step.steps)-1].Stmt)
+	p.Test = r.count() + 1
+	r.Sites, r.labelled = append(r.Sites, init, Site{Part: p, Known: h.test.known}), false
+	r.stmt(p.Body[0])
+	r.moveTo(p.Start)
+	r.b.Place(r.next)
+	step := r.allButLast(h.step)
+	r.b.End()
+	r.Sites = append(r.Sites, step)
+}
+
+func (r *reader) whileLoop(p *Part, h header) {
+	r.expected = h.init
+	r.flush(tree.Span{})
+	head := r.b.NewLabel("")
+	r.b.Place(head)
+	p.Test, r.expected = r.count(), h.test
+	if len(r.steps) > 0 {
+		r.flush(tree.Span{})
+		r.b.If(h.cond)
+		r.made(nil)
+	} else if r.b.While(h.cond); p.Expr != nil {
+		r.made(r.own(p.Expr.Span))
+	} else {
+		r.made(nil)
+	}
+	r.stmt(p.Body[0])
+	r.moveTo(p.Start)
+	r.b.Place(r.next)
+	if r.expected = h.step; p.Step != nil {
+		r.flush(p.Step.Span)
+	}
+	if len(h.test.steps) > 0 {
+		r.b.Goto(head)
+	}
+	r.b.End()
+}
+
+func (r *reader) doLoop(p *Part) {
+	head := r.b.NewLabel("")
+	r.b.Place(head)
+	r.stmt(p.Body[0])
+	r.b.Place(r.next)
+	r.moveTo(p.Expr.Start)
+	p.Test = r.count()
+	c, own := r.condition(p.Expr)
+	r.b.IfGoto(c, head, ir.NoLabel)
+	r.made(own)
+}

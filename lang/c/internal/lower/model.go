@@ -1,0 +1,140 @@
+// Package lower turns the functions of a C file into graphs, and records which text each node stands for.
+//
+//	void f(size_t n, double *a) {          func f(n: u64, a_len: int, a: [a_len]float) {
+//	  for (size_t i = 0; i < n; i++)         for i := 0 to int(n) - 1 {
+//	    a[i] *= 2;                             a[i] := a[i] * 2.0
+//	}                                      } }
+//
+// A full expression that holds anything without a model becomes one call to an opaque function, which is passed
+// all that the expression could reach.
+package lower
+
+import (
+	"transcheck/ir"
+	"transcheck/lang/c/internal/tree"
+)
+
+// A Unit is a file's program, with its ties to the text.
+type Unit struct {
+	File    *tree.File
+	Program *ir.Program
+	Funcs   []*Func // as in Program.Funcs
+}
+
+// A Func ties a graph to its definition.
+type Func struct {
+	Tree  *tree.Func
+	Graph *ir.Func
+	Vars  []Variable // by ID
+	VarOf map[*tree.Object]*ir.Var
+	Sites []Site // by node ID
+	Body  *Part
+	// Written holds the places in Graph.Params of the parameters that a call in C writes. The others are
+	// extents and globals.
+	Written []int
+
+	supply []supply // by parameter
+	labels map[string]*Part
+}
+
+// A supply says what a caller passes for a parameter: an object, or one of its extents.
+type supply struct {
+	object *tree.Object
+	extent int // -1 for the object itself
+}
+
+// A Variable says what a variable of the graph is in C.
+type Variable struct {
+	Name    string // empty for a temporary or an extent that C does not have
+	Number  tree.Number
+	Objects []*tree.Object // locals of one name and type share a variable if their scopes are apart
+	Boxed   bool           // a scalar that outlives the call, held as an array of one element
+}
+
+// A Site says where a node comes from.
+type Site struct {
+	Part *Part
+	// Own is the text that stands for this node and no other, if there is any: a condition, an expression
+	// statement without its semicolon, what follows `return`, or a declarator. It has no Expr.
+	Own *Spelling
+	// Known holds the operands of the node's full expression, outermost last.
+	Known []*Spelling
+}
+
+// A Spelling is an expression without side effects as it is written.
+type Spelling struct {
+	tree.Span
+	Expr       *ir.Expr
+	Number     tree.Number
+	Precedence tree.Precedence
+	Kids       []*Spelling // in order
+}
+
+// A Part is a statement and its nodes, whose IDs run from First up to End.
+type Part struct {
+	*tree.Stmt
+	Parent     *Part
+	Index      int     // in Parent.Kids
+	Kids       []*Part // of Stmt.Body
+	First, End int32
+	Test       int32   // of a loop: the first node of its condition
+	Jumps      []*Part // of a label: the gotos that name it
+	Canonical  bool    // a `for` whose header is exactly the three nodes First, Test and End - 1
+}
+
+// IsLoop reports whether p is a for, a while or a do.
+func (p *Part) IsLoop() bool { return p.Kind == tree.For || p.Kind == tree.While || p.Kind == tree.Do }
+
+// CountsDown reports whether p is `for (T i = n; i-- > lo; )`, whose nodes give i a value that C never does.
+func (p *Part) CountsDown() bool { return p != nil && p.Canonical && p.Step == nil }
+
+// Walk visits p and the statements in it, in source order.
+func (p *Part) Walk(visit func(*Part)) {
+	visit(p)
+	for _, kid := range p.Kids {
+		kid.Walk(visit)
+	}
+}
+
+// Target returns the statement that a goto, break, continue or case belongs to; nil for other statements.
+func (f *Func) Target(p *Part) *Part {
+	if p.Kind == tree.Goto {
+		return f.labels[p.Name]
+	}
+	toLoop, toSwitch := p.Kind == tree.Break || p.Kind == tree.Continue, p.Kind == tree.Break || p.Kind == tree.Case
+	for outer := p.Parent; outer != nil && (toLoop || toSwitch); outer = outer.Parent {
+		if toLoop && outer.IsLoop() || toSwitch && outer.Kind == tree.Switch {
+			return outer
+		}
+	}
+	return nil
+}
+
+// Leads returns the ID of the node that runs next when control is at the start of p, or at its end.
+func (f *Func) Leads(p *Part, atEnd bool) int32 {
+	for {
+		switch parent := p.Parent; {
+		case !atEnd:
+			if p.First < p.End && (len(p.Kids) == 0 || p.Kids[0].First > p.First) {
+				return p.First
+			}
+			if p.Kind == tree.Continue {
+				p, atEnd = f.Target(p).Kids[0], true
+			} else if target := f.Target(p); target != nil && p.Kind != tree.Case {
+				p, atEnd = target, p.Kind == tree.Break
+			} else if atEnd = len(p.Kids) == 0; !atEnd {
+				p = p.Kids[0]
+			}
+		case parent == nil:
+			return f.Graph.Exit.ID
+		case parent.IsLoop() && p.End < parent.End:
+			return p.End
+		case parent.IsLoop():
+			return parent.Test
+		case parent.Kind != tree.If && p.Index+1 < len(parent.Kids):
+			p, atEnd = parent.Kids[p.Index+1], false
+		default:
+			p = parent
+		}
+	}
+}

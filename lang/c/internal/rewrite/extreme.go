@@ -1,0 +1,164 @@
+package rewrite
+
+import (
+	"slices"
+
+	"transcheck/ir"
+	"transcheck/ir/effects"
+	"transcheck/lang/c/internal/code"
+	"transcheck/lang/c/internal/tree"
+	"transcheck/loopnest"
+)
+
+// forest returns the loops of the old graph.
+func (f *function) forest() *loopnest.Forest {
+	if f.oldLoops == nil {
+		f.oldLoops = loopnest.New(f.Graph)
+	}
+	return f.oldLoops
+}
+
+// extreme returns a bound, above or below, on an int expression of an old node over one run of the region.
+// The bound can be evaluated at the region's start. It is nil if none is found.
+//
+// Each index gives way to one of its own bounds, innermost first, so that `k - i` under `i <= k` cancels.
+func (w *writer) extreme(e *ir.Expr, at *ir.Node, above bool) *ir.Expr {
+	e = w.expanded(e, at, 0)
+	for loop := w.forest().Innermost(at); loop != nil && w.owner[loop.Head.ID] == w.region; loop = loop.Parent {
+		if index, low, high := w.counter(loop); index != nil && at != loop.Head {
+			e = w.monotone(simplify(e), index, w.expanded(low, loop.Head, 0), w.expanded(high, loop.Head, 0), at, above)
+		}
+	}
+	if e = simplify(e); w.invariant(e) {
+		return e
+	}
+	limits := w.env.Of(e) // a table that a small or a masked value indexes
+	switch {
+	case !limits.Fits(tree.UShort):
+		return nil
+	case above:
+		return ir.IntConst(limits.Max.Int64())
+	}
+	return ir.IntConst(limits.Min.Int64())
+}
+
+// longestChain bounds how many temporaries a subscript is seen through.
+const longestChain = 8
+
+// expanded returns e with each variable that the region assigns once, before a node, replaced by its value.
+func (w *writer) expanded(e *ir.Expr, at *ir.Node, depth int) *ir.Expr {
+	if e.Op != ir.OpVar || !w.changed[e.Var] || !w.movable(e.Var) || depth == longestChain {
+		return e.MapArgs(func(arg *ir.Expr) *ir.Expr { return w.expanded(arg, at, depth) })
+	}
+	defs := slices.DeleteFunc(slices.Clone(w.oldNodes(w.run)),
+		func(n *ir.Node) bool { return !changes([]*ir.Node{n}, e.Var) })
+	if len(defs) != 1 || defs[0].Kind != ir.Assign || defs[0] == at || !w.forest().Dominates(defs[0], at) {
+		return e
+	}
+	if loop := w.forest().Innermost(defs[0]); loop != nil && !loop.Contains(at) {
+		return e
+	}
+	return w.expanded(defs[0].Src, defs[0], depth+1)
+}
+
+// counter returns the index of a loop that only counts, with the least and the greatest value of that in its body.
+func (w *writer) counter(loop *loopnest.Loop) (index *ir.Var, low, high *ir.Expr) {
+	test := loop.Head
+	if test.Kind != ir.Cond || test.Src.Op != ir.OpLe && test.Src.Op != ir.OpGe || loop.Contains(test.Succ[1]) {
+		return nil, nil, nil
+	}
+	index = test.Src.Args[0].Var
+	var init, step []*ir.Node
+	for from := range w.Graph.Preds(test) {
+		if loop.Contains(from) {
+			step = append(step, from)
+		} else {
+			init = append(init, from)
+		}
+	}
+	if index == nil || index.Type != ir.IntType || len(init) != 1 || len(step) != 1 || step[0].Kind != ir.Assign ||
+		effects.Def(step[0].Stmt) != index || slices.ContainsFunc(w.oldNodes(w.run), func(n *ir.Node) bool {
+		return n != step[0] && loop.Contains(n) && changes([]*ir.Node{n}, index)
+	}) || init[0].Kind != ir.Assign || effects.Def(init[0].Stmt) != index || init[0].Src.Mentions(index) {
+		return nil, nil, nil
+	}
+	low, high = init[0].Src, test.Src.Args[1]
+	stride := difference(step[0].Src, index.Ref)
+	if test.Src.Op == ir.OpGe {
+		low, high, stride = high, low, difference(index.Ref, step[0].Src)
+	}
+	if !w.requireNotNegative(stride, test) {
+		return nil, nil, nil
+	}
+	return index, low, high
+}
+
+// monotone returns a bound on e in which the index does not occur, if e rises or falls with it.
+func (w *writer) monotone(e *ir.Expr, index *ir.Var, low, high *ir.Expr, at *ir.Node, above bool) *ir.Expr {
+	switch {
+	case !e.Mentions(index):
+		return e
+	case e.Op == ir.OpVar && above:
+		return high
+	case e.Op == ir.OpVar:
+		return low
+	}
+	rises := w.directions(e, index, at)
+	if rises == nil {
+		return e
+	}
+	made := *e
+	made.Args = slices.Clone(e.Args)
+	for i, arg := range e.Args {
+		made.Args[i] = w.monotone(arg, index, low, high, at, above == rises[i])
+	}
+	return &made
+}
+
+// directions reports for each operand of e whether e rises with it; nil if that is not known.
+func (w *writer) directions(e *ir.Expr, index *ir.Var, at *ir.Node) []bool {
+	switch e.Op {
+	case ir.OpAdd, ir.OpMin, ir.OpMax:
+		return []bool{true, true}
+	case ir.OpSub:
+		return []bool{true, false}
+	case ir.OpNeg:
+		return []bool{false}
+	case ir.OpMul, ir.OpDiv, ir.OpFloorDiv, ir.OpShr:
+		factor := e.Args[1]
+		if e.Op == ir.OpMul && factor.Mentions(index) {
+			factor = e.Args[0]
+		}
+		if factor.Op == ir.OpConst {
+			return []bool{factor.Int() >= 0, factor.Int() >= 0}
+		}
+		if e.Op == ir.OpMul && !factor.Mentions(index) && w.requireNotNegative(factor, at) {
+			return []bool{true, true}
+		}
+	}
+	return nil
+}
+
+// requireNotNegative reports whether e is never negative at a node, given a condition that it may add to the guard.
+func (w *writer) requireNotNegative(e *ir.Expr, at *ir.Node) bool {
+	if w.env.Of(e).Min.Sign() >= 0 {
+		return true
+	}
+	if !w.invariant(e) {
+		if w.bounding[e.String()] {
+			return false
+		}
+		w.bounding[e.String()] = true
+		defer delete(w.bounding, e.String())
+		if e = w.extreme(e, at, false); e == nil {
+			return false
+		}
+	}
+	if limits := w.env.Of(e); limits.Min.Sign() >= 0 || limits.Max.Sign() < 0 {
+		return limits.Min.Sign() >= 0
+	}
+	if test := code.Binary(w.expr(e, nil).Expr, ">=", code.Integer(0)).Text; !slices.Contains(w.conditions, test) {
+		w.conditions = append(w.conditions, test)
+	}
+	return true
+}

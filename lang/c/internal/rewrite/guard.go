@@ -1,0 +1,176 @@
+package rewrite
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"transcheck/ir"
+	"transcheck/ir/effects"
+	"transcheck/lang/c/internal/code"
+	"transcheck/lang/c/internal/lower"
+	"transcheck/lang/c/internal/ranges"
+	"transcheck/lang/c/internal/tree"
+)
+
+// guard returns a test of the conditions, with the new statements as one branch and the old text as the other.
+func (w *writer) guard(statements string, column int) string {
+	span := w.span()
+	beside := w.file.Text(span.End, w.guardEnd())
+	old := w.moved(span.Start, span.End, column+w.step) + beside
+	statements += beside
+	return w.line(column) + "if (" + strings.Join(w.conditions, " &&"+w.line(column+len("if ("))) + ") {" + statements +
+		w.line(column) + "} else {" + w.line(column+w.step) + old + w.line(column) + "}"
+}
+
+// guardEnd returns the end of the region with the comment beside it, which goes into both branches.
+func (w *writer) guardEnd() int { return w.lineEnd(w.span().End, w.Body.Span.End) }
+
+// standsAlone reports whether a region's old text can still run in its place: no assignment that it needs has gone,
+// and nothing after it needs a variable that only the new text sets.
+func (f *function) standsAlone(r *region) bool {
+	kept := map[int32]bool{}
+	for n := range f.now.All() {
+		if old := f.origin(n); n.Dst != nil && old.Dst != nil && root(n.Dst) == root(old.Dst) {
+			kept[n.Origin] = true
+		}
+	}
+	olds := f.oldNodes(r.run)
+	for old := range f.Graph.All() {
+		if old.Dst != nil && !kept[old.ID] && f.owner[old.ID] != r && len(olds) > 0 &&
+			f.oldLive.before(root(old.Dst), f.Graph.Nodes[f.Leads(r.first(), false)]) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(variables(slices.Concat(r.nodes, olds)...), func(v *ir.Var) bool {
+		return f.movable(v) && !f.nameable(v, r.span().Start) && !f.confined(v, r) ||
+			f.isNew(v) && changes(r.nodes, v) && f.live.after(v, r.nodes)
+	})
+}
+
+// root returns the variable that a target is, or is an element of.
+func root(target *ir.Expr) *ir.Var {
+	if target.Op == ir.OpIndex {
+		return target.Args[0].Var
+	}
+	return target.Var
+}
+
+// changes reports whether one of some nodes may change a variable.
+func changes(nodes []*ir.Node, v *ir.Var) bool {
+	return slices.ContainsFunc(nodes, func(n *ir.Node) bool {
+		return n.Dst != nil && root(n.Dst) == v || effects.TakesAddress(n.Stmt, v) ||
+			n.Kind == ir.Call && v.Type.Kind == ir.Array && n.Src.Mentions(v)
+	})
+}
+
+// invariant reports whether e can be evaluated at the region's start, and has that value throughout.
+func (w *writer) invariant(e *ir.Expr) bool {
+	if e.Op == ir.OpIndex && w.inC(e.Args[0].Var).Boxed {
+		return w.invariant(e.Args[0])
+	}
+	if v := e.Var; v != nil {
+		return w.inC(v).Name != "" && w.nameable(v, w.span().Start) && !w.changed[v]
+	}
+	// Only the operator's own safety is asked here, since a global is an element and yet cannot fault.
+	alone := e.MapArgs(func(arg *ir.Expr) *ir.Expr {
+		if arg.Op == ir.OpConst {
+			return arg
+		}
+		return ir.NewVar("", arg.Type, 0).Ref
+	})
+	return effects.Safe(alone) && !slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return !w.invariant(arg) })
+}
+
+// limits are the powers of two by which a guard bounds a region's inputs, where nothing else keeps its arithmetic
+// from overflowing. The loosest that does is taken.
+var limits = [...]int{0, 60, 30, 20, 12}
+
+// tighten prepares the next attempt after one that could overflow.
+func (w *writer) tighten() {
+	if w.limit++; w.limit == len(limits) {
+		w.refuse(w.span().Start, "the rewrite computes %s, which could overflow", quoted(w.overflows[0]))
+	}
+	for _, e := range w.overflows {
+		w.addInputs(e)
+	}
+	for _, n := range w.nodes {
+		if n.Form == ir.ForInit || n.Form == ir.ForTest {
+			w.addInputs(n.Src)
+		}
+	}
+	clear(w.widened)
+}
+
+// addInputs notes the invariant integers that e is computed from.
+func (w *writer) addInputs(e *ir.Expr) {
+	switch {
+	case e.Type != ir.IntType || e.Op != ir.OpVar && e.Op != ir.OpConvert && e.Op != ir.OpIndex:
+		for _, arg := range e.Args {
+			w.addInputs(arg)
+		}
+	case w.invariant(e) && !slices.ContainsFunc(w.inputs, e.Equal):
+		w.inputs = append(w.inputs, e)
+	}
+}
+
+// assumeInputs adds what the region's first statement shows, and a condition for each input that needs one.
+func (w *writer) assumeInputs() {
+	w.changed = map[*ir.Var]bool{}
+	all := slices.Concat(w.nodes, w.oldNodes(w.run))
+	calls := slices.ContainsFunc(all, func(n *ir.Node) bool { return n.Kind == ir.Call && n.Src.Callee.Pure == nil })
+	for _, v := range variables(all...) {
+		w.changed[v] = changes(all, v) || calls &&
+			slices.ContainsFunc(w.inC(v).Objects, func(o *tree.Object) bool { return o.Escapes })
+	}
+	w.assumeFirst(w.first())
+	w.enter(w.now.Entry, w.Graph.Entry)
+	limit := ranges.Bits(limits[w.limit]+1, false)
+	for _, e := range w.inputs {
+		t, bound := w.expr(e, nil), code.Primary("1L << "+strconv.Itoa(limits[w.limit]), tree.Long)
+		bound.Precedence = tree.PrecShift
+		var tests []string
+		if t.Min.Cmp(limit.Min) < 0 {
+			tests = append(tests, code.Binary(t.Expr, ">=", code.Prefix("-", bound)).Text)
+		}
+		if t.Max.Cmp(limit.Max) > 0 {
+			tests = append(tests, code.Binary(t.Expr, "<", bound).Text)
+		}
+		if w.env.Assume(e, limit); tests != nil {
+			w.conditions = append(w.conditions, strings.Join(tests, " && "))
+		}
+	}
+}
+
+// assumeFirst notes what the header of a loop that starts the region evaluated. If that loop counts up to a
+// 64-bit bound and has no other way out, the bound is below 2^62, or else the loop would run for decades.
+func (w *writer) assumeFirst(p *lower.Part) {
+	if !p.Canonical {
+		return
+	}
+	init, test, step := w.Graph.Nodes[p.First], w.Graph.Nodes[p.Test], w.Graph.Nodes[p.End-1]
+	for _, n := range []*ir.Node{init, test} {
+		effects.EachComputed(n.Stmt, func(e *ir.Expr) {
+			spelled := slices.ContainsFunc(w.Sites[n.ID].Known, func(s *lower.Spelling) bool { return s.Expr == e })
+			if spelled && w.invariant(e) {
+				w.evaluated = append(w.evaluated, e)
+			}
+		})
+	}
+	body := w.Graph.Nodes[p.Test+1 : p.End-1]
+	leaves := slices.ContainsFunc(body, func(n *ir.Node) bool {
+		return n.Kind == ir.Call && n.Src.Callee.Pure == nil ||
+			slices.ContainsFunc(n.Succs(), func(to *ir.Node) bool { return to.ID <= p.Test || to.ID >= p.End })
+	})
+	if leaves || test.Src.Op != ir.OpLe || init.Dst.Type != ir.IntType || changes(body, init.Dst.Var) ||
+		!w.env.Of(init.Src).Fits(tree.Int) || !w.env.Of(difference(step.Src, step.Dst)).Within(ranges.Bits(4, true)) {
+		return
+	}
+	bound := test.Src.Args[1]
+	if bound.Op == ir.OpSub && w.env.Of(bound.Args[1]).Fits(tree.Int) {
+		bound = bound.Args[0]
+	}
+	if w.invariant(bound) {
+		w.env.Assume(bound, ranges.Bits(63, false).AtMost())
+	}
+}

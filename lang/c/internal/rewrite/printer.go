@@ -1,0 +1,351 @@
+package rewrite
+
+import (
+	"slices"
+
+	"transcheck/ir"
+	"transcheck/ir/effects"
+	"transcheck/ir/interp"
+	"transcheck/lang/c/internal/code"
+	"transcheck/lang/c/internal/lower"
+	"transcheck/lang/c/internal/ranges"
+	"transcheck/lang/c/internal/tree"
+	"transcheck/trans/bounds"
+)
+
+// A printer writes the expressions of new nodes, in the old text's words where it can.
+//
+// The old program is taken not to overflow. So an expression may be written as it was where it is still evaluated
+// as it was, and elsewhere only if its ranges show that it cannot overflow.
+type printer struct {
+	*function
+	scope     *region // nil for a patch
+	env       ranges.Env
+	wide      map[*ir.Var]bool           // the old variables that are a `long` here
+	spellings map[string]*lower.Spelling // those of the region, by their expression
+	constants []*lower.Spelling          // those of the headers of its loops
+	evaluated []*ir.Expr                 // what it always evaluated first, and does not change
+	depth     int                        // the ifs and loops of the region around what is being written
+
+	overflows []*ir.Expr // what could not be shown to fit any type
+	narrow    []*ir.Var  // the indices that were given a value too large for them
+
+	// Of the node that is being written:
+	node, model *ir.Node // model is the old node whose text it follows
+	certain     bool     // it runs only when its model would
+	values      substitution
+	inHeader    bool
+	verbatim    bool // it has needed no cast
+}
+
+// A term is C with the value of some expression, and the range of that value if it is an integer.
+type term struct {
+	code.Expr
+	ranges.Range
+}
+
+func (f *function) newPrinter(r *region) *printer {
+	p := &printer{function: f, scope: r, spellings: map[string]*lower.Spelling{}}
+	p.env.Holds = p.valuesOf
+	for _, o := range f.Tree.Params {
+		for _, dim := range o.Dims { // C99 6.7.5.2: such an extent is positive
+			if dim.Expr == nil {
+				continue
+			}
+			if n := dim.Expr.Bare().Object; f.variableOf(n) != nil && n.Storage == tree.Param && !n.Assigned {
+				p.env.Assume(f.variableOf(n).Ref, ranges.Exactly(0).AtLeast())
+			}
+		}
+	}
+	if r != nil {
+		p.learn(f.oldNodes(r.run))
+	}
+	return p
+}
+
+// learn notes how some old nodes spell their expressions.
+func (p *printer) learn(olds []*ir.Node) {
+	for _, old := range olds {
+		for _, s := range slices.Backward(p.Sites[old.ID].Known) {
+			switch key := s.Expr.String(); {
+			case !s.Whole || s.Number == 0:
+			case s.Expr.Op == ir.OpConst:
+				if old.Form >= ir.While && s.Expr.Type.IsInteger() {
+					p.constants = append(p.constants, s)
+				}
+			case p.spellings[key] == nil || isParenthesised(p.spellings[key], s):
+				p.spellings[key] = s
+			}
+		}
+	}
+}
+
+func isParenthesised(outer, inner *lower.Spelling) bool {
+	return len(outer.Kids) == 1 && outer.Kids[0] == inner && outer.Expr == inner.Expr && outer.Number == inner.Number
+}
+
+func (p *printer) number(v *ir.Var) tree.Number {
+	if p.wide[v] {
+		return tree.Long
+	}
+	return p.function.number(v)
+}
+
+// valuesOf returns the values that a variable or its elements may have.
+func (p *printer) valuesOf(v *ir.Var) ranges.Range {
+	if p.isNew(v) && !p.counters[v] {
+		return p.given[v].orZero().Meet(typeRange(p.number(v)))
+	}
+	return typeRange(p.number(v))
+}
+
+// A gift is the values that the statements written so far give a new variable.
+type gift struct {
+	ranges.Range
+	growths int
+}
+
+func (g gift) orZero() ranges.Range {
+	if g.growths == 0 {
+		return ranges.Exactly(0)
+	}
+	return g.Range
+}
+
+// mostGrowths is how often the range of a new variable grows before it is taken to be that of a `long`.
+const mostGrowths = 4
+
+// give notes that a new variable is assigned some values.
+func (p *printer) give(v *ir.Var, values ranges.Range) {
+	g := p.given[v]
+	if values.Within(g.orZero()) {
+		return
+	}
+	if g = (gift{g.orZero().Join(values), g.growths + 1}); g.growths > mostGrowths {
+		g.Range = typeRange(tree.Long)
+	}
+	p.given[v], p.long[v], p.again = g, p.long[v] || !g.Fits(tree.Int), true
+}
+
+// enter starts on a node.
+func (p *printer) enter(n, model *ir.Node) {
+	p.node, p.model, p.values, p.verbatim = n, model, nil, true
+	p.certain = !p.speculated(p.Sites[model.ID].Part) && !p.Sites[model.ID].Part.CountsDown()
+	if !n.Equal(model.Stmt) && !p.steers() {
+		p.values = p.unify([]*ir.Node{model}, []*ir.Node{n})
+	}
+}
+
+// steers reports whether the node or its model is part of a loop's header, whose values are what loop rules change.
+func (p *printer) steers() bool { return max(p.node.Form, p.model.Form) >= ir.ForInit }
+
+// speculated reports whether what is being written has left a condition or a loop that held an old statement.
+func (p *printer) speculated(old *lower.Part) bool {
+	if p.scope == nil || old == nil {
+		return false
+	}
+	depth := 0
+	for outer := old.Parent; p.scope.holds(outer); outer = outer.Parent {
+		if outer.Kind == tree.If || outer.Kind == tree.For || outer.Kind == tree.While {
+			if p.scope.tests[outer.Kids[0].First-1] && !p.surelyRuns(outer) {
+				depth++
+			}
+		}
+	}
+	return depth > p.depth
+}
+
+// surelyRuns reports whether a statement is a `for` between constants whose body runs.
+func (f *function) surelyRuns(loop *lower.Part) bool {
+	if !loop.Canonical {
+		return false
+	}
+	init, test := f.Graph.Nodes[loop.First], f.Graph.Nodes[loop.Test]
+	holds, known := interp.Fold(bounds.Substitute(test.Src, map[*ir.Var]*ir.Expr{init.Dst.Var: init.Src}))
+	return known && holds.Bits != 0
+}
+
+// same reports whether now, in the node, has the value that old had in its model.
+func (p *printer) same(old, now *ir.Expr) bool {
+	switch {
+	case !p.certain:
+		return false
+	case p.steers():
+		return old.Equal(now)
+	case p.values != nil:
+		return p.values.yields(old, now)
+	case old.SameHead(now) && slices.EqualFunc(old.Args, now.Args, p.same):
+		return true
+	}
+	return old.Op != ir.OpConst && len(now.Args) == 0 && !p.node.Any(old.Equal)
+}
+
+func (p *printer) term(made code.Expr, e *ir.Expr) term {
+	t := term{Expr: made}
+	if limits := typeRange(made.Number); limits.Min != nil && e.Type != nil && !e.Type.IsFloat() {
+		t.Range = p.env.Of(e).Meet(limits)
+	}
+	return t
+}
+
+// expr returns e. If like is not nil, it is what stood in e's place.
+func (p *printer) expr(e *ir.Expr, like *lower.Spelling) term {
+	if like != nil && p.same(like.Expr, e) {
+		return p.fitted(e, like, like.Number)
+	}
+	return p.compose(e, like, 0)
+}
+
+// compose returns e, whose value is known to fit a C type if that is not zero.
+func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits tree.Number) term {
+	if like != nil && like.Whole {
+		if t, ok := p.respell(e, like); ok {
+			return t
+		}
+	}
+	if t, ok := p.recall(e); ok {
+		return t
+	}
+	switch e.Op {
+	case ir.OpConst:
+		return p.constant(e)
+	case ir.OpVar:
+		return p.term(code.Primary(p.name(e.Var), p.number(e.Var)), e)
+	case ir.OpIndex:
+		return p.element(e)
+	case ir.OpDeref, ir.OpAddr:
+		p.refuse(int(p.node.Pos)-1, "the rewrite makes %s, and pointers have no form in rewritten C", quoted(e))
+	}
+	args := make([]term, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = p.expr(arg, nil)
+	}
+	if e.Type == ir.IntType || e.Op.IsComparison() && e.Args[0].Type == ir.IntType {
+		return p.integer(e, args, fits)
+	}
+	if name := code.Library(e); name != "" && !p.file.Taken(name, p.Tree) {
+		p.refuse(int(p.node.Pos)-1, "the rewrite calls %s, so the file must include <math.h>", name)
+	}
+	return p.term(code.Operation(e, codeOf(args)...), e)
+}
+
+func codeOf(terms []term) []code.Expr {
+	made := make([]code.Expr, len(terms))
+	for i, t := range terms {
+		made[i] = t.Expr
+	}
+	return made
+}
+
+func (p *printer) element(e *ir.Expr) term {
+	array := e.Args[0].Var
+	text := p.name(array)
+	if !p.inC(array).Boxed {
+		defer func(was bool) { p.inHeader = was }(p.inHeader)
+		p.inHeader = false
+		for _, subscript := range e.Args[1:] {
+			text += "[" + p.fitted(subscript, nil, tree.Long).Text + "]"
+		}
+	}
+	return p.term(code.Primary(text, p.number(array)), e)
+}
+
+// recall returns e as the model or the region spells it, if that is safe here.
+func (p *printer) recall(e *ir.Expr) (term, bool) {
+	var found *lower.Spelling
+	for _, s := range slices.Backward(p.Sites[p.model.ID].Known) {
+		if s.Whole && s.Number != 0 && s.Expr.Equal(e) && (found == nil || isParenthesised(found, s)) &&
+			(e.Op != ir.OpConst || s.Expr == e || e.Type.IsFloat()) {
+			found = s
+		}
+	}
+	// The graph has `i < n` as `i <= n - 1`, so only what is spelled was computed.
+	computed := slices.ContainsFunc(p.evaluated, e.Equal) || found != nil && p.certain &&
+		effects.Computes(p.model.Stmt, e)
+	if found == nil && len(p.spellings) > 0 {
+		found = p.spellings[e.String()]
+	}
+	if found == nil || !found.Expr.Equal(e) || !p.keepsMeaning(found) || !computed && !p.fitsAsWritten(found) {
+		return term{}, false
+	}
+	return p.written(found, p.file.Text(found.Start, found.End), e), true
+}
+
+// written returns e as text of the form of a spelling.
+func (p *printer) written(s *lower.Spelling, text string, e *ir.Expr) term {
+	made := textOf(s, text)
+	if e.Type == ir.IntType && p.isWide(s) {
+		made.Number = tree.Long
+	}
+	return p.term(made, e)
+}
+
+// isWide reports whether a spelling has become a `long` because an index in it has.
+func (p *printer) isWide(s *lower.Spelling) bool {
+	if len(s.Kids) == 0 {
+		return p.wide[s.Expr.Var]
+	}
+	operands := s.Kids
+	if s.Expr.Op == ir.OpShl || s.Expr.Op == ir.OpShr {
+		operands = operands[:1]
+	}
+	isCast := s.Precedence == tree.PrecUnary && p.text[s.Start] == '('
+	isCall := s.Precedence == tree.PrecPostfix && s.Expr != s.Kids[0].Expr
+	return !isCast && !isCall && s.Expr.Type == ir.IntType && slices.ContainsFunc(operands, p.isWide)
+}
+
+// keepsMeaning reports whether a spelling has its value although some indices are wider than they were.
+func (p *printer) keepsMeaning(s *lower.Spelling) bool {
+	for v := range p.wide {
+		// Of a size_t expression that holds a `long`, the type now depends on its other operands.
+		if !widenable(ir.Stmt{Src: s.Expr}, v) || s.Number == tree.ULong && len(s.Kids) > 0 && p.isWide(s) {
+			return false
+		}
+	}
+	return true
+}
+
+// fitsAsWritten reports whether each operator of a spelling has a result that its C type holds.
+func (p *printer) fitsAsWritten(s *lower.Spelling) bool {
+	return (!isArithmetic(s.Expr) || p.env.Of(s.Expr).Fits(s.Number)) &&
+		!slices.ContainsFunc(s.Kids, func(kid *lower.Spelling) bool { return !p.fitsAsWritten(kid) })
+}
+
+// cannotOverflow reports whether all the arithmetic of some nodes fits an `int`.
+func (p *printer) cannotOverflow(nodes []*ir.Node) bool {
+	return !slices.ContainsFunc(nodes, func(n *ir.Node) bool {
+		return n.Any(func(e *ir.Expr) bool { return isArithmetic(e) && !p.env.Of(e).Fits(tree.Int) })
+	})
+}
+
+// nearby is how far a bound may lie from a named constant and still be written in terms of it.
+const nearby = 64
+
+// constant returns a literal. In a loop's header it goes back to the macro that it most likely came from.
+func (p *printer) constant(e *ir.Expr) term {
+	if !p.inHeader || e.Type != ir.IntType {
+		return p.term(code.Literal(e), e)
+	}
+	var nearest *lower.Spelling
+	away := func(v int64) int64 { return max(v-e.Int(), e.Int()-v) }
+	least := min(away(0)-1, nearby)
+	for _, s := range p.constants {
+		v, isSum := s.Expr.Int(), s.Precedence == tree.PrecSum && len(s.Kids) == 2 && s.Kids[1].Whole
+		if v == int64(int32(v)) && e.Int() == int64(int32(e.Bits)) && away(v) <= least && !s.Number.IsUnsigned() &&
+			(away(v) == 0 || !isSum) {
+			nearest, least = s, away(v)-1
+		}
+	}
+	isWord := func(t tree.Token) bool { return t.Kind == tree.Word }
+	if nearest == nil || !slices.ContainsFunc(p.file.TokensIn(nearest.Start, nearest.End), isWord) {
+		return p.term(code.Literal(e), e)
+	}
+	named := code.Expr{Text: p.file.Text(nearest.Start,
+		nearest.End), Number: nearest.Number, Precedence: nearest.Precedence}
+	if by := e.Int() - nearest.Expr.Int(); by < 0 {
+		named = code.Binary(named, "-", code.Integer(-by))
+	} else if by > 0 {
+		named = code.Binary(named, "+", code.Integer(by))
+	}
+	return p.term(named, e)
+}

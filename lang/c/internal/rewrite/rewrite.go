@@ -1,0 +1,239 @@
+// Package rewrite carries the changes to a program's graphs back into the C text that it was read from.
+//
+// It knows nothing of rules. It compares each new graph with the old, and finds the least runs of statements that
+// hold the differences (region.go). A node that only has a new statement is patched where it stands. A region is
+// laid out anew, from the text of the statements that are still whole (atom.go) and from the graph for the rest.
+// New arithmetic is done in a type in which it cannot overflow (integer.go). What must hold for the result to be
+// right and is not known, that arrays are apart or that a 64-bit bound is not huge, is tested at run time, with
+// the old text as the other branch (guard.go). What cannot be written is refused, with its place and the cause.
+package rewrite
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"transcheck/ir"
+	"transcheck/lang/c/internal/lower"
+	"transcheck/lang/c/internal/ranges"
+	"transcheck/lang/c/internal/tree"
+	"transcheck/loopnest"
+)
+
+// A Reliance says how far the rewrites of a function may rest on arrays being apart.
+type Reliance uint8
+
+// The degrees.
+const (
+	NotAtAll Reliance = iota // their conditions allow for overlap
+	InLoops                  // they may reorder the accesses of the loops that they change
+	Anywhere
+)
+
+// An edit replaces a stretch of the file.
+type edit struct {
+	start, end int
+	text       string
+}
+
+// Text returns the file with the changes that made after of its program.
+func Text(unit *lower.Unit, after *ir.Program, reliance func(*ir.Func) Reliance) (text []byte, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *ir.Error:
+			text, err = nil, cause
+		default:
+			panic(cause)
+		}
+	}()
+	var edits []edit
+	for i, old := range unit.Funcs {
+		if f := newFunction(unit, old, after.Funcs[i]); f != nil {
+			f.reliance = reliance(f.now)
+			edits = append(edits, f.edits()...)
+		}
+	}
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	source, at := unit.File.Source.Text, 0
+	for _, e := range edits {
+		text, at = append(append(text, source[at:max(at, e.start)]...), e.text...), e.end
+	}
+	return append(text, source[at:]...), nil
+}
+
+// A function is the state of rewriting one.
+type function struct {
+	*lower.Func
+	unit     *lower.Unit
+	file     *tree.File
+	now      *ir.Func
+	reliance Reliance
+	style
+
+	reached       []bool // by ID in now
+	live, oldLive *liveness
+	indices       map[*ir.Var]bool // of the old `for` loops
+	touched       map[*ir.Var]bool // a statement that changed mentions or mentioned them
+	sharedVars    []*ir.Var        // the new variables that the top of the body declares
+	regions       []*region
+	owner         []*region     // by old ID
+	patches       []*ir.Node    // the changed nodes outside regions
+	zeroed        []*lower.Part // the declarators that gain ` = 0`
+	oldLoops      *loopnest.Forest
+	knownPragmas  []pragma
+
+	names    map[*ir.Var]string // of the variables that C does not have yet
+	taken    map[string]bool
+	long     map[*ir.Var]bool // those of them that an `int` cannot hold
+	given    map[*ir.Var]gift
+	counters map[*ir.Var]bool // those that are the index of a `for`, and may hold whatever their type does
+	again    bool             // one of those three has grown, so what has been written is out of date
+}
+
+// newFunction returns nil if nothing has changed.
+func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func) *function {
+	f := &function{Func: old, unit: unit, file: unit.File, now: now}
+	if !slices.ContainsFunc(now.Nodes, func(n *ir.Node) bool { return f.differs(n) || f.rewired(n) }) {
+		return nil
+	}
+	f.style, f.reached = styleOf(f.file, old.Body), reachable(now)
+	f.live, f.oldLive = newLiveness(now), newLiveness(old.Graph)
+	f.indices, f.names, f.taken, f.long = map[*ir.Var]bool{}, map[*ir.Var]string{}, map[string]bool{}, map[*ir.Var]bool{}
+	for n := range old.Graph.All() {
+		if n.Form == ir.ForInit {
+			f.indices[n.Dst.Var] = true
+		}
+	}
+	f.touched, f.counters, f.given = map[*ir.Var]bool{}, map[*ir.Var]bool{}, map[*ir.Var]gift{}
+	for _, n := range now.Nodes {
+		if f.differs(n) {
+			for _, v := range variables(n, f.origin(n)) {
+				f.touched[v] = true
+			}
+		}
+	}
+	return f
+}
+
+func (f *function) inserted(n *ir.Node) bool { return int(n.ID) >= len(f.Graph.Nodes) }
+
+// origin returns the old node that n is, is a copy of, or was made for.
+func (f *function) origin(n *ir.Node) *ir.Node { return f.Graph.Nodes[n.Origin] }
+
+// differs reports whether n has come, has gone, or has another statement.
+func (f *function) differs(n *ir.Node) bool {
+	if f.inserted(n) {
+		return !n.Removed
+	}
+	return n.Removed || !n.Equal(f.origin(n).Stmt)
+}
+
+func (f *function) rewired(n *ir.Node) bool {
+	return !f.inserted(n) &&
+		!slices.EqualFunc(n.Succs(), f.origin(n).Succs(), func(a, b *ir.Node) bool { return a.ID == b.ID })
+}
+
+func (f *function) refuse(offset int, format string, args ...any) {
+	panic(f.file.Source.Errorf(ir.Pos(offset+1), format, args...))
+}
+
+func (f *function) edits() []edit {
+	f.checkOthers()
+	f.findRegions()
+	for {
+		f.again = false
+		edits, outer := f.write()
+		switch {
+		case outer != nil:
+			f.settle(append(f.runs(), *outer))
+		case !f.again:
+			return edits
+		}
+	}
+}
+
+// write returns the edits, or else a run that must first become a region.
+func (f *function) write() ([]edit, *run) {
+	var edits []edit
+	f.sharedVars = f.shared()
+	for _, r := range f.regions {
+		made, guarded := f.writeRegion(r)
+		if whole := f.wholeBody(); guarded && r.run != whole && !f.standsAlone(r) {
+			return nil, &whole
+		}
+		f.again, r.keepsOld = f.again || guarded && !r.keepsOld, r.keepsOld || guarded
+		edits = append(edits, made)
+	}
+	for _, n := range f.patches {
+		own := f.Sites[n.ID].Own
+		f.checkPragmas(own.Span, false)
+		f.checkPatchNames(n)
+		p := f.newPrinter(nil)
+		text := p.inPlace(n)
+		if len(p.overflows) > 0 && !f.again {
+			part := f.runOf(f.Sites[n.ID].Part)
+			return nil, &part
+		}
+		edits = append(edits, edit{own.Start, own.End, text + f.lostInline(own.Span, text)})
+	}
+	for _, p := range f.zeroed {
+		edits = append(edits, edit{p.Span.End, p.Span.End, " = 0"})
+	}
+	return append(edits, f.topDeclarations()...), nil
+}
+
+// isNew reports whether a rule made v.
+func (f *function) isNew(v *ir.Var) bool { return int(v.ID) >= len(f.Vars) }
+
+// inC returns what v is in C; nothing if a rule made it.
+func (f *function) inC(v *ir.Var) lower.Variable {
+	if f.isNew(v) {
+		return lower.Variable{}
+	}
+	return f.Vars[v.ID]
+}
+
+// name returns the name of v in C.
+func (f *function) name(v *ir.Var) string {
+	if name := f.inC(v).Name; name != "" {
+		return name
+	}
+	if f.names[v] == "" {
+		f.names[v] = f.freshName(v.Name)
+	}
+	return f.names[v]
+}
+
+func (f *function) freshName(want string) string {
+	name := want
+	for n := 2; f.taken[name] || f.file.Taken(name, f.Tree) || tree.IsKeyword(name); n++ {
+		name = want + "_" + strconv.Itoa(n)
+	}
+	f.taken[name] = true
+	return name
+}
+
+// number returns the C type of v or of its elements.
+func (f *function) number(v *ir.Var) tree.Number {
+	switch t := v.Type.Element(); {
+	case !f.isNew(v):
+		return f.Vars[v.ID].Number
+	case t.Kind == ir.Pointer || v.Type.Kind == ir.Array:
+		f.refuse(f.Body.Start, "the rewrite adds %s, a %s, and only a number can be added to C", v.Name, v.Type)
+	case t.Kind == ir.Int && !f.long[v]:
+		return tree.Int
+	}
+	return tree.NumberOf(v.Type)
+}
+
+// typeRange returns the values that a C type holds, or nothing if it is a float.
+func typeRange(n tree.Number) ranges.Range {
+	if n == 0 || n.IsFloat() {
+		return ranges.Range{}
+	}
+	return ranges.OfNumber(n)
+}
+
+func quoted(v fmt.Stringer) string { return "`" + v.String() + "`" }

@@ -1,0 +1,161 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+
+	"transcheck/ir"
+	"transcheck/lang/c/internal/lower"
+	"transcheck/lang/c/internal/tree"
+)
+
+// respell returns e as the text of what stood in its place, with as little of that replaced as may be.
+func (p *printer) respell(e *ir.Expr, like *lower.Spelling) (term, bool) {
+	trusted := p.same(like.Expr, e)
+	if like.Expr.Equal(e) && p.keepsMeaning(like) && (p.certain || p.fitsAsWritten(like)) {
+		return p.written(like, p.file.Text(like.Start, like.End), e), true
+	}
+	if len(like.Kids) > 0 && !p.isWide(like) && (trusted || p.safeInPlace(e, like)) {
+		if text, ok := p.splice(like, ir.Stmt{Src: like.Expr}, ir.Stmt{Src: e}); ok {
+			return p.term(textOf(like, text), e), true
+		}
+	}
+	hidden := slices.ContainsFunc(like.Kids, func(kid *lower.Spelling) bool { return !kid.Whole })
+	if trusted && hidden && p.values != nil && p.substitutable(like.Span, p.values) {
+		made := textOf(like, p.substituted(like.Start, like.End, p.replacements(p.values, p.model)))
+		return p.term(made, e), true
+	}
+	return term{}, false
+}
+
+// safeInPlace reports whether the operator of a spelling gives e's value, on e's operands in the old ones' types.
+func (p *printer) safeInPlace(e *ir.Expr, like *lower.Spelling) bool {
+	if like.Expr.Op == ir.OpIndex {
+		return true
+	}
+	// Where an int met an unsigned type, the reader may have left out a conversion that its old range made idle.
+	unsigned, mathematical := like.Number.IsUnsigned(), false
+	for _, kid := range like.Kids {
+		unsigned, mathematical = unsigned || kid.Number.Promoted().IsUnsigned(), mathematical ||
+			kid.Expr.Type == ir.IntType
+	}
+	return (!unsigned || !mathematical) && (e.Type != ir.IntType || p.env.Of(e).Fits(like.Number))
+}
+
+// A binding is what now stands for one of a spelling's operands.
+type binding struct {
+	value       *ir.Expr
+	isSubscript bool
+}
+
+// bind finds the operands of a spelling in old, and reports whether now differs from old only in those.
+func bind(kids []*lower.Spelling, bound []binding, old, now *ir.Expr, isSubscript bool) bool {
+	if old == nil || now == nil {
+		return old == now
+	}
+	found := false
+	for i, kid := range kids {
+		if kid.Expr == old {
+			if bound[i].value != nil && !bound[i].value.Equal(now) {
+				return false
+			}
+			bound[i], found = binding{now, isSubscript}, true
+		}
+	}
+	if found || !old.SameHead(now) {
+		return found
+	}
+	for i, arg := range old.Args {
+		if !bind(kids, bound, arg, now.Args[i], old.Op == ir.OpIndex) {
+			return false
+		}
+	}
+	return true
+}
+
+// splice returns the text of a spelling with new operands, if old and now differ in no more than those.
+func (p *printer) splice(s *lower.Spelling, old, now ir.Stmt) (string, bool) {
+	bound := make([]binding, len(s.Kids))
+	if !bind(s.Kids, bound, old.Dst, now.Dst, false) || !bind(s.Kids, bound, old.Src, now.Src, false) {
+		return "", false
+	}
+	before, at := len(p.overflows), s.Start
+	var text strings.Builder
+	for i, kid := range s.Kids {
+		if bound[i].value == nil && kid.Expr.Op == ir.OpConst {
+			continue
+		}
+		operand, ok := p.operand(s, kid, bound[i])
+		if !ok || kid.Start < at {
+			p.overflows = p.overflows[:before]
+			return "", false
+		}
+		if between := p.file.Text(at, kid.Start); strings.HasSuffix(between, operand[:1]) &&
+			strings.Contains("+-", operand[:1]) {
+			operand = " " + operand
+		}
+		text.WriteString(p.file.Text(at, kid.Start) + operand)
+		at = kid.End
+	}
+	return text.String() + p.file.Text(at, s.End), true
+}
+
+// operand returns what takes the place of one operand of a spelling, and has its type.
+func (p *printer) operand(s, kid *lower.Spelling, now binding) (string, bool) {
+	if now.value == nil || !kid.Whole {
+		return "", false
+	}
+	if kid.Expr.Op == ir.OpCall {
+		return p.opaque(kid, now.value)
+	}
+	inBrackets := now.isSubscript && p.isBracketed(kid)
+	if inBrackets && !p.same(kid.Expr, now.value) {
+		return p.fitted(now.value, kid, tree.Long).Expr.Within(tree.PrecAssign), true
+	}
+	t, least := p.expr(now.value, kid), kid.Precedence
+	switch {
+	case inBrackets:
+		return t.Expr.Within(tree.PrecAssign), true
+	case t.Number.Promoted() == kid.Number.Promoted():
+	case p.same(kid.Expr, now.value):
+		t.Expr, p.verbatim = retyped(t.Expr, now.value, kid.Number), false
+	default:
+		return "", false
+	}
+	switch { // the old operand may have bound more tightly than its place needs
+	case s.Expr == nil || s.Expr == kid.Expr && s.Precedence == tree.PrecPostfix:
+		least = min(least, tree.PrecAssign)
+	case tree.PrecChoice < s.Precedence && s.Precedence < tree.PrecUnary && len(s.Kids) == 2:
+		if least = min(least, s.Precedence+1); kid == s.Kids[0] && s.Precedence >= tree.PrecSum {
+			least = s.Precedence
+		}
+	}
+	return t.Expr.Within(least), true
+}
+
+// isBracketed reports whether a spelling is a whole subscript.
+func (p *printer) isBracketed(s *lower.Spelling) bool {
+	before := strings.TrimRight(p.file.Text(max(s.Start-16, 0), s.Start), " \t")
+	return strings.HasSuffix(before, "[")
+}
+
+// opaque returns the text of an opaque call, with its arguments as they are now.
+func (p *printer) opaque(s *lower.Spelling, call *ir.Expr) (string, bool) {
+	if !s.Whole || !s.Expr.SameHead(call) {
+		return "", false
+	}
+	old, now := &ir.Node{Stmt: ir.Stmt{Kind: ir.Call, Src: s.Expr}}, &ir.Node{Stmt: ir.Stmt{Kind: ir.Call, Src: call}}
+	values := substitution{}
+	if !old.Equal(now.Stmt) {
+		values = p.unify([]*ir.Node{old}, []*ir.Node{now})
+	}
+	for v := range p.wide {
+		if values != nil && values[v] == nil && call.Mentions(v) {
+			values[v] = v.Ref
+		}
+	}
+	if values == nil || !p.substitutable(s.Span, values) {
+		return "", false
+	}
+	return p.substituted(s.Start, s.End, p.replacements(values, old)), true
+}

@@ -1,0 +1,196 @@
+package rewrite
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"transcheck/ir"
+	"transcheck/lang/c/internal/code"
+	"transcheck/lang/c/internal/tree"
+	"transcheck/trans/bounds"
+)
+
+// A substitution says what stands in the place of some variables.
+type substitution map[*ir.Var]*ir.Expr
+
+func simplify(e *ir.Expr) *ir.Expr { return bounds.Facts{}.Simplify(e) }
+
+// difference returns x - y, simplified.
+func difference(x, y *ir.Expr) *ir.Expr { return simplify(ir.Binary(ir.OpSub, x, y)) }
+
+// yields reports whether old with the values in place is now, but for the form of its sums.
+func (values substitution) yields(old, now *ir.Expr) bool {
+	switch {
+	case old == nil || now == nil:
+		return old == now
+	case values[old.Var] != nil && values[old.Var].Equal(now):
+		return true
+	case values[old.Var] == nil && old.SameHead(now) && slices.EqualFunc(old.Args, now.Args, values.yields):
+		return true
+	}
+	return old.Type == ir.IntType && now.Type == ir.IntType &&
+		difference(bounds.Substitute(old, values), now).Equal(ir.IntConst(0))
+}
+
+// mostGuesses bounds the substitutions that are tried where sums have been simplified.
+const mostGuesses = 8
+
+// unify returns a substitution that makes some old nodes into new ones and keeps the values that they compute, or
+// nil. It keeps them if it gives an index the value that it has in some iteration, or replaces a variable outright
+// by another or by a constant.
+func (f *function) unify(olds, nodes []*ir.Node) substitution {
+	guesses := []substitution{{}}
+	var guess func(old, now *ir.Expr)
+	guess = func(old, now *ir.Expr) {
+		if old == nil || now == nil || old.Equal(now) {
+			return
+		}
+		if old.Op == ir.OpVar && old.Type.Kind != ir.Array && guesses[0][old.Var] == nil {
+			guesses[0][old.Var] = now
+		}
+		old.Walk(func(e *ir.Expr) {
+			if f.indices[e.Var] && old.Type == ir.IntType && now.Type == ir.IntType && len(guesses) < mostGuesses {
+				guesses = append(guesses, substitution{e.Var: difference(now, ir.Binary(ir.OpSub, old, e))})
+			}
+		})
+		for i := 0; old.SameHead(now) && i < len(old.Args); i++ {
+			guess(old.Args[i], now.Args[i])
+		}
+	}
+	for i, old := range olds {
+		guess(old.Dst, nodes[i].Dst)
+		guess(old.Src, nodes[i].Src)
+	}
+	guesses = slices.DeleteFunc(guesses, func(values substitution) bool {
+		return len(values) == 0 || !f.keepsValues(values, nodes) ||
+			!slices.EqualFunc(olds, nodes, func(old, n *ir.Node) bool {
+				return old.Kind == n.Kind && values.yields(old.Dst, n.Dst) && values.yields(old.Src, n.Src)
+			})
+	})
+	// In `i + j + 1`, either index may have been replaced.
+	if len(guesses) == 0 || slices.ContainsFunc(guesses, func(other substitution) bool {
+		return !slices.Equal(slices.SortedFunc(maps.Keys(other), byID), slices.SortedFunc(maps.Keys(guesses[0]), byID))
+	}) {
+		return nil
+	}
+	return guesses[0]
+}
+
+func byID(a, b *ir.Var) int { return int(a.ID - b.ID) }
+
+func (f *function) keepsValues(values substitution, nodes []*ir.Node) bool {
+	present := variables(nodes...)
+	for v, value := range values {
+		if !f.indices[v] && len(value.Args) > 0 || value.Any(func(e *ir.Expr) bool {
+			return e.Var != nil && (values[e.Var] != nil && !f.indices[e.Var] || !slices.Contains(present, e.Var))
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+// substitutable reports whether the text of a span shows each mention of the variables that have values.
+func (f *function) substitutable(span tree.Span, values substitution) bool {
+	for v, value := range values {
+		name := f.inC(v).Name
+		if name == "" || !span.Whole || f.file.Hides(span, name) || !f.nameable(v, span.Start) ||
+			f.declaresName(span, v) || value.Any(func(e *ir.Expr) bool { return e.Var != nil && f.declaresName(span, e.Var) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// declaresName reports whether the text of a span declares something that is called as v is.
+func (f *function) declaresName(span tree.Span, v *ir.Var) bool {
+	return slices.ContainsFunc(f.Tree.Named, func(o *tree.Object) bool {
+		return o.Name == f.inC(v).Name && span.Holds(o.Scope.Start)
+	})
+}
+
+// widenable reports whether a statement's text means the same if the index v is a `long`.
+func widenable(s ir.Stmt, v *ir.Var) bool {
+	if s.Kind == ir.Call || s.Kind == ir.Write {
+		return !mentions(s, v)
+	}
+	return !s.Any(func(e *ir.Expr) bool {
+		wraps := e.Type != nil && e.Type.Wraps() || slices.ContainsFunc(e.Args, madeUnsigned)
+		return wraps && e.Op != ir.OpIndex && e.Mentions(v)
+	})
+}
+
+// madeUnsigned reports whether e may be a negative operand that C converted to match an unsigned one, as in `-1 < i`.
+func madeUnsigned(e *ir.Expr) bool {
+	if e.Type != ir.IntType {
+		return false
+	}
+	if e.Op == ir.OpConvert {
+		from := e.Args[0]
+		return from.Type.IsUnsigned() && (from.Op == ir.OpConvert || from.Op == ir.OpConst)
+	}
+	return e.Op == ir.OpConst && e.Int() > math.MaxInt32
+}
+
+// replacements returns the text of each value, by the name of its variable and in that variable's old type.
+func (p *printer) replacements(values substitution, olds ...*ir.Node) map[string]string {
+	texts := map[string]string{}
+	for _, v := range variables(olds...) {
+		value, number := values[v], p.function.number(v)
+		keepsType := slices.ContainsFunc(olds, func(old *ir.Node) bool { return !widenable(old.Stmt, v) })
+		if value == nil && p.wide[v] && keepsType {
+			value = v.Ref
+		}
+		if value == nil {
+			continue
+		}
+		t := p.fitted(value, nil, number).Expr
+		if t.Number.Promoted() != number.Promoted() && (keepsType || t.Number != tree.Long) {
+			t = retyped(t, value, number)
+		}
+		texts[p.name(v)], texts["["+p.name(v)+"]"] = t.Within(tree.PrecPostfix), t.Text
+	}
+	return texts
+}
+
+// retyped returns the text of e in another type.
+func retyped(t code.Expr, e *ir.Expr, to tree.Number) code.Expr {
+	suffix := map[tree.Number]string{tree.UInt: "u", tree.Long: "L", tree.ULong: "ul"}[to]
+	if e.Op == ir.OpConst && t.Text == strconv.FormatUint(e.Bits, 10) && suffix != "" && t.Number == tree.Int {
+		return code.Primary(t.Text+suffix, to)
+	}
+	return t.To(to)
+}
+
+// substituted returns the text from start up to end with some words replaced. A key in brackets is for a word that
+// is a whole subscript, and one with a colon for a label.
+func (f *function) substituted(start, end int, texts map[string]string) string {
+	tokens := slices.DeleteFunc(slices.Clone(f.file.TokensIn(start, end)),
+		func(t tree.Token) bool { return t.Kind == tree.Comment })
+	word := func(i int) string {
+		if i < 0 || i >= len(tokens) {
+			return ";"
+		}
+		return f.file.Text(tokens[i].Start, tokens[i].End)
+	}
+	var made strings.Builder
+	for i, token := range tokens {
+		key := word(i)
+		switch before, after := word(i-1), word(i+1); {
+		case token.Kind != tree.Word || before == "." || before == ">" && word(i-2) == "-" && word(i-3) != "-":
+			continue
+		case before == "goto" || after == ":" && texts[key+":"] != "" && before != "?":
+			key += ":"
+		case before == "[" && after == "]":
+			key = "[" + key + "]"
+		}
+		if text, ok := texts[key]; ok {
+			made.WriteString(f.file.Text(start, token.Start) + text)
+			start = token.End
+		}
+	}
+	return made.String() + f.file.Text(start, end)
+}

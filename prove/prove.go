@@ -1,0 +1,207 @@
+// Package prove decides whether rules are sound on every program.
+//
+//	report, err := prove.File(ctx, rules.File, prove.Options{Solver: solver, Features: gen.All})
+//	for _, rule := range report.Rules {
+//		fmt.Println(strings.Join(rule.Lines(), "\n"))
+//	}
+//
+// Package cobalt proves the rules that rewrite a single node, given a solver. Package refute tests any rule, and needs
+// none. Even a proved rule is tested briefly, and a counterexample outranks a proof.
+package prove
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"transcheck/internal/smt"
+	"transcheck/prove/cobalt"
+	"transcheck/prove/gen"
+	"transcheck/prove/refute"
+	"transcheck/trans/syntax"
+)
+
+// A Verdict says what is known of a rule.
+type Verdict uint8
+
+// The verdicts, from the worst to the best.
+const (
+	Refuted Verdict = iota + 1 // it breaks a program
+	Unknown                    // it is not proved, and no run reached a rewrite
+	Tested                     // it is not proved, and no run showed a difference
+	Proved                     // it is sound on every program
+)
+
+func (v Verdict) String() string { return [...]string{"", "refuted", "unknown", "tested", "proved"}[v] }
+
+// Options say how to decide.
+type Options struct {
+	Solver   *smt.Solver // nil for no proofs
+	Seed     uint64
+	Features gen.Features // of the programs to test on. Proofs always cover them all
+	Programs int          // how many to test on; 0 for refute.DefaultPrograms
+	// AlwaysProve attempts a proof even of a rule that is already refuted, for the sake of its obligations.
+	AlwaysProve bool
+	// Progress, if not nil, hears how many of the rules are done.
+	Progress func(done, total int)
+}
+
+// A Result is the verdict on one rule or pure analysis, and its grounds.
+type Result struct {
+	Name    string
+	Verdict Verdict
+	// Proof is the attempt at one, if any. Its Err says why the verdict is not Proved.
+	Proof *cobalt.Result
+	// Repair is a witness that proves the rule, if its own does not.
+	Repair string
+	Test   *refute.Result // nil for an analysis
+}
+
+// A Report is the verdicts on a file.
+type Report struct {
+	Rules, Analyses []*Result
+}
+
+// Verdict returns the worst of the verdicts.
+func (r *Report) Verdict() Verdict {
+	worst := Proved
+	for _, result := range slices.Concat(r.Rules, r.Analyses) {
+		worst = min(worst, result.Verdict)
+	}
+	return worst
+}
+
+// CouldBeProved reports whether something was not proved for want of a solver alone, as far as can be told without one.
+func (r *Report) CouldBeProved() bool {
+	return slices.ContainsFunc(slices.Concat(r.Rules, r.Analyses), func(result *Result) bool {
+		return result.Proof == nil && result.Verdict != Refuted
+	})
+}
+
+// File decides a file's pure analyses and its [refute.Subjects].
+func File(ctx context.Context, file *syntax.File, options Options) (*Report, error) {
+	rules, atOnce := refute.Subjects(file)
+	if len(rules)+len(file.Analyses) == 0 {
+		return nil, errors.New("there is no rule or pure analysis to prove")
+	}
+	report := &Report{}
+	for _, analysis := range file.Analyses {
+		report.Analyses = append(report.Analyses, Analysis(ctx, analysis, options))
+	}
+	for done, rule := range rules {
+		if options.Progress != nil {
+			options.Progress(done, len(rules))
+		}
+		result, err := Rule(ctx, rule, atOnce[rule], options)
+		if err != nil {
+			return nil, err
+		}
+		report.Rules = append(report.Rules, result)
+	}
+	return report, ctx.Err()
+}
+
+// Analysis decides whether the witness of a pure analysis is true wherever the analysis holds.
+func Analysis(ctx context.Context, analysis *syntax.Macro, options Options) *Result {
+	result := &Result{Name: analysis.Name, Verdict: Unknown}
+	if options.Solver != nil {
+		if result.Proof = (cobalt.Prover{Solver: options.Solver}).Analysis(ctx, analysis); result.Proof.Err == nil {
+			result.Verdict = Proved
+		}
+	}
+	return result
+}
+
+// The brief test that comes before a proof stops at either of these.
+const (
+	briefPrograms = 200
+	briefFirings  = 40
+)
+
+// Rule decides one rule. With atOnce, the verdict also covers making all its matches together. It fails only if ctx ends.
+func Rule(ctx context.Context, rule *syntax.Rule, atOnce bool, options Options) (result *Result, err error) {
+	result = &Result{Name: rule.Name}
+	search := refute.Options{Seed: options.Seed, Features: options.Features, Programs: options.Programs, AtOnce: atOnce}
+	if !cobalt.SingleNode(rule) {
+		result.Proof = &cobalt.Result{Err: cobalt.ErrShape}
+	} else if options.Solver != nil {
+		brief := search
+		brief.Programs, brief.Enough = briefPrograms, briefFirings
+		if result.Test, err = refute.Rule(ctx, rule, brief); err != nil {
+			return nil, err
+		}
+		refuted := result.Test.Counterexample.IsFinal()
+		if !refuted || options.AlwaysProve {
+			result.prove(ctx, rule, atOnce, cobalt.Prover{Solver: options.Solver, Hasty: true})
+		}
+		if result.judge(); refuted || result.Verdict == Proved {
+			return result, ctx.Err()
+		}
+	}
+	if result.Test, err = refute.Rule(ctx, rule, search); err != nil {
+		return nil, err
+	}
+	if failure := result.failure(); failure != nil && failure.Undecided != "" && result.Test.Counterexample == nil {
+		result.prove(ctx, rule, atOnce, cobalt.Prover{Solver: options.Solver})
+	}
+	if result.judge(); result.Verdict == Tested {
+		result.repair(ctx, rule, atOnce, options)
+	}
+	return result, ctx.Err()
+}
+
+// failure returns the obligation that kept a proof from going through, or nil.
+func (r *Result) failure() *cobalt.Failure {
+	if r.Proof == nil {
+		return nil
+	}
+	failure, _ := errors.AsType[*cobalt.Failure](r.Proof.Err)
+	return failure
+}
+
+func (r *Result) prove(ctx context.Context, rule *syntax.Rule, atOnce bool, prover cobalt.Prover) {
+	r.Proof = prover.Rule(ctx, rule, atOnce)
+	for _, analysis := range r.Proof.Analyses {
+		// The proof has no need of this, but a wrong witness should not pass unnoticed. CI proves the standard ones.
+		if prover.Hasty = false; r.Proof.Err == nil && !analysis.Standard && prover.Analysis(ctx, analysis).Err != nil {
+			r.Proof.Err = fmt.Errorf("it consults `%s`, whose witness is not proved", analysis.Name)
+		}
+	}
+}
+
+func (r *Result) judge() {
+	switch {
+	case r.Test.Counterexample != nil:
+		r.Verdict = Refuted
+	case r.Proof != nil && r.Proof.Err == nil && (r.Proof.Reached || r.Test.Fired > 0):
+		r.Verdict = Proved
+	case r.Test.Checked > 0:
+		r.Verdict = Tested
+	default:
+		r.Verdict = Unknown
+	}
+}
+
+// repair looks for a witness in place of those that the rule states.
+func (r *Result) repair(ctx context.Context, rule *syntax.Rule, atOnce bool, options Options) {
+	bare, stated := &syntax.Rule{Name: rule.Name}, false
+	for _, c := range rule.Cases {
+		without := *c
+		without.Witness, stated = nil, stated || c.Witness != nil
+		bare.Cases = append(bare.Cases, &without)
+	}
+	if failure := r.failure(); failure != nil && failure.Undecided == "" && stated {
+		if proof := (cobalt.Prover{Solver: options.Solver}).Rule(ctx, bare, atOnce); proof.Err == nil {
+			r.Repair = proof.Witness
+		}
+	}
+}
+
+// Standing returns the verdict that the tests require of a standard rule. It decides nothing itself.
+func Standing(rule *syntax.Rule) Verdict {
+	if cobalt.SingleNode(rule) {
+		return Proved
+	}
+	return Tested
+}
