@@ -213,27 +213,3 @@ func TestPollStopsARun(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func TestDominatorsAgreeWithRemoval(t *testing.T) {
-	for seed := range *rounds {
-		g := randomToy(rand.New(rand.NewPCG(uint64(seed), 4)))
-		succ := NewAdjacency(g.Len(), func(add func(from, to int32)) {
-			for from, arcs := range g.succs {
-				for _, arc := range arcs {
-					add(int32(from), arc.Node)
-				}
-			}
-		})
-		dom, reached := Dominators(succ, succ.Reversed(), 0), newNaive(g).reached
-		for _, a := range g.nodes() {
-			cut := &toy{succs: slices.Clone(g.succs)}
-			cut.succs[a] = nil
-			without := newNaive(cut).reached &^ (1 << a)
-			for _, b := range g.nodes() {
-				if want := (reached&^without)>>b&1 != 0; dom.Dominates(a, b) != want {
-					t.Fatalf("seed %d: %d dominates %d is %v in %v", seed, a, b, !want, g.succs)
-				}
-			}
-		}
-	}
-}

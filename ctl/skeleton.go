@@ -1,10 +1,12 @@
 package ctl
 
+import "transcheck/ctl/graph"
+
 // A skeleton is the graph with its straight lines drawn together into blocks. Nodes can be spliced into a line
 // and taken out of it while the blocks, and all that rests on them, stay as they are.
 type skeleton struct {
 	places     []place   // by node; a node that was added and has none is a hole
-	succ       Adjacency // between blocks; block 0 stands outside the graph, and a sink is its own successor
+	succ       graph.Adjacency // between blocks; block 0 stands outside the graph, and a sink is its own successor
 	sinks      []int32
 	entry      int32
 	trees      [past + 1]*flowTree
@@ -148,8 +150,8 @@ type flowTree struct {
 	direction direction
 	vertex    []int32   // by block; -1 for one that is left out
 	end       []int32   // the subtree of v is the vertices from v up to end[v]
-	inflow    Adjacency // the vertices whose truth flows into each
-	frontier  Adjacency // the dominance frontiers; empty if they are too large to be of use
+	inflow    graph.Adjacency // the vertices whose truth flows into each
+	frontier  graph.Adjacency // the dominance frontiers; empty if they are too large to be of use
 	// spins counts, on the way from v up to the root, the vertices from which a path can go on for ever without
 	// coming to their parent.
 	spins []int32
@@ -165,10 +167,10 @@ func (s *skeleton) tree(c *Checker, d direction) *flowTree {
 	c.Spend(4 * s.succ.Len())
 	flow := s.flow(d)
 	inflow := flow.Reversed()
-	dom := Dominators(flow, inflow, 0)
+	dom := graph.Dominators(flow, inflow, 0)
 	size := len(dom.Order)
 	t := &flowTree{skeleton: s, direction: d, vertex: dom.Pre, end: make([]int32, size)}
-	t.inflow = Adjacency{Start: make([]int32, 1, size+1), To: make([]int32, 0, len(inflow.To))}
+	t.inflow = graph.Adjacency{Start: make([]int32, 1, size+1), To: make([]int32, 0, len(inflow.To))}
 	parent := make([]int32, size)
 	for v, block := range dom.Order {
 		if t.end[v] = dom.End[block]; v > 0 {
@@ -189,7 +191,7 @@ func (s *skeleton) tree(c *Checker, d direction) *flowTree {
 }
 
 // flow returns the edges along which truth flows, with edges from block 0 to where it starts.
-func (s *skeleton) flow(d direction) Adjacency {
+func (s *skeleton) flow(d direction) graph.Adjacency {
 	isSink := make([]bool, s.succ.Len())
 	for _, sink := range s.sinks {
 		isSink[sink] = true
@@ -198,7 +200,7 @@ func (s *skeleton) flow(d direction) Adjacency {
 	if d == future {
 		roots = s.ends()
 	}
-	return NewAdjacency(s.succ.Len(), func(add func(from, to int32)) {
+	return graph.NewAdjacency(s.succ.Len(), func(add func(from, to int32)) {
 		for _, root := range roots {
 			add(0, root)
 		}
@@ -255,7 +257,7 @@ func (t *flowTree) findFrontiers(parent []int32) bool {
 			return false
 		}
 	}
-	t.frontier = NewAdjacency(len(parent), func(add func(from, to int32)) {
+	t.frontier = graph.NewAdjacency(len(parent), func(add func(from, to int32)) {
 		for _, pair := range pairs {
 			add(pair[0], pair[1])
 		}

@@ -3,7 +3,7 @@ package dataflow
 import (
 	"slices"
 
-	"transcheck/ctl"
+	"transcheck/ctl/graph"
 	"transcheck/ir"
 )
 
@@ -12,8 +12,8 @@ type flow struct {
 	fn        *ir.Func
 	direction Direction
 	start     int32
-	next      ctl.Adjacency // by node: the nodes that its facts flow to
-	inflow    ctl.Adjacency // by node: the edges that bring it facts
+	next      graph.Adjacency // by node: the nodes that its facts flow to
+	inflow    graph.Adjacency // by node: the edges that bring it facts
 	order     []int32       // the nodes to solve, in reverse postorder with each strongly connected component together
 	rank      []int32       // by node: its place in order; -1 if it has none
 	ends      []int         // where each component ends in order
@@ -21,13 +21,7 @@ type flow struct {
 
 func newFlow(f *ir.Func, direction Direction) *flow {
 	g := &flow{fn: f, direction: direction, start: f.Entry.ID}
-	g.next = ctl.NewAdjacency(len(f.Nodes), func(add func(from, to int32)) {
-		for n := range f.All() {
-			for _, to := range n.Succs() {
-				add(n.ID, to.ID)
-			}
-		}
-	})
+	g.next = f.Adjacency()
 	roots := []int32{g.start}
 	if direction == Backward {
 		g.start, g.next, roots = f.Exit.ID, g.next.Reversed(), nil
@@ -36,8 +30,8 @@ func newFlow(f *ir.Func, direction Direction) *flow {
 		}
 		slices.Reverse(roots)
 	}
-	g.setOrder(reversePostorder(g.next, roots))
-	g.inflow = ctl.NewAdjacency(len(f.Nodes), func(add func(node, edge int32)) {
+	g.setOrder(graph.ReversePostorder(g.next, roots...))
+	g.inflow = graph.NewAdjacency(len(f.Nodes), func(add func(node, edge int32)) {
 		for _, id := range g.order {
 			for slot, to := range f.Nodes[id].Succs() {
 				if direction == Backward {
@@ -65,26 +59,6 @@ func (g *flow) setOrder(order []int32) {
 	for i, id := range order {
 		g.rank[id] = int32(i)
 	}
-}
-
-// reversePostorder takes the last successor first, so that a then branch ends up before its else branch.
-func reversePostorder(next ctl.Adjacency, roots []int32) []int32 {
-	order, seen := make([]int32, 0, next.Len()), make([]bool, next.Len())
-	var stack []int32 // a node to enter, or the complement of one to leave
-	for _, root := range roots {
-		for stack = append(stack, root); len(stack) > 0; {
-			v := stack[len(stack)-1]
-			switch stack = stack[:len(stack)-1]; {
-			case v < 0:
-				order = append(order, ^v)
-			case !seen[v]:
-				seen[v] = true
-				stack = append(append(stack, ^v), next.Of(v)...)
-			}
-		}
-	}
-	slices.Reverse(order)
-	return order
 }
 
 // groupComponents is the second pass of Kosaraju's algorithm, which meets the components in topological order.

@@ -178,16 +178,7 @@ func redirected(n *ir.Node, like [2][]*ir.Node) bool {
 
 // reachable returns, in source order, the nodes that the entry leads to.
 func reachable(f *ir.Func) []*ir.Node {
-	seen, nodes := make([]bool, len(f.Nodes)), append(make([]*ir.Node, 0, len(f.Nodes)), f.Entry)
-	seen[f.Entry.ID] = true
-	for i := 0; i < len(nodes); i++ {
-		for _, to := range nodes[i].Succs() {
-			if !seen[to.ID] {
-				seen[to.ID], nodes = true, append(nodes, to)
-			}
-		}
-	}
-	nodes = nodes[:0]
+	seen, nodes := f.Reachable(), make([]*ir.Node, 0, len(f.Nodes))
 	for n := range f.All() {
 		if seen[n.ID] {
 			nodes = append(nodes, n)

@@ -14,7 +14,7 @@ package loopnest
 import (
 	"slices"
 
-	"transcheck/ctl"
+	"transcheck/ctl/graph"
 	"transcheck/ir"
 )
 
@@ -27,7 +27,7 @@ type Forest struct {
 	// It is not a loop, nor the Parent of one.
 	Root *Loop
 
-	dom       *ctl.DomTree
+	dom       *graph.DomTree
 	innermost []*Loop // by node ID; nil outside all loops
 	place     []int32 // by node ID, the index in Root.Nodes; -1 if not reached
 }
@@ -52,25 +52,19 @@ type Loop struct {
 
 // New finds the loops of f.
 func New(f *ir.Func) *Forest {
-	succ := ctl.NewAdjacency(len(f.Nodes), func(add func(from, to int32)) {
-		for _, n := range f.Nodes {
-			for _, to := range n.Succs() {
-				add(n.ID, to.ID)
-			}
-		}
-	})
+	succ := f.Adjacency()
 	pred := succ.Reversed()
-	forest := &Forest{Func: f, dom: ctl.Dominators(succ, pred, f.Entry.ID), innermost: make([]*Loop, len(f.Nodes))}
+	forest := &Forest{Func: f, dom: graph.Dominators(succ, pred, f.Entry.ID), innermost: make([]*Loop, len(f.Nodes))}
 	forest.Root = &Loop{Head: f.Entry, Index: -1, forest: forest, size: int32(len(forest.dom.Order))}
 	forest.findLoops(pred)
-	forest.layOut(reversePostorder(succ, f.Entry.ID))
+	forest.layOut(graph.ReversePostorder(succ, f.Entry.ID))
 	forest.markTangles()
 	return forest
 }
 
 // findLoops walks backward from each back edge, inner heads first, and steps over the loops already found
 // (Tarjan, "Testing flow graph reducibility", 1974).
-func (f *Forest) findLoops(pred ctl.Adjacency) {
+func (f *Forest) findLoops(pred graph.Adjacency) {
 	outermost := make([]int32, pred.Len()) // a union-find forest, whose roots lie in no loop yet or head one
 	for v := range outermost {
 		outermost[v] = int32(v)
@@ -112,25 +106,6 @@ func (f *Forest) adopt(loop *Loop, v int32) {
 	}
 	f.innermost[v] = loop
 	loop.size++
-}
-
-// reversePostorder puts a `then` branch before its `else` branch.
-func reversePostorder(succ ctl.Adjacency, root int32) []int32 {
-	visited := make([]int8, succ.Len()) // 0 if unseen, else one more than the number of edges followed
-	order := make([]int32, 0, len(visited))
-	visited[root] = 1
-	for stack := []int32{root}; len(stack) > 0; {
-		v := stack[len(stack)-1]
-		next := succ.Of(v)
-		if left := len(next) - int(visited[v]); left < 0 {
-			order, stack = append(order, v), stack[:len(stack)-1]
-		} else if visited[v]++; visited[next[left]] == 0 {
-			visited[next[left]] = 1
-			stack = append(stack, next[left])
-		}
-	}
-	slices.Reverse(order)
-	return order
 }
 
 // layOut keeps the order given, except that all of a loop follows its head at once.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"transcheck/ctl"
+	"transcheck/ctl/graph"
 	"transcheck/ir"
 	"transcheck/ir/effects"
 )
@@ -54,11 +55,7 @@ func (m *model) indexed() *index {
 			x.indirect = append(x.indirect, n.ID)
 		}
 	}
-	lists := ctl.NewAdjacency(len(x.mentions), func(add func(from, to int32)) {
-		for _, pair := range pairs {
-			add(pair[0], pair[1])
-		}
-	})
+	lists := graph.FromEdges(len(x.mentions), pairs)
 	for id := range x.mentions {
 		x.mentions[id] = slices.Clip(lists.Of(int32(id)))
 	}

@@ -107,7 +107,7 @@ func (j *job) test(ctx context.Context, prog *ir.Program, target, whole *refute.
 		options.Steps, in.Stubs = stepsPerRun, false
 		machine.ResetCounts()
 		outcome := machine.Run(ctx, in, options)
-		isReached := machine.Count(main, at) > 0 || !gen.Reachable(main)[at.ID]
+		isReached := machine.Count(main, at) > 0 || !main.Reachable()[at.ID]
 		if outcome.Status == interp.OK && isReached && len(outcome.Events)+len(outcome.Arrays) > 0 {
 			test.Input, test.Outcome = in, outcome
 			return test

@@ -100,32 +100,20 @@ func removals(prog *ir.Program) iter.Seq[*ir.Program] {
 // bypass removes a node. The edges from later nodes lead to back and the others to onward, so a loop can become its body.
 func bypass(prog *ir.Program, f int, id, onward, back int32) *ir.Program {
 	fn := prog.Funcs[f]
-	before := Reachable(fn)
+	before := fn.Reachable()
 	for from, slot := range fn.Preds(fn.Nodes[id]) {
 		if from.ID > id {
 			fn.SetSucc(from, slot, fn.Nodes[back])
 		}
 	}
 	fn.Remove(fn.Nodes[id], fn.Nodes[onward])
-	after := Reachable(fn)
+	after := fn.Reachable()
 	for n := range fn.All() {
 		if before[n.ID] && !after[n.ID] && n != fn.Exit {
 			fn.Remove(n, fn.Exit)
 		}
 	}
 	return prog
-}
-
-// Reachable says of each node, by ID, whether a path leads to it from the entry.
-func Reachable(fn *ir.Func) []bool {
-	reached := make([]bool, len(fn.Nodes))
-	for work := []*ir.Node{fn.Entry}; len(work) > 0; {
-		n := work[len(work)-1]
-		if work = work[:len(work)-1]; !reached[n.ID] {
-			reached[n.ID], work = true, append(work, n.Succs()...)
-		}
-	}
-	return reached
 }
 
 // straightenings yields the program with a `goto` or a label taken out of its text.

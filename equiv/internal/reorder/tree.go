@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"transcheck/ctl"
+	"transcheck/ctl/graph"
 	"transcheck/ir"
 	"transcheck/loopnest"
 )
@@ -25,19 +25,13 @@ type item struct {
 type parser struct {
 	fn     *ir.Func
 	forest *loopnest.Forest
-	joins  *ctl.DomTree // of postdominators
+	joins  *graph.DomTree // of postdominators
 	seen   []bool
 }
 
 func parse(fn *ir.Func) []*item {
-	succ := ctl.NewAdjacency(len(fn.Nodes), func(add func(from, to int32)) {
-		for n := range fn.All() {
-			for _, to := range n.Succs() {
-				add(n.ID, to.ID)
-			}
-		}
-	})
-	p := &parser{fn, loopnest.New(fn), ctl.Dominators(succ.Reversed(), succ, fn.Exit.ID), make([]bool, len(fn.Nodes))}
+	succ := fn.Adjacency()
+	p := &parser{fn, loopnest.New(fn), graph.Dominators(succ.Reversed(), succ, fn.Exit.ID), make([]bool, len(fn.Nodes))}
 	items, _ := p.sequence(fn.Entry.Succ[0], fn.Exit)
 	return items
 }

@@ -77,19 +77,6 @@ func setOf(nodes []*ir.Node) map[*ir.Node]bool {
 	return set
 }
 
-func reachable(f *ir.Func) []bool {
-	reached := make([]bool, len(f.Nodes))
-	reached[f.Entry.ID] = true
-	for todo := []*ir.Node{f.Entry}; len(todo) > 0; todo = todo[1:] {
-		for _, to := range todo[0].Succs() {
-			if !reached[to.ID] {
-				reached[to.ID], todo = true, append(todo, to)
-			}
-		}
-	}
-	return reached
-}
-
 // variables returns the variables that some nodes mention, in order of first mention.
 func variables(nodes ...*ir.Node) []*ir.Var {
 	var vars []*ir.Var

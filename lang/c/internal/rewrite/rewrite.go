@@ -98,7 +98,7 @@ func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func) *function {
 	if !slices.ContainsFunc(now.Nodes, func(n *ir.Node) bool { return f.differs(n) || f.rewired(n) }) {
 		return nil
 	}
-	f.style, f.reached = styleOf(f.file, old.Body), reachable(now)
+	f.style, f.reached = styleOf(f.file, old.Body), now.Reachable()
 	f.live, f.oldLive = newLiveness(now), newLiveness(old.Graph)
 	f.indices, f.names, f.taken, f.long = map[*ir.Var]bool{}, map[*ir.Var]string{}, map[string]bool{}, map[*ir.Var]bool{}
 	for n := range old.Graph.All() {

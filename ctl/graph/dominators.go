@@ -1,41 +1,6 @@
-package ctl
+package graph
 
-// Adjacency lists a graph's edges by their source: those of v are To[Start[v]:Start[v+1]].
-type Adjacency struct {
-	Start, To []int32
-}
-
-// NewAdjacency groups edges over n vertices. It calls edges twice, and both calls must add the same ones.
-func NewAdjacency(n int, edges func(add func(from, to int32))) Adjacency {
-	start := make([]int32, n+2)
-	edges(func(from, _ int32) { start[from+2]++ })
-	for v := 2; v < len(start); v++ {
-		start[v] += start[v-1]
-	}
-	targets := make([]int32, start[n+1])
-	edges(func(from, to int32) {
-		targets[start[from+1]] = to
-		start[from+1]++
-	})
-	return Adjacency{Start: start[:n+1], To: targets}
-}
-
-// Len returns the number of vertices.
-func (a Adjacency) Len() int { return len(a.Start) - 1 }
-
-// Of returns the targets of v's edges.
-func (a Adjacency) Of(v int32) []int32 { return a.To[a.Start[v]:a.Start[v+1]] }
-
-// Reversed returns the graph with every edge turned round.
-func (a Adjacency) Reversed() Adjacency {
-	return NewAdjacency(a.Len(), func(add func(from, to int32)) {
-		for v := range int32(a.Len()) {
-			for _, w := range a.Of(v) {
-				add(w, v)
-			}
-		}
-	})
-}
+import "slices"
 
 // A DomTree is the dominator tree of the vertices that a root reaches.
 type DomTree struct {
@@ -59,9 +24,11 @@ func Dominators(succ, pred Adjacency, root int32) *DomTree {
 	for v := range n {
 		t.Idom[v], t.End[v] = -1, -1
 	}
-	size, free := make([]int32, len(vertex)), make([]int32, len(vertex))
+	size := make([]int32, len(vertex)) // of each subtree
+	free := make([]int32, len(vertex)) // the preorder number for each vertex's next child
 	for i := len(vertex) - 1; i >= 0; i-- {
-		if size[i]++; i > 0 {
+		size[i]++
+		if i > 0 {
 			size[idom[i]] += size[i]
 		}
 	}
@@ -71,21 +38,21 @@ func Dominators(succ, pred Adjacency, root int32) *DomTree {
 			t.Idom[v], pre = vertex[up], free[up]
 			free[up] += size[i]
 		}
-		t.Pre[v], t.End[v], t.Order[pre], free[i] = pre, pre+size[i], v, pre+1
+		t.Pre[v], t.End[v] = pre, pre+size[i]
+		t.Order[pre] = v
+		free[i] = pre + 1
 	}
 	return t
 }
 
 // depthFirst numbers the vertices that root reaches, and gives each number's vertex and its parent's number.
 func depthFirst(succ Adjacency, root int32) (number, vertex, parent []int32) {
-	number = make([]int32, succ.Len())
-	for v := range number {
-		number[v] = -1
-	}
+	number = slices.Repeat([]int32{-1}, succ.Len())
 	vertex, parent = make([]int32, 0, len(number)), make([]int32, 0, len(number))
 	for stack := [][2]int32{{root, 0}}; len(stack) > 0; {
 		v, from := stack[len(stack)-1][0], stack[len(stack)-1][1]
-		if stack = stack[:len(stack)-1]; number[v] >= 0 {
+		stack = stack[:len(stack)-1]
+		if number[v] >= 0 {
 			continue
 		}
 		number[v] = int32(len(vertex))
@@ -102,7 +69,9 @@ func depthFirst(succ Adjacency, root int32) (number, vertex, parent []int32) {
 // immediateDominators works on depth-first numbers, and overwrites parent with its result.
 func immediateDominators(pred Adjacency, number, vertex, parent []int32) []int32 {
 	n := int32(len(vertex))
-	semi, least, ancestor := make([]int32, n), make([]int32, n), append([]int32(nil), parent...)
+	semi := make([]int32, n)         // the semidominators
+	ancestor := slices.Clone(parent) // the search tree, with its paths compressed
+	least := make([]int32, n)        // the least semidominator on the way up to the ancestor
 	var path []int32
 	for w := n - 1; w > 0; w-- {
 		semi[w] = parent[w]
