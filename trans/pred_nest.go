@@ -5,7 +5,7 @@ import (
 
 	"transcheck/ctl"
 	"transcheck/ir"
-	"transcheck/trans/bounds"
+	"transcheck/ir/bounds"
 	"transcheck/trans/pattern"
 	"transcheck/trans/region"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"transcheck/ir"
-	"transcheck/trans/bounds"
+	"transcheck/ir/bounds"
 )
 
 // A Header is a loop seen as a `for`, whatever its spelling. It says nothing of what the body does to the index

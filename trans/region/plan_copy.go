@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
-	"transcheck/trans/bounds"
+	"transcheck/ir/bounds"
 	"transcheck/trans/syntax"
 )
 

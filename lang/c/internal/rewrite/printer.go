@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/bounds"
 	"transcheck/ir/effects"
 	"transcheck/ir/interp"
 	"transcheck/lang/c/internal/code"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
-	"transcheck/trans/bounds"
 )
 
 // A printer writes the expressions of new nodes, in the old text's words where it can.

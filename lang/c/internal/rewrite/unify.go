@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/bounds"
 	"transcheck/lang/c/internal/code"
 	"transcheck/lang/c/internal/tree"
-	"transcheck/trans/bounds"
 )
 
 // A substitution says what stands in the place of some variables.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"transcheck/ir"
+	"transcheck/ir/bounds"
 	"transcheck/ir/interp"
-	"transcheck/trans/bounds"
 )
 
 var i, j, n = ir.NewVar("i", ir.IntType, 0), ir.NewVar("j", ir.IntType, 1), ir.NewVar("n", ir.IntType, 2)
