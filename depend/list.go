@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"transcheck/internal/parallel"
 	"transcheck/ir"
 	"transcheck/loopnest"
 )
@@ -47,24 +44,16 @@ type Report struct {
 // List reports on some functions of a program, on all cores and in their order. Witnesses and distances are settled.
 func List(ctx context.Context, p *ir.Program, funcs []*ir.Func, options ListOptions) ([]*Report, error) {
 	summaries := Summarize(p)
-	reports, failures := make([]*Report, len(funcs)), make([]error, len(funcs))
-	var group errgroup.Group
-	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), len(funcs)) {
-		group.Go(func() error {
-			var w workspace
-			for k := int(taken.Add(1)) - 1; k < len(funcs) && ctx.Err() == nil; k = int(taken.Add(1)) - 1 {
-				a := New(funcs[k], loopnest.New(funcs[k]), summaries, Options{})
-				a.workspace = w
-				if reports[k], failures[k] = a.report(ctx, options); failures[k] != nil {
-					taken.Store(int64(len(funcs))) // all before it have begun, so the first failure is still found
-				}
-				w = a.workspace
-			}
-			return ctx.Err()
-		})
-	}
-	if err := cmp.Or(group.Wait(), cmp.Or(failures...)); err != nil {
+	reports := make([]*Report, len(funcs))
+	workspaces := make([]workspace, parallel.Cores())
+	err := parallel.ForWorkers(len(workspaces), len(funcs), func(worker, k int) (err error) {
+		a := New(funcs[k], loopnest.New(funcs[k]), summaries, Options{})
+		a.workspace = workspaces[worker]
+		reports[k], err = a.report(ctx, options)
+		workspaces[worker] = a.workspace
+		return cmp.Or(ctx.Err(), err)
+	})
+	if err != nil {
 		return nil, err
 	}
 	return reports, nil

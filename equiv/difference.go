@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/ir/interp"
 )
@@ -61,19 +62,12 @@ func (d *Difference) next(side int) string {
 	case d.Next[side] != nil:
 		return fmt.Sprintf("%s:%d: %s", file, d.Next[side].Node.Line, d.Next[side])
 	case run.Status == interp.OK:
-		return fmt.Sprintf("%s: ends after %s", file, counted(run.Steps, "step"))
+		return fmt.Sprintf("%s: ends after %s", file, words.Count(run.Steps, "step"))
 	case run.Status == interp.Fault:
 		return fmt.Sprintf("%s:%d: faults: %s", file, run.Node.Line, run.Cause)
 	default:
 		return fmt.Sprintf("%s:%d: is still running after %d steps", file, run.Node.Line, run.Steps)
 	}
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // firstChange names the first part in which two complete runs end up otherwise; what is empty if there is none.
@@ -145,5 +139,5 @@ func describeCell(cell interp.Cell) string {
 	if cell.Gone {
 		return "it is gone"
 	}
-	return "it is live, with " + counted(len(cell.Values), "value")
+	return "it is live, with " + words.Count(len(cell.Values), "value")
 }

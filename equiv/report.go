@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"transcheck/equiv/internal/symbolic"
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/ir/interp"
 )
@@ -21,9 +22,9 @@ func (r *Result) Summary() string {
 		return "unknown: " + r.Reason
 	case r.Verdict == Tested:
 		return fmt.Sprintf("tested: no difference in %s, which reached %d of %s",
-			counted(r.Runs, "run"), r.Reached, counted(r.Changed, "changed node"))
+			words.Count(r.Runs, "run"), r.Reached, words.Count(r.Changed, "changed node"))
 	case r.Steps > 0:
-		return fmt.Sprintf("proved: the new program is correct for all inputs, in %s", counted(r.Steps, "step"))
+		return fmt.Sprintf("proved: the new program is correct for all inputs, in %s", words.Count(r.Steps, "step"))
 	case len(r.Funcs) == 0:
 		return "proved: the programs have the same graphs"
 	}

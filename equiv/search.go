@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
@@ -250,7 +251,7 @@ func (t *target) whyUnknown() string {
 	case t.doubt != "":
 		return fmt.Sprintf("the versions of %s %s", name, t.doubt)
 	case t.Runs > 0 || stop == nil:
-		return fmt.Sprintf("none of %s reached the changed code of %s", counted(t.Runs, "valid run"), name)
+		return fmt.Sprintf("none of %s reached the changed code of %s", words.Count(t.Runs, "valid run"), name)
 	case stop.Node == nil || stop.Node.Kind == ir.Entry:
 		return fmt.Sprintf("no run of %s was valid; in the last of %d, %s", name, t.Skipped, stop.Cause)
 	default:

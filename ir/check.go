@@ -3,6 +3,8 @@ package ir
 import (
 	"fmt"
 	"slices"
+
+	"transcheck/internal/words"
 )
 
 // CheckStmt types a statement of a function with that signature, as [CheckExpr] does an expression.
@@ -193,7 +195,7 @@ func (c *checker) call(e *Expr) *Expr {
 	}
 	sig, made := e.Callee, e
 	if len(e.Args) != len(sig.Params) && sig.Opaque == "" {
-		c.fail(e, "%s takes %s, not %d", quote(sig.Name), count(len(sig.Params), "argument"), len(e.Args))
+		c.fail(e, "%s takes %s, not %d", quote(sig.Name), words.Count(len(sig.Params), "argument"), len(e.Args))
 	}
 	var arrays map[*Var]bool
 	for i, arg := range e.Args {

@@ -3,6 +3,8 @@ package ir
 import (
 	"math"
 	"slices"
+
+	"transcheck/internal/words"
 )
 
 // CheckExpr types an expression whose variables, literals and conversions have their types. An integer literal
@@ -48,7 +50,7 @@ func (c *checker) value(e *Expr) *Expr {
 		return e
 	case OpVar:
 		if e.Type.Kind == Array {
-			c.fail(nil, "the array %s needs %s here", quote(e.Var.Name), count(len(e.Type.Extents()), "subscript"))
+			c.fail(nil, "the array %s needs %s here", quote(e.Var.Name), words.Count(len(e.Type.Extents()), "subscript"))
 		}
 		return e
 	case OpIndex:
@@ -106,7 +108,7 @@ func (c *checker) element(e *Expr) *Expr {
 		made, t = c.setArg(made, e, i, c.integer(e.Args[i], "a subscript")), t.Elem
 	}
 	if t == nil || t.Kind == Array {
-		c.fail(e, "%s takes %s, not %d", describe(array), count(len(array.Type.Extents()), "subscript"), len(e.Args)-1)
+		c.fail(e, "%s takes %s, not %d", describe(array), words.Count(len(array.Type.Extents()), "subscript"), len(e.Args)-1)
 	}
 	return c.setType(made, e, t)
 }

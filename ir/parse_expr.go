@@ -1,6 +1,10 @@
 package ir
 
-import "strconv"
+import (
+	"strconv"
+
+	"transcheck/internal/words"
+)
 
 // Expr reads an expression.
 func (p *Parser) Expr() *Expr { return p.ExprFrom(1) }
@@ -234,7 +238,7 @@ func checkArity(e *Expr) {
 		want = 2
 	}
 	if len(e.Args) != want {
-		fail(e.Pos, "`%s` takes %s, not %d", e.operator(), count(want, "argument"), len(e.Args))
+		fail(e.Pos, "`%s` takes %s, not %d", e.operator(), words.Count(want, "argument"), len(e.Args))
 	}
 }
 
@@ -244,13 +248,6 @@ func (e *Expr) operator() string {
 		return e.Type.String()
 	}
 	return e.Op.String()
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 // Type reads a type.

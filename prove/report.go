@@ -7,18 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/ir/interp"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/refute"
 )
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
 
 // Summary gives the grounds of the verdict in a few words.
 func (r *Result) Summary() string {
@@ -32,11 +26,11 @@ func (r *Result) Summary() string {
 	case r.Verdict == Refuted:
 		return "it breaks this program" + howApplied(r.Test.Counterexample)
 	case r.Verdict == Tested:
-		return fmt.Sprintf("no difference in %s on %s", count(r.Test.Checked, "firing"), count(r.Test.Programs, "program"))
+		return fmt.Sprintf("no difference in %s on %s", words.Count(r.Test.Checked, "firing"), words.Count(r.Test.Programs, "program"))
 	case r.Test.Fired > 0:
-		return fmt.Sprintf("no valid run reached any of its %s", count(r.Test.Fired, "firing"))
+		return fmt.Sprintf("no valid run reached any of its %s", words.Count(r.Test.Fired, "firing"))
 	}
-	return "it never fired on " + count(r.Test.Programs, "program")
+	return "it never fired on " + words.Count(r.Test.Programs, "program")
 }
 
 func howApplied(c *refute.Counterexample) string {

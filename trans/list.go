@@ -1,10 +1,10 @@
 package trans
 
 import (
-	"runtime"
 	"sync"
 
 	"transcheck/ctl"
+	"transcheck/internal/parallel"
 )
 
 // splitNodes is the size of function from which listing its matches is shared among the cores.
@@ -14,7 +14,7 @@ const splitNodes = 30_000
 func (s *search) list() {
 	ids, first := s.take()
 	// A budget that the caller set must run out at the same point on every machine.
-	if parts := min(runtime.GOMAXPROCS(0), len(ids)/splitNodes+1); parts > 1 && first && s.options.Budget == 0 {
+	if parts := min(parallel.Cores(), len(ids)/splitNodes+1); parts > 1 && first && s.options.Budget == 0 {
 		s.listInParts(ids, parts)
 	} else {
 		s.listAt(ids, first)
@@ -55,22 +55,21 @@ func (s *search) buildAhead() {
 // listInParts gives each stretch of the nodes to a model of its own. They share the index and the trees.
 func (s *search) listInParts(ids []int32, parts int) {
 	s.buildAhead()
-	var work sync.WaitGroup
-	searches, errs := make([]*search, parts), make([]error, parts)
+	searches := make([]*search, parts)
 	for i := range parts {
 		m := s.newModel(s.fn)
 		m.index = &index{mentions: s.index.mentions, indirect: s.index.indirect, addressed: s.index.addressed}
 		m.checker.Adopt(s.checker)
 		searches[i] = m.search(&m.top, s.rule.Rule)
-		work.Go(func() {
-			errs[i] = m.checker.Run(func() { searches[i].listAt(ids[i*len(ids)/parts:(i+1)*len(ids)/parts], true) })
-		})
 	}
-	work.Wait()
-	for i, part := range searches {
-		if errs[i] != nil {
-			s.checker.Stop(errs[i])
-		}
+	err := parallel.For(parts, func(i int) error {
+		stretch := ids[i*len(ids)/parts : (i+1)*len(ids)/parts]
+		return searches[i].checker.Run(func() { searches[i].listAt(stretch, true) })
+	})
+	if err != nil {
+		s.checker.Stop(err)
+	}
+	for _, part := range searches {
 		s.count, s.rewrites = s.count+part.count, append(s.rewrites, part.rewrites...)
 		s.refused = append(s.refused, part.refused...)
 	}

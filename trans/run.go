@@ -2,12 +2,12 @@ package trans
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"transcheck/depend"
+	"transcheck/internal/parallel"
 	"transcheck/ir"
 	"transcheck/trans/syntax"
 )
@@ -73,7 +73,7 @@ const parallelNodes = 2000
 
 // eachModel does some work on each function, on all cores. It returns the error of the first function that has one.
 func (r *run) eachModel(work func(*model)) error {
-	workers, nodes := min(runtime.GOMAXPROCS(0), len(r.models)), 0
+	workers, nodes := parallel.Cores(), 0
 	for _, fn := range r.program.Funcs {
 		nodes += len(fn.Nodes)
 	}
@@ -81,31 +81,10 @@ func (r *run) eachModel(work func(*model)) error {
 		workers = 1
 	}
 	r.expected.Store(max(r.expected.Load(), r.done.Load()+int64(nodes)))
-	errs := make([]error, len(r.models))
-	var next atomic.Int64
-	var failed atomic.Bool
-	worker := func() {
-		for !failed.Load() {
-			i := int(next.Add(1)) - 1
-			if i >= len(errs) {
-				return
-			}
-			m := r.model(i)
-			if errs[i] = m.checker.Run(func() { work(m) }); errs[i] != nil {
-				failed.Store(true)
-			}
-		}
-	}
-	var others sync.WaitGroup
-	for range workers - 1 {
-		others.Go(worker)
-	}
-	worker()
-	others.Wait()
-	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
-		return errs[at]
-	}
-	return nil
+	return parallel.ForWorkers(workers, len(r.models), func(_, i int) error {
+		m := r.model(i)
+		return m.checker.Run(func() { work(m) })
+	})
 }
 
 func (r *run) apply(s *syntax.Strategy) (*Result, error) {

@@ -17,11 +17,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"transcheck/internal/parallel"
 	"transcheck/ir"
 	"transcheck/ir/interp"
 	"transcheck/prove/gen"
@@ -115,20 +113,20 @@ func Run(ctx context.Context, rules []*syntax.Rule, options Options) (*Suite, er
 		return nil, fmt.Errorf("a shard can have at most %d programs, not %d", MaxCount, jobs)
 	}
 	found, done := make([]*Test, jobs), new(atomic.Int64)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range found {
-		number := options.Shard + i*stride
-		j := &job{Options: options, goal: suite.Goals[number%len(suite.Goals)], number: number, first: number < len(suite.Goals)}
-		j.goal.Jobs++
-		group.Go(func() error {
-			if found[i] = j.run(ctx); options.Progress != nil {
-				options.Progress(int(done.Add(1)), jobs)
-			}
-			return ctx.Err()
-		})
+	goalOf := func(number int) *Goal { return suite.Goals[number%len(suite.Goals)] }
+	for i := range jobs {
+		goalOf(options.Shard+i*stride).Jobs++
 	}
-	if err := group.Wait(); err != nil {
+	err := parallel.For(jobs, func(i int) error {
+		number := options.Shard + i*stride
+		j := &job{Options: options, goal: goalOf(number), number: number, first: number < len(suite.Goals)}
+		found[i] = j.run(ctx)
+		if options.Progress != nil {
+			options.Progress(int(done.Add(1)), jobs)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
 		return nil, err
 	}
 	seen := map[trait]bool{}

@@ -8,12 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"transcheck/internal/parallel"
 )
 
 // A Compiler is a C compiler under test.
@@ -41,18 +40,15 @@ func (c Compiler) Judge(ctx context.Context, tests []*Test) ([]Failure, error) {
 		return nil, err
 	}
 	failures := make([]Failure, len(tests))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, test := range tests {
-		group.Go(func() error {
-			source, err := test.C()
-			if failures[i].Test = test; err == nil {
-				failures[i].What, err = c.try(ctx, source)
-			}
+	err = parallel.For(len(tests), func(i int) error {
+		source, err := tests[i].C()
+		if err != nil {
 			return err
-		})
-	}
-	err = group.Wait()
+		}
+		failures[i].Test = tests[i]
+		failures[i].What, err = c.try(ctx, source)
+		return err
+	})
 	return slices.DeleteFunc(failures, func(f Failure) bool { return f.What == "" }), err
 }
 

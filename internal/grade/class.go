@@ -4,12 +4,11 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
+	"transcheck/internal/parallel"
 )
 
 // Grades are the marks of a class.
@@ -43,27 +42,22 @@ func (a *Assignment) Class(ctx context.Context, submissions []string, options Op
 		grades.Students = append(grades.Students, &Student{Name: name})
 	}
 	if options.Jobs <= 0 {
-		options.Jobs = runtime.GOMAXPROCS(0)
+		options.Jobs = parallel.Cores()
 	}
 	const worthAWorker = 8 // submissions, since each worker prepares the tasks for itself
-	var taken, done atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	for range min(options.Jobs, (len(submissions)+worthAWorker-1)/worthAWorker) {
-		group.Go(func() error {
-			w := &worker{command: options.Worker}
-			defer w.stop()
-			for i := int(taken.Add(1)) - 1; i < len(submissions); i = int(taken.Add(1)) - 1 {
-				if err := a.markAll(ctx, w, submissions[i], grades.Students[i]); err != nil {
-					return err
-				}
-				if count := done.Add(1); options.Progress != nil {
-					options.Progress(int(count), len(submissions))
-				}
-			}
-			return nil
-		})
+	workers := make([]worker, min(options.Jobs, (len(submissions)+worthAWorker-1)/worthAWorker))
+	for i := range workers {
+		workers[i].command = options.Worker
+		defer workers[i].stop()
 	}
-	return grades, group.Wait()
+	var done atomic.Int64
+	return grades, parallel.ForWorkers(len(workers), len(submissions), func(w, i int) error {
+		err := a.markAll(ctx, &workers[w], submissions[i], grades.Students[i])
+		if err == nil && options.Progress != nil {
+			options.Progress(int(done.Add(1)), len(submissions))
+		}
+		return err
+	})
 }
 
 func (a *Assignment) markAll(ctx context.Context, w *worker, submission string, s *Student) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"transcheck/depend"
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/loopnest"
 )
@@ -195,7 +196,7 @@ func (g *dependenceGraph) nests() (nests [][2]*depend.LoopReport) {
 }
 
 func (g *dependenceGraph) markAll(s *scene) {
-	summary := count(len(g.report.Dependences), "dependence", "dependences")
+	summary := words.Count(len(g.report.Dependences), "dependence")
 	if len(g.drawn) < len(g.report.Dependences) {
 		summary += fmt.Sprintf(", of which %d are drawn", len(g.drawn))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -42,7 +43,7 @@ func Matches(title string, f Findings) *Picture {
 }
 
 func (f Findings) caption() []string {
-	summary := count(f.Count, "match", "matches")
+	summary := words.Count(f.Count, "match")
 	if f.Refused > 0 {
 		summary += fmt.Sprintf(", %d refused", f.Refused)
 	}

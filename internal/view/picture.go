@@ -145,11 +145,3 @@ func (p *panel) addEdge(e edge) *edge {
 	p.edges = append(p.edges, &e)
 	return &e
 }
-
-// count returns a number with its noun, in the plural if need be.
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/prove"
 	"transcheck/prove/cobalt"
@@ -64,7 +65,7 @@ func (s *scene) addVerdict(to *panel, r *prove.Result) {
 	for _, name := range names {
 		obligation := to.addNode(node{text: fmt.Sprint(name), shape: condition})
 		to.addEdge(edge{from: rule, to: obligation})
-		s.Notes[obligation.id] = []string{count(asked[name], "case", "cases")}
+		s.Notes[obligation.id] = []string{words.Count(asked[name], "case")}
 		if failed && failure.Name == name {
 			s.Marks[obligation.id], s.Why[obligation.id] = no, reason{Lines: []string{failure.Error()}}
 			s.Notes[obligation.id] = wrap(failure.Error(), nodeWidth)

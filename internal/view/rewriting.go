@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"transcheck/equiv"
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/trans"
 )
@@ -38,7 +39,7 @@ func Rewriting(title string, f Findings, verdict *equiv.Result, history *History
 			caption = caption[:1]
 		}
 	}
-	caption[0] = count(f.Count, "rewrite", "rewrites") + "; " + caption[0]
+	caption[0] = words.Count(f.Count, "rewrite") + "; " + caption[0]
 	shown := p.addChange(Change{
 		Label: "everything", Caption: caption, Func: f.Rewrites[0].Func.Name,
 		Before: f.Program, After: asPrinted(f.Result.Program), findings: &f,

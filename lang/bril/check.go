@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"transcheck/internal/words"
 	"transcheck/ir"
 )
 
@@ -111,10 +112,7 @@ func (c checker) count(in *instr, noun string, got, want int) {
 	if got == want {
 		return
 	}
-	if want != 1 {
-		noun += "s"
-	}
-	c.fail(in.pos, "this `%s` takes %d %s, not %d", in.op, want, noun, got)
+	c.fail(in.pos, "this `%s` takes %s, not %d", in.op, words.Count(want, noun), got)
 }
 
 func (c checker) defined(in *instr, format string, names []string, known map[string]int) {

@@ -14,9 +14,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"transcheck/equiv"
+	"transcheck/internal/parallel"
 	"transcheck/ir"
 	"transcheck/ir/interp"
 	"transcheck/prove/gen"
@@ -153,13 +153,15 @@ func (s *search) batch(ctx context.Context) []attempt {
 	const least, most = 8, 64
 	size := min(max(s.result.Programs/4, least), most, cmp.Or(s.Programs, DefaultPrograms)-s.result.Programs)
 	attempts := make([]attempt, size)
-	var group sync.WaitGroup
 	for i := range attempts {
-		a, turn := &attempts[i], s.result.Programs+i
-		a.sketch, a.way = s.generator.Next(), s.ways[turn%len(s.ways)]
-		group.Go(func() { a.Trial = a.way.Try(ctx, a.sketch.Program, s.Seed+uint64(turn)) })
+		attempts[i].sketch = s.generator.Next()
 	}
-	group.Wait()
+	_ = parallel.For(size, func(i int) error { // a trial keeps its own error
+		a, turn := &attempts[i], s.result.Programs+i
+		a.way = s.ways[turn%len(s.ways)]
+		a.Trial = a.way.Try(ctx, a.sketch.Program, s.Seed+uint64(turn))
+		return nil
+	})
 	return attempts
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"transcheck/ctl"
+	"transcheck/internal/words"
 	"transcheck/ir"
 )
 
@@ -136,7 +137,7 @@ func (p *parser) arguments(start ir.Pos, name string, kinds []ir.MetaKind) []*ir
 		if len(kinds) == 0 {
 			p.failAt(start, "`%s` takes no arguments", name)
 		}
-		p.failAt(start, "`%s` takes %s: %s(%s)", name, plural(len(kinds), "argument"), name,
+		p.failAt(start, "`%s` takes %s: %s(%s)", name, words.Count(len(kinds), "argument"), name,
 			join(kinds, ", ", ir.MetaKind.String))
 	}
 	open := p.pos()

@@ -194,10 +194,3 @@ func (p *parser) lookup(k key) *item {
 	}
 	return it
 }
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
