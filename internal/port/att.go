@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 )
 
@@ -73,7 +74,7 @@ var spelledInBytes = map[string]string{
 	"\x0f\x31": "rdtsc", "\x0f\xa2": "cpuid", "\x0f\x01\xd0": "xgetbv",
 }
 
-func isSymbolRune(r rune) bool { return r == '.' || r < 0x80 && isWordByte(byte(r)) }
+func isSymbolRune(r rune) bool { return r == '.' || r < 0x80 && csyntax.IsWordByte(byte(r)) }
 
 // eachStatement visits the parts of text between line ends and semicolons, without comments.
 func eachStatement(text string, visit func(number int, statement string)) {
@@ -89,10 +90,12 @@ func eachStatement(text string, visit func(number int, statement string)) {
 			if end = at + slices.Index(src[at:], '\n'); isPreprocessorLine(text[at+1 : end]) {
 				b.WriteString(text[at:end])
 			}
-		case strings.HasPrefix(text[at:], "/*"), strings.HasPrefix(text[at:], "\ufeff"):
-			end, _ = tokenEnd(src[:len(text)], at)
+		case strings.HasPrefix(text[at:], ir.ByteOrderMark):
+			end = at + len(ir.ByteOrderMark)
+		case strings.HasPrefix(text[at:], "/*"):
+			end = csyntax.TokenAt(src[:len(text)], at).End
 		case c == '"':
-			end, _ = tokenEnd(src[:len(text)], at)
+			end = csyntax.TokenAt(src[:len(text)], at).End
 			b.Write(src[at:end])
 		default:
 			b.WriteByte(c)
@@ -107,10 +110,11 @@ func isPreprocessorLine(rest string) bool {
 }
 
 func splitOperands(text string) (operands []string) {
+	src := []byte(text)
 	start, depth := 0, 0
 	for at := 0; at < len(text); at++ {
 		if text[at] == '"' {
-			at = lineEnd([]byte(text), at+1, '"')
+			at = csyntax.TokenAt(src, at).End - 1
 		} else if depth += nesting(text[at : at+1]); depth == 0 && text[at] == ',' {
 			operands, start = append(operands, strings.TrimSpace(text[start:at])), at+1
 		}

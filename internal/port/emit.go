@@ -1,11 +1,13 @@
 package port
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
 )
@@ -121,32 +123,29 @@ func (e *emitter) statement(s ir.Stmt) string {
 	return "(void)(" + text + ")"
 }
 
+// expr returns x in the prelude's terms: every value is an x86_u64, whatever its type in the graph.
 func (e *emitter) expr(x *ir.Expr) string {
 	switch {
-	case x.Op == ir.OpVar && e.constants[x.Var] != "":
-		return e.constants[x.Var]
 	case x.Op == ir.OpVar:
-		return "x86_" + x.Var.Name + "_"
+		return cmp.Or(e.constants[x.Var], "x86_"+x.Var.Name+"_")
 	case x.Op == ir.OpConst && x.Bits < 1<<16:
 		return strconv.FormatUint(x.Bits, 10)
 	case x.Op == ir.OpConst:
 		return fmt.Sprintf("%#xull", x.Bits)
 	case x.Op == ir.OpCall:
 		return e.call(x.Callee.Name, x.Args)
-	case x.Op == ir.OpNeg || x.Op == ir.OpNot:
-		return x.Op.String() + e.operand(x.Args[0])
 	case x.Op == ir.OpConvert && x.Type.IsUnsigned():
 		return fmt.Sprintf("(x86_u64)(x86_%s)%s", x.Type, e.operand(x.Args[0]))
 	case x.Op == ir.OpAdd && x.Args[1].Op == ir.OpConst && x.Args[1].Int() < 0 && x.Args[1].Int() > -1<<16:
 		return fmt.Sprint(e.operand(x.Args[0]), " - ", -x.Args[1].Int())
-	case sign(x.Op) == "":
+	case x.Op != ir.OpNeg && x.Op != ir.OpNot && csyntax.Symbol(x.Op) == "":
 		refuse("a rule has made `%s`, which has no translation", x)
 	}
-	left := e.operand(x.Args[0])
-	if x.Args[0].Op == ir.OpConst { // so that C does not compute in int
-		left = "(x86_u64)" + left
+	args := csyntax.Each(x.Args, func(arg *ir.Expr) csyntax.Expr { return csyntax.Primary(e.operand(arg), csyntax.ULong) })
+	if len(args) == 2 && x.Args[0].Op == ir.OpConst { // so that C does not compute in int
+		args[0].Text = "(x86_u64)" + args[0].Text
 	}
-	return left + " " + sign(x.Op) + " " + e.operand(x.Args[1])
+	return csyntax.Operation(&ir.Expr{Op: x.Op, Type: word, Args: x.Args}, args...).Text
 }
 
 func (e *emitter) operand(x *ir.Expr) string {

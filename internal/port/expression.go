@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/interp"
 )
@@ -17,16 +18,6 @@ type expression struct {
 
 var operatorLevels = [][]ir.Op{
 	{ir.OpAdd, ir.OpSub}, {ir.OpBitOr, ir.OpBitAnd, ir.OpBitXor}, {ir.OpMul, ir.OpDiv, ir.OpShl, ir.OpShr},
-}
-
-// cSigns spells the operators that ir writes as functions, as both C and the assembler do.
-var cSigns = map[ir.Op]string{ir.OpBitOr: "|", ir.OpBitAnd: "&", ir.OpBitXor: "^", ir.OpShl: "<<", ir.OpShr: ">>"}
-
-func sign(op ir.Op) string {
-	if op.IsBinary() {
-		return op.String()
-	}
-	return cSigns[op]
 }
 
 func evaluate(text string, symbol func(name string) *ir.Expr) *ir.Expr {
@@ -53,7 +44,7 @@ func (x *expression) level(level int) *ir.Expr {
 	for more := true; more; {
 		more = false
 		for _, op := range operatorLevels[level] {
-			if !x.take(sign(op)) {
+			if !x.take(csyntax.Symbol(op)) {
 				continue
 			}
 			right := x.level(level + 1)

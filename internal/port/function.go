@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 )
 
@@ -59,7 +60,7 @@ func (p *prototype) typeOf(param []token) string {
 	last := len(param) - 1
 	isLarge := slices.ContainsFunc(param, func(t token) bool { return slices.Contains(largeWords, t.text) })
 	hasType := slices.ContainsFunc(param[:last], func(t token) bool { return t.text != "const" && t.text != "volatile" })
-	if hasType && isWordByte(param[last].text[0]) && !slices.Contains(typeWords, param[last].text) &&
+	if hasType && csyntax.IsWordByte(param[last].text[0]) && !slices.Contains(typeWords, param[last].text) &&
 		!slices.Contains([]string{"struct", "union", "enum"}, param[last-1].text) {
 		param = param[:last]
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 )
 
@@ -45,7 +46,7 @@ func resultOf(name string) *ir.Type {
 }
 
 func ownWords(c string) []string {
-	words := strings.FieldsFunc(c, func(r rune) bool { return r >= 0x80 || !isWordByte(byte(r)) })
+	words := strings.FieldsFunc(c, func(r rune) bool { return r >= 0x80 || !csyntax.IsWordByte(byte(r)) })
 	return slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(strings.ToLower(word), "x86_") })
 }
 

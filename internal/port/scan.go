@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"transcheck/internal/csyntax"
 )
 
 // C is read as it is written, without preprocessing, since the file is to be written back.
@@ -21,71 +23,27 @@ type directive struct {
 	words []token // after the #
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
-// tokenize splits C into words, strings and single signs. Directives are listed too, each by its # token.
+// tokenize returns the tokens of C without its comments. A directive is given as its # and its words.
 func tokenize(src []byte) (tokens []token) {
-	var within *directive
-	line, isFirst := 1, true
-	for at := 0; at < len(src); {
-		end, isToken := tokenEnd(src, at)
-		switch t := (token{start: at, end: end, line: line}); {
-		case src[at] == '\n':
-			within, isFirst = nil, true
-		case isToken:
-			if t.text = string(src[at:end]); t.text == "#" && isFirst {
-				within = &directive{}
-			} else if within != nil {
-				within.words = append(within.words, t)
+	line, counted := 1, 0
+	add := func(start, end int, within *directive) {
+		line += bytes.Count(src[counted:start], []byte{'\n'})
+		counted = start
+		tokens = append(tokens, token{string(src[start:end]), start, end, line, within})
+	}
+	for _, t := range csyntax.Scan(src) {
+		if t.Kind == csyntax.Directive {
+			d := &directive{}
+			add(t.Start, t.Start+1, d)
+			for _, word := range csyntax.ScanDirective(src, t) {
+				add(word.Start, word.End, d)
+				d.words = append(d.words, tokens[len(tokens)-1])
 			}
-			t.directive, isFirst = within, false
-			tokens = append(tokens, t)
+		} else if t.Kind != csyntax.Comment {
+			add(t.Start, t.End, nil)
 		}
-		line, at = line+bytes.Count(src[at:end], []byte{'\n'}), end
 	}
 	return tokens
-}
-
-// tokenEnd returns the end of what starts at a byte: a token, or else space, a comment or a line's continuation.
-func tokenEnd(src []byte, at int) (end int, isToken bool) {
-	rest := src[at:]
-	for _, space := range []string{"\\\n", "\\\r\n", "\ufeff"} {
-		if bytes.HasPrefix(rest, []byte(space)) {
-			return at + len(space), false
-		}
-	}
-	switch c := rest[0]; {
-	case c <= ' ':
-		return at + 1, false
-	case bytes.HasPrefix(rest, []byte("/*")):
-		body, _, _ := bytes.Cut(rest[2:], []byte("*/"))
-		return min(at+len(body)+4, len(src)), false
-	case bytes.HasPrefix(rest, []byte("//")):
-		return lineEnd(src, at, '\n'), false
-	case c == '"' || c == '\'':
-		if end = lineEnd(src, at+1, c); end < len(src) && src[end] == c {
-			end++
-		}
-		return end, true
-	}
-	for end = at + 1; isWordByte(src[at]) && end < len(src) && isWordByte(src[end]); {
-		end++
-	}
-	return end, true
-}
-
-// lineEnd returns the place of the first stop or line end that no backslash escapes.
-func lineEnd(src []byte, at int, stop byte) int {
-	for ; at < len(src) && src[at] != stop && src[at] != '\n'; at++ {
-		if src[at] == '\\' {
-			if at++; bytes.HasPrefix(src[min(at, len(src)):], []byte("\r\n")) {
-				at++
-			}
-		}
-	}
-	return min(at, len(src))
 }
 
 // A statement is an `asm (…)` in a C file, without its semicolon.
@@ -163,7 +121,7 @@ func followsDeclarator(before []token, t token) bool {
 		return open > 0 && !slices.Contains([]string{"if", "while", "for", "switch"}, before[open-1].text)
 	}
 	text := before[last].text
-	return text == "]" || isWordByte(text[0]) && !slices.Contains([]string{"else", "do", "__extension__"}, text)
+	return text == "]" || csyntax.IsWordByte(text[0]) && !slices.Contains([]string{"else", "do", "__extension__"}, text)
 }
 
 // headerOf returns the index of the last word before the body of a #define.
@@ -180,7 +138,7 @@ func (s *scanner) read(tokens []token, afterName bool) {
 	st.topLevel = s.depth <= 0 && first.directive == nil
 	st.foreign = slices.ContainsFunc(s.branches, func(b branch) bool { return b.foreign })
 	open := 1
-	for ; open < len(tokens) && isWordByte(tokens[open].text[0]) && open < 4; open++ {
+	for ; open < len(tokens) && csyntax.IsWordByte(tokens[open].text[0]) && open < 4; open++ {
 		st.qualifiers = append(st.qualifiers, strings.Trim(tokens[open].text, "_"))
 	}
 	if open == len(tokens) || tokens[open].text != "(" || tokens[open].directive != first.directive {

@@ -5,10 +5,9 @@ import (
 	"math"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/interp"
-	"transcheck/lang/c/internal/code"
-	"transcheck/lang/c/internal/tree"
 )
 
 // A Run is an input on which the interpreter ended well, and what came of it.
@@ -49,11 +48,11 @@ func SelfChecking(p *ir.Program, runs []Run) ([]byte, error) {
 	return w.finish()
 }
 
-func (w *program) bits(t *ir.Type, x code.Expr) string {
+func (w *program) bits(t *ir.Type, x csyntax.Expr) string {
 	if t.IsFloat() {
 		return "tc_bits(" + x.Text + ")"
 	}
-	return "(unsigned long)" + x.To(carrier(t)).Within(tree.PrecUnary)
+	return "(unsigned long)" + x.To(carrier(t)).Within(csyntax.PrecUnary)
 }
 
 // table declares some values as bits, and one more since C has no empty array.
@@ -87,7 +86,7 @@ func (w *program) repeat(run Run) {
 	w.table("tc_expected", func(i int) *ir.Type { return events[i].Value.Type }, bits)
 	fmt.Fprintf(&w.out, "    tc_events = tc_expected, tc_left = %d;\n", len(events))
 	args := w.arguments(run.Input)
-	call := code.Primary(w.funcs[sig]+"("+strings.Join(args, ", ")+")", 0)
+	call := csyntax.Primary(w.funcs[sig]+"("+strings.Join(args, ", ")+")", 0)
 	if t := sig.Result; t == nil || t.Kind == ir.Pointer {
 		fmt.Fprintf(&w.out, "    %s;\n", call.Text)
 	} else {
@@ -114,7 +113,7 @@ func (w *program) compare(name string, t *ir.Type, values []uint64) {
 	if t.Kind != ir.Pointer {
 		w.table(name+"_after", func(int) *ir.Type { return t }, values)
 		fmt.Fprintf(&w.out, "    for (long i = 0; i < %d; i++) tc_expect(%s == %s_after[i], \"%[3]s\");\n",
-			len(values), w.bits(t, code.Primary(name+"[i]", 0)), name)
+			len(values), w.bits(t, csyntax.Primary(name+"[i]", 0)), name)
 	}
 }
 
@@ -140,7 +139,7 @@ func (w *program) arguments(in *interp.Input) []string {
 
 func (w *program) reserve(name string, t *ir.Type, count int) {
 	fmt.Fprintf(&w.out, "    %s = %s;\n", declaration(ir.PointerTo(t), name),
-		w.allocate(code.Integer(int64(count)), name).Text)
+		w.allocate(csyntax.Integer(int64(count)), name).Text)
 }
 
 func (w *program) fill(name string, t *ir.Type, values []uint64) {

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/lang/c/internal/code"
-	"transcheck/lang/c/internal/tree"
 )
 
 // A function is the state of writing one.
@@ -186,14 +185,14 @@ func (fn *function) outlined(line ir.Line) {
 	}
 }
 
-func (fn *function) condition(n *ir.Node) string { return fn.expr(code.Strict(n.Src)).Text }
+func (fn *function) condition(n *ir.Node) string { return fn.expr(csyntax.Strict(n.Src)).Text }
 
 func (fn *function) assignment(n *ir.Node) string {
 	if n.Dst == nil {
 		return fn.source(n).Text
 	}
 	target := fn.expr(n.Dst).Text
-	if short, ok := code.Step(target, n.Stmt); ok && n.Dst.Op == ir.OpVar {
+	if short, ok := csyntax.Step(target, n.Stmt); ok && n.Dst.Op == ir.OpVar {
 		return short
 	}
 	return target + " = " + fn.source(n).Text
@@ -229,10 +228,10 @@ func (fn *function) declare(v *ir.Var, extents []*ir.Expr) {
 		for i, extent := range extents {
 			fn.line("long tc_extent%d = %s;", i, fn.expr(extent).Text)
 		}
-		count := code.Primary("tc_extent0", tree.Long)
+		count := csyntax.Primary("tc_extent0", csyntax.Long)
 		for i, width := range fn.widths[v.ID] {
 			fn.line("%s = tc_extent%d;", width, i+1)
-			count = code.Binary(count, "*", code.Primary(width, tree.Long))
+			count = csyntax.Binary(count, "*", csyntax.Primary(width, csyntax.Long))
 		}
 		fn.line("%s;", fn.free(name))
 		fn.line("%s = %s;", name, fn.allocate(count, name).Text)
@@ -247,9 +246,9 @@ func (w *program) free(pointer string) string {
 }
 
 // allocate returns zeroed cells for a pointer to lead to, and one to spare, so that the result is never null.
-func (w *program) allocate(count code.Expr, pointer string) code.Expr {
+func (w *program) allocate(count csyntax.Expr, pointer string) csyntax.Expr {
 	w.need("void *calloc(unsigned long, unsigned long);")
-	return code.Call("calloc", 0, code.Binary(count, "+", code.Integer(1)), code.Primary("sizeof *"+pointer, 0))
+	return csyntax.Call("calloc", 0, csyntax.Binary(count, "+", csyntax.Integer(1)), csyntax.Primary("sizeof *"+pointer, 0))
 }
 
 func (fn *function) release() {

@@ -15,9 +15,8 @@ import (
 	"strconv"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/lang/c/internal/code"
-	"transcheck/lang/c/internal/tree"
 )
 
 // A program is the state of writing one.
@@ -87,18 +86,18 @@ func (w *program) need(text string) {
 }
 
 // helper defines a function that returns one expression, and calls it.
-func (w *program) helper(name string, result code.Expr, params []code.Expr, args ...code.Expr) code.Expr {
+func (w *program) helper(name string, result csyntax.Expr, params []csyntax.Expr, args ...csyntax.Expr) csyntax.Expr {
 	var declared []string
 	for _, p := range params {
 		declared = append(declared, p.Number.String()+" "+p.Text)
 	}
 	name = "tc_" + name + "_" + strings.ReplaceAll(params[0].Number.String(), " ", "_")
 	w.need(fmt.Sprintf("static %s %s(%s) { return %s; }", result.Number, name, strings.Join(declared, ", "), result.Text))
-	return code.Call(name, result.Number, args...)
+	return csyntax.Call(name, result.Number, args...)
 }
 
 // library declares a function of <math.h>.
-func (w *program) library(name string, n tree.Number, arity int) {
+func (w *program) library(name string, n csyntax.Number, arity int) {
 	params := slices.Repeat([]string{n.String()}, arity)
 	if strings.HasPrefix(name, "ldexp") {
 		params[1] = "int"
@@ -114,7 +113,7 @@ func declaration(t *ir.Type, name string) string {
 	if t == nil {
 		return "void " + name
 	}
-	return tree.NumberOf(t).String() + " " + name
+	return csyntax.NumberOf(t).String() + " " + name
 }
 
 // names holds the names that are in use.
@@ -131,7 +130,7 @@ func (used names) claim(want string) string {
 		want = "v" + want
 	}
 	name := want
-	for n := 2; used[name] || tree.IsKeyword(name); n++ {
+	for n := 2; used[name] || csyntax.IsKeyword(name); n++ {
 		name = want + "_" + strconv.Itoa(n)
 	}
 	used[name] = true

@@ -1,17 +1,17 @@
 package lower
 
 import (
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/interp"
-	"transcheck/lang/c/internal/tree"
 )
 
 // A value is the result of a C expression. An integer's expr has the type of its number, or is an int that is
 // known to lie in that type's range, or is a bool.
 type value struct {
 	expr     *ir.Expr
-	number   tree.Number // none for void
-	spelling *Spelling   // nil if evaluating it had side effects
+	number   csyntax.Number // none for void
+	spelling *Spelling      // nil if evaluating it had side effects
 }
 
 // apply returns an operation, folded if it is one on integer constants or a conversion of a constant.
@@ -67,11 +67,11 @@ func truth(v value) *ir.Expr {
 }
 
 // convert returns v as a C type has it (C99 6.3.1). As in gcc, an integer that does not fit a signed type wraps.
-func (r *reader) convert(v value, to tree.Number) *ir.Expr {
+func (r *reader) convert(v value, to csyntax.Number) *ir.Expr {
 	switch e := v.expr; {
 	case v.number == 0:
 		panic(unmodelled("a value is void"))
-	case to == tree.Bool:
+	case to == csyntax.Bool:
 		return truth(v)
 	case to.IsFloat() || v.number.IsFloat():
 		return as(to.Type(), e)
@@ -79,15 +79,15 @@ func (r *reader) convert(v value, to tree.Number) *ir.Expr {
 		return e
 	case fitsAlways(v.number, to) || r.env.Of(e).Fits(to):
 		return mathematical(e)
-	case to == tree.Int:
+	case to == csyntax.Int:
 		return mathematical(as(ir.Basic(ir.I32), e))
-	case to == tree.Long:
+	case to == csyntax.Long:
 		return mathematical(as(ir.Basic(ir.I64), e))
 	}
 	return as(to.Type(), v.expr)
 }
 
-func fitsAlways(from, to tree.Number) bool {
+func fitsAlways(from, to csyntax.Number) bool {
 	return from == to || from.Size() < to.Size() && (from.IsUnsigned() || !to.IsUnsigned())
 }
 
@@ -99,7 +99,7 @@ var operators = map[string]ir.Op{
 
 // operate applies a binary operator after the usual arithmetic conversions.
 func (r *reader) operate(op ir.Op, x, y value) value {
-	number := tree.Common(x.number, y.number)
+	number := csyntax.Common(x.number, y.number)
 	if op == ir.OpShl || op == ir.OpShr {
 		number = x.number.Promoted()
 	}
@@ -109,7 +109,7 @@ func (r *reader) operate(op ir.Op, x, y value) value {
 	}
 	result := number
 	if op.IsComparison() {
-		result = tree.Int
+		result = csyntax.Int
 	}
 	// Unsigned arithmetic on an index stays mathematical where it cannot wrap.
 	if number.IsUnsigned() && op < ir.OpBitAnd && (isAffine(a) && r.isIndexed(a) || isAffine(b) && r.isIndexed(b)) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
@@ -102,15 +103,15 @@ func (r *reader) argument(callee *reader, s supply, args []*tree.Expr) *ir.Expr 
 }
 
 // Formats holds, for each type, the formats by which printf writes all of one value on a line.
-func Formats(n tree.Number) []string {
+func Formats(n csyntax.Number) []string {
 	switch n.Promoted() {
-	case tree.Int:
+	case csyntax.Int:
 		return []string{"%d", "%i"}
-	case tree.UInt:
+	case csyntax.UInt:
 		return []string{"%u"}
-	case tree.Long:
+	case csyntax.Long:
 		return []string{"%ld", "%lld"}
-	case tree.ULong:
+	case csyntax.ULong:
 		return []string{"%lu", "%zu", "%llu"}
 	}
 	return []string{"%.17g"}
@@ -128,8 +129,8 @@ func (r *reader) print(args []*tree.Expr) bool {
 			panic(unmodelled("its format loses something"))
 		}
 		number := v.number.Promoted()
-		if number == tree.Float {
-			number = tree.Double
+		if number == csyntax.Float {
+			number = csyntax.Double
 		}
 		r.do(ir.Stmt{Kind: ir.Write, Src: r.convert(v, number)})
 	}) == ""

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
@@ -60,7 +61,7 @@ func (r *reader) array(s *tree.Stmt) {
 	extents := make([]*ir.Expr, len(o.Dims))
 	for i, dim := range o.Dims {
 		if extents[i] = ir.IntConst(dim.Count); dim.Expr != nil {
-			extents[i] = mathematical(r.result(dim.Expr, tree.Long))
+			extents[i] = mathematical(r.result(dim.Expr, csyntax.Long))
 		}
 	}
 	v := r.addObject(o, arrayOf(extents, o.Number.Type()))

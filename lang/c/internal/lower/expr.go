@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
@@ -52,7 +53,7 @@ func (r *reader) pure(e *tree.Expr) (v value, ok bool) {
 
 func (r *reader) do(s ir.Stmt) { r.steps = append(r.steps, step{Stmt: s}) }
 
-func (r *reader) temporary(n tree.Number) *ir.Expr {
+func (r *reader) temporary(n csyntax.Number) *ir.Expr {
 	return r.addVar("t", n.Type(), Variable{Number: n}).Ref
 }
 
@@ -164,11 +165,11 @@ func (r *reader) unary(e *tree.Expr) value {
 	number := v.number.Promoted()
 	switch x := as(number.Type(), r.convert(v, number)); e.Op {
 	case "!":
-		return value{expr: apply(ir.OpNot, ir.BoolType, truth(v)), number: tree.Int}
+		return value{expr: apply(ir.OpNot, ir.BoolType, truth(v)), number: csyntax.Int}
 	case "-":
 		return value{expr: apply(ir.OpNeg, x.Type, x), number: number}
 	case "~":
-		return r.operate(ir.OpBitXor, v, value{expr: ir.IntConst(-1), number: tree.Int})
+		return r.operate(ir.OpBitXor, v, value{expr: ir.IntConst(-1), number: csyntax.Int})
 	default:
 		return value{expr: x, number: number}
 	}
@@ -198,14 +199,14 @@ func (r *reader) aside(e *tree.Expr) (value, []step) {
 func (r *reader) logical(e *tree.Expr) value {
 	x := truth(r.number(e.Kids[0]))
 	y, steps := r.aside(e.Kids[1])
-	op, right := ir.OpAnd, r.convert(y, tree.Bool)
+	op, right := ir.OpAnd, r.convert(y, csyntax.Bool)
 	if e.Op == "||" {
 		op = ir.OpOr
 	}
 	if len(steps) == 0 {
-		return value{expr: ir.Binary(op, x, right), number: tree.Int}
+		return value{expr: ir.Binary(op, x, right), number: csyntax.Int}
 	}
-	t := r.keep(value{expr: x, number: tree.Bool}).expr
+	t := r.keep(value{expr: x, number: csyntax.Bool}).expr
 	goesOn := t
 	if op == ir.OpOr {
 		goesOn = apply(ir.OpNot, ir.BoolType, t)
@@ -214,7 +215,7 @@ func (r *reader) logical(e *tree.Expr) value {
 	r.steps = append(r.steps, steps...)
 	r.do(ir.Stmt{Kind: ir.Assign, Dst: t, Src: right})
 	r.steps = append(r.steps, step{closes: true})
-	return value{expr: t, number: tree.Int}
+	return value{expr: t, number: csyntax.Int}
 }
 
 func (r *reader) choice(e *tree.Expr) value {
@@ -223,7 +224,7 @@ func (r *reader) choice(e *tree.Expr) value {
 	y, ySteps := r.aside(e.Kids[2])
 	var result value
 	if x.number != 0 && y.number != 0 {
-		result.number = tree.Common(x.number, y.number)
+		result.number = csyntax.Common(x.number, y.number)
 		a, b := r.convert(x, result.number), r.convert(y, result.number)
 		if len(xSteps)+len(ySteps) == 0 {
 			if result.expr = pick(c, a, b); result.expr != nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
@@ -62,10 +63,10 @@ func (r *reader) libraryCall(name string, args []*tree.Expr) (value, bool) {
 		r.unit.math = mathFunctions()
 	}
 	f, ok := r.unit.math[name]
-	number := tree.Double
+	number := csyntax.Double
 	if short, isFloat := strings.CutSuffix(name, "f"); !ok && isFloat {
 		f, ok = r.unit.math[short]
-		number = tree.Float
+		number = csyntax.Float
 	}
 	if !ok || len(args) != f.arity {
 		return r.libraryTest(name, args)
@@ -91,18 +92,18 @@ func (r *reader) libraryTest(name string, args []*tree.Expr) (value, bool) {
 	}
 	switch name {
 	case "abs", "labs", "llabs":
-		number := tree.Long
+		number := csyntax.Long
 		if name == "abs" {
-			number = tree.Int
+			number = csyntax.Int
 		}
 		return value{expr: apply(ir.OpAbs, ir.IntType, r.convert(r.value(args[0]), number)), number: number}, true
 	case "isnan", "isfinite":
-		x := r.convert(r.value(args[0]), tree.Double)
+		x := r.convert(r.value(args[0]), csyntax.Double)
 		if name == "isnan" {
-			return value{expr: ir.Binary(ir.OpNe, x, x), number: tree.Int}, true
+			return value{expr: ir.Binary(ir.OpNe, x, x), number: csyntax.Int}, true
 		}
 		within := ir.Binary(ir.OpLe, apply(ir.OpAbs, x.Type, x), ir.FloatConst(math.MaxFloat64))
-		return value{expr: within, number: tree.Int}, true
+		return value{expr: within, number: csyntax.Int}, true
 	}
 	return value{}, false
 }

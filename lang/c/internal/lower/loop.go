@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
 	"transcheck/lang/c/internal/ranges"
@@ -11,7 +12,7 @@ import (
 
 // indexOf returns the local variable that the test of a `for` compares and that its header changes, or nil.
 func indexOf(s *tree.Stmt) *tree.Object {
-	if s.Kind != tree.For || s.Expr == nil || tree.PrecRelation != s.Expr.Bare().Precedence() {
+	if s.Kind != tree.For || s.Expr == nil || csyntax.PrecRelation != s.Expr.Bare().Precedence() {
 		return nil
 	}
 	for _, side := range s.Expr.Bare().Kids {
@@ -86,7 +87,7 @@ func (r *reader) header(s *tree.Stmt) (h header) {
 // testAndStep reads a loop's test and step. The step is read knowing that the test held of index, if there is one.
 func (r *reader) testAndStep(s *tree.Stmt, h *header, index *ir.Var) {
 	if h.cond = ir.BoolConst(true); s.Expr != nil {
-		h.cond = inclusive(r.result(s.Expr, tree.Bool), r.VarOf[indexOf(s)])
+		h.cond = inclusive(r.result(s.Expr, csyntax.Bool), r.VarOf[indexOf(s)])
 	}
 	h.test, r.expected = r.expected, expected{}
 	if index != nil && len(h.test.steps) == 0 && len(h.cond.Args) == 2 && h.cond.Args[0].Var == index {
@@ -154,7 +155,7 @@ func (r *reader) indexed(s *tree.Stmt, h *header, index *ir.Var) {
 	}
 	next := plus(index.Ref, stride)
 	if number.Type() == ir.IntType || r.env.Of(next).Fits(number) ||
-		number == tree.ULong && small && 0 < stride && stride <= longestStride {
+		number == csyntax.ULong && small && 0 < stride && stride <= longestStride {
 		h.step.steps[i].Src = next
 		r.env.Assume(index.Ref, passed)
 	}
@@ -196,7 +197,7 @@ func (r *reader) strideOf(e *tree.Expr, index *tree.Object) int64 {
 		r.expected = expected{}
 		// In a wider or an unsigned type, the sum would wrap into a signed index.
 		if !ok || v.expr.Op != ir.OpConst || v.number.IsFloat() || v.expr.Int() != int64(int32(v.expr.Bits)) ||
-			index.Number.Type() == ir.IntType && tree.Common(index.Number, v.number) != index.Number {
+			index.Number.Type() == ir.IntType && csyntax.Common(index.Number, v.number) != index.Number {
 			return 0
 		}
 		by = v.expr.Int()

@@ -10,6 +10,7 @@
 package lower
 
 import (
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
@@ -46,7 +47,7 @@ type supply struct {
 // A Variable says what a variable of the graph is in C.
 type Variable struct {
 	Name    string // empty for a temporary or an extent that C does not have
-	Number  tree.Number
+	Number  csyntax.Number
 	Objects []*tree.Object // locals of one name and type share a variable if their scopes are apart
 	Boxed   bool           // a scalar that outlives the call, held as an array of one element
 }
@@ -65,8 +66,8 @@ type Site struct {
 type Spelling struct {
 	tree.Span
 	Expr       *ir.Expr
-	Number     tree.Number
-	Precedence tree.Precedence
+	Number     csyntax.Number
+	Precedence csyntax.Precedence
 	Kids       []*Spelling // in order
 }
 

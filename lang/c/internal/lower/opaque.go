@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
@@ -87,7 +88,7 @@ func (r *reader) effect(e *tree.Expr) {
 }
 
 // result reads a full expression whose value is wanted as a number of some type.
-func (r *reader) result(e *tree.Expr, to tree.Number) (made *ir.Expr) {
+func (r *reader) result(e *tree.Expr, to csyntax.Number) (made *ir.Expr) {
 	if why := r.try(func() { made = r.convert(r.value(e), to) }); why != "" {
 		made = r.temporary(to)
 		r.opaque(e, value{expr: made, number: to}, why)

@@ -1,12 +1,15 @@
 package lower
 
-import "transcheck/lang/c/internal/tree"
+import (
+	"transcheck/internal/csyntax"
+	"transcheck/lang/c/internal/tree"
+)
 
 // noteOverlaps tells each variable which others may share its memory.
 func (r *reader) noteOverlaps() {
 	for i, a := range r.shared {
 		for _, b := range r.shared[:i] {
-			if !r.unit.noAlias && tree.MayAlias(a.Number, b.Number) && (mayReach(a, b) || mayReach(b, a)) {
+			if !r.unit.noAlias && csyntax.MayAlias(a.Number, b.Number) && (mayReach(a, b) || mayReach(b, a)) {
 				x, y := r.VarOf[a], r.VarOf[b]
 				x.Overlaps, y.Overlaps = append(x.Overlaps, y), append(y.Overlaps, x)
 			}

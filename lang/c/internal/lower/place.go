@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
@@ -113,7 +114,7 @@ func (r *reader) assignment(e *tree.Expr, needed bool) value {
 		if needed && e.Kind == tree.Postfix {
 			before = r.keep(target)
 		}
-		v = r.operate(operators[e.Op[:1]], target, value{expr: ir.IntConst(1), number: tree.Int})
+		v = r.operate(operators[e.Op[:1]], target, value{expr: ir.IntConst(1), number: csyntax.Int})
 	}
 	v = value{expr: r.convert(v, target.number), number: target.number}
 	if needed && before.number == 0 && target.expr.Op == ir.OpIndex { // the store may change its own subscripts

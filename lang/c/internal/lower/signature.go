@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
@@ -122,7 +123,7 @@ func (r *reader) parameter(o *tree.Object) *ir.Var {
 	extents := make([]*ir.Expr, len(o.Dims))
 	for i := range o.Dims {
 		if extents[i] = r.declaredExtent(o, i); extents[i] == nil {
-			extents[i] = r.addVar(o.Name+"_len", ir.IntType, Variable{Number: tree.Long}).Ref
+			extents[i] = r.addVar(o.Name+"_len", ir.IntType, Variable{Number: csyntax.Long}).Ref
 			r.supply = append(r.supply, supply{o, i})
 		}
 	}

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
@@ -81,7 +82,7 @@ func (r *reader) condition(e *tree.Expr) (*ir.Expr, *Spelling) {
 	if r.expected = (expected{}); e == nil {
 		return ir.BoolConst(true), nil
 	}
-	c := r.result(e, tree.Bool)
+	c := r.result(e, csyntax.Bool)
 	if len(r.steps) == 0 {
 		return c, r.own(e.Span)
 	}
@@ -222,7 +223,7 @@ func (r *reader) jumpsOnly() bool {
 func (r *reader) cascade(s *tree.Stmt) {
 	var v value
 	if why := r.try(func() { v = r.number(s.Expr) }); why != "" {
-		v = value{expr: r.result(s.Expr, tree.Long), number: tree.Long}
+		v = value{expr: r.result(s.Expr, csyntax.Long), number: csyntax.Long}
 	} else if v.expr.Op != ir.OpVar {
 		v = r.keep(v)
 	}

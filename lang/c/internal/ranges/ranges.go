@@ -9,8 +9,8 @@ import (
 	"math/big"
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/lang/c/internal/tree"
 )
 
 // A Range is the integers from Min to Max. Neither is ever changed in place.
@@ -31,8 +31,8 @@ func Bits(bits int, unsigned bool) Range {
 }
 
 // OfNumber returns the values of a C integer type.
-func OfNumber(n tree.Number) Range {
-	if n == tree.Bool {
+func OfNumber(n csyntax.Number) Range {
+	if n == csyntax.Bool {
 		return Bits(1, true)
 	}
 	return Bits(8*int(n.Size()), n.IsUnsigned())
@@ -45,7 +45,7 @@ func unbounded() Range { return Bits(200, false) }
 func (r Range) Within(s Range) bool { return r.Min.Cmp(s.Min) >= 0 && r.Max.Cmp(s.Max) <= 0 }
 
 // Fits reports whether a C integer type holds all of r.
-func (r Range) Fits(n tree.Number) bool { return r.Within(OfNumber(n)) }
+func (r Range) Fits(n csyntax.Number) bool { return r.Within(OfNumber(n)) }
 
 // Join returns the least range that holds both.
 func (r Range) Join(s Range) Range { return hull(r.Min, r.Max, s.Min, s.Max) }
@@ -128,13 +128,13 @@ func (env *Env) byForm(e *ir.Expr) Range {
 	case e.Op == ir.OpConst:
 		return Exactly(e.Int())
 	case e.Type.Kind != ir.Int:
-		return OfNumber(tree.NumberOf(e.Type))
+		return OfNumber(csyntax.NumberOf(e.Type))
 	case e.Op == ir.OpVar:
 		return env.Holds(e.Var)
 	case e.Op == ir.OpIndex:
 		return env.Holds(e.Args[0].Var)
 	case e.Op == ir.OpDeref || e.Op == ir.OpCall || e.Args[0].Type.IsFloat():
-		return OfNumber(tree.Long)
+		return OfNumber(csyntax.Long)
 	case len(e.Args) == 2:
 		return Apply(e.Op, env.Of(e.Args[0]), env.Of(e.Args[1]))
 	}

@@ -3,10 +3,9 @@ package rewrite
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
-	"transcheck/lang/c/internal/code"
-	"transcheck/lang/c/internal/tree"
 	"transcheck/loopnest"
 )
 
@@ -34,7 +33,7 @@ func (w *writer) extreme(e *ir.Expr, at *ir.Node, above bool) *ir.Expr {
 	}
 	limits := w.env.Of(e) // a table that a small or a masked value indexes
 	switch {
-	case !limits.Fits(tree.UShort):
+	case !limits.Fits(csyntax.UShort):
 		return nil
 	case above:
 		return ir.IntConst(limits.Max.Int64())
@@ -157,7 +156,7 @@ func (w *writer) requireNotNegative(e *ir.Expr, at *ir.Node) bool {
 	if limits := w.env.Of(e); limits.Min.Sign() >= 0 || limits.Max.Sign() < 0 {
 		return limits.Min.Sign() >= 0
 	}
-	if test := code.Binary(w.expr(e, nil).Expr, ">=", code.Integer(0)).Text; !slices.Contains(w.conditions, test) {
+	if test := csyntax.Binary(w.expr(e, nil).Expr, ">=", csyntax.Integer(0)).Text; !slices.Contains(w.conditions, test) {
 		w.conditions = append(w.conditions, test)
 	}
 	return true

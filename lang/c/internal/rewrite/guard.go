@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
-	"transcheck/lang/c/internal/code"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
@@ -127,14 +127,14 @@ func (w *writer) assumeInputs() {
 	w.enter(w.now.Entry, w.Graph.Entry)
 	limit := ranges.Bits(limits[w.limit]+1, false)
 	for _, e := range w.inputs {
-		t, bound := w.expr(e, nil), code.Primary("1L << "+strconv.Itoa(limits[w.limit]), tree.Long)
-		bound.Precedence = tree.PrecShift
+		t, bound := w.expr(e, nil), csyntax.Primary("1L << "+strconv.Itoa(limits[w.limit]), csyntax.Long)
+		bound.Precedence = csyntax.PrecShift
 		var tests []string
 		if t.Min.Cmp(limit.Min) < 0 {
-			tests = append(tests, code.Binary(t.Expr, ">=", code.Prefix("-", bound)).Text)
+			tests = append(tests, csyntax.Binary(t.Expr, ">=", csyntax.Prefix("-", bound)).Text)
 		}
 		if t.Max.Cmp(limit.Max) > 0 {
-			tests = append(tests, code.Binary(t.Expr, "<", bound).Text)
+			tests = append(tests, csyntax.Binary(t.Expr, "<", bound).Text)
 		}
 		if w.env.Assume(e, limit); tests != nil {
 			w.conditions = append(w.conditions, strings.Join(tests, " && "))
@@ -163,11 +163,11 @@ func (w *writer) assumeFirst(p *lower.Part) {
 			slices.ContainsFunc(n.Succs(), func(to *ir.Node) bool { return to.ID <= p.Test || to.ID >= p.End })
 	})
 	if leaves || test.Src.Op != ir.OpLe || init.Dst.Type != ir.IntType || changes(body, init.Dst.Var) ||
-		!w.env.Of(init.Src).Fits(tree.Int) || !w.env.Of(difference(step.Src, step.Dst)).Within(ranges.Bits(4, true)) {
+		!w.env.Of(init.Src).Fits(csyntax.Int) || !w.env.Of(difference(step.Src, step.Dst)).Within(ranges.Bits(4, true)) {
 		return
 	}
 	bound := test.Src.Args[1]
-	if bound.Op == ir.OpSub && w.env.Of(bound.Args[1]).Fits(tree.Int) {
+	if bound.Op == ir.OpSub && w.env.Of(bound.Args[1]).Fits(csyntax.Int) {
 		bound = bound.Args[0]
 	}
 	if w.invariant(bound) {

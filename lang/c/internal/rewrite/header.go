@@ -3,9 +3,9 @@ package rewrite
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
-	"transcheck/lang/c/internal/code"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
@@ -120,7 +120,7 @@ func (h *header) start() string {
 	if n.Src == n.Dst && !h.item.declares {
 		return ""
 	}
-	return t.Expr.Within(tree.PrecAssign)
+	return t.Expr.Within(csyntax.PrecAssign)
 }
 
 func (h *header) test() string {
@@ -138,7 +138,7 @@ func (h *header) test() string {
 		h.overflows = h.overflows[:before]
 	}
 	h.recast = h.recast || !sure && !h.verbatim
-	if sure && h.old.Expr.Whole && h.old.Expr.Precedence() == tree.PrecRelation && h.old.Step != nil && len(h.wide) == 0 {
+	if sure && h.old.Expr.Whole && h.old.Expr.Precedence() == csyntax.PrecRelation && h.old.Step != nil && len(h.wide) == 0 {
 		return h.file.Text(h.old.Expr.Start, h.old.Expr.End)
 	}
 	return text
@@ -160,7 +160,7 @@ func (h *header) step() string {
 	if h.kept > kept && h.old.Canonical && h.old.Step != nil && h.old.Step.Whole {
 		return h.file.Text(h.old.Step.Start, h.old.Step.End)
 	}
-	text, _ := code.Step(h.name(h.index), n.Stmt)
+	text, _ := csyntax.Step(h.name(h.index), n.Stmt)
 	return text
 }
 
@@ -198,7 +198,7 @@ func (h *header) steady() bool {
 
 // hold makes sure that the index can hold some values, which come from an expression.
 func (h *header) hold(values ranges.Range, from *ir.Expr) {
-	if !values.Fits(h.number(h.index)) && !h.enlarge(h.index, values.Fits(tree.Long)) {
+	if !values.Fits(h.number(h.index)) && !h.enlarge(h.index, values.Fits(csyntax.Long)) {
 		h.overflows = append(h.overflows, from)
 	}
 }
@@ -207,7 +207,7 @@ func (h *header) hold(values ranges.Range, from *ir.Expr) {
 func (w *writer) enlarge(v *ir.Var, helps bool) bool {
 	pinned := slices.ContainsFunc(w.inC(v).Objects, func(o *tree.Object) bool { return o.Pinned })
 	switch {
-	case w.number(v) == tree.Long:
+	case w.number(v) == csyntax.Long:
 		return false
 	case w.isNew(v):
 		w.long[v], w.again = true, true
@@ -222,7 +222,7 @@ func (w *writer) enlarge(v *ir.Var, helps bool) bool {
 // checkStore deals with an index to which a plain statement gave too large a value.
 func (w *writer) checkStore(n *ir.Node) {
 	for _, v := range w.narrow {
-		if !w.enlarge(v, w.env.Of(n.Src).Fits(tree.Long)) {
+		if !w.enlarge(v, w.env.Of(n.Src).Fits(csyntax.Long)) {
 			w.overflows = append(w.overflows, n.Src)
 		}
 	}

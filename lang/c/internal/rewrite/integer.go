@@ -3,11 +3,10 @@ package rewrite
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/lang/c/internal/code"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
-	"transcheck/lang/c/internal/tree"
 )
 
 // isArithmetic reports whether e's own operator can overflow.
@@ -23,32 +22,33 @@ func isRing(e *ir.Expr) bool {
 
 // fitted returns e, whose value fits a C type wherever it matters. If its parts might not fit any, it is computed
 // modulo 2^64, which is never undefined and gives that value.
-func (p *printer) fitted(e *ir.Expr, like *lower.Spelling, fits tree.Number) term {
+func (p *printer) fitted(e *ir.Expr, like *lower.Spelling, fits csyntax.Number) term {
 	before := len(p.overflows)
 	t := p.compose(e, like, fits)
 	if len(p.overflows) == before || !isRing(e) {
 		return t
 	}
 	p.overflows, p.verbatim = p.overflows[:before], false
-	args := make([]code.Expr, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = p.fitted(arg, nil, tree.ULong).Expr
+	args := csyntax.Each(e.Args, func(arg *ir.Expr) csyntax.Expr { return p.fitted(arg, nil, csyntax.ULong).Expr })
+	if args[len(args)-1].Number != csyntax.ULong {
+		args[0] = args[0].To(csyntax.ULong)
 	}
-	if args[len(args)-1].Number != tree.ULong {
-		args[0] = args[0].To(tree.ULong)
+	made := csyntax.Operation(e, args...)
+	if fits != csyntax.ULong {
+		made = made.To(csyntax.Long)
 	}
-	made := code.Operation(e, args...)
-	if fits != tree.ULong {
-		made = made.To(tree.Long)
-	}
-	return term{made, p.env.Of(e).Meet(typeRange(max(fits, tree.Int)))}
+	return term{made, p.env.Of(e).Meet(typeRange(max(fits, csyntax.Int)))}
 }
 
 // integer returns an operation on ints, in the narrowest type that holds its operands and its result.
-func (p *printer) integer(e *ir.Expr, args []term, fits tree.Number) term {
+func (p *printer) integer(e *ir.Expr, fits csyntax.Number) term {
+	args := make([]term, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = p.expr(arg, nil)
+	}
 	if e.Op == ir.OpConvert {
 		if e.Args[0].Type.IsFloat() {
-			return p.term(args[0].To(tree.Long), e)
+			return p.term(args[0].To(csyntax.Long), e)
 		}
 		return p.term(args[0].Expr, e)
 	}
@@ -57,13 +57,14 @@ func (p *printer) integer(e *ir.Expr, args []term, fits tree.Number) term {
 	if !e.Op.IsComparison() {
 		result = ranges.Apply(e.Op, first.Range, last.Range)
 	}
-	number := tree.Common(first.Number, last.Number)
+	number := csyntax.Common(first.Number, last.Number)
 	if e.Op == ir.OpShl || e.Op == ir.OpShr {
 		number = first.Number.Promoted()
 	}
+	operands := csyntax.Each(args, func(t term) csyntax.Expr { return t.Expr })
 	switch {
-	case fits != 0 && isRing(e) && number == tree.ULong && fits == tree.ULong:
-		return term{code.Operation(e, codeOf(args)...), result.Meet(typeRange(fits))}
+	case isRing(e) && number == csyntax.ULong && fits == csyntax.ULong:
+		return term{csyntax.Operation(e, operands...), result.Meet(typeRange(fits))}
 	case fits != 0 && !fits.IsFloat() && e.Op != ir.OpRem:
 		result = result.Meet(typeRange(fits))
 	case e.Op == ir.OpRem: // it is undefined where the quotient is
@@ -74,30 +75,30 @@ func (p *printer) integer(e *ir.Expr, args []term, fits tree.Number) term {
 		needed = needed.Join(ranges.Exactly(-1))
 	}
 	if !needed.Fits(number) {
-		p.widen(e, args, needed)
+		p.widen(e, operands, needed)
 	}
-	return term{code.Operation(e, codeOf(args)...), result}
+	return term{csyntax.Operation(e, operands...), result}
 }
 
 // widen casts the operands of e so that it is computed in a type that holds a range.
-func (p *printer) widen(e *ir.Expr, args []term, needed ranges.Range) {
-	to := tree.Long
-	if p.verbatim = false; !needed.Fits(to) && needed.Fits(tree.ULong) {
-		to = tree.ULong
+func (p *printer) widen(e *ir.Expr, args []csyntax.Expr, needed ranges.Range) {
+	to := csyntax.Long
+	if p.verbatim = false; !needed.Fits(to) && needed.Fits(csyntax.ULong) {
+		to = csyntax.ULong
 	} else if !needed.Fits(to) {
 		p.overflows = append(p.overflows, e)
 	}
 	for i := range args {
 		if args[i].Number > to {
-			args[i].Expr = args[i].To(to)
+			args[i] = args[i].To(to)
 		}
 	}
 	cast := 0
 	if e.Args[0].Op == ir.OpConst && e.Op != ir.OpShr {
 		cast = len(args) - 1
 	}
-	if e.Op == ir.OpShr || !slices.ContainsFunc(args, func(t term) bool { return t.Number == to }) {
-		args[cast].Expr = args[cast].To(to)
+	if e.Op == ir.OpShr || !slices.ContainsFunc(args, func(arg csyntax.Expr) bool { return arg.Number == to }) {
+		args[cast] = args[cast].To(to)
 	}
 }
 
@@ -114,7 +115,7 @@ func exclusive(test *ir.Expr) *ir.Expr {
 			return e.MapArgs(move)
 		}
 		plain := ir.Binary(test.Op, test.Args[0], e)
-		if strict := code.Strict(plain); strict != plain {
+		if strict := csyntax.Strict(plain); strict != plain {
 			simpler = true
 			return strict.Args[1]
 		}

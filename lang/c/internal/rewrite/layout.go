@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 )
@@ -85,7 +86,7 @@ func (s style) moved(start, end, columns int) string {
 // lineEnd returns where the comments that follow an offset on its line end. They end before limit.
 func (f *function) lineEnd(offset, limit int) int {
 	for _, token := range f.file.TokensIn(offset, limit) {
-		if token.Kind != tree.Comment || bytes.ContainsRune(f.text[offset:token.Start], '\n') {
+		if token.Kind != csyntax.Comment || bytes.ContainsRune(f.text[offset:token.Start], '\n') {
 			break
 		}
 		offset = token.End
@@ -116,9 +117,9 @@ func (f *function) wholeLines(from, to int) string {
 }
 
 // lost returns the comments and pragmas of a span that some text lacks.
-func (f *function) lost(span tree.Span, text string) (lost []tree.Token) {
+func (f *function) lost(span tree.Span, text string) (lost []csyntax.Token) {
 	for _, token := range f.file.TokensIn(span.Start, span.End) {
-		if token.Kind == tree.Comment || token.Kind == tree.Directive {
+		if token.Kind == csyntax.Comment || token.Kind == csyntax.Directive {
 			first, _, _ := strings.Cut(f.file.Text(token.Start, token.End), "\n")
 			if !strings.Contains(text, first) {
 				lost = append(lost, token)
@@ -131,7 +132,7 @@ func (f *function) lost(span tree.Span, text string) (lost []tree.Token) {
 // lostInline returns the comments that an expression has lost, in a form that can follow it.
 func (f *function) lostInline(span tree.Span, text string) (comments string) {
 	for _, token := range f.lost(span, text) {
-		if token.Kind == tree.Directive {
+		if token.Kind == csyntax.Directive {
 			f.refuse(token.Start, "a preprocessor directive lies within a statement that is rewritten")
 		}
 		comments += " " + f.file.Text(token.Start, token.End)
@@ -165,7 +166,7 @@ func (f *function) pragmas() []pragma {
 	}
 	f.knownPragmas = []pragma{}
 	for _, token := range f.file.TokensIn(f.Body.Start, f.Body.Span.End) {
-		if token.Kind != tree.Directive {
+		if token.Kind != csyntax.Directive {
 			continue
 		}
 		if word, family := f.file.Directive(token); word == "pragma" && family != "scop" && family != "endscop" {

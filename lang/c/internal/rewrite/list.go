@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
@@ -135,7 +136,7 @@ func (w *writer) copy(it *item, column int, isBody bool) string {
 	declares := slices.ContainsFunc(a.Kids, func(p *lower.Part) bool { return p.Kind == tree.Declaration })
 	if a.Kind == tree.Block && !isBody && !declares && w.text[start] == '{' && w.text[end-1] == '}' {
 		inner := w.file.TokensIn(w.lineEnd(start+1, end), end-1)
-		if last := inner[len(inner)-1]; inner[0].Kind != tree.Directive && last.Kind != tree.Directive {
+		if last := inner[len(inner)-1]; inner[0].Kind != csyntax.Directive && last.Kind != csyntax.Directive {
 			start, end = inner[0].Start, last.End
 		}
 	}
@@ -218,7 +219,7 @@ func (w *writer) opening(p *lower.Part, body int) int {
 		return p.Head.End
 	}
 	for _, token := range w.file.TokensIn(p.Kids[0].Span.End, p.Kids[1].Start) {
-		if token.Kind == tree.Word {
+		if token.Kind == csyntax.Word {
 			return token.End
 		}
 	}

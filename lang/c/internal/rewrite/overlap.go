@@ -3,9 +3,9 @@ package rewrite
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
-	"transcheck/lang/c/internal/code"
 	"transcheck/lang/c/internal/tree"
 )
 
@@ -111,7 +111,7 @@ func (w *writer) guardOverlap() {
 			}
 		}
 		a, b := prints[pair[0]], prints[pair[1]]
-		w.conditions = append(w.conditions, "("+code.Binary(a.below(b), "||", b.below(a)).Text+")")
+		w.conditions = append(w.conditions, "("+csyntax.Binary(a.below(b), "||", b.below(a)).Text+")")
 	}
 	if len(w.conditions) == 1 && w.conditions[0][0] == '(' && len(prints) > 0 {
 		w.conditions[0] = w.conditions[0][1 : len(w.conditions[0])-1]
@@ -121,22 +121,22 @@ func (w *writer) guardOverlap() {
 // A footprint is the bytes of a variable that a region touches: from its address plus start, up to that plus end.
 // The offsets are doubles, which hold any real one exactly and cannot overflow.
 type footprint struct {
-	address, start, end code.Expr // start may be empty
+	address, start, end csyntax.Expr // start may be empty
 }
 
 // below returns the test that a ends before b starts.
-func (a footprint) below(b footprint) code.Expr {
+func (a footprint) below(b footprint) csyntax.Expr {
 	needed := a.end
 	if b.start.Text != "" {
-		needed = code.Binary(needed, "-", b.start)
+		needed = csyntax.Binary(needed, "-", b.start)
 	}
-	return code.Binary(code.Binary(b.address, "-", a.address), ">=", needed)
+	return csyntax.Binary(csyntax.Binary(b.address, "-", a.address), ">=", needed)
 }
 
 func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
-	name, object := code.Primary(w.name(v), 0), w.inC(v).Objects[0]
-	size := func(of code.Expr) code.Expr {
-		return code.Expr{Text: "sizeof " + of.Text, Precedence: tree.PrecUnary}.To(tree.Double)
+	name, object := csyntax.Primary(w.name(v), 0), w.inC(v).Objects[0]
+	size := func(of csyntax.Expr) csyntax.Expr {
+		return csyntax.Expr{Text: "sizeof " + of.Text, Precedence: csyntax.PrecUnary}.To(csyntax.Double)
 	}
 	cannot := func(n *ir.Node, why string) {
 		w.refuse(int(n.Pos)-1, "%s and %s may overlap, and that cannot be tested first, since %s; "+
@@ -149,9 +149,9 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 		case !object.Scope.Holds(w.span().Start) && object.Storage != tree.Param:
 			cannot(a.node, w.name(v)+" is not yet declared")
 		case len(object.Dims) == 0:
-			return footprint{address: code.Prefix("&", name).To(tree.Long), end: size(name)}
+			return footprint{address: csyntax.Prefix("&", name).To(csyntax.Long), end: size(name)}
 		case !object.Pointer && (object.Dims[0] != tree.Dim{}):
-			return footprint{address: name.To(tree.Long), end: size(name)}
+			return footprint{address: name.To(csyntax.Long), end: size(name)}
 		case a.element == nil:
 			cannot(a.node, "this call may touch any part of "+w.name(v))
 		default:
@@ -162,8 +162,8 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 			first, last = append(first, low), append(last, high)
 		}
 	}
-	row := size(code.Prefix("*", name))
-	made := footprint{address: name.To(tree.Long), end: w.rows(ir.OpMax, last, 1, row)}
+	row := size(csyntax.Prefix("*", name))
+	made := footprint{address: name.To(csyntax.Long), end: w.rows(ir.OpMax, last, 1, row)}
 	if start := w.rows(ir.OpMin, first, 0, row); start.Text != "0" {
 		made.start = start
 	}
@@ -171,18 +171,18 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 }
 
 // rows returns the bytes in as many rows as the least or greatest of some subscripts plus a constant.
-func (w *writer) rows(op ir.Op, subscripts []*ir.Expr, plus int64, row code.Expr) code.Expr {
+func (w *writer) rows(op ir.Op, subscripts []*ir.Expr, plus int64, row csyntax.Expr) csyntax.Expr {
 	count := subscripts[0]
 	for _, e := range subscripts[1:] {
 		count = simplify(ir.Binary(op, count, e))
 	}
 	switch count = simplify(ir.Binary(ir.OpAdd, count, ir.IntConst(plus))); {
 	case count.Equal(ir.IntConst(0)):
-		return code.Integer(0)
+		return csyntax.Integer(0)
 	case count.Equal(ir.IntConst(1)):
 		return row
 	}
 	w.inHeader = true
 	defer func() { w.inHeader = false }()
-	return code.Binary(w.expr(count, nil).Expr, "*", row)
+	return csyntax.Binary(w.expr(count, nil).Expr, "*", row)
 }

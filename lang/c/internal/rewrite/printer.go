@@ -3,11 +3,11 @@ package rewrite
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/bounds"
 	"transcheck/ir/effects"
 	"transcheck/ir/interp"
-	"transcheck/lang/c/internal/code"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
@@ -40,7 +40,7 @@ type printer struct {
 
 // A term is C with the value of some expression, and the range of that value if it is an integer.
 type term struct {
-	code.Expr
+	csyntax.Expr
 	ranges.Range
 }
 
@@ -84,9 +84,9 @@ func isParenthesised(outer, inner *lower.Spelling) bool {
 	return len(outer.Kids) == 1 && outer.Kids[0] == inner && outer.Expr == inner.Expr && outer.Number == inner.Number
 }
 
-func (p *printer) number(v *ir.Var) tree.Number {
+func (p *printer) number(v *ir.Var) csyntax.Number {
 	if p.wide[v] {
-		return tree.Long
+		return csyntax.Long
 	}
 	return p.function.number(v)
 }
@@ -122,9 +122,9 @@ func (p *printer) give(v *ir.Var, values ranges.Range) {
 		return
 	}
 	if g = (gift{g.orZero().Join(values), g.growths + 1}); g.growths > mostGrowths {
-		g.Range = typeRange(tree.Long)
+		g.Range = typeRange(csyntax.Long)
 	}
-	p.given[v], p.long[v], p.again = g, p.long[v] || !g.Fits(tree.Int), true
+	p.given[v], p.long[v], p.again = g, p.long[v] || !g.Fits(csyntax.Int), true
 }
 
 // enter starts on a node.
@@ -180,7 +180,7 @@ func (p *printer) same(old, now *ir.Expr) bool {
 	return old.Op != ir.OpConst && len(now.Args) == 0 && !p.node.Any(old.Equal)
 }
 
-func (p *printer) term(made code.Expr, e *ir.Expr) term {
+func (p *printer) term(made csyntax.Expr, e *ir.Expr) term {
 	t := term{Expr: made}
 	if limits := typeRange(made.Number); limits.Min != nil && e.Type != nil && !e.Type.IsFloat() {
 		t.Range = p.env.Of(e).Meet(limits)
@@ -197,7 +197,7 @@ func (p *printer) expr(e *ir.Expr, like *lower.Spelling) term {
 }
 
 // compose returns e, whose value is known to fit a C type if that is not zero.
-func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits tree.Number) term {
+func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits csyntax.Number) term {
 	if like != nil && like.Whole {
 		if t, ok := p.respell(e, like); ok {
 			return t
@@ -210,44 +210,39 @@ func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits tree.Number) te
 	case ir.OpConst:
 		return p.constant(e)
 	case ir.OpVar:
-		return p.term(code.Primary(p.name(e.Var), p.number(e.Var)), e)
+		return p.term(csyntax.Primary(p.name(e.Var), p.number(e.Var)), e)
 	case ir.OpIndex:
 		return p.element(e)
 	case ir.OpDeref, ir.OpAddr:
 		p.refuse(int(p.node.Pos)-1, "the rewrite makes %s, and pointers have no form in rewritten C", quoted(e))
 	}
-	args := make([]term, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = p.expr(arg, nil)
-	}
 	if e.Type == ir.IntType || e.Op.IsComparison() && e.Args[0].Type == ir.IntType {
-		return p.integer(e, args, fits)
+		return p.integer(e, fits)
 	}
-	if name := code.Library(e); name != "" && !p.file.Taken(name, p.Tree) {
+	made := csyntax.Print(e, p.plain)
+	if name := csyntax.Library(e); name != "" && !p.file.Taken(name, p.Tree) {
 		p.refuse(int(p.node.Pos)-1, "the rewrite calls %s, so the file must include <math.h>", name)
 	}
-	return p.term(code.Operation(e, codeOf(args)...), e)
+	return p.term(made, e)
 }
 
-func codeOf(terms []term) []code.Expr {
-	made := make([]code.Expr, len(terms))
-	for i, t := range terms {
-		made[i] = t.Expr
-	}
-	return made
-}
+// plain returns e, where no old text stood in its place.
+func (p *printer) plain(e *ir.Expr) csyntax.Expr { return p.expr(e, nil).Expr }
 
 func (p *printer) element(e *ir.Expr) term {
 	array := e.Args[0].Var
-	text := p.name(array)
+	made := csyntax.Primary(p.name(array), p.number(array))
 	if !p.inC(array).Boxed {
 		defer func(was bool) { p.inHeader = was }(p.inHeader)
 		p.inHeader = false
-		for _, subscript := range e.Args[1:] {
-			text += "[" + p.fitted(subscript, nil, tree.Long).Text + "]"
-		}
+		made.Text = csyntax.Print(e, func(arg *ir.Expr) csyntax.Expr {
+			if arg == e.Args[0] {
+				return made
+			}
+			return p.fitted(arg, nil, csyntax.Long).Expr
+		}).Text
 	}
-	return p.term(code.Primary(text, p.number(array)), e)
+	return p.term(made, e)
 }
 
 // recall returns e as the model or the region spells it, if that is safe here.
@@ -275,7 +270,7 @@ func (p *printer) recall(e *ir.Expr) (term, bool) {
 func (p *printer) written(s *lower.Spelling, text string, e *ir.Expr) term {
 	made := textOf(s, text)
 	if e.Type == ir.IntType && p.isWide(s) {
-		made.Number = tree.Long
+		made.Number = csyntax.Long
 	}
 	return p.term(made, e)
 }
@@ -289,8 +284,8 @@ func (p *printer) isWide(s *lower.Spelling) bool {
 	if s.Expr.Op == ir.OpShl || s.Expr.Op == ir.OpShr {
 		operands = operands[:1]
 	}
-	isCast := s.Precedence == tree.PrecUnary && p.text[s.Start] == '('
-	isCall := s.Precedence == tree.PrecPostfix && s.Expr != s.Kids[0].Expr
+	isCast := s.Precedence == csyntax.PrecUnary && p.text[s.Start] == '('
+	isCall := s.Precedence == csyntax.PrecPostfix && s.Expr != s.Kids[0].Expr
 	return !isCast && !isCall && s.Expr.Type == ir.IntType && slices.ContainsFunc(operands, p.isWide)
 }
 
@@ -298,7 +293,7 @@ func (p *printer) isWide(s *lower.Spelling) bool {
 func (p *printer) keepsMeaning(s *lower.Spelling) bool {
 	for v := range p.wide {
 		// Of a size_t expression that holds a `long`, the type now depends on its other operands.
-		if !widenable(ir.Stmt{Src: s.Expr}, v) || s.Number == tree.ULong && len(s.Kids) > 0 && p.isWide(s) {
+		if !widenable(ir.Stmt{Src: s.Expr}, v) || s.Number == csyntax.ULong && len(s.Kids) > 0 && p.isWide(s) {
 			return false
 		}
 	}
@@ -314,7 +309,7 @@ func (p *printer) fitsAsWritten(s *lower.Spelling) bool {
 // cannotOverflow reports whether all the arithmetic of some nodes fits an `int`.
 func (p *printer) cannotOverflow(nodes []*ir.Node) bool {
 	return !slices.ContainsFunc(nodes, func(n *ir.Node) bool {
-		return n.Any(func(e *ir.Expr) bool { return isArithmetic(e) && !p.env.Of(e).Fits(tree.Int) })
+		return n.Any(func(e *ir.Expr) bool { return isArithmetic(e) && !p.env.Of(e).Fits(csyntax.Int) })
 	})
 }
 
@@ -324,28 +319,28 @@ const nearby = 64
 // constant returns a literal. In a loop's header it goes back to the macro that it most likely came from.
 func (p *printer) constant(e *ir.Expr) term {
 	if !p.inHeader || e.Type != ir.IntType {
-		return p.term(code.Literal(e), e)
+		return p.term(csyntax.Literal(e), e)
 	}
 	var nearest *lower.Spelling
 	away := func(v int64) int64 { return max(v-e.Int(), e.Int()-v) }
 	least := min(away(0)-1, nearby)
 	for _, s := range p.constants {
-		v, isSum := s.Expr.Int(), s.Precedence == tree.PrecSum && len(s.Kids) == 2 && s.Kids[1].Whole
+		v, isSum := s.Expr.Int(), s.Precedence == csyntax.PrecSum && len(s.Kids) == 2 && s.Kids[1].Whole
 		if v == int64(int32(v)) && e.Int() == int64(int32(e.Bits)) && away(v) <= least && !s.Number.IsUnsigned() &&
 			(away(v) == 0 || !isSum) {
 			nearest, least = s, away(v)-1
 		}
 	}
-	isWord := func(t tree.Token) bool { return t.Kind == tree.Word }
+	isWord := func(t csyntax.Token) bool { return t.Kind == csyntax.Word }
 	if nearest == nil || !slices.ContainsFunc(p.file.TokensIn(nearest.Start, nearest.End), isWord) {
-		return p.term(code.Literal(e), e)
+		return p.term(csyntax.Literal(e), e)
 	}
-	named := code.Expr{Text: p.file.Text(nearest.Start,
+	named := csyntax.Expr{Text: p.file.Text(nearest.Start,
 		nearest.End), Number: nearest.Number, Precedence: nearest.Precedence}
 	if by := e.Int() - nearest.Expr.Int(); by < 0 {
-		named = code.Binary(named, "-", code.Integer(-by))
+		named = csyntax.Binary(named, "-", csyntax.Integer(-by))
 	} else if by > 0 {
-		named = code.Binary(named, "+", code.Integer(by))
+		named = csyntax.Binary(named, "+", csyntax.Integer(by))
 	}
 	return p.term(named, e)
 }

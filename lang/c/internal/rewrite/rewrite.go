@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
@@ -208,7 +209,7 @@ func (f *function) name(v *ir.Var) string {
 
 func (f *function) freshName(want string) string {
 	name := want
-	for n := 2; f.taken[name] || f.file.Taken(name, f.Tree) || tree.IsKeyword(name); n++ {
+	for n := 2; f.taken[name] || f.file.Taken(name, f.Tree) || csyntax.IsKeyword(name); n++ {
 		name = want + "_" + strconv.Itoa(n)
 	}
 	f.taken[name] = true
@@ -216,20 +217,20 @@ func (f *function) freshName(want string) string {
 }
 
 // number returns the C type of v or of its elements.
-func (f *function) number(v *ir.Var) tree.Number {
+func (f *function) number(v *ir.Var) csyntax.Number {
 	switch t := v.Type.Element(); {
 	case !f.isNew(v):
 		return f.Vars[v.ID].Number
 	case t.Kind == ir.Pointer || v.Type.Kind == ir.Array:
 		f.refuse(f.Body.Start, "the rewrite adds %s, a %s, and only a number can be added to C", v.Name, v.Type)
 	case t.Kind == ir.Int && !f.long[v]:
-		return tree.Int
+		return csyntax.Int
 	}
-	return tree.NumberOf(v.Type)
+	return csyntax.NumberOf(v.Type)
 }
 
 // typeRange returns the values that a C type holds, or nothing if it is a float.
-func typeRange(n tree.Number) ranges.Range {
+func typeRange(n csyntax.Number) ranges.Range {
 	if n == 0 || n.IsFloat() {
 		return ranges.Range{}
 	}

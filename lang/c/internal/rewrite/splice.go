@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/lower"
-	"transcheck/lang/c/internal/tree"
 )
 
 // respell returns e as the text of what stood in its place, with as little of that replaced as may be.
@@ -110,12 +110,12 @@ func (p *printer) operand(s, kid *lower.Spelling, now binding) (string, bool) {
 	}
 	inBrackets := now.isSubscript && p.isBracketed(kid)
 	if inBrackets && !p.same(kid.Expr, now.value) {
-		return p.fitted(now.value, kid, tree.Long).Expr.Within(tree.PrecAssign), true
+		return p.fitted(now.value, kid, csyntax.Long).Expr.Within(csyntax.PrecAssign), true
 	}
 	t, least := p.expr(now.value, kid), kid.Precedence
 	switch {
 	case inBrackets:
-		return t.Expr.Within(tree.PrecAssign), true
+		return t.Expr.Within(csyntax.PrecAssign), true
 	case t.Number.Promoted() == kid.Number.Promoted():
 	case p.same(kid.Expr, now.value):
 		t.Expr, p.verbatim = retyped(t.Expr, now.value, kid.Number), false
@@ -123,10 +123,10 @@ func (p *printer) operand(s, kid *lower.Spelling, now binding) (string, bool) {
 		return "", false
 	}
 	switch { // the old operand may have bound more tightly than its place needs
-	case s.Expr == nil || s.Expr == kid.Expr && s.Precedence == tree.PrecPostfix:
-		least = min(least, tree.PrecAssign)
-	case tree.PrecChoice < s.Precedence && s.Precedence < tree.PrecUnary && len(s.Kids) == 2:
-		if least = min(least, s.Precedence+1); kid == s.Kids[0] && s.Precedence >= tree.PrecSum {
+	case s.Expr == nil || s.Expr == kid.Expr && s.Precedence == csyntax.PrecPostfix:
+		least = min(least, csyntax.PrecAssign)
+	case csyntax.PrecChoice < s.Precedence && s.Precedence < csyntax.PrecUnary && len(s.Kids) == 2:
+		if least = min(least, s.Precedence+1); kid == s.Kids[0] && s.Precedence >= csyntax.PrecSum {
 			least = s.Precedence
 		}
 	}

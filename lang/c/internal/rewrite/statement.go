@@ -3,16 +3,16 @@ package rewrite
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
-	"transcheck/lang/c/internal/code"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
 )
 
-func textOf(s *lower.Spelling, text string) code.Expr {
-	return code.Expr{Text: text, Number: s.Number, Precedence: s.Precedence}
+func textOf(s *lower.Spelling, text string) csyntax.Expr {
+	return csyntax.Expr{Text: text, Number: s.Number, Precedence: s.Precedence}
 }
 
 // inPlace returns what replaces the own text of a node that is patched.
@@ -83,9 +83,9 @@ func (p *printer) condition(n *ir.Node) string {
 	}
 	p.verbatim = false
 	if p.model.Kind != ir.Cond {
-		return p.expr(code.Strict(n.Src), nil).Text
+		return p.expr(csyntax.Strict(n.Src), nil).Text
 	}
-	return p.expr(code.Strict(n.Src), p.like(p.model.Src)).Text
+	return p.expr(csyntax.Strict(n.Src), p.like(p.model.Src)).Text
 }
 
 // simple returns a simple statement without its semicolon. If it is to declare its target, it starts with that.
@@ -112,7 +112,7 @@ func (p *printer) simple(n *ir.Node, declares bool) string {
 	case ir.Write:
 		if n.Src.Type != ir.BoolType && p.file.Taken("printf", p.Tree) {
 			t := p.expr(n.Src, nil)
-			return `printf("` + lower.Formats(t.Number)[0] + `\n", ` + t.Expr.Within(tree.PrecAssign) + ")"
+			return `printf("` + lower.Formats(t.Number)[0] + `\n", ` + t.Expr.Within(csyntax.PrecAssign) + ")"
 		}
 	}
 	p.refuse(int(n.Pos)-1, "the rewrite makes %s, which has no form in this C", quoted(n))
@@ -127,7 +127,7 @@ func (p *printer) result(n *ir.Node) string {
 }
 
 // stored returns a value that goes to a place of some type, which holds it.
-func (p *printer) stored(e *ir.Expr, to tree.Number) term {
+func (p *printer) stored(e *ir.Expr, to csyntax.Number) term {
 	var like *lower.Spelling
 	if p.model.Src != nil && p.model.Kind == p.node.Kind {
 		like = p.like(p.model.Src)
@@ -156,19 +156,19 @@ func (p *printer) assignment(n *ir.Node, declares bool) string {
 			p.narrow = append(p.narrow, v)
 		}
 	case p.isNew(v):
-		if !p.env.Of(n.Src).Fits(tree.Long) && p.wasComputed(n.Src) {
-			value = p.fitted(n.Src, nil, tree.Long)
-		} else if value = p.expr(n.Src, nil); !value.Fits(tree.Long) {
+		if !p.env.Of(n.Src).Fits(csyntax.Long) && p.wasComputed(n.Src) {
+			value = p.fitted(n.Src, nil, csyntax.Long)
+		} else if value = p.expr(n.Src, nil); !value.Fits(csyntax.Long) {
 			p.overflows = append(p.overflows, n.Src)
 		}
-		p.give(v, value.Meet(typeRange(tree.Long)))
+		p.give(v, value.Meet(typeRange(csyntax.Long)))
 	default:
 		value = p.stored(n.Src, target.Number)
 	}
-	if short, ok := code.Step(target.Text, n.Stmt); ok && p.verbatim && !declares {
+	if short, ok := csyntax.Step(target.Text, n.Stmt); ok && p.verbatim && !declares {
 		return short
 	}
-	return target.Text + " = " + value.Expr.Within(tree.PrecAssign)
+	return target.Text + " = " + value.Expr.Within(csyntax.PrecAssign)
 }
 
 // wasComputed reports whether the old text has e in a signed type, so that its value fits wherever it is used.
@@ -188,25 +188,25 @@ func (p *printer) call(n *ir.Node) string {
 	if v := effects.Def(n.Stmt); v != nil && v.Type == ir.IntType && p.isNew(v) {
 		p.give(v, p.resultRange(callee))
 	}
-	var args []code.Expr
+	var args []csyntax.Expr
 	switch {
 	case callee.Pure != nil:
 		for _, arg := range n.Src.Args {
 			args = append(args, p.expr(arg, nil).Expr)
 		}
-		return target + code.Call(callee.Name, 0, args...).Text
+		return target + csyntax.Call(callee.Name, 0, args...).Text
 	case callee.Opaque == "":
 		f := p.unit.Funcs[callee.Index]
 		for _, i := range f.Written {
 			args = append(args, p.fitted(n.Src.Args[i], nil, f.Vars[i].Number).Expr)
 		}
-		return target + code.Call(f.Tree.Name, 0, args...).Text
+		return target + csyntax.Call(f.Tree.Name, 0, args...).Text
 	}
 	for _, s := range p.Sites[p.model.ID].Known {
 		if text, ok := p.opaque(s, n.Src); ok && target == "" {
 			return text
 		} else if ok {
-			return target + textOf(s, text).Within(tree.PrecAssign)
+			return target + textOf(s, text).Within(csyntax.PrecAssign)
 		}
 	}
 	p.refuse(int(n.Pos)-1, "this has no model (%s), and its text cannot be changed as the rewrite needs", callee.Opaque)
@@ -217,7 +217,7 @@ func (p *printer) resultRange(callee *ir.Signature) ranges.Range {
 	if callee.Opaque == "" {
 		return typeRange(p.unit.Funcs[callee.Index].Tree.Number)
 	}
-	return typeRange(tree.Long)
+	return typeRange(csyntax.Long)
 }
 
 // array returns the declaration of an array whose extents or first values have changed.
@@ -234,7 +234,7 @@ func (p *printer) array(n *ir.Node) string {
 		text = p.file.Text(head.Start, head.End) + " " + p.name(v)
 	}
 	for _, extent := range n.Src.Args {
-		text += "[" + p.fitted(extent, nil, tree.Long).Text + "]"
+		text += "[" + p.fitted(extent, nil, csyntax.Long).Text + "]"
 	}
 	if len(part.Object.Init) > 0 {
 		text += " = {0}"

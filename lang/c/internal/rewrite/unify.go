@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/bounds"
-	"transcheck/lang/c/internal/code"
 	"transcheck/lang/c/internal/tree"
 )
 
@@ -148,19 +148,19 @@ func (p *printer) replacements(values substitution, olds ...*ir.Node) map[string
 			continue
 		}
 		t := p.fitted(value, nil, number).Expr
-		if t.Number.Promoted() != number.Promoted() && (keepsType || t.Number != tree.Long) {
+		if t.Number.Promoted() != number.Promoted() && (keepsType || t.Number != csyntax.Long) {
 			t = retyped(t, value, number)
 		}
-		texts[p.name(v)], texts["["+p.name(v)+"]"] = t.Within(tree.PrecPostfix), t.Text
+		texts[p.name(v)], texts["["+p.name(v)+"]"] = t.Within(csyntax.PrecPostfix), t.Text
 	}
 	return texts
 }
 
 // retyped returns the text of e in another type.
-func retyped(t code.Expr, e *ir.Expr, to tree.Number) code.Expr {
-	suffix := map[tree.Number]string{tree.UInt: "u", tree.Long: "L", tree.ULong: "ul"}[to]
-	if e.Op == ir.OpConst && t.Text == strconv.FormatUint(e.Bits, 10) && suffix != "" && t.Number == tree.Int {
-		return code.Primary(t.Text+suffix, to)
+func retyped(t csyntax.Expr, e *ir.Expr, to csyntax.Number) csyntax.Expr {
+	suffix := map[csyntax.Number]string{csyntax.UInt: "u", csyntax.Long: "L", csyntax.ULong: "ul"}[to]
+	if e.Op == ir.OpConst && t.Text == strconv.FormatUint(e.Bits, 10) && suffix != "" && t.Number == csyntax.Int {
+		return csyntax.Primary(t.Text+suffix, to)
 	}
 	return t.To(to)
 }
@@ -169,7 +169,7 @@ func retyped(t code.Expr, e *ir.Expr, to tree.Number) code.Expr {
 // is a whole subscript, and one with a colon for a label.
 func (f *function) substituted(start, end int, texts map[string]string) string {
 	tokens := slices.DeleteFunc(slices.Clone(f.file.TokensIn(start, end)),
-		func(t tree.Token) bool { return t.Kind == tree.Comment })
+		func(t csyntax.Token) bool { return t.Kind == csyntax.Comment })
 	word := func(i int) string {
 		if i < 0 || i >= len(tokens) {
 			return ";"
@@ -180,7 +180,7 @@ func (f *function) substituted(start, end int, texts map[string]string) string {
 	for i, token := range tokens {
 		key := word(i)
 		switch before, after := word(i-1), word(i+1); {
-		case token.Kind != tree.Word || before == "." || before == ">" && word(i-2) == "-" && word(i-3) != "-":
+		case token.Kind != csyntax.Word || before == "." || before == ">" && word(i-2) == "-" && word(i-3) != "-":
 			continue
 		case before == "goto" || after == ":" && texts[key+":"] != "" && before != "?":
 			key += ":"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
@@ -101,7 +102,7 @@ func (w *writer) attempt() string {
 // precedesElse reports whether an `else` follows the region, which a last `if` of it would take.
 func (w *writer) precedesElse() bool {
 	for _, token := range w.file.TokensIn(w.span().End, w.Body.Span.End) {
-		if token.Kind != tree.Comment {
+		if token.Kind != csyntax.Comment {
 			return w.file.Text(token.Start, token.End) == "else"
 		}
 	}
@@ -116,12 +117,12 @@ func (w *writer) replace(text string) edit {
 	}
 	rest, _, _ := bytes.Cut(w.text[e.end:], []byte{'\n'})
 	blank := len(bytes.TrimSpace(rest)) == 0
-	switch tokens := tree.Scan([]byte(text)); {
+	switch tokens := csyntax.Scan([]byte(text)); {
 	case text == "" && blank && w.startsLine(e.start):
 		e.start, e.end = w.lineStart(e.start), e.end+len(rest)+1
 	case text == "":
 		e.end += len(rest) - len(bytes.TrimLeft(rest, " \t"))
-	case !blank && tokens[len(tokens)-1].Kind >= tree.Comment: // it would swallow the rest of the line
+	case !blank && tokens[len(tokens)-1].Kind >= csyntax.Comment: // it would swallow the rest of the line
 		e.text += w.line(w.column(e.start))
 	}
 	return e
@@ -145,7 +146,7 @@ func (w *writer) declaration(v *ir.Var, at *ir.Node) string {
 // checkDirectives refuses if the preprocessor would see something else. Only a whole statement can carry an #if.
 func (w *writer) checkDirectives() {
 	for _, token := range w.file.TokensIn(w.span().Start, w.span().End) {
-		if token.Kind != tree.Directive {
+		if token.Kind != csyntax.Directive {
 			continue
 		}
 		word, _ := w.file.Directive(token)

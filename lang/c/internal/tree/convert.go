@@ -6,6 +6,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 )
 
@@ -172,7 +173,7 @@ func (c *converter) settleSpans() {
 // The parser's next token lies at limit.
 func (f *File) endOf(last logged, limit int) int {
 	i := f.tokenAt(last.offset)
-	if i == len(f.Tokens) || f.Tokens[i].Kind == Mark {
+	if i == len(f.Tokens) || f.Tokens[i].Kind == csyntax.Punctuation {
 		return min(last.offset+len(last.word), len(f.Source.Text))
 	}
 	first, depth := f.Tokens[i], 0
@@ -180,15 +181,15 @@ func (f *File) endOf(last logged, limit int) int {
 	for _, token := range f.Tokens[i+1:] {
 		c := f.Source.Text[token.Start]
 		switch {
-		case token.Start >= limit || first.Kind != Word && first.Kind != Quoted:
+		case token.Start >= limit || first.Kind != csyntax.Word && first.Kind != csyntax.Quoted:
 			return end
-		case token.Kind == Comment:
+		case token.Kind == csyntax.Comment:
 			continue
 		case c == '(':
 			depth++
 		case c == ')':
 			depth--
-		case depth == 0 && token.Kind != Quoted && first.Kind != Quoted:
+		case depth == 0 && token.Kind != csyntax.Quoted && first.Kind != csyntax.Quoted:
 			return end
 		}
 		end = token.End

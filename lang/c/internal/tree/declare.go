@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"modernc.org/cc/v4"
+
+	"transcheck/internal/csyntax"
 )
 
 // declare enters a name in the innermost scope, and returns its object; nil for a type.
@@ -110,7 +112,7 @@ func (c *converter) extent(a *cc.ArrayType) Dim {
 	return Dim{Expr: c.expr(a.SizeExpression())}
 }
 
-func numberOf(t cc.Type) Number {
+func numberOf(t cc.Type) csyntax.Number {
 	if e, ok := t.(*cc.EnumType); ok {
 		t = e.UnderlyingType()
 	}
@@ -119,27 +121,27 @@ func numberOf(t cc.Type) Number {
 	}
 	switch t.Kind() {
 	case cc.Bool:
-		return Bool
+		return csyntax.Bool
 	case cc.Char, cc.SChar:
-		return Char
+		return csyntax.Char
 	case cc.UChar:
-		return UChar
+		return csyntax.UChar
 	case cc.Short:
-		return Short
+		return csyntax.Short
 	case cc.UShort:
-		return UShort
+		return csyntax.UShort
 	case cc.Int:
-		return Int
+		return csyntax.Int
 	case cc.UInt:
-		return UInt
+		return csyntax.UInt
 	case cc.Long, cc.LongLong:
-		return Long
+		return csyntax.Long
 	case cc.ULong, cc.ULongLong:
-		return ULong
+		return csyntax.ULong
 	case cc.Float:
-		return Float
+		return csyntax.Float
 	case cc.Double:
-		return Double
+		return csyntax.Double
 	}
 	return 0
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"modernc.org/cc/v4"
+
+	"transcheck/internal/csyntax"
 )
 
 func (c *converter) expr(node cc.ExpressionNode) *Expr {
@@ -105,7 +107,7 @@ func (c *converter) primary(n *cc.PrimaryExpression) *Expr {
 		return c.unknown(n, n.Token.SrcStr()+" is of a type that has no model")
 	}
 	if n.Case == cc.PrimaryExpressionIdent && int64(e.Bits) == int64(int32(e.Bits)) {
-		e.Number = Int
+		e.Number = csyntax.Int
 	}
 	c.pass(n.Token)
 	return e

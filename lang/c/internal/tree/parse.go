@@ -13,6 +13,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 )
 
@@ -55,7 +56,7 @@ func Parse(source *ir.Source, include, define []string) (file *File, err error) 
 	if len(source.Text) > MaxFileSize {
 		return nil, source.Errorf(1, "a C file may have at most %d MiB", MaxFileSize>>20)
 	}
-	file = &File{Source: source, Tokens: Scan(source.Text)}
+	file = &File{Source: source, Tokens: csyntax.Scan(source.Text)}
 	text, err := file.prepare()
 	if err != nil {
 		return nil, err
@@ -83,16 +84,16 @@ func Parse(source *ir.Source, include, define []string) (file *File, err error) 
 func (f *File) prepare() ([]byte, error) {
 	text, depth, inPointer := slices.Clone(f.Source.Text), 0, false
 	for _, token := range f.Tokens {
-		if word := string(text[token.Start:token.End]); token.Kind != Directive && token.Kind != Comment {
+		if word := string(text[token.Start:token.End]); token.Kind != csyntax.Directive && token.Kind != csyntax.Comment {
 			inPointer = word == "*" || inPointer && (word == "const" || word == "volatile" || word == "restrict")
 		}
 		switch c := text[token.Start]; {
-		case token.Kind == Directive:
+		case token.Kind == csyntax.Directive:
 			word, _ := f.Directive(token)
 			if inPointer && strings.HasPrefix(word, "include") { // a missing header would cut the file short: see trailer
 				return nil, f.Source.Errorf(ir.Pos(token.Start+1), "an #include cannot follow a `*`")
 			}
-			if word == "line" || word != "" && isDigit(word[0]) {
+			if word == "line" || word != "" && '0' <= word[0] && word[0] <= '9' {
 				copy(text[token.Start:], bytes.Repeat([]byte{' '}, token.End-token.Start))
 			}
 		case c == '(' || c == '[' || c == '{':
@@ -111,17 +112,9 @@ func (f *File) tooDeep(offset int) *ir.Error {
 }
 
 // Directive returns the first two words after the # of a directive.
-func (f *File) Directive(token Token) (word, next string) {
-	line := f.Source.Text[token.Start+1 : token.End]
-	var words [2]string
-	n := 0
-	for _, t := range Scan(line) {
-		if t.Kind != Comment && n < len(words) {
-			words[n] = string(line[t.Start:t.End])
-			n++
-		}
-	}
-	return words[0], words[1]
+func (f *File) Directive(token csyntax.Token) (word, next string) {
+	words := append(csyntax.ScanDirective(f.Source.Text, token), csyntax.Token{}, csyntax.Token{})
+	return f.Text(words[0].Start, words[0].End), f.Text(words[1].Start, words[1].End)
 }
 
 // trailer names a declaration that follows the file. Without a name to stop at, cc's parser runs for ever on a
@@ -219,7 +212,7 @@ func (f *File) noteNames(ast *cc.AST) {
 			if word == "#" { // it shows how an argument is spelled
 				word = anyName
 			}
-			if word == anyName || word != "" && isLetter(word[0]) && !isParam {
+			if word == anyName || word != "" && csyntax.TokenAt([]byte(word), 0).Kind == csyntax.Word && !isParam {
 				inside = append(inside, word)
 			}
 		}
@@ -229,7 +222,7 @@ func (f *File) noteNames(ast *cc.AST) {
 		f.names[name] = true
 	}
 	for _, token := range f.Tokens {
-		if token.Kind == Directive {
+		if token.Kind == csyntax.Directive {
 			if word, name := f.Directive(token); word == "undef" {
 				f.macros[name], f.names[name] = []string{anyName}, true
 			}

@@ -5,13 +5,16 @@
 // have none of their own, and `s.w` is an [Unknown] expression that says why. Types are those of x86-64 Linux.
 package tree
 
-import "transcheck/ir"
+import (
+	"transcheck/internal/csyntax"
+	"transcheck/ir"
+)
 
 // A File is the functions that a C file defines.
 type File struct {
 	Source *ir.Source
 	Funcs  []*Func
-	Tokens []Token // the file's own, before preprocessing
+	Tokens []csyntax.Token // the file's own, before preprocessing
 
 	macros map[string][]string // the names in each macro's replacement, but for its parameters
 	names  map[string]bool     // every macro, and every name at file scope
@@ -51,10 +54,10 @@ const (
 type Object struct {
 	Name    string
 	Storage Storage
-	Number  Number // of a scalar, or of the elements
-	Dims    []Dim  // of an array; a pointer has one more than what it points to
-	Why     string // if not empty, why it is none of those
-	Scope   Span   // where it can be named
+	Number  csyntax.Number // of a scalar, or of the elements
+	Dims    []Dim          // of an array; a pointer has one more than what it points to
+	Why     string         // if not empty, why it is none of those
+	Scope   Span           // where it can be named
 
 	Pointer, Restrict, Const bool
 	External                 bool    // other files can name it
@@ -106,7 +109,7 @@ type Expr struct {
 	Op     string
 	Kids   []*Expr
 	Object *Object
-	Number Number
+	Number csyntax.Number
 	Bits   uint64 // as in ir.Expr
 	Words  string // of an Unknown: its tokens after preprocessing
 }
@@ -117,6 +120,23 @@ func (e *Expr) Bare() *Expr {
 		e = e.Kids[0]
 	}
 	return e
+}
+
+// Precedence returns the level of e once its macros are expanded.
+func (e *Expr) Precedence() csyntax.Precedence {
+	switch e.Kind {
+	case Binary:
+		return csyntax.PrecedenceOf(e.Op)
+	case Assign:
+		return csyntax.PrecAssign
+	case Choice:
+		return csyntax.PrecChoice
+	case Unary, Cast:
+		return csyntax.PrecUnary
+	case Unknown:
+		return csyntax.PrecComma
+	}
+	return csyntax.PrecPostfix
 }
 
 // Changes reports whether e's own operator assigns to its first operand.

@@ -1,34 +1,62 @@
-package code
+package csyntax
 
-import (
-	"transcheck/ir"
-	"transcheck/lang/c/internal/tree"
-)
+import "transcheck/ir"
+
+// Print returns e, which is neither a variable nor a call, as C. It writes e's own operator and asks operand for
+// each operand, so a writer handles the expressions that it treats specially and passes the rest back to Print.
+func Print(e *ir.Expr, operand func(*ir.Expr) Expr) Expr {
+	args := Each(e.Args, operand)
+	switch e.Op {
+	case ir.OpConst:
+		return Literal(e)
+	case ir.OpIndex:
+		text := args[0].Text
+		for _, subscript := range args[1:] {
+			text += "[" + subscript.Text + "]"
+		}
+		return Primary(text, NumberOf(e.Type))
+	case ir.OpDeref, ir.OpAddr:
+		return Expr{Prefix(e.Op.String(), args[0]).Text, NumberOf(e.Type), PrecUnary}
+	}
+	return Operation(e, args...)
+}
+
+// Each prints each of a list of operands.
+func Each[T any](list []T, operand func(T) Expr) []Expr {
+	printed := make([]Expr, len(list))
+	for i, e := range list {
+		printed[i] = operand(e)
+	}
+	return printed
+}
+
+// bitSymbols holds the operators of C that a graph writes as functions.
+var bitSymbols = map[ir.Op]string{ir.OpBitAnd: "&", ir.OpBitOr: "|", ir.OpBitXor: "^", ir.OpShl: "<<", ir.OpShr: ">>"}
 
 // Symbol returns how C writes a binary operator, or "".
 func Symbol(op ir.Op) string {
-	if ir.OpBitAnd <= op && op <= ir.OpShr {
-		return [...]string{"&", "|", "^", "<<", ">>"}[op-ir.OpBitAnd]
-	}
 	if op.IsBinary() {
 		return op.String()
 	}
-	return ""
+	return bitSymbols[op]
+}
+
+// mathFunctions holds the operators that are functions of <math.h> on doubles.
+var mathFunctions = map[ir.Op]string{
+	ir.OpAbs: "fabs", ir.OpSqrt: "sqrt", ir.OpExp: "exp", ir.OpLog: "log", ir.OpPow: "pow",
+	ir.OpSin: "sin", ir.OpCos: "cos", ir.OpTan: "tan", ir.OpFloor: "floor", ir.OpCeil: "ceil",
 }
 
 // Library returns the function of <math.h> that e's operator is, or "".
 func Library(e *ir.Expr) string {
-	name := e.Op.String()
-	switch {
-	case !e.Type.IsFloat() || e.Op != ir.OpAbs && e.Op != ir.OpSqrt && (e.Op < ir.OpExp || e.Op > ir.OpCeil):
+	switch name := mathFunctions[e.Op]; {
+	case name == "" || !e.Type.IsFloat():
 		return ""
-	case e.Op == ir.OpAbs:
-		name = "fabs"
+	case e.Type.Kind == ir.F32:
+		return name + "f"
+	default:
+		return name
 	}
-	if e.Type.Kind == ir.F32 {
-		name += "f"
-	}
-	return name
 }
 
 // Repeats reports whether [Operation] writes an operand of e more than once.
@@ -50,16 +78,14 @@ func Operation(e *ir.Expr, args ...Expr) Expr {
 		return conversion(e, x)
 	case e.Op == ir.OpNot:
 		return Prefix("!", x)
-	case e.Op == ir.OpAnd || e.Op == ir.OpOr:
-		return Binary(x, e.Op.String(), y)
-	case e.Op.IsComparison():
+	case e.Op == ir.OpAnd || e.Op == ir.OpOr || e.Op.IsComparison():
 		return Binary(x, e.Op.String(), y)
 	case e.Op == ir.OpMin:
 		return Choice(Binary(y, "<", x), y, x)
 	case e.Op == ir.OpMax:
 		return Choice(Binary(y, ">", x), y, x)
 	case Library(e) != "":
-		return Call(Library(e), tree.NumberOf(e.Type), args...)
+		return Call(Library(e), NumberOf(e.Type), args...)
 	case e.Type.Wraps():
 		return wrapping(e, x, y)
 	}
@@ -71,9 +97,9 @@ func conversion(e *ir.Expr, x Expr) Expr {
 	case e.Type.Kind == ir.Bool:
 		return Binary(x, "!=", Integer(0))
 	case e.Type.Kind != ir.Int:
-		return x.To(tree.NumberOf(e.Type))
+		return x.To(NumberOf(e.Type))
 	case from.IsFloat() || x.Number.Promoted().IsUnsigned():
-		return x.To(tree.Long)
+		return x.To(Long)
 	}
 	return x
 }
@@ -85,11 +111,11 @@ func plain(op ir.Op, x, y Expr) Expr {
 	case ir.OpAbs:
 		return Choice(Binary(x, "<", Integer(0)), Prefix("-", x), x)
 	case ir.OpShl: // to shift a negative number left is undefined
-		return Binary(x.To(tree.ULong), "<<", y).To(tree.Long)
+		return Binary(x.To(ULong), "<<", y).To(Long)
 	case ir.OpFloorDiv:
 		rest := Binary(x, "%", y)
 		inexact := Binary(rest, "<", Integer(0))
-		if y.Precedence != tree.PrecPostfix || y.Text[0] < '1' || y.Text[0] > '9' {
+		if y.Precedence != PrecPostfix || y.Text[0] < '1' || y.Text[0] > '9' {
 			inexact = Choice(Binary(y, "<", Integer(0)), Binary(rest, ">", Integer(0)), inexact)
 		}
 		return Binary(Binary(x, "/", y), "-", inexact)
@@ -99,10 +125,10 @@ func plain(op ir.Op, x, y Expr) Expr {
 
 // wrapping computes in a type in which nothing is undefined, and converts back.
 func wrapping(e *ir.Expr, x, y Expr) Expr {
-	result, wide := tree.NumberOf(e.Type), tree.UInt
+	result, wide := NumberOf(e.Type), UInt
 	shifts := e.Op == ir.OpShl || e.Op == ir.OpShr
 	if result.Size() == 8 || shifts && (e.Args[1].Op != ir.OpConst || e.Args[1].Bits >= 32) {
-		wide = tree.ULong
+		wide = ULong
 	}
 	divides := e.Op == ir.OpDiv || e.Op == ir.OpRem || e.Op == ir.OpFloorDiv
 	switch {
@@ -116,16 +142,15 @@ func wrapping(e *ir.Expr, x, y Expr) Expr {
 		return Binary(x.To(wide), "/", y).To(result)
 	case result.IsUnsigned() || !divides && e.Op != ir.OpShr:
 		return Binary(x.To(wide), Symbol(e.Op), y).To(result)
-	case !divides || result != tree.Long:
-		return plain(e.Op, x.To(tree.Long), y).To(result)
+	case !divides || result != Long:
+		return plain(e.Op, x.To(Long), y).To(result)
 	case e.Op == ir.OpRem:
 		return Choice(Binary(y, "==", Integer(-1)), Integer(0), plain(e.Op, x.To(result), y))
 	}
 	return Choice(Binary(y, "==", Integer(-1)), Prefix("-", x.To(wide)).To(result), plain(e.Op, x.To(result), y))
 }
 
-// Step returns the statement that sets a variable to the sum that e is of it and a constant, if C has a short
-// form for that.
+// Step returns `x++`, `x -= 2` or the like, if s adds a constant to the int that is called name.
 func Step(name string, s ir.Stmt) (string, bool) {
 	e := s.Src
 	if s.Kind != ir.Assign || e.Op != ir.OpAdd && e.Op != ir.OpSub || e.Args[0] != s.Dst || e.Args[1].Op != ir.OpConst ||

@@ -1,4 +1,4 @@
-package tree
+package csyntax
 
 import "transcheck/ir"
 

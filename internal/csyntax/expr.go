@@ -1,8 +1,11 @@
-// Package code builds the text of C expressions, with the parentheses and casts that they need.
+// Package csyntax is what every reader and writer of C here shares: the scanner, the arithmetic types, the
+// precedence of operators, and the expression printer.
 //
-// [Operation] writes one operator of a program on operands that are already C: the sum of two i8 becomes
-// `(signed char)((unsigned)a + b)`. In which type an `int` is computed is left to the caller.
-package code
+// [Scan] splits a file as it is written, without preprocessing, so that its text can be edited in place.
+//
+// [Print] writes an expression of a graph with the parentheses and casts that it needs: the sum of two i8 becomes
+// `(signed char)((unsigned)a + b)`. The caller names the variables, and chooses the type in which an `int` is computed.
+package csyntax
 
 import (
 	"math"
@@ -10,21 +13,20 @@ import (
 	"strings"
 
 	"transcheck/ir"
-	"transcheck/lang/c/internal/tree"
 )
 
 // An Expr is the text of a C expression.
 type Expr struct {
 	Text       string
-	Number     tree.Number // its type; none for a pointer or an array
-	Precedence tree.Precedence
+	Number     Number // its type; none for a pointer or an array
+	Precedence Precedence
 }
 
 // Primary returns text that never needs parentheses.
-func Primary(text string, n tree.Number) Expr { return Expr{text, n, tree.PrecPostfix} }
+func Primary(text string, n Number) Expr { return Expr{text, n, PrecPostfix} }
 
 // Within returns e's text for a place where nothing looser than least may stand.
-func (e Expr) Within(least tree.Precedence) string {
+func (e Expr) Within(least Precedence) string {
 	if e.Precedence < least {
 		return "(" + e.Text + ")"
 	}
@@ -32,44 +34,44 @@ func (e Expr) Within(least tree.Precedence) string {
 }
 
 // To returns e cast to a type, unless it has that type.
-func (e Expr) To(n tree.Number) Expr {
+func (e Expr) To(n Number) Expr {
 	if e.Number == n {
 		return e
 	}
-	return Expr{"(" + n.String() + ")" + e.Within(tree.PrecUnary), n, tree.PrecUnary}
+	return Expr{"(" + n.String() + ")" + e.Within(PrecUnary), n, PrecUnary}
 }
 
 // Prefix returns a unary operator applied to e.
 func Prefix(op string, e Expr) Expr {
-	text := e.Within(tree.PrecUnary)
+	text := e.Within(PrecUnary)
 	if op != "!" && text[0] == op[0] {
 		text = "(" + text + ")"
 	}
-	return Expr{op + text, e.Number.Promoted(), tree.PrecUnary}
+	return Expr{op + text, e.Number.Promoted(), PrecUnary}
 }
 
 // Binary returns x op y, with the parentheses that C needs and those that gcc asks for.
 func Binary(x Expr, op string, y Expr) Expr {
-	level, number := tree.PrecedenceOf(op), tree.Common(x.Number, y.Number)
+	level, number := PrecedenceOf(op), Common(x.Number, y.Number)
 	left, right := level, level+1
 	switch level {
-	case tree.PrecOr:
-		left, right = chained(x, level, tree.PrecBitOr), tree.PrecBitOr
-		number = tree.Int
-	case tree.PrecAnd:
-		number = tree.Int
-	case tree.PrecEquality, tree.PrecRelation:
-		left, right, number = tree.PrecShift, tree.PrecShift, tree.Int
-	case tree.PrecBitOr, tree.PrecBitXor, tree.PrecBitAnd:
-		left, right = chained(x, level, tree.PrecProduct), tree.PrecProduct
-	case tree.PrecShift:
-		left, right, number = tree.PrecProduct, tree.PrecProduct, x.Number.Promoted()
+	case PrecOr:
+		left, right = chained(x, level, PrecBitOr), PrecBitOr
+		number = Int
+	case PrecAnd:
+		number = Int
+	case PrecEquality, PrecRelation:
+		left, right, number = PrecShift, PrecShift, Int
+	case PrecBitOr, PrecBitXor, PrecBitAnd:
+		left, right = chained(x, level, PrecProduct), PrecProduct
+	case PrecShift:
+		left, right, number = PrecProduct, PrecProduct, x.Number.Promoted()
 	}
 	return Expr{x.Within(left) + " " + op + " " + y.Within(right), number, level}
 }
 
 // chained returns least, unless x is an operator of the same level.
-func chained(x Expr, level, least tree.Precedence) tree.Precedence {
+func chained(x Expr, level, least Precedence) Precedence {
 	if x.Precedence == level {
 		return level
 	}
@@ -78,15 +80,15 @@ func chained(x Expr, level, least tree.Precedence) tree.Precedence {
 
 // Choice returns c ? x : y.
 func Choice(c, x, y Expr) Expr {
-	text := c.Within(tree.PrecOr) + " ? " + x.Within(tree.PrecOr) + " : " + y.Within(tree.PrecOr)
-	return Expr{text, tree.Common(x.Number, y.Number), tree.PrecChoice}
+	text := c.Within(PrecOr) + " ? " + x.Within(PrecOr) + " : " + y.Within(PrecOr)
+	return Expr{text, Common(x.Number, y.Number), PrecChoice}
 }
 
 // Call returns a call whose result has a type.
-func Call(name string, result tree.Number, args ...Expr) Expr {
+func Call(name string, result Number, args ...Expr) Expr {
 	texts := make([]string, len(args))
 	for i, arg := range args {
-		texts[i] = arg.Within(tree.PrecAssign)
+		texts[i] = arg.Within(PrecAssign)
 	}
 	return Primary(name+"("+strings.Join(texts, ", ")+")", result)
 }
@@ -99,27 +101,27 @@ func Integer(v int64) Expr {
 	case v < 0:
 		return Prefix("-", Integer(-v))
 	case v > math.MaxInt32:
-		return Primary(strconv.FormatInt(v, 10), tree.Long)
+		return Primary(strconv.FormatInt(v, 10), Long)
 	}
-	return Primary(strconv.FormatInt(v, 10), tree.Int)
+	return Primary(strconv.FormatInt(v, 10), Int)
 }
 
 // Literal returns a constant. One of a type narrower than int is an int.
 func Literal(e *ir.Expr) Expr {
 	switch t := e.Type; {
 	case t.Kind == ir.Pointer:
-		return Expr{Text: "(void *)0", Precedence: tree.PrecUnary}
+		return Expr{Text: "(void *)0", Precedence: PrecUnary}
 	case t.Kind == ir.U32:
-		return Primary(strconv.FormatUint(e.Bits, 10)+"u", tree.UInt)
+		return Primary(strconv.FormatUint(e.Bits, 10)+"u", UInt)
 	case t.Kind == ir.U64:
-		return Primary(strconv.FormatUint(e.Bits, 10)+"ul", tree.ULong)
+		return Primary(strconv.FormatUint(e.Bits, 10)+"ul", ULong)
 	case t.IsFloat():
-		return float(e.Float(), tree.NumberOf(t))
+		return float(e.Float(), NumberOf(t))
 	}
 	return Integer(e.Int())
 }
 
-func float(v float64, n tree.Number) Expr {
+func float(v float64, n Number) Expr {
 	switch {
 	case math.IsNaN(v):
 		return Binary(float(0, n), "/", float(0, n))
@@ -127,7 +129,7 @@ func float(v float64, n tree.Number) Expr {
 		return Binary(float(math.Copysign(1, v), n), "/", float(0, n))
 	case math.Signbit(v):
 		return Prefix("-", float(-v, n))
-	case n == tree.Double:
+	case n == Double:
 		return Primary(string(ir.AppendFloat(nil, v)), n)
 	}
 	text := strconv.FormatFloat(v, 'g', -1, 32)

@@ -1,4 +1,4 @@
-package tree
+package csyntax
 
 // A Precedence says how tightly the outermost operator of an expression binds.
 type Precedence uint8
@@ -47,21 +47,4 @@ func PrecedenceOf(op string) Precedence {
 		return PrecProduct
 	}
 	return PrecRelation
-}
-
-// Precedence returns the level of e once its macros are expanded.
-func (e *Expr) Precedence() Precedence {
-	switch e.Kind {
-	case Binary:
-		return PrecedenceOf(e.Op)
-	case Assign:
-		return PrecAssign
-	case Choice:
-		return PrecChoice
-	case Unary, Cast:
-		return PrecUnary
-	case Unknown:
-		return PrecComma
-	}
-	return PrecPostfix
 }

@@ -1,0 +1,53 @@
+package tree
+
+import (
+	"slices"
+	"sort"
+
+	"transcheck/internal/csyntax"
+)
+
+// Text returns the bytes from start up to end.
+func (f *File) Text(start, end int) string { return string(f.Source.Text[start:end]) }
+
+// TokensIn returns the tokens that start from start up to end.
+func (f *File) TokensIn(start, end int) []csyntax.Token {
+	return f.Tokens[f.tokenAt(start):f.tokenAt(max(start, end))]
+}
+
+func (f *File) tokenAt(offset int) int {
+	return sort.Search(len(f.Tokens), func(i int) bool { return f.Tokens[i].Start >= offset })
+}
+
+// Hides reports whether a macro that is called in s may mention a name that its arguments do not.
+func (f *File) Hides(s Span, name string) bool {
+	var todo, seen []string
+	for _, token := range f.TokensIn(s.Start, s.End) {
+		if token.Kind == csyntax.Word {
+			todo = append(todo, f.Text(token.Start, token.End))
+		}
+	}
+	for len(todo) > 0 {
+		word := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		if inside, isMacro := f.macros[word]; isMacro && !slices.Contains(seen, word) {
+			if slices.Contains(inside, name) || slices.Contains(inside, anyName) {
+				return true
+			}
+			seen, todo = append(seen, word), append(todo, inside...)
+		}
+	}
+	return false
+}
+
+// anyName stands in the replacement of a macro that could make any name or show one: it pastes, it quotes, or it
+// is defined twice.
+const anyName = "##"
+
+// Taken reports whether a name means something in a function: it is a macro, has file scope, or occurs there.
+func (f *File) Taken(name string, fn *Func) bool {
+	return f.names[name] || slices.ContainsFunc(fn.Named, func(o *Object) bool { return o.Name == name }) ||
+		slices.ContainsFunc(f.TokensIn(fn.Body.Start, fn.Body.End), func(t csyntax.Token) bool {
+			return string(f.Source.Text[t.Start:t.End]) == name
+		})
+}
