@@ -54,7 +54,9 @@ func TestCases(t *testing.T) {
 			t.Error(err)
 			continue
 		}
-		prog.Bounded = strings.HasPrefix(file.Name, "as C:")
+		if strings.HasPrefix(file.Name, "as C:") {
+			prog.Limits = ir.Limits{IntWidth: 64, UncheckedOuterExtents: true}
+		}
 		forest := loopnest.New(prog.Funcs[len(prog.Funcs)-1])
 		analysis := depend.New(forest.Func, forest, depend.Summarize(prog), depend.Options{})
 		for _, l := range forest.Loops {

@@ -58,7 +58,7 @@ type workspace struct {
 // New returns an analysis of fn, a function of the program that summaries was made from or a rewritten copy.
 func New(fn *ir.Func, forest *loopnest.Forest, summaries *Summaries, options Options) *Analysis {
 	options.Budget = cmp.Or(options.Budget, DefaultBudget)
-	values := affine.New(forest, summaries.bounded)
+	values := affine.New(forest, summaries.limits)
 	return &Analysis{fn: fn, forest: forest, summaries: summaries, options: options, values: values}
 }
 

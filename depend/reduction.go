@@ -71,6 +71,6 @@ func (a *Analysis) commute(s, t *touch) bool {
 	if s.update == 0 || s.update != t.update || s.expr.Type != t.expr.Type || !s.expr.Type.IsInteger() {
 		return false
 	}
-	mayOverflow := a.summaries.bounded && s.expr.Type == ir.IntType && (s.update == ir.OpAdd || s.update == ir.OpMul)
+	mayOverflow := a.summaries.limits.IntWidth != 0 && s.expr.Type == ir.IntType && (s.update == ir.OpAdd || s.update == ir.OpMul)
 	return !mayOverflow
 }

@@ -10,7 +10,7 @@ import (
 
 // Summaries says what each function of a program may do when it is called. It is immutable.
 type Summaries struct {
-	bounded bool
+	limits  ir.Limits
 	byIndex []*summary // nil for a function that nothing calls
 }
 
@@ -54,7 +54,7 @@ func (s *Summaries) of(callee *ir.Signature) *summary {
 
 // Summarize works out what each called function may touch. No other goroutine may use the program meanwhile.
 func Summarize(p *ir.Program) *Summaries {
-	s := &Summaries{bounded: p.Bounded, byIndex: make([]*summary, len(p.Funcs))}
+	s := &Summaries{limits: p.Limits, byIndex: make([]*summary, len(p.Funcs))}
 	callers := make([][]*ir.Func, len(p.Funcs)) // with a repeat for each call
 	waiting := make([]int, len(p.Funcs))        // each function's calls that are not known to return
 	var called []*ir.Func
@@ -129,7 +129,7 @@ func (s *Summaries) findReturning(called []*ir.Func, callers [][]*ir.Func, waiti
 	for ; len(work) > 0; work = work[1:] {
 		f := work[0]
 		// A run that goes on for ever without an event has gone wrong, so such loops need no proof.
-		if s.byIndex[f.Index].events && !loopsEnd(f, s.bounded) {
+		if s.byIndex[f.Index].events && !loopsEnd(f, s.limits) {
 			continue
 		}
 		s.byIndex[f.Index].endless = false
@@ -141,9 +141,9 @@ func (s *Summaries) findReturning(called []*ir.Func, callers [][]*ir.Func, waiti
 	}
 }
 
-func loopsEnd(f *ir.Func, bounded bool) bool {
+func loopsEnd(f *ir.Func, limits ir.Limits) bool {
 	forest := loopnest.New(f)
-	values := affine.New(forest, bounded)
+	values := affine.New(forest, limits)
 	endless := func(l *loopnest.Loop) bool { return !values.Trips(l).Finite }
 	return !forest.Root.Tangled && !slices.ContainsFunc(forest.Loops, endless)
 }

@@ -11,11 +11,21 @@ type Program struct {
 	Source *Source
 	Funcs  []*Func
 	Bare   bool // the file is a bare list of statements, the body of main
-	// Bounded says that the program came from C, where an `int` that overflows is undefined, so that sums and
-	// products of int keep their order.
-	Bounded bool
+	Limits Limits
 
 	declared []*Signature // the opaque functions whose declarations the layout holds
+}
+
+// Limits says where the language that a program was written in allows less than the graph does. A program in the
+// graph's own notation has the zero value.
+type Limits struct {
+	// IntWidth, if not 0, is the most bits that an int has. Arithmetic that overflows is then undefined, so sums and
+	// products of int must keep their order.
+	IntWidth int
+	// UncheckedOuterExtents says that a caller need not keep to the first extent of an array parameter.
+	UncheckedOuterExtents bool
+	// NoInlining, if not empty, says why a call cannot be replaced by statements that set the callee's variables.
+	NoInlining string
 }
 
 // Func returns the function with that name, or nil. It takes time linear in their number.

@@ -53,8 +53,8 @@ func (m *model) checkCall(step *planned) error {
 	}
 	callee, body := step.node.Src.Callee, m.fn
 	switch {
-	case m.program.Bounded:
-		return errors.New("calls in C are left to its compiler")
+	case m.program.Limits.NoInlining != "":
+		return errors.New(m.program.Limits.NoInlining)
 	case callee.Opaque != "":
 		return fmt.Errorf("%s has no body", callee.Name)
 	case step.Kind == syntax.Inline:

@@ -7,7 +7,7 @@ import "transcheck/ir"
 func init() {
 	predicates["leaf"] = ofExpr(func(_ question, e *ir.Expr) bool { return len(e.Args) == 0 || e.Op == ir.OpAddr })
 	predicates["overflow_undefined"] = ofExpr(func(q question, e *ir.Expr) bool {
-		return q.program.Bounded && e.Any(canOverflow)
+		return q.program.Limits.IntWidth != 0 && e.Any(canOverflow)
 	})
 }
 

@@ -25,7 +25,7 @@ const maxDepth = 100
 type Values struct {
 	fn      *ir.Func
 	forest  *loopnest.Forest
-	bounded bool
+	limits  ir.Limits
 	changes *changes
 	paths   *paths
 
@@ -50,9 +50,9 @@ type name struct {
 	loop *loopnest.Loop
 }
 
-// New prepares to answer for the forest's function. bounded is the program's [ir.Program.Bounded].
-func New(forest *loopnest.Forest, bounded bool) *Values {
-	v := &Values{fn: forest.Func, forest: forest, bounded: bounded, changes: newChanges(forest), paths: newPaths(forest)}
+// New prepares to answer for the forest's function.
+func New(forest *loopnest.Forest, limits ir.Limits) *Values {
+	v := &Values{fn: forest.Func, forest: forest, limits: limits, changes: newChanges(forest), paths: newPaths(forest)}
 	v.forget()
 	v.half = v.newSymbol(Input, forest.Root, nil)
 	v.half.facts = nonNeg(v.half.Form().PlusConst(-leastHalf))
@@ -123,8 +123,7 @@ func (v *Values) Extents(array *ir.Var) map[int]Form {
 	}
 	known := map[int]Form{}
 	for dim, e := range array.Type.Extents() {
-		// C does not hold a caller to the first extent.
-		if f := v.Of(e, v.fn.Entry); f.IsAffine() && (dim > 0 || !v.bounded) {
+		if f := v.Of(e, v.fn.Entry); f.IsAffine() && (dim > 0 || !v.limits.UncheckedOuterExtents) {
 			known[dim] = f
 		}
 	}

@@ -74,8 +74,8 @@ func (v *Values) settle(f Form, e *ir.Expr, on *path) Form {
 		return v.wrapped(f, e) // beyond any coefficient
 	case f.IsConst():
 		return constant(t.Wrap(f.Const))
-	case v.bounded && t.Width() == 64 && e.Op == ir.OpConvert && e.Args[0].Type == ir.IntType:
-		// In C an int fits in 64 bits, so it can only lie below an unsigned range.
+	case v.limits.IntWidth != 0 && t.Width() >= v.limits.IntWidth && e.Op == ir.OpConvert && e.Args[0].Type == ir.IntType:
+		// The int has no more bits than t, so it can only lie below an unsigned range.
 		if !t.IsUnsigned() {
 			return f
 		}

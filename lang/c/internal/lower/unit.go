@@ -11,6 +11,13 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
+// limits is what C allows. All of its signed types from int upward are the graph's int, and long is the widest.
+var limits = ir.Limits{
+	IntWidth:              64,
+	UncheckedOuterExtents: true,
+	NoInlining:            "the graph does not hold the C types that copies of the callee's variables would need",
+}
+
 // A unit is the state of reading one file.
 type unit struct {
 	*Unit
@@ -30,7 +37,7 @@ func File(file *tree.File, noAlias bool) (*Unit, error) {
 	murky := map[*tree.Func]bool{}
 	for {
 		u := &unit{
-			Unit:    &Unit{File: file, Program: &ir.Program{Source: file.Source, Bounded: true}},
+			Unit:    &Unit{File: file, Program: &ir.Program{Source: file.Source, Limits: limits}},
 			noAlias: noAlias, lines: lineEnds(file.Source.Text), murky: murky,
 			readers: map[*tree.Func]*reader{}, bodiless: map[string]*ir.Signature{}, names: namer{},
 		}
