@@ -46,9 +46,26 @@ type tuning struct {
 
 const pollEvery = 1 << 16
 
-// NewChecker returns a checker of m. If poll is not nil, it is called now and then with the number of steps
+// NewEngine returns an engine of m. If poll is not nil, it is called now and then with the number of steps
 // taken since the last call, and stops [Checker.Run] by returning an error.
-func NewChecker(m Model, poll func(work int64) error) *Checker {
+func NewEngine(m Model, poll func(work int64) error) *Engine {
+	c := newChecker(m, poll)
+	if client, ok := m.(Attacher); ok {
+		client.Attach(c)
+	}
+	return &Engine{c}
+}
+
+// An Engine keeps what is known about one model from one [Engine.Run] to the next.
+type Engine struct{ checker *Checker }
+
+// An Attacher is a [Model] that needs the checker itself, to watch what it reads or to report its changes.
+// It may use the checker only during [Engine.Run].
+type Attacher interface {
+	Attach(c *Checker)
+}
+
+func newChecker(m Model, poll func(work int64) error) *Checker {
 	c := &Checker{model: m, poll: poll}
 	c.tune = tuning{freeSteps: 16, smallSupport: 128, onRoute: 32, patience: 16, leastPatience: 256}
 	c.renewPatience()
@@ -78,7 +95,8 @@ func (c *Checker) Prepare(formulas ...*Formula) {
 
 // Adopt gives c what another checker of the same graph has built so far. The two may then run at once, as long
 // as the graph does not change.
-func (c *Checker) Adopt(from *Checker) {
+func (e *Engine) Adopt(other *Engine) {
+	c, from := e.checker, other.checker
 	if c.reachable = from.reachable; from.skeleton != nil {
 		own := *from.skeleton
 		c.skeleton = &own
@@ -88,7 +106,8 @@ func (c *Checker) Adopt(from *Checker) {
 type stopped struct{ err error }
 
 // Run calls questions, which may use the checker. After an error, which is poll's, the checker is of no further use.
-func (c *Checker) Run(questions func()) (err error) {
+func (e *Engine) Run(questions func(*Checker)) (err error) {
+	c := e.checker
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -98,7 +117,7 @@ func (c *Checker) Run(questions func()) (err error) {
 			panic(r)
 		}
 	}()
-	questions()
+	questions(c)
 	c.report()
 	return nil
 }

@@ -14,7 +14,7 @@ var rounds = flag.Int("rounds", 1500, "random cases for each property")
 
 // tuned returns a checker whose thresholds make each method serve on small graphs.
 func tuned(g *toy, rng *rand.Rand) *Checker {
-	c := NewChecker(g, nil)
+	c := newChecker(g, nil)
 	c.tune = tuning{freeSteps: rng.IntN(3), smallSupport: []int{0, 4, 100}[rng.IntN(3)], patience: 1}
 	c.tune.onRoute = []int{-1, 3, 100}[rng.IntN(3)]
 	c.tune.leastPatience = []int{-1000, -1000, 0, 1000}[rng.IntN(4)]
@@ -76,23 +76,23 @@ func edit(g *toy, c *Checker, rng *rand.Rand) {
 	n, other := nodes[rng.IntN(len(nodes))], nodes[1+rng.IntN(len(nodes)-1)]
 	var blank [colours][letters]bool
 	relabel := func(n Node, old [colours][letters]bool) {
-		c.TouchNode(n)
+		c.NodeChanged(n)
 		for colour, has := range g.labels[n] {
 			for letter := range letters {
 				if has[letter] || old[colour][letter] {
-					c.TouchAt(Topic(100+letter), n)
+					c.TopicChangedAt(Topic(100+letter), n)
 				}
 				if has[letter] != old[colour][letter] {
-					c.TouchAt(Topic(1+letters*colour+letter), n)
+					c.TopicChangedAt(Topic(1+letters*colour+letter), n)
 				}
 			}
 		}
 	}
 	touch := func(n Node) { relabel(n, blank) }
 	lead := func(from Node, slot int, to Node) {
-		c.TouchNode(from)
-		c.TouchNode(to)
-		c.TouchNode(g.succs[from][slot].Node)
+		c.NodeChanged(from)
+		c.NodeChanged(to)
+		c.NodeChanged(g.succs[from][slot].Node)
 		g.succs[from][slot].Node = to
 	}
 	leadAll := func(old, to Node) {
@@ -116,7 +116,7 @@ func edit(g *toy, c *Checker, rng *rand.Rand) {
 		added := g.add(rng, Arc{n, Seq})
 		leadAll(n, added)
 		touch(added)
-		c.TouchNode(n)
+		c.NodeChanged(n)
 		c.Spliced([]Node{added}, false)
 	case roll == 3 && n != 0 && len(g.succs[n]) == 1 && g.succs[n][0].Node != n && len(nodes) > 3:
 		to := g.succs[n][0].Node
@@ -125,7 +125,7 @@ func edit(g *toy, c *Checker, rng *rand.Rand) {
 		}
 		leadAll(n, to)
 		touch(n)
-		c.TouchNode(to)
+		c.NodeChanged(to)
 		g.succs[n], g.removed[n] = nil, true
 	default:
 		added := []Node{g.add(rng, Arc{g.succs[n][slot].Node, Seq})}
@@ -148,7 +148,7 @@ func TestFollowsChanges(t *testing.T) {
 			continue // a toy does not report that its domain grows
 		}
 		c, f, env := tuned(g, rng), tree.lower(&Logic{}), make(Env, 8)
-		c.Track(func(int32, Node) {})
+		(&Engine{c}).Track(func(int32, Node) {})
 		jobs, answers := map[Node]Job{}, map[Node][]answer{}
 		for step := range 10 {
 			var got []answer
@@ -182,7 +182,7 @@ func TestTraceIsAShortestPath(t *testing.T) {
 	for seed := range *rounds {
 		g, logic := randomToy(rand.New(rand.NewPCG(uint64(seed), 3))), &Logic{}
 		hold, goal := logic.Not(logic.Atom(plain{0, x})), logic.Atom(plain{1, x})
-		until, c, env := logic.Make(EU, hold, goal), NewChecker(g, nil), Env{0}
+		until, c, env := logic.Make(EU, hold, goal), newChecker(g, nil), Env{0}
 		if !c.Holds(until, 0, env) {
 			continue
 		}
@@ -208,8 +208,8 @@ func TestTraceIsAShortestPath(t *testing.T) {
 
 func TestPollStopsARun(t *testing.T) {
 	enough := errors.New("enough")
-	c := NewChecker(randomToy(rand.New(rand.NewPCG(1, 1))), func(int64) error { return enough })
-	if err := c.Run(func() { c.Spend(pollEvery); t.Error("the run went on") }); !errors.Is(err, enough) {
+	c := newChecker(randomToy(rand.New(rand.NewPCG(1, 1))), func(int64) error { return enough })
+	if err := (&Engine{c}).Run(func(*Checker) { c.Spend(pollEvery); t.Error("the run went on") }); !errors.Is(err, enough) {
 		t.Errorf("got %v", err)
 	}
 }

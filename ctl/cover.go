@@ -90,7 +90,7 @@ func (c *Checker) coverByParts(f *Formula, env Env, limit int, set *visit) bool 
 	case EX, EY, AX, AY:
 		if f.edge == AnyEdge || f.op == EX || f.op == EY {
 			nodes, ok = c.cover(f.args[0], env, limit)
-			c.lists = append(c.lists, List{Nodes: nodes, Topic: NoTopic, shift: f.direction()})
+			c.lists = append(c.lists, List{Nodes: nodes, Topic: NoTopic, shifted: true, shift: f.direction()})
 			c.collect(len(c.lists)-1, set)
 		}
 	case EU, AU, ES, AS:

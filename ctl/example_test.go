@@ -30,7 +30,7 @@ func (w word) arcTo(n ctl.Node, buf []ctl.Arc) []ctl.Arc {
 // letter holds where the word has the value of the first metavariable.
 type letter struct{}
 
-func (letter) Describe() ctl.Traits { return ctl.Traits{Name: "letter", Vars: []ctl.Var{{Slot: 0}}} }
+func (letter) Describe() ctl.Traits { return ctl.Traits{Key: "letter", Vars: []ctl.Var{{Slot: 0}}} }
 
 func (letter) Holds(m ctl.Model, n ctl.Node, env ctl.Env) bool { return m.(word)[n] == env[0] }
 
@@ -39,10 +39,12 @@ func Example() {
 	x := logic.Atom(letter{})
 	repeated := logic.Make(ctl.And, x, logic.Next(ctl.EY, ctl.AnyEdge, logic.Make(ctl.EO, x)))
 
-	checker, env := ctl.NewChecker(word("banana"), nil), make(ctl.Env, 1)
-	for n := range ctl.Node(len("banana")) {
-		checker.Solve(repeated, repeated.Free(), n, env, func() { fmt.Printf("%c at %d has occurred before\n", env[0], n) })
-	}
+	env := make(ctl.Env, 1)
+	_ = ctl.NewEngine(word("banana"), nil).Run(func(checker *ctl.Checker) {
+		for n := range ctl.Node(len("banana")) {
+			checker.Solve(repeated, repeated.Free(), n, env, func() { fmt.Printf("%c at %d has occurred before\n", env[0], n) })
+		}
+	})
 	// Output:
 	// a at 3 has occurred before
 	// n at 4 has occurred before

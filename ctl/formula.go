@@ -7,13 +7,6 @@ import (
 	"sync/atomic"
 )
 
-// Forms that only this package builds.
-const (
-	here      Op = PrecededBy + 1 + iota // the node is the value of a metavariable
-	somewhere                            // the operand holds at some node
-	atEntry                              // the node is the entry
-)
-
 // maxParts is the most operands of one And or Or: a plan keeps a bit for each.
 const maxParts = 64
 
@@ -81,7 +74,7 @@ func (l *Logic) Here(m Var) *Formula { return l.finish(&Formula{op: here, v: m, 
 // Atom returns the formula that holds where p does.
 func (l *Logic) Atom(p Predicate) *Formula {
 	t := p.Describe()
-	return l.finish(&Formula{op: Atom, pred: p, free: t.Vars, computes: t.Computes, cost: t.Cost, rigid: t.Rigid, looks: !t.Rigid, local: t.LabelOnly}, t.Name)
+	return l.finish(&Formula{op: Atom, pred: p, free: t.Vars, computes: t.Computes, cost: t.Cost, rigid: t.Rigid, looks: !t.Rigid, local: t.LabelOnly}, t.Key)
 }
 
 // Not returns the negation of f, pushed inward so that the planner sees the conjuncts that it makes.
@@ -283,22 +276,4 @@ func (f *Formula) open(env Env) uint64 { return Open(f.free, env) }
 func (f *Formula) hold() *Formula { return f.args[0] }
 func (f *Formula) goal() *Formula { return f.args[1] }
 
-// A direction is the way that an operator looks.
-type direction uint8
-
-const (
-	future direction = iota + 1
-	past
-)
-
-type directions uint8
-
-func (set directions) has(d direction) bool { return set&(1<<d) != 0 }
-
-func (f *Formula) direction() direction {
-	switch f.op {
-	case EY, AY, ES, AS, EH, AH:
-		return past
-	}
-	return future
-}
+func (f *Formula) direction() direction { return ops[f.op].direction }

@@ -46,8 +46,8 @@ func (w *watchers) watchList(t Topic) {
 	w.watchItem(&w.guardsByTopic, int(t))
 }
 
-// TouchAt reports that a topic has changed because the label of n has, and for no other reason.
-func (c *Checker) TouchAt(t Topic, n Node) {
+// TopicChangedAt reports that a topic has changed because the label of n has, and for no other reason.
+func (c *Checker) TopicChangedAt(t Topic, n Node) {
 	c.fireItem(c.byTopic, int(t))
 	if int(t) >= len(c.guardsByTopic) {
 		return

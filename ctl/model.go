@@ -41,9 +41,10 @@ type Predicate interface {
 
 // Traits are what the planner knows of a predicate.
 type Traits struct {
-	Vars []Var // its metavariables, each once
-	// Name is the same for two predicates only if they mean the same of their Vars, taken in order.
-	Name      string
+	Vars []Var  // its metavariables, each once
+	Text string // how it prints, before its metavariables
+	// Key is the same for two predicates only if they mean the same of their Vars, taken in order.
+	Key       string
 	Rigid     bool   // it does not look at the node
 	LabelOnly bool   // it reads the node's label, and otherwise only what its Support watches
 	Cost      Cost   // of Holds
@@ -84,8 +85,9 @@ type List struct {
 	// touched whenever the list or the label of a node in it changes. Without them, each node is watched.
 	Topic, Labels Topic
 
-	single Node      // if set, the list is this node less one, in place of Nodes
-	shift  direction // if set, the list stands for the nodes that have a neighbour in it in this direction
+	single  Node // if set, the list is this node less one, in place of Nodes
+	shifted bool
+	shift   direction // if set, the list stands for the nodes that have a neighbour in it in this direction
 }
 
 // ListOf returns a list of one node.

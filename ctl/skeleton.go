@@ -5,7 +5,7 @@ import "transcheck/ctl/graph"
 // A skeleton is the graph with its straight lines drawn together into blocks. Nodes can be spliced into a line
 // and taken out of it while the blocks, and all that rests on them, stay as they are.
 type skeleton struct {
-	places     []place   // by node; a node that was added and has none is a hole
+	places     []place         // by node; a node that was added and has none is a hole
 	succ       graph.Adjacency // between blocks; block 0 stands outside the graph, and a sink is its own successor
 	sinks      []int32
 	entry      int32
@@ -148,8 +148,8 @@ func (s *skeleton) room(m Model, line []Node) (block int32, low, high uint32) {
 type flowTree struct {
 	*skeleton
 	direction direction
-	vertex    []int32   // by block; -1 for one that is left out
-	end       []int32   // the subtree of v is the vertices from v up to end[v]
+	vertex    []int32         // by block; -1 for one that is left out
+	end       []int32         // the subtree of v is the vertices from v up to end[v]
 	inflow    graph.Adjacency // the vertices whose truth flows into each
 	frontier  graph.Adjacency // the dominance frontiers; empty if they are too large to be of use
 	// spins counts, on the way from v up to the root, the vertices from which a path can go on for ever without

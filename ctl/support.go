@@ -97,8 +97,8 @@ func (c *Checker) nextSupport(f *Formula, env Env, reach int) (usual, ok bool) {
 	// Every node has a successor, but not one of each kind, and not always a predecessor.
 	ok = ok && (!usual || f.op == EX && f.edge == AnyEdge)
 	for i := base; i < len(c.lists); i++ {
-		ok = ok && c.lists[i].shift == 0
-		c.lists[i].shift = f.direction()
+		ok = ok && !c.lists[i].shifted
+		c.lists[i].shifted, c.lists[i].shift = true, f.direction()
 	}
 	if !ok {
 		c.lists = c.lists[:base]
@@ -129,10 +129,10 @@ func (c *Checker) scan(base int, visit func(Node) bool) {
 			if c.Spend(1); !c.model.Has(n) {
 				continue
 			}
-			if list.Topic == NoTopic || list.shift != 0 {
+			if list.Topic == NoTopic || list.shifted {
 				c.WatchNode(n)
 			}
-			if list.shift == 0 && visit(n) || list.shift != 0 && c.scanSeers(n, list.shift, visit) {
+			if !list.shifted && visit(n) || list.shifted && c.scanSeers(n, list.shift, visit) {
 				return
 			}
 		}

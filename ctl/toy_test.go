@@ -103,7 +103,7 @@ type plain struct {
 }
 
 func (p plain) Describe() Traits {
-	return Traits{Vars: []Var{p.letter}, Name: fmt.Sprint("plain", p.colour)}
+	return Traits{Vars: []Var{p.letter}, Key: fmt.Sprint("plain", p.colour)}
 }
 
 func (p plain) Holds(m Model, n Node, env Env) bool {
@@ -114,7 +114,7 @@ func (p plain) Holds(m Model, n Node, env Env) bool {
 type helpful struct{ plain }
 
 func (p helpful) Describe() Traits {
-	return Traits{Vars: []Var{p.letter}, Name: fmt.Sprint("helpful", p.colour), LabelOnly: true}
+	return Traits{Vars: []Var{p.letter}, Key: fmt.Sprint("helpful", p.colour), LabelOnly: true}
 }
 
 func (helpful) BindCost(uint64) Cost { return Local }

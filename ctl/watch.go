@@ -50,7 +50,8 @@ type watchers struct {
 }
 
 // Track makes the checker follow changes. It must precede all questions. onStale hears of each job that goes stale.
-func (c *Checker) Track(onStale func(owner int32, n Node)) {
+func (e *Engine) Track(onStale func(owner int32, n Node)) {
+	c := e.checker
 	c.onStale, c.byNode, c.guardEnv = onStale, make([]int32, c.model.Len()), new([MaxSlots]any)
 	c.cells.add(cell{})
 	c.links.add(link{})
@@ -127,16 +128,16 @@ func (w *watchers) fire(list *int32) {
 	}
 }
 
-// TouchNode reports that the label of n, or an edge into or out of it, has changed.
-func (w *watchers) TouchNode(n Node) {
+// NodeChanged reports that the label of n, or an edge into or out of it, has changed.
+func (w *watchers) NodeChanged(n Node) {
 	if w.anyNode != 0 {
 		w.fire(&w.anyNode)
 	}
 	w.fireItem(w.byNode, int(n))
 }
 
-// Touch reports that a topic has changed. See also [Checker.TouchAt].
-func (w *watchers) Touch(t Topic) {
+// TopicChanged reports that a topic has changed. See also [Checker.TopicChangedAt].
+func (w *watchers) TopicChanged(t Topic) {
 	w.fireItem(w.byTopic, int(t))
 	w.fireItem(w.guardsByTopic, int(t))
 }

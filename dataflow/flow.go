@@ -14,9 +14,9 @@ type flow struct {
 	start     int32
 	next      graph.Adjacency // by node: the nodes that its facts flow to
 	inflow    graph.Adjacency // by node: the edges that bring it facts
-	order     []int32       // the nodes to solve, in reverse postorder with each strongly connected component together
-	rank      []int32       // by node: its place in order; -1 if it has none
-	ends      []int         // where each component ends in order
+	order     []int32         // the nodes to solve, in reverse postorder with each strongly connected component together
+	rank      []int32         // by node: its place in order; -1 if it has none
+	ends      []int           // where each component ends in order
 }
 
 func newFlow(f *ir.Func, direction Direction) *flow {

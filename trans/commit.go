@@ -107,7 +107,7 @@ func (m *model) commit(p *plan, b *batch) {
 	}
 	m.version++
 	m.facts = nil
-	m.checker.Touch(topicAnything)
+	m.checker.TopicChanged(topicAnything)
 }
 
 func (m *model) illFormed(p *plan, err error) {

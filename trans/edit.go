@@ -44,7 +44,7 @@ func (m *model) reshaped(from []*ir.Node) {
 	}
 	if m.checker.Reshaped(idsOf(from)) {
 		m.nests = nil
-		m.checker.Touch(topicLoops)
+		m.checker.TopicChanged(topicLoops)
 	}
 }
 

@@ -121,8 +121,8 @@ func (m *model) nodesOfKind(kind ir.StmtKind) ctl.List {
 func (m *model) restate(n *ir.Node, old, now ir.Stmt) {
 	m.digest += mix(hashStmt(now), uint64(n.ID)) - mix(hashStmt(old), uint64(n.ID))
 	m.touch(n)
-	m.checker.TouchAt(topicKinds+ctl.Topic(old.Kind), n.ID)
-	m.checker.TouchAt(topicKinds+ctl.Topic(now.Kind), n.ID)
+	m.checker.TopicChangedAt(topicKinds+ctl.Topic(old.Kind), n.ID)
+	m.checker.TopicChangedAt(topicKinds+ctl.Topic(now.Kind), n.ID)
 	x := m.index
 	if x == nil {
 		return
@@ -142,9 +142,9 @@ func (m *model) restate(n *ir.Node, old, now ir.Stmt) {
 		}
 	}
 	if x.byConst != nil {
-		m.eachConstant(old, func(key int32) { m.checker.TouchAt(topicOfConstant(key), n.ID) })
+		m.eachConstant(old, func(key int32) { m.checker.TopicChangedAt(topicOfConstant(key), n.ID) })
 		m.eachConstant(now, func(key int32) {
-			m.checker.TouchAt(topicOfConstant(key), n.ID)
+			m.checker.TopicChangedAt(topicOfConstant(key), n.ID)
 			x.byConst[key] = append(x.byConst[key], n.ID)
 		})
 	}
@@ -155,7 +155,7 @@ func (m *model) restate(n *ir.Node, old, now ir.Stmt) {
 		add(&x.indirect)
 	}
 	if isIndirect || wasIndirect {
-		m.checker.TouchAt(topicIndirect, n.ID)
+		m.checker.TopicChangedAt(topicIndirect, n.ID)
 		m.recount(now, 1)
 		m.recount(old, -1)
 	}
@@ -164,10 +164,10 @@ func (m *model) restate(n *ir.Node, old, now ir.Stmt) {
 // touchMention reports a change to a statement that has a mention, and whether the other version may lack it.
 func (m *model) touchMention(n *ir.Node, one mention, other *mentions) (differs bool) {
 	roles, statements := topicsOf(one.v, one.role.side())
-	if m.checker.TouchAt(statements, n.ID); other.surelyHas(one) {
+	if m.checker.TopicChangedAt(statements, n.ID); other.surelyHas(one) {
 		return false
 	}
-	m.checker.TouchAt(roles, n.ID)
+	m.checker.TopicChangedAt(roles, n.ID)
 	return true
 }
 
@@ -177,13 +177,13 @@ func (m *model) recount(s ir.Stmt, by int32) {
 	untaken := func(e *ir.Expr) bool { return e.Op == ir.OpAddr && !a.Has(e.Args[0].Var) }
 	first := s.Any(untaken)
 	if a.Count(s, by); first || s.Any(untaken) {
-		m.checker.Touch(topicAddressed)
+		m.checker.TopicChanged(topicAddressed)
 	}
 }
 
 // touch records that the statement of n, or an edge at it, has changed.
 func (m *model) touch(n *ir.Node) {
-	m.checker.TouchNode(n.ID)
+	m.checker.NodeChanged(n.ID)
 	m.touched = append(m.touched, n.ID)
 	m.nests.changed(n)
 }

@@ -42,7 +42,7 @@ func (s *search) buildAhead() {
 		s.indexed()
 		s.Preds(s.Entry(), nil) // the function builds its lists on first use
 	})
-	err := s.checker.Run(func() {
+	err := s.check(func() {
 		for _, c := range s.rule.cases {
 			s.checker.Prepare(c.whole)
 		}
@@ -59,12 +59,12 @@ func (s *search) listInParts(ids []int32, parts int) {
 	for i := range parts {
 		m := s.newModel(s.fn)
 		m.index = &index{mentions: s.index.mentions, indirect: s.index.indirect, addressed: s.index.addressed}
-		m.checker.Adopt(s.checker)
+		m.engine.Adopt(s.engine)
 		searches[i] = m.search(&m.top, s.rule.Rule)
 	}
 	err := parallel.For(parts, func(i int) error {
 		stretch := ids[i*len(ids)/parts : (i+1)*len(ids)/parts]
-		return searches[i].checker.Run(func() { searches[i].listAt(stretch, true) })
+		return searches[i].check(func() { searches[i].listAt(stretch, true) })
 	})
 	if err != nil {
 		s.checker.Stop(err)

@@ -144,7 +144,7 @@ func (m *model) noteLine(from, line []*ir.Node, to *ir.Node) {
 	f.displace(line...)
 	home, known := f.home(to, spliced)
 	if !known {
-		m.checker.Touch(topicLoops)
+		m.checker.TopicChanged(topicLoops)
 		return
 	}
 	if home != nil && home.Head == to {
@@ -161,7 +161,7 @@ func (m *model) noteLine(from, line []*ir.Node, to *ir.Node) {
 		case len(from):
 		default: // the line is the new head
 			f.wearOut(home, rebuilt)
-			m.checker.Touch(topicLoops)
+			m.checker.TopicChanged(topicLoops)
 			return
 		}
 	}
@@ -186,7 +186,7 @@ func (m *model) noteRemoval(n, to *ir.Node) {
 	home, known := f.home(n, spliced)
 	if f == nil || cmp.Or(home, f.forest.Root).Tangled { // the node may have been a cycle's second way in
 		m.nests = nil
-		m.checker.Touch(topicLoops)
+		m.checker.TopicChanged(topicLoops)
 		return
 	}
 	if next, _ := f.home(to, rebuilt); next != nil && next.Head == to {
@@ -194,13 +194,13 @@ func (m *model) noteRemoval(n, to *ir.Node) {
 	}
 	if f.wearOut(home, spliced); !known || home != nil && home.Head == n {
 		f.wearOut(home, rebuilt)
-		m.checker.Touch(topicLoops)
+		m.checker.TopicChanged(topicLoops)
 	}
 }
 
 // noteRegion records that the nodes of a region with one way in and one way out have been rearranged.
 func (m *model) noteRegion(nodes []*ir.Node) {
-	m.checker.Touch(topicLoops)
+	m.checker.TopicChanged(topicLoops)
 	f := m.nests
 	if f == nil {
 		return

@@ -13,7 +13,8 @@ import (
 type model struct {
 	*run
 	fn        *ir.Func
-	checker   *ctl.Checker
+	engine    *ctl.Engine
+	checker   *ctl.Checker // for use within check
 	env       ctl.Env
 	values    valueTable
 	index     *index     // nil until needed
@@ -45,7 +46,7 @@ func (r *run) newModel(fn *ir.Func) *model {
 		left = baseBudget + budgetPerNode*int64(m.size)
 	}
 	budget := left
-	m.checker = ctl.NewChecker(m, func(work int64) error {
+	m.engine = ctl.NewEngine(m, func(work int64) error {
 		if left -= work; left < 0 {
 			return undecided{fmt.Errorf("gave up on function %s after %d steps of checking", fn.Name, budget)}
 		}
@@ -54,6 +55,12 @@ func (r *run) newModel(fn *ir.Func) *model {
 	})
 	return m
 }
+
+// Attach implements [ctl.Attacher].
+func (m *model) Attach(c *ctl.Checker) { m.checker = c }
+
+// check does some work that uses the checker, and returns the error that stopped it.
+func (m *model) check(work func()) error { return m.engine.Run(func(*ctl.Checker) { work() }) }
 
 // The default budget of a function.
 const (

@@ -69,8 +69,8 @@ func newAtom(name string, p *predicate, terms []*ir.Expr) *atom {
 			a.traits.Computes |= slots
 		}
 	}
-	a.traits.Vars, a.traits.Name, a.traits.Rigid, a.traits.Cost = shape.vars, string(shape.text), p.rigid, p.cost
-	a.traits.LabelOnly = p.labelOnly
+	a.traits.Vars, a.traits.Key, a.traits.Rigid, a.traits.Cost = shape.vars, string(shape.text), p.rigid, p.cost
+	a.traits.LabelOnly, a.traits.Text = p.labelOnly, name
 	return a
 }
 

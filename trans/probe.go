@@ -56,7 +56,7 @@ func (p *Probe) ask(f *syntax.Formula, question func(*ctl.Formula)) bool {
 	if p.err != nil || ctl.Open(lowered.Free(), p.m.env) != 0 {
 		return false
 	}
-	p.err = p.m.checker.Run(func() { question(lowered) })
+	p.err = p.m.check(func() { question(lowered) })
 	return p.err == nil
 }
 

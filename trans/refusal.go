@@ -65,7 +65,7 @@ func (r *run) explain(rules []*syntax.Rule, ran []*model) error {
 				continue
 			}
 			m := r.model(i)
-			if err := m.checker.Run(func() { m.refuseAll(todo, lenient, claimed()[searched.fn]) }); err != nil {
+			if err := m.check(func() { m.refuseAll(todo, lenient, claimed()[searched.fn]) }); err != nil {
 				return err
 			}
 		}

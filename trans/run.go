@@ -62,7 +62,7 @@ func (r *run) model(i int) *model {
 	if r.models[i] == nil {
 		m := r.newModel(r.program.Funcs[i])
 		if r.models[i] = m; r.applying {
-			m.checker.Track(m.onStale)
+			m.engine.Track(m.onStale)
 		}
 	}
 	return r.models[i]
@@ -83,7 +83,7 @@ func (r *run) eachModel(work func(*model)) error {
 	r.expected.Store(max(r.expected.Load(), r.done.Load()+int64(nodes)))
 	return parallel.ForWorkers(workers, len(r.models), func(_, i int) error {
 		m := r.model(i)
-		return m.checker.Run(func() { work(m) })
+		return m.check(func() { work(m) })
 	})
 }
 

@@ -23,7 +23,7 @@ func (r *run) run(s *syntax.Strategy) (changed bool, err error) {
 	case syntax.Once:
 		for i := 0; i < len(r.models) && err == nil && !changed; i++ {
 			m := r.model(i)
-			err = m.checker.Run(func() { changed = m.perform(s, &m.top) })
+			err = m.check(func() { changed = m.perform(s, &m.top) })
 		}
 	default:
 		err = r.eachModel(func(m *model) { m.perform(s, &m.top) })

@@ -49,7 +49,7 @@ func (q *inquiry) holds(f *syntax.Formula, n *ir.Node) bool {
 
 // descend returns the part of f that accounts for its value, and where; or says what there is to say and returns nil.
 func (q *inquiry) descend(f *syntax.Formula, n *ir.Node) (*syntax.Formula, *ir.Node) {
-	isTemporal := f.Op >= ctl.EX
+	isTemporal := f.Op.IsTemporal()
 	if q.isOpen(f) && (isTemporal || f.Op == ctl.Not) {
 		q.arbitrary |= q.checker.Guess(q.compiler.formula(f), n.ID, q.env)
 	}

@@ -92,7 +92,7 @@ func (p *parser) atom() *Formula {
 		if kind := p.kindOf(name); kind != 0 {
 			p.fail("`%s` is %s, not a formula%s", name, aKind(kind), asFormula(name, kind))
 		}
-		p.fail("%s", p.unknown(p.scope, key{name, macros}, opWords[:]))
+		p.fail("%s", p.unknown(p.scope, key{name, macros}, opWords))
 	}
 	p.next()
 	f := &Formula{Op: ctl.Atom, Name: name}

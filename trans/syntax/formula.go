@@ -33,7 +33,7 @@ func (p *parser) connective() string {
 }
 
 func opNamed(word string) (ctl.Op, bool) {
-	at := slices.Index(opWords[:], word)
+	at := slices.Index(opWords, word)
 	return ctl.Op(at), at >= 0 && word != ""
 }
 
@@ -116,10 +116,10 @@ func (p *parser) prefixed() *Formula {
 	start, word := p.pos(), p.connective()
 	op, isOp := opNamed(word)
 	switch {
-	case isOp && isPrefix(op):
+	case isOp && op.IsPrefix():
 		p.next()
 		var edge ctl.Edge
-		if isNext(op) {
+		if op.IsNext() {
 			if edge = ctl.AnyEdge; p.accept(".") {
 				edge = edgeOf(p.edgeKind())
 			}
@@ -137,7 +137,7 @@ func (p *parser) prefixed() *Formula {
 	case isOp && (op == ctl.True || op == ctl.False):
 		p.next()
 		return p.node(start, op)
-	case isOp && isUntil(op):
+	case isOp && op.IsUntil():
 		p.fail("write `%s[p %s q]`", word[:1], word[1:])
 	case p.accept("("):
 		f := p.formula()
@@ -181,7 +181,7 @@ func (p *parser) until() *Formula {
 	p.next()
 	left := p.formula()
 	op, isOp := opNamed(path + p.word())
-	if !isOp || !isUntil(op) {
+	if !isOp || !op.IsUntil() {
 		p.fail("expected `U`, `W` or `S`, found %s", p.found())
 	}
 	p.next()

@@ -184,7 +184,7 @@ func (p *parser) close(bracket string, open ir.Pos) {
 
 func (p *parser) expectEnd(what string) {
 	if !p.atItemEnd() {
-		words := slices.Concat([]string{"witness", "choose", "then", "followed", "preceded"}, opWords[:],
+		words := slices.Concat([]string{"witness", "choose", "then", "followed", "preceded"}, opWords,
 			[]string{"rule", "let", "strategy", "import"})
 		p.fail("expected %s, found %s%s", what, p.found(), ir.DidYouMean(p.word(), words))
 	}

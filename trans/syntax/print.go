@@ -8,20 +8,7 @@ import (
 )
 
 // opWords spells each operator. The two letters of an until or a since stand apart: E[p U q].
-var opWords = [...]string{
-	ctl.True: "true", ctl.False: "false", ctl.Not: "not", ctl.And: "and", ctl.Or: "or", ctl.Implies: "implies",
-	ctl.At: "@", ctl.Exists: "exists", ctl.Forall: "forall",
-	ctl.EX: "EX", ctl.AX: "AX", ctl.EY: "EY", ctl.AY: "AY",
-	ctl.EU: "EU", ctl.AU: "AU", ctl.EW: "EW", ctl.AW: "AW", ctl.ES: "ES", ctl.AS: "AS",
-	ctl.EF: "EF", ctl.AF: "AF", ctl.EG: "EG", ctl.AG: "AG", ctl.EO: "EO", ctl.AO: "AO", ctl.EH: "EH", ctl.AH: "AH",
-	ctl.FollowedBy: "followed by", ctl.PrecededBy: "preceded by",
-}
-
-func isUntil(op ctl.Op) bool { return ctl.EU <= op && op <= ctl.AS }
-
-func isNext(op ctl.Op) bool { return ctl.EX <= op && op <= ctl.AY }
-
-func isPrefix(op ctl.Op) bool { return op == ctl.Not || isNext(op) || ctl.EF <= op && op <= ctl.AH }
+var opWords = ctl.Words()
 
 // How tightly the forms bind, loosest first.
 const (
@@ -77,9 +64,9 @@ func (f *Formula) String() string {
 		return f.Args[0].within(bindsAt) + " @ " + f.Var.Name
 	case f.Op == ctl.Exists || f.Op == ctl.Forall:
 		return word + " " + f.Var.Name + ": " + f.Var.Meta.String() + ". " + f.Args[0].String()
-	case isUntil(f.Op):
+	case f.Op.IsUntil():
 		return word[:1] + "[" + f.Args[0].String() + " " + word[1:] + " " + f.Args[1].String() + "]"
-	case isPrefix(f.Op):
+	case f.Op.IsPrefix():
 		for kind := ir.Seq; kind <= ir.Else; kind++ {
 			if f.Edge == edgeOf(kind) {
 				word += "." + kind.String()
