@@ -15,7 +15,7 @@ import (
 
 // guard returns a test of the conditions, with the new statements as one branch and the old text as the other.
 func (w *writer) guard(statements string, column int) string {
-	span := w.span()
+	span := w.region.span()
 	beside := w.file.Text(span.End, w.guardEnd())
 	old := w.moved(span.Start, span.End, column+w.step) + beside
 	statements += beside
@@ -24,32 +24,32 @@ func (w *writer) guard(statements string, column int) string {
 }
 
 // guardEnd returns the end of the region with the comment beside it, which goes into both branches.
-func (w *writer) guardEnd() int { return w.lineEnd(w.span().End, w.Body.Span.End) }
+func (w *writer) guardEnd() int { return w.lineEnd(w.region.span().End, w.old.Body.Span.End) }
 
-// standsAlone reports whether a region's old text can still run in its place: no assignment that it needs has gone,
+// oldTextStillWorks reports whether a region's old text can still run in its place: no assignment that it needs has gone,
 // and nothing after it needs a variable that only the new text sets.
-func (f *function) standsAlone(r *region) bool {
+func (f *function) oldTextStillWorks(r *region) bool {
 	kept := map[int32]bool{}
 	for n := range f.now.All() {
-		if old := f.origin(n); n.Dst != nil && old.Dst != nil && root(n.Dst) == root(old.Dst) {
+		if old := f.origin(n); n.Dst != nil && old.Dst != nil && baseOf(n.Dst) == baseOf(old.Dst) {
 			kept[n.Origin] = true
 		}
 	}
-	olds := f.oldNodes(r.run)
-	for old := range f.Graph.All() {
+	olds := f.oldNodes(r.stmtRange)
+	for old := range f.old.Graph.All() {
 		if old.Dst != nil && !kept[old.ID] && f.owner[old.ID] != r && len(olds) > 0 &&
-			f.oldLive.before(root(old.Dst), f.Graph.Nodes[f.Leads(r.first(), false)]) {
+			f.oldLive.before(baseOf(old.Dst), f.old.Graph.Nodes[f.old.Leads(r.first(), false)]) {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(variables(slices.Concat(r.nodes, olds)...), func(v *ir.Var) bool {
-		return f.movable(v) && !f.nameable(v, r.span().Start) && !f.confined(v, r) ||
+		return f.movable(v) && !f.inScopeAt(v, r.span().Start) && !f.isLocalTo(v, r) ||
 			f.isNew(v) && changes(r.nodes, v) && f.live.after(v, r.nodes)
 	})
 }
 
-// root returns the variable that a target is, or is an element of.
-func root(target *ir.Expr) *ir.Var {
+// baseOf returns the variable that a target is, or is an element of.
+func baseOf(target *ir.Expr) *ir.Var {
 	if target.Op == ir.OpIndex {
 		return target.Args[0].Var
 	}
@@ -59,7 +59,7 @@ func root(target *ir.Expr) *ir.Var {
 // changes reports whether one of some nodes may change a variable.
 func changes(nodes []*ir.Node, v *ir.Var) bool {
 	return slices.ContainsFunc(nodes, func(n *ir.Node) bool {
-		return n.Dst != nil && root(n.Dst) == v || effects.TakesAddress(n.Stmt, v) ||
+		return n.Dst != nil && baseOf(n.Dst) == v || effects.TakesAddress(n.Stmt, v) ||
 			n.Kind == ir.Call && v.Type.Kind == ir.Array && n.Src.Mentions(v)
 	})
 }
@@ -70,7 +70,7 @@ func (w *writer) invariant(e *ir.Expr) bool {
 		return w.invariant(e.Args[0])
 	}
 	if v := e.Var; v != nil {
-		return w.inC(v).Name != "" && w.nameable(v, w.span().Start) && !w.changed[v]
+		return w.inC(v).Name != "" && w.inScopeAt(v, w.region.span().Start) && !w.changed[v]
 	}
 	// Only the operator's own safety is asked here, since a global is an element and yet cannot fault.
 	alone := e.MapArgs(func(arg *ir.Expr) *ir.Expr {
@@ -82,24 +82,24 @@ func (w *writer) invariant(e *ir.Expr) bool {
 	return effects.Safe(alone) && !slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return !w.invariant(arg) })
 }
 
-// limits are the powers of two by which a guard bounds a region's inputs, where nothing else keeps its arithmetic
+// inputBits are the powers of two by which a guard bounds a region's inputs, where nothing else keeps its arithmetic
 // from overflowing. The loosest that does is taken.
-var limits = [...]int{0, 60, 30, 20, 12}
+var inputBits = [...]int{0, 60, 30, 20, 12}
 
-// tighten prepares the next attempt after one that could overflow.
-func (w *writer) tighten() {
-	if w.limit++; w.limit == len(limits) {
-		w.refuse(w.span().Start, "the rewrite computes %s, which could overflow", quoted(w.overflows[0]))
+// tightenGuard prepares the next attempt after one that could overflow.
+func (w *writer) tightenGuard() {
+	if w.choices.limit++; w.choices.limit == len(inputBits) {
+		w.refuse(w.region.span().Start, "the rewrite computes %s, which could overflow", quoted(w.overflows[0]))
 	}
 	for _, e := range w.overflows {
 		w.addInputs(e)
 	}
-	for _, n := range w.nodes {
+	for _, n := range w.region.nodes {
 		if n.Form == ir.ForInit || n.Form == ir.ForTest {
 			w.addInputs(n.Src)
 		}
 	}
-	clear(w.widened)
+	clear(w.choices.widened)
 }
 
 // addInputs notes the invariant integers that e is computed from.
@@ -109,25 +109,25 @@ func (w *writer) addInputs(e *ir.Expr) {
 		for _, arg := range e.Args {
 			w.addInputs(arg)
 		}
-	case w.invariant(e) && !slices.ContainsFunc(w.inputs, e.Equal):
-		w.inputs = append(w.inputs, e)
+	case w.invariant(e) && !slices.ContainsFunc(w.choices.inputs, e.Equal):
+		w.choices.inputs = append(w.choices.inputs, e)
 	}
 }
 
 // assumeInputs adds what the region's first statement shows, and a condition for each input that needs one.
 func (w *writer) assumeInputs() {
 	w.changed = map[*ir.Var]bool{}
-	all := slices.Concat(w.nodes, w.oldNodes(w.run))
+	all := slices.Concat(w.region.nodes, w.oldNodes(w.region.stmtRange))
 	calls := slices.ContainsFunc(all, func(n *ir.Node) bool { return n.Kind == ir.Call && n.Src.Callee.Pure == nil })
 	for _, v := range variables(all...) {
 		w.changed[v] = changes(all, v) || calls &&
 			slices.ContainsFunc(w.inC(v).Objects, func(o *tree.Object) bool { return o.Escapes })
 	}
-	w.assumeFirst(w.first())
-	w.enter(w.now.Entry, w.Graph.Entry)
-	limit := ranges.Bits(limits[w.limit]+1, false)
-	for _, e := range w.inputs {
-		t, bound := w.expr(e, nil), csyntax.Primary("1L << "+strconv.Itoa(limits[w.limit]), csyntax.Long)
+	w.assumeFirst(w.region.first())
+	w.startNode(w.now.Entry, w.old.Graph.Entry)
+	limit := ranges.Bits(inputBits[w.choices.limit]+1, false)
+	for _, e := range w.choices.inputs {
+		t, bound := w.expr(e, nil), csyntax.Primary("1L << "+strconv.Itoa(inputBits[w.choices.limit]), csyntax.Long)
 		bound.Precedence = csyntax.PrecShift
 		var tests []string
 		if t.Min.Cmp(limit.Min) < 0 {
@@ -148,16 +148,16 @@ func (w *writer) assumeFirst(p *lower.Part) {
 	if !p.Canonical {
 		return
 	}
-	init, test, step := w.Graph.Nodes[p.First], w.Graph.Nodes[p.Test], w.Graph.Nodes[p.End-1]
+	init, test, step := w.old.Graph.Nodes[p.First], w.old.Graph.Nodes[p.Test], w.old.Graph.Nodes[p.End-1]
 	for _, n := range []*ir.Node{init, test} {
 		effects.EachComputed(n.Stmt, func(e *ir.Expr) {
-			spelled := slices.ContainsFunc(w.Sites[n.ID].Known, func(s *lower.Spelling) bool { return s.Expr == e })
+			spelled := slices.ContainsFunc(w.old.Sites[n.ID].Known, func(s *lower.Spelling) bool { return s.Expr == e })
 			if spelled && w.invariant(e) {
 				w.evaluated = append(w.evaluated, e)
 			}
 		})
 	}
-	body := w.Graph.Nodes[p.Test+1 : p.End-1]
+	body := w.old.Graph.Nodes[p.Test+1 : p.End-1]
 	leaves := slices.ContainsFunc(body, func(n *ir.Node) bool {
 		return n.Kind == ir.Call && n.Src.Callee.Pure == nil ||
 			slices.ContainsFunc(n.Succs(), func(to *ir.Node) bool { return to.ID <= p.Test || to.ID >= p.End })

@@ -28,7 +28,7 @@ func (p *printer) fitted(e *ir.Expr, like *lower.Spelling, fits csyntax.Number) 
 	if len(p.overflows) == before || !isRing(e) {
 		return t
 	}
-	p.overflows, p.verbatim = p.overflows[:before], false
+	p.overflows, p.uncast = p.overflows[:before], false
 	args := csyntax.Each(e.Args, func(arg *ir.Expr) csyntax.Expr { return p.fitted(arg, nil, csyntax.ULong).Expr })
 	if args[len(args)-1].Number != csyntax.ULong {
 		args[0] = args[0].To(csyntax.ULong)
@@ -83,7 +83,7 @@ func (p *printer) integer(e *ir.Expr, fits csyntax.Number) term {
 // widen casts the operands of e so that it is computed in a type that holds a range.
 func (p *printer) widen(e *ir.Expr, args []csyntax.Expr, needed ranges.Range) {
 	to := csyntax.Long
-	if p.verbatim = false; !needed.Fits(to) && needed.Fits(csyntax.ULong) {
+	if p.uncast = false; !needed.Fits(to) && needed.Fits(csyntax.ULong) {
 		to = csyntax.ULong
 	} else if !needed.Fits(to) {
 		p.overflows = append(p.overflows, e)

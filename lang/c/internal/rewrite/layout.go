@@ -94,8 +94,8 @@ func (f *function) lineEnd(offset, limit int) int {
 	return offset
 }
 
-// above returns the whole lines between a statement of a block and the one before it.
-func (f *function) above(p *lower.Part) string {
+// linesAbove returns the whole lines between a statement of a block and the one before it.
+func (f *function) linesAbove(p *lower.Part) string {
 	from := p.Parent.Start + 1
 	if p.Index > 0 {
 		from = p.Parent.Kids[p.Index-1].Span.End
@@ -116,8 +116,8 @@ func (f *function) wholeLines(from, to int) string {
 	return f.newline + strings.TrimSuffix(strings.TrimSuffix(lines, "\n"), "\r")
 }
 
-// lost returns the comments and pragmas of a span that some text lacks.
-func (f *function) lost(span tree.Span, text string) (lost []csyntax.Token) {
+// missingComments returns the comments and pragmas of a span that some text lacks.
+func (f *function) missingComments(span tree.Span, text string) (lost []csyntax.Token) {
 	for _, token := range f.file.TokensIn(span.Start, span.End) {
 		if token.Kind == csyntax.Comment || token.Kind == csyntax.Directive {
 			first, _, _ := strings.Cut(f.file.Text(token.Start, token.End), "\n")
@@ -129,9 +129,9 @@ func (f *function) lost(span tree.Span, text string) (lost []csyntax.Token) {
 	return lost
 }
 
-// lostInline returns the comments that an expression has lost, in a form that can follow it.
-func (f *function) lostInline(span tree.Span, text string) (comments string) {
-	for _, token := range f.lost(span, text) {
+// missingInlineComments returns the comments that an expression has lost, in a form that can follow it.
+func (f *function) missingInlineComments(span tree.Span, text string) (comments string) {
+	for _, token := range f.missingComments(span, text) {
 		if token.Kind == csyntax.Directive {
 			f.refuse(token.Start, "a preprocessor directive lies within a statement that is rewritten")
 		}
@@ -165,13 +165,13 @@ func (f *function) pragmas() []pragma {
 		return f.knownPragmas
 	}
 	f.knownPragmas = []pragma{}
-	for _, token := range f.file.TokensIn(f.Body.Start, f.Body.Span.End) {
+	for _, token := range f.file.TokensIn(f.old.Body.Start, f.old.Body.Span.End) {
 		if token.Kind != csyntax.Directive {
 			continue
 		}
 		if word, family := f.file.Directive(token); word == "pragma" && family != "scop" && family != "endscop" {
 			found := false
-			f.Body.Walk(func(p *lower.Part) {
+			f.old.Body.Walk(func(p *lower.Part) {
 				if !found && p.Start > token.Start {
 					found, f.knownPragmas = true, append(f.knownPragmas, pragma{token.Start, p.Span,
 						family == "omp" || family == "acc"})

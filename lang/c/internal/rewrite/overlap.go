@@ -42,8 +42,8 @@ func accesses(nodes []*ir.Node) (all []access) {
 	return slices.DeleteFunc(all, func(a access) bool { return len(a.Overlaps) == 0 })
 }
 
-// hazards returns the pairs of variables that may overlap, of which some accesses touch both and write one.
-func hazards(all []access) (pairs [][2]*ir.Var) {
+// mayConflict returns the pairs of variables that may overlap, of which some accesses touch both and write one.
+func mayConflict(all []access) (pairs [][2]*ir.Var) {
 	var vars []*ir.Var
 	writes := map[*ir.Var]bool{}
 	for _, a := range all {
@@ -77,11 +77,11 @@ func (f *function) reorders(olds, nodes []*ir.Node) bool {
 		})
 }
 
-// exposed returns the whole body if it must be guarded as one: a rule that may not allow for overlap has changed
+// needsWholeGuard returns the whole body if it must be guarded as one: a rule that may not allow for overlap has changed
 // accesses outside any loop, so there is no telling over what stretch it took arrays to be apart.
-func (f *function) exposed() []run {
+func (f *function) needsWholeGuard() []stmtRange {
 	whole := f.wholeBody()
-	if f.reliance != Anywhere || slices.Contains(f.runs(), whole) || hazards(accesses(f.Graph.Nodes)) == nil {
+	if f.reliance != Anywhere || slices.Contains(f.regionRanges(), whole) || mayConflict(accesses(f.old.Graph.Nodes)) == nil {
 		return nil
 	}
 	if slices.ContainsFunc(f.patches, func(n *ir.Node) bool {
@@ -89,22 +89,22 @@ func (f *function) exposed() []run {
 			[]*ir.Node{n})
 	}) ||
 		slices.ContainsFunc(f.regions, func(r *region) bool {
-			return !f.holdsLoop(r.run) &&
-				f.reorders(f.oldNodes(r.run), r.nodes)
+			return !f.holdsLoop(r.stmtRange) &&
+				f.reorders(f.oldNodes(r.stmtRange), r.nodes)
 		}) {
-		return []run{whole}
+		return []stmtRange{whole}
 	}
 	return nil
 }
 
 // guardOverlap adds a condition for each pair of variables that the new text needs to be apart.
 func (w *writer) guardOverlap() {
-	olds := w.oldNodes(w.run)
-	if w.reliance == NotAtAll || !w.holdsLoop(w.run) && !w.reorders(olds, w.nodes) {
+	olds := w.oldNodes(w.region.stmtRange)
+	if w.reliance == NotAtAll || !w.holdsLoop(w.region.stmtRange) && !w.reorders(olds, w.region.nodes) {
 		return
 	}
 	all, prints := accesses(olds), map[*ir.Var]footprint{}
-	for _, pair := range hazards(all) {
+	for _, pair := range mayConflict(all) {
 		for i, v := range pair {
 			if _, known := prints[v]; !known {
 				prints[v] = w.footprint(v, pair[1-i], all)
@@ -146,7 +146,7 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 	for _, a := range all {
 		switch {
 		case a.Var != v:
-		case !object.Scope.Holds(w.span().Start) && object.Storage != tree.Param:
+		case !object.Scope.Holds(w.region.span().Start) && object.Storage != tree.Param:
 			cannot(a.node, w.name(v)+" is not yet declared")
 		case len(object.Dims) == 0:
 			return footprint{address: csyntax.Prefix("&", name).To(csyntax.Long), end: size(name)}

@@ -19,7 +19,7 @@ import (
 // as it was, and elsewhere only if its ranges show that it cannot overflow.
 type printer struct {
 	*function
-	scope     *region // nil for a patch
+	region    *region // nil for a patch
 	env       ranges.Env
 	wide      map[*ir.Var]bool           // the old variables that are a `long` here
 	spellings map[string]*lower.Spelling // those of the region, by their expression
@@ -28,14 +28,14 @@ type printer struct {
 	depth     int                        // the ifs and loops of the region around what is being written
 
 	overflows []*ir.Expr // what could not be shown to fit any type
-	narrow    []*ir.Var  // the indices that were given a value too large for them
+	tooNarrow []*ir.Var  // the indices that were given a value too large for them
 
 	// Of the node that is being written:
-	node, model *ir.Node // model is the old node whose text it follows
-	certain     bool     // it runs only when its model would
-	values      substitution
-	inHeader    bool
-	verbatim    bool // it has needed no cast
+	node, original *ir.Node // model is the old node whose text it follows
+	runsAsBefore   bool     // it runs only when its model would
+	values         substitution
+	inHeader       bool
+	uncast         bool // it has needed no cast
 }
 
 // A term is C with the value of some expression, and the range of that value if it is an integer.
@@ -45,9 +45,9 @@ type term struct {
 }
 
 func (f *function) newPrinter(r *region) *printer {
-	p := &printer{function: f, scope: r, spellings: map[string]*lower.Spelling{}}
+	p := &printer{function: f, region: r, spellings: map[string]*lower.Spelling{}}
 	p.env.Holds = p.valuesOf
-	for _, o := range f.Tree.Params {
+	for _, o := range f.old.Tree.Params {
 		for _, dim := range o.Dims { // C99 6.7.5.2: such an extent is positive
 			if dim.Expr == nil {
 				continue
@@ -58,15 +58,15 @@ func (f *function) newPrinter(r *region) *printer {
 		}
 	}
 	if r != nil {
-		p.learn(f.oldNodes(r.run))
+		p.indexSpellings(f.oldNodes(r.stmtRange))
 	}
 	return p
 }
 
-// learn notes how some old nodes spell their expressions.
-func (p *printer) learn(olds []*ir.Node) {
+// indexSpellings notes how some old nodes spell their expressions.
+func (p *printer) indexSpellings(olds []*ir.Node) {
 	for _, old := range olds {
-		for _, s := range slices.Backward(p.Sites[old.ID].Known) {
+		for _, s := range slices.Backward(p.old.Sites[old.ID].Known) {
 			switch key := s.Expr.String(); {
 			case !s.Whole || s.Number == 0:
 			case s.Expr.Op == ir.OpConst:
@@ -94,60 +94,60 @@ func (p *printer) number(v *ir.Var) csyntax.Number {
 // valuesOf returns the values that a variable or its elements may have.
 func (p *printer) valuesOf(v *ir.Var) ranges.Range {
 	if p.isNew(v) && !p.counters[v] {
-		return p.given[v].orZero().Meet(typeRange(p.number(v)))
+		return p.assigned[v].orZero().Meet(typeRange(p.number(v)))
 	}
 	return typeRange(p.number(v))
 }
 
-// A gift is the values that the statements written so far give a new variable.
-type gift struct {
+// An assignedRange is the values that the statements written so far give a new variable.
+type assignedRange struct {
 	ranges.Range
-	growths int
+	widenings int
 }
 
-func (g gift) orZero() ranges.Range {
-	if g.growths == 0 {
+func (g assignedRange) orZero() ranges.Range {
+	if g.widenings == 0 {
 		return ranges.Exactly(0)
 	}
 	return g.Range
 }
 
-// mostGrowths is how often the range of a new variable grows before it is taken to be that of a `long`.
-const mostGrowths = 4
+// maxWidenings is how often the range of a new variable grows before it is taken to be that of a `long`.
+const maxWidenings = 4
 
-// give notes that a new variable is assigned some values.
-func (p *printer) give(v *ir.Var, values ranges.Range) {
-	g := p.given[v]
+// noteAssigned notes that a new variable is assigned some values.
+func (p *printer) noteAssigned(v *ir.Var, values ranges.Range) {
+	g := p.assigned[v]
 	if values.Within(g.orZero()) {
 		return
 	}
-	if g = (gift{g.orZero().Join(values), g.growths + 1}); g.growths > mostGrowths {
+	if g = (assignedRange{g.orZero().Join(values), g.widenings + 1}); g.widenings > maxWidenings {
 		g.Range = typeRange(csyntax.Long)
 	}
-	p.given[v], p.long[v], p.again = g, p.long[v] || !g.Fits(csyntax.Int), true
+	p.assigned[v], p.long[v], p.outdated = g, p.long[v] || !g.Fits(csyntax.Int), true
 }
 
-// enter starts on a node.
-func (p *printer) enter(n, model *ir.Node) {
-	p.node, p.model, p.values, p.verbatim = n, model, nil, true
-	p.certain = !p.speculated(p.Sites[model.ID].Part) && !p.Sites[model.ID].Part.CountsDown()
-	if !n.Equal(model.Stmt) && !p.steers() {
+// startNode starts on a node.
+func (p *printer) startNode(n, model *ir.Node) {
+	p.node, p.original, p.values, p.uncast = n, model, nil, true
+	p.runsAsBefore = !p.speculated(p.old.Sites[model.ID].Part) && !p.old.Sites[model.ID].Part.CountsDown()
+	if !n.Equal(model.Stmt) && !p.inForHeader() {
 		p.values = p.unify([]*ir.Node{model}, []*ir.Node{n})
 	}
 }
 
-// steers reports whether the node or its model is part of a loop's header, whose values are what loop rules change.
-func (p *printer) steers() bool { return max(p.node.Form, p.model.Form) >= ir.ForInit }
+// inForHeader reports whether the node or its model is part of a loop's header, whose values are what loop rules change.
+func (p *printer) inForHeader() bool { return max(p.node.Form, p.original.Form) >= ir.ForInit }
 
 // speculated reports whether what is being written has left a condition or a loop that held an old statement.
 func (p *printer) speculated(old *lower.Part) bool {
-	if p.scope == nil || old == nil {
+	if p.region == nil || old == nil {
 		return false
 	}
 	depth := 0
-	for outer := old.Parent; p.scope.holds(outer); outer = outer.Parent {
+	for outer := old.Parent; p.region.holds(outer); outer = outer.Parent {
 		if outer.Kind == tree.If || outer.Kind == tree.For || outer.Kind == tree.While {
-			if p.scope.tests[outer.Kids[0].First-1] && !p.surelyRuns(outer) {
+			if p.region.tests[outer.Kids[0].First-1] && !p.surelyRuns(outer) {
 				depth++
 			}
 		}
@@ -160,21 +160,21 @@ func (f *function) surelyRuns(loop *lower.Part) bool {
 	if !loop.Canonical {
 		return false
 	}
-	init, test := f.Graph.Nodes[loop.First], f.Graph.Nodes[loop.Test]
+	init, test := f.old.Graph.Nodes[loop.First], f.old.Graph.Nodes[loop.Test]
 	holds, known := interp.Fold(bounds.Substitute(test.Src, map[*ir.Var]*ir.Expr{init.Dst.Var: init.Src}))
 	return known && holds.Bits != 0
 }
 
-// same reports whether now, in the node, has the value that old had in its model.
-func (p *printer) same(old, now *ir.Expr) bool {
+// sameValue reports whether now, in the node, has the value that old had in its model.
+func (p *printer) sameValue(old, now *ir.Expr) bool {
 	switch {
-	case !p.certain:
+	case !p.runsAsBefore:
 		return false
-	case p.steers():
+	case p.inForHeader():
 		return old.Equal(now)
 	case p.values != nil:
-		return p.values.yields(old, now)
-	case old.SameHead(now) && slices.EqualFunc(old.Args, now.Args, p.same):
+		return p.values.turnsInto(old, now)
+	case old.SameHead(now) && slices.EqualFunc(old.Args, now.Args, p.sameValue):
 		return true
 	}
 	return old.Op != ir.OpConst && len(now.Args) == 0 && !p.node.Any(old.Equal)
@@ -190,7 +190,7 @@ func (p *printer) term(made csyntax.Expr, e *ir.Expr) term {
 
 // expr returns e. If like is not nil, it is what stood in e's place.
 func (p *printer) expr(e *ir.Expr, like *lower.Spelling) term {
-	if like != nil && p.same(like.Expr, e) {
+	if like != nil && p.sameValue(like.Expr, e) {
 		return p.fitted(e, like, like.Number)
 	}
 	return p.compose(e, like, 0)
@@ -199,11 +199,11 @@ func (p *printer) expr(e *ir.Expr, like *lower.Spelling) term {
 // compose returns e, whose value is known to fit a C type if that is not zero.
 func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits csyntax.Number) term {
 	if like != nil && like.Whole {
-		if t, ok := p.respell(e, like); ok {
+		if t, ok := p.editSpelling(e, like); ok {
 			return t
 		}
 	}
-	if t, ok := p.recall(e); ok {
+	if t, ok := p.findSpelling(e); ok {
 		return t
 	}
 	switch e.Op {
@@ -220,7 +220,7 @@ func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits csyntax.Number)
 		return p.integer(e, fits)
 	}
 	made := csyntax.Print(e, p.plain)
-	if name := csyntax.Library(e); name != "" && !p.file.Taken(name, p.Tree) {
+	if name := csyntax.Library(e); name != "" && !p.file.Taken(name, p.old.Tree) {
 		p.refuse(int(p.node.Pos)-1, "the rewrite calls %s, so the file must include <math.h>", name)
 	}
 	return p.term(made, e)
@@ -245,18 +245,18 @@ func (p *printer) element(e *ir.Expr) term {
 	return p.term(made, e)
 }
 
-// recall returns e as the model or the region spells it, if that is safe here.
-func (p *printer) recall(e *ir.Expr) (term, bool) {
+// findSpelling returns e as the model or the region spells it, if that is safe here.
+func (p *printer) findSpelling(e *ir.Expr) (term, bool) {
 	var found *lower.Spelling
-	for _, s := range slices.Backward(p.Sites[p.model.ID].Known) {
+	for _, s := range slices.Backward(p.old.Sites[p.original.ID].Known) {
 		if s.Whole && s.Number != 0 && s.Expr.Equal(e) && (found == nil || isParenthesised(found, s)) &&
 			(e.Op != ir.OpConst || s.Expr == e || e.Type.IsFloat()) {
 			found = s
 		}
 	}
 	// The graph has `i < n` as `i <= n - 1`, so only what is spelled was computed.
-	computed := slices.ContainsFunc(p.evaluated, e.Equal) || found != nil && p.certain &&
-		effects.Computes(p.model.Stmt, e)
+	computed := slices.ContainsFunc(p.evaluated, e.Equal) || found != nil && p.runsAsBefore &&
+		effects.Computes(p.original.Stmt, e)
 	if found == nil && len(p.spellings) > 0 {
 		found = p.spellings[e.String()]
 	}

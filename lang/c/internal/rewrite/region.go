@@ -11,72 +11,72 @@ import (
 	"transcheck/loopnest"
 )
 
-// A run is the statements parent.Kids[from:to]. Only a block has runs of more than one.
-type run struct {
+// A stmtRange is the statements parent.Kids[from:to]. Only a block has runs of more than one.
+type stmtRange struct {
 	parent   *lower.Part
 	from, to int
 }
 
-func (r run) parts() []*lower.Part { return r.parent.Kids[r.from:r.to] }
+func (r stmtRange) parts() []*lower.Part { return r.parent.Kids[r.from:r.to] }
 
-func (r run) first() *lower.Part { return r.parent.Kids[r.from] }
+func (r stmtRange) first() *lower.Part { return r.parent.Kids[r.from] }
 
-func (r run) last() *lower.Part { return r.parent.Kids[r.to-1] }
+func (r stmtRange) last() *lower.Part { return r.parent.Kids[r.to-1] }
 
-func (r run) span() tree.Span {
+func (r stmtRange) span() tree.Span {
 	return tree.Span{Start: r.first().Start, End: r.last().Span.End, Whole: r.first().Whole && r.last().Whole}
 }
 
-func (r run) walk(visit func(*lower.Part)) {
+func (r stmtRange) walk(visit func(*lower.Part)) {
 	for _, p := range r.parts() {
 		p.Walk(visit)
 	}
 }
 
 // holds reports whether p is one of the statements or lies in one.
-func (r run) holds(p *lower.Part) bool {
+func (r stmtRange) holds(p *lower.Part) bool {
 	for p != nil && p.Parent != r.parent {
 		p = p.Parent
 	}
 	return p != nil && r.from <= p.Index && p.Index < r.to
 }
 
-func (f *function) wholeBody() run {
-	if len(f.Body.Kids) == 0 {
-		f.refuse(f.Body.Start, "the rewrite adds statements to an empty function")
+func (f *function) wholeBody() stmtRange {
+	if len(f.old.Body.Kids) == 0 {
+		f.refuse(f.old.Body.Start, "the rewrite adds statements to an empty function")
 	}
-	return run{f.Body, 0, len(f.Body.Kids)}
+	return stmtRange{f.old.Body, 0, len(f.old.Body.Kids)}
 }
 
-// runOf returns the run of one statement; the whole body for the entry's or the exit's, which is nil.
-func (f *function) runOf(p *lower.Part) run {
+// rangeOf returns the run of one statement; the whole body for the entry's or the exit's, which is nil.
+func (f *function) rangeOf(p *lower.Part) stmtRange {
 	if p != nil && p.Kind == tree.Declarator {
 		p = p.Parent
 	}
 	if p == nil || p.Parent == nil {
 		return f.wholeBody()
 	}
-	return run{p.Parent, p.Index, p.Index + 1}
+	return stmtRange{p.Parent, p.Index, p.Index + 1}
 }
 
 // cover returns the least run that holds both.
-func (f *function) cover(a, b run) run {
+func (f *function) cover(a, b stmtRange) stmtRange {
 	for {
-		for inner := b; ; inner = f.runOf(inner.parent) {
+		for inner := b; ; inner = f.rangeOf(inner.parent) {
 			if inner.parent == a.parent && (a.parent.Kind == tree.Block || inner == a) {
-				return run{a.parent, min(a.from, inner.from), max(a.to, inner.to)}
+				return stmtRange{a.parent, min(a.from, inner.from), max(a.to, inner.to)}
 			}
-			if inner.parent == f.Body {
+			if inner.parent == f.old.Body {
 				break
 			}
 		}
-		a = f.runOf(a.parent)
+		a = f.rangeOf(a.parent)
 	}
 }
 
 // A region is a run that is written anew. Control enters it in one place, and leaves as the old text could.
 type region struct {
-	run
+	stmtRange
 	nodes    []*ir.Node     // in the new graph, in source order
 	entry    *ir.Node       // where control goes from its start; outside it if it only jumps
 	tests    map[int32]bool // the old conditions of which it still has a copy
@@ -90,34 +90,36 @@ type exit struct {
 	jump *lower.Part // the old break, continue or goto; nil for the region's end
 }
 
-func (f *function) oldNodes(r run) []*ir.Node { return f.Graph.Nodes[r.first().First:r.last().End] }
+func (f *function) oldNodes(r stmtRange) []*ir.Node {
+	return f.old.Graph.Nodes[r.first().First:r.last().End]
+}
 
-func (f *function) runs() []run {
-	runs := make([]run, len(f.regions))
+func (f *function) regionRanges() []stmtRange {
+	runs := make([]stmtRange, len(f.regions))
 	for i, r := range f.regions {
-		runs[i] = r.run
+		runs[i] = r.stmtRange
 	}
 	return runs
 }
 
 func (f *function) findRegions() {
-	var runs []run
+	var runs []stmtRange
 	for _, n := range f.now.Nodes {
 		if !f.differs(n) {
 			continue
 		}
-		if loop := f.steered(f.origin(n)); loop != nil {
+		if loop := f.controlledLoop(f.origin(n)); loop != nil {
 			runs = append(runs, f.wholeLoop(loop))
 		} else if !f.patchable(n) {
-			runs = append(runs, f.runOf(f.Sites[n.Origin].Part))
+			runs = append(runs, f.rangeOf(f.old.Sites[n.Origin].Part))
 		}
 	}
-	f.settle(runs)
+	f.growRegions(runs)
 }
 
-// steered returns the old loop whose iterations a change to a node may have changed, or nil: the node is a way out
+// controlledLoop returns the old loop whose iterations a change to a node may have changed, or nil: the node is a way out
 // of it, or sets what its head tests.
-func (f *function) steered(old *ir.Node) *loopnest.Loop {
+func (f *function) controlledLoop(old *ir.Node) *loopnest.Loop {
 	loop := f.forest().Innermost(old)
 	if old.Kind == ir.Assign && f.forest().Loop(old.Succ[0]) != nil {
 		loop = f.forest().Loop(old.Succ[0])
@@ -139,14 +141,14 @@ func (f *function) steered(old *ir.Node) *loopnest.Loop {
 }
 
 // wholeLoop returns the run that holds a loop, with the statement that starts its index.
-func (f *function) wholeLoop(loop *loopnest.Loop) run {
-	r := f.runOf(f.Sites[loop.Head.ID].Part)
+func (f *function) wholeLoop(loop *loopnest.Loop) stmtRange {
+	r := f.rangeOf(f.old.Sites[loop.Head.ID].Part)
 	for _, n := range loop.Nodes {
-		r = f.cover(r, f.runOf(f.Sites[n.ID].Part))
+		r = f.cover(r, f.rangeOf(f.old.Sites[n.ID].Part))
 	}
-	for from := range f.Graph.Preds(loop.Head) {
+	for from := range f.old.Graph.Preds(loop.Head) {
 		if v := effects.Def(from.Stmt); v != nil && loop.Head.Src.Mentions(v) {
-			r = f.cover(r, f.runOf(f.Sites[from.ID].Part))
+			r = f.cover(r, f.rangeOf(f.old.Sites[from.ID].Part))
 		}
 	}
 	return r
@@ -157,11 +159,11 @@ func (f *function) patchable(n *ir.Node) bool {
 	if f.inserted(n) || n.Removed {
 		return false
 	}
-	site, old := f.Sites[n.ID], f.origin(n)
+	site, old := f.old.Sites[n.ID], f.origin(n)
 	switch {
 	case site.Own == nil || !site.Own.Whole || n.Kind == ir.Skip:
 		return false
-	case slices.ContainsFunc(variables(n), func(v *ir.Var) bool { return !f.nameable(v, site.Own.End-1) }):
+	case slices.ContainsFunc(variables(n), func(v *ir.Var) bool { return !f.inScopeAt(v, site.Own.End-1) }):
 		return false
 	case site.Part.Kind == tree.Declarator:
 		return n.Dst.Equal(old.Dst) && n.Dst != nil && n.Kind != ir.Declare && old.Kind != ir.Declare
@@ -171,33 +173,33 @@ func (f *function) patchable(n *ir.Node) bool {
 	return n.Kind == ir.Assign || n.Kind == ir.Call || n.Kind == ir.Write
 }
 
-// settle grows some runs until each can be a region, and all else in the text is right as it stands.
-func (f *function) settle(runs []run) {
+// growRegions grows some runs until each can be a region, and all else in the text is right as it stands.
+func (f *function) growRegions(runs []stmtRange) {
 	for {
 		f.partition(f.merged(runs))
-		more := f.misfits()
+		more := f.unwritableEdges()
 		if len(more) == 0 {
-			more = slices.Concat(f.outOfScope(), f.exposed())
+			more = slices.Concat(f.outOfScope(), f.needsWholeGuard())
 		}
 		if len(more) == 0 {
 			return
 		}
-		if runs = append(f.runs(), more...); slices.Equal(f.merged(runs), f.runs()) {
+		if runs = append(f.regionRanges(), more...); slices.Equal(f.merged(runs), f.regionRanges()) {
 			f.refuse(more[0].first().Start, "the rewritten flow of control has no form in C")
 		}
 	}
 }
 
 // merged returns some runs in order, each closed, with those that overlap joined.
-func (f *function) merged(runs []run) []run {
+func (f *function) merged(runs []stmtRange) []stmtRange {
 	runs = slices.Clone(runs)
 	for i, r := range runs {
 		runs[i] = f.closed(r)
 	}
-	slices.SortFunc(runs, func(a, b run) int {
+	slices.SortFunc(runs, func(a, b stmtRange) int {
 		return cmp.Or(a.span().Start-b.span().Start, b.span().End-a.span().End)
 	})
-	var made []run
+	var made []stmtRange
 	for _, r := range runs {
 		for len(made) > 0 && made[len(made)-1].span().End > r.span().Start {
 			if last := made[len(made)-1]; last.holds(r.first()) && last.holds(r.last()) {
@@ -213,16 +215,16 @@ func (f *function) merged(runs []run) []run {
 }
 
 // closed grows a run until no macro reaches over its ends and no jump leads into it.
-func (f *function) closed(r run) run {
+func (f *function) closed(r stmtRange) stmtRange {
 	for {
 		grown := r
 		r.walk(func(p *lower.Part) {
 			from := p.Jumps
 			if p.Kind == tree.Case {
-				from = []*lower.Part{f.Target(p)}
+				from = []*lower.Part{f.old.Target(p)}
 			}
 			for _, jump := range from {
-				grown = f.cover(grown, f.runOf(jump))
+				grown = f.cover(grown, f.rangeOf(jump))
 			}
 		})
 		switch block := r.parent.Kind == tree.Block; {
@@ -236,19 +238,19 @@ func (f *function) closed(r run) run {
 			r.to++
 		case block && r.parent.Start < r.first().Start && r.last().Span.End < r.parent.Span.End:
 			return r
-		case r.parent == f.Body:
-			f.refuse(r.first().Start, "a macro makes the body of %s", f.Tree.Name)
+		case r.parent == f.old.Body:
+			f.refuse(r.first().Start, "a macro makes the body of %s", f.old.Tree.Name)
 		default:
-			r = f.runOf(r.parent)
+			r = f.rangeOf(r.parent)
 		}
 	}
 }
 
 // partition makes the regions, and gives each the nodes that come from its statements.
-func (f *function) partition(runs []run) {
-	f.regions, f.patches, f.owner = nil, nil, make([]*region, len(f.Graph.Nodes))
+func (f *function) partition(runs []stmtRange) {
+	f.regions, f.patches, f.owner = nil, nil, make([]*region, len(f.old.Graph.Nodes))
 	for _, r := range runs {
-		made := &region{run: r, tests: map[int32]bool{}}
+		made := &region{stmtRange: r, tests: map[int32]bool{}}
 		f.regions = append(f.regions, made)
 		for _, old := range f.oldNodes(r) {
 			f.owner[old.ID] = made
@@ -265,24 +267,24 @@ func (f *function) partition(runs []run) {
 		f.entryOf(r)
 	}
 	for _, r := range f.regions {
-		r.exits = []exit{{to: f.image(f.Leads(r.last(), true))}}
+		r.exits = []exit{{to: f.successorFor(f.old.Leads(r.last(), true))}}
 		r.walk(func(p *lower.Part) {
-			if target := f.Target(p); target != nil && !r.holds(target) {
-				r.exits = append(r.exits, exit{f.image(f.Leads(p, false)), p})
+			if target := f.old.Target(p); target != nil && !r.holds(target) {
+				r.exits = append(r.exits, exit{f.successorFor(f.old.Leads(p, false)), p})
 			}
 		})
 	}
 }
 
 func (f *function) ownerOf(n *ir.Node) *region {
-	if f.inserted(n) && f.Sites[n.Origin].Part == nil {
+	if f.inserted(n) && f.old.Sites[n.Origin].Part == nil {
 		return f.regions[0] // it was made for the entry or the exit, so that is the whole body
 	}
 	return f.owner[n.Origin]
 }
 
-// image returns the node to which the text now leads where it led to an old one.
-func (f *function) image(old int32) *ir.Node {
+// successorFor returns the node to which the text now leads where it led to an old one.
+func (f *function) successorFor(old int32) *ir.Node {
 	if r := f.owner[old]; r != nil {
 		return f.entryOf(r)
 	}
@@ -295,16 +297,16 @@ func (f *function) entryOf(r *region) *ir.Node {
 		return r.entry
 	}
 	r.entry = f.now.Exit // for a cycle of empty regions
-	old := f.Leads(r.first(), false)
-	if r.run == f.wholeBody() {
+	old := f.old.Leads(r.first(), false)
+	if r.stmtRange == f.wholeBody() {
 		r.entry = f.now.Entry.Succ[0]
 		return r.entry
 	}
 	if f.owner[old] != r {
-		r.entry = f.image(old)
+		r.entry = f.successorFor(old)
 		return r.entry
 	}
-	for from, slot := range f.Graph.Preds(f.Graph.Nodes[old]) {
+	for from, slot := range f.old.Graph.Preds(f.old.Graph.Nodes[old]) {
 		if to := f.now.Nodes[from.ID].Succ[slot]; f.owner[from.ID] == nil && f.reached[from.ID] && to != nil {
 			r.entry = to
 			return to
@@ -318,16 +320,16 @@ func (f *function) entryOf(r *region) *ir.Node {
 			}
 		}
 	}
-	r.entry = f.image(f.Leads(r.last(), true))
+	r.entry = f.successorFor(f.old.Leads(r.last(), true))
 	return r.entry
 }
 
-// misfits returns runs that hold the edges which the text cannot yet show.
-func (f *function) misfits() (more []run) {
+// unwritableEdges returns runs that hold the edges which the text cannot yet show.
+func (f *function) unwritableEdges() (more []stmtRange) {
 	leave := func(r *region, to *ir.Node) {
 		if f.ownerOf(to) != r && to != f.now.Exit &&
 			!slices.ContainsFunc(r.exits, func(e exit) bool { return e.to == to }) {
-			more = append(more, f.beyond(r.run, f.Sites[to.Origin].Part))
+			more = append(more, f.enclosing(r.stmtRange, f.old.Sites[to.Origin].Part))
 		}
 	}
 	for _, r := range f.regions {
@@ -339,21 +341,21 @@ func (f *function) misfits() (more []run) {
 				break
 			} else if r != nil {
 				leave(r, to)
-			} else if to != f.image(f.origin(n).Succ[slot].ID) {
-				more = append(more, f.runOf(f.Sites[n.ID].Part))
+			} else if to != f.successorFor(f.origin(n).Succ[slot].ID) {
+				more = append(more, f.rangeOf(f.old.Sites[n.ID].Part))
 			}
 		}
 	}
 	return more
 }
 
-// beyond returns a run larger than r that holds p, which may be nil.
-func (f *function) beyond(r run, p *lower.Part) run {
+// enclosing returns a run larger than r that holds p, which may be nil.
+func (f *function) enclosing(r stmtRange, p *lower.Part) stmtRange {
 	if p != nil && !r.holds(p) {
-		return f.cover(r, f.runOf(p))
+		return f.cover(r, f.rangeOf(p))
 	}
-	if all := (run{r.parent, 0, len(r.parent.Kids)}); r.parent.Kind == tree.Block && all != r {
+	if all := (stmtRange{r.parent, 0, len(r.parent.Kids)}); r.parent.Kind == tree.Block && all != r {
 		return all
 	}
-	return f.runOf(r.parent)
+	return f.rangeOf(r.parent)
 }

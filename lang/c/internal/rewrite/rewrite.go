@@ -66,7 +66,7 @@ func Text(unit *lower.Unit, after *ir.Program, reliance func(*ir.Func) Reliance)
 
 // A function is the state of rewriting one.
 type function struct {
-	*lower.Func
+	old      *lower.Func
 	unit     *lower.Unit
 	file     *tree.File
 	now      *ir.Func
@@ -76,7 +76,7 @@ type function struct {
 	reached       []bool // by ID in now
 	live, oldLive *liveness
 	indices       map[*ir.Var]bool // of the old `for` loops
-	touched       map[*ir.Var]bool // a statement that changed mentions or mentioned them
+	affected      map[*ir.Var]bool // a statement that changed mentions or mentioned them
 	sharedVars    []*ir.Var        // the new variables that the top of the body declares
 	regions       []*region
 	owner         []*region     // by old ID
@@ -88,14 +88,14 @@ type function struct {
 	names    map[*ir.Var]string // of the variables that C does not have yet
 	taken    map[string]bool
 	long     map[*ir.Var]bool // those of them that an `int` cannot hold
-	given    map[*ir.Var]gift
+	assigned map[*ir.Var]assignedRange
 	counters map[*ir.Var]bool // those that are the index of a `for`, and may hold whatever their type does
-	again    bool             // one of those three has grown, so what has been written is out of date
+	outdated bool             // one of those three has grown, so what has been written is out of date
 }
 
 // newFunction returns nil if nothing has changed.
 func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func) *function {
-	f := &function{Func: old, unit: unit, file: unit.File, now: now}
+	f := &function{old: old, unit: unit, file: unit.File, now: now}
 	if !slices.ContainsFunc(now.Nodes, func(n *ir.Node) bool { return f.differs(n) || f.rewired(n) }) {
 		return nil
 	}
@@ -107,21 +107,21 @@ func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func) *function {
 			f.indices[n.Dst.Var] = true
 		}
 	}
-	f.touched, f.counters, f.given = map[*ir.Var]bool{}, map[*ir.Var]bool{}, map[*ir.Var]gift{}
+	f.affected, f.counters, f.assigned = map[*ir.Var]bool{}, map[*ir.Var]bool{}, map[*ir.Var]assignedRange{}
 	for _, n := range now.Nodes {
 		if f.differs(n) {
 			for _, v := range variables(n, f.origin(n)) {
-				f.touched[v] = true
+				f.affected[v] = true
 			}
 		}
 	}
 	return f
 }
 
-func (f *function) inserted(n *ir.Node) bool { return int(n.ID) >= len(f.Graph.Nodes) }
+func (f *function) inserted(n *ir.Node) bool { return int(n.ID) >= len(f.old.Graph.Nodes) }
 
 // origin returns the old node that n is, is a copy of, or was made for.
-func (f *function) origin(n *ir.Node) *ir.Node { return f.Graph.Nodes[n.Origin] }
+func (f *function) origin(n *ir.Node) *ir.Node { return f.old.Graph.Nodes[n.Origin] }
 
 // differs reports whether n has come, has gone, or has another statement.
 func (f *function) differs(n *ir.Node) bool {
@@ -141,43 +141,43 @@ func (f *function) refuse(offset int, format string, args ...any) {
 }
 
 func (f *function) edits() []edit {
-	f.checkOthers()
+	f.checkTypeNames()
 	f.findRegions()
 	for {
-		f.again = false
+		f.outdated = false
 		edits, outer := f.write()
 		switch {
 		case outer != nil:
-			f.settle(append(f.runs(), *outer))
-		case !f.again:
+			f.growRegions(append(f.regionRanges(), *outer))
+		case !f.outdated:
 			return edits
 		}
 	}
 }
 
 // write returns the edits, or else a run that must first become a region.
-func (f *function) write() ([]edit, *run) {
+func (f *function) write() ([]edit, *stmtRange) {
 	var edits []edit
-	f.sharedVars = f.shared()
+	f.sharedVars = f.sharedVariables()
 	for _, r := range f.regions {
 		made, guarded := f.writeRegion(r)
-		if whole := f.wholeBody(); guarded && r.run != whole && !f.standsAlone(r) {
+		if whole := f.wholeBody(); guarded && r.stmtRange != whole && !f.oldTextStillWorks(r) {
 			return nil, &whole
 		}
-		f.again, r.keepsOld = f.again || guarded && !r.keepsOld, r.keepsOld || guarded
+		f.outdated, r.keepsOld = f.outdated || guarded && !r.keepsOld, r.keepsOld || guarded
 		edits = append(edits, made)
 	}
 	for _, n := range f.patches {
-		own := f.Sites[n.ID].Own
+		own := f.old.Sites[n.ID].Own
 		f.checkPragmas(own.Span, false)
 		f.checkPatchNames(n)
 		p := f.newPrinter(nil)
 		text := p.inPlace(n)
-		if len(p.overflows) > 0 && !f.again {
-			part := f.runOf(f.Sites[n.ID].Part)
+		if len(p.overflows) > 0 && !f.outdated {
+			part := f.rangeOf(f.old.Sites[n.ID].Part)
 			return nil, &part
 		}
-		edits = append(edits, edit{own.Start, own.End, text + f.lostInline(own.Span, text)})
+		edits = append(edits, edit{own.Start, own.End, text + f.missingInlineComments(own.Span, text)})
 	}
 	for _, p := range f.zeroed {
 		edits = append(edits, edit{p.Span.End, p.Span.End, " = 0"})
@@ -186,14 +186,14 @@ func (f *function) write() ([]edit, *run) {
 }
 
 // isNew reports whether a rule made v.
-func (f *function) isNew(v *ir.Var) bool { return int(v.ID) >= len(f.Vars) }
+func (f *function) isNew(v *ir.Var) bool { return int(v.ID) >= len(f.old.Vars) }
 
 // inC returns what v is in C; nothing if a rule made it.
 func (f *function) inC(v *ir.Var) lower.Variable {
 	if f.isNew(v) {
 		return lower.Variable{}
 	}
-	return f.Vars[v.ID]
+	return f.old.Vars[v.ID]
 }
 
 // name returns the name of v in C.
@@ -209,7 +209,7 @@ func (f *function) name(v *ir.Var) string {
 
 func (f *function) freshName(want string) string {
 	name := want
-	for n := 2; f.taken[name] || f.file.Taken(name, f.Tree) || csyntax.IsKeyword(name); n++ {
+	for n := 2; f.taken[name] || f.file.Taken(name, f.old.Tree) || csyntax.IsKeyword(name); n++ {
 		name = want + "_" + strconv.Itoa(n)
 	}
 	f.taken[name] = true
@@ -220,9 +220,9 @@ func (f *function) freshName(want string) string {
 func (f *function) number(v *ir.Var) csyntax.Number {
 	switch t := v.Type.Element(); {
 	case !f.isNew(v):
-		return f.Vars[v.ID].Number
+		return f.old.Vars[v.ID].Number
 	case t.Kind == ir.Pointer || v.Type.Kind == ir.Array:
-		f.refuse(f.Body.Start, "the rewrite adds %s, a %s, and only a number can be added to C", v.Name, v.Type)
+		f.refuse(f.old.Body.Start, "the rewrite adds %s, a %s, and only a number can be added to C", v.Name, v.Type)
 	case t.Kind == ir.Int && !f.long[v]:
 		return csyntax.Int
 	}

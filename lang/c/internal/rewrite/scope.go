@@ -13,10 +13,10 @@ import (
 // A variable of a graph belongs to its whole function and starts as zero. One of C has a scope, and starts as
 // nothing each time control enters that. This file keeps the two in step.
 
-// nameable reports whether v is declared at an offset. One that a rule made will be.
-func (f *function) nameable(v *ir.Var, offset int) bool {
+// inScopeAt reports whether v is declared at an offset. One that a rule made will be.
+func (f *function) inScopeAt(v *ir.Var, offset int) bool {
 	inC := f.inC(v)
-	if f.isNew(v) || inC.Name == "" && int(v.ID) < len(f.Graph.Params) { // an extent is passed but never written
+	if f.isNew(v) || inC.Name == "" && int(v.ID) < len(f.old.Graph.Params) { // an extent is passed but never written
 		return true
 	}
 	return slices.ContainsFunc(inC.Objects, func(o *tree.Object) bool {
@@ -26,7 +26,7 @@ func (f *function) nameable(v *ir.Var, offset int) bool {
 
 // movable reports whether v is a scalar whose declaration may go wherever its uses need it.
 func (f *function) movable(v *ir.Var) bool {
-	if int(v.ID) < len(f.Graph.Params) || v.Type.Kind == ir.Array {
+	if int(v.ID) < len(f.old.Graph.Params) || v.Type.Kind == ir.Array {
 		return false
 	}
 	return !slices.ContainsFunc(f.inC(v).Objects, func(o *tree.Object) bool { return o.Escapes })
@@ -37,19 +37,19 @@ func (f *function) variableOf(o *tree.Object) *ir.Var {
 	if o == nil {
 		return nil
 	}
-	return f.VarOf[o]
+	return f.old.VarOf[o]
 }
 
 // outOfScope returns runs that hold the values which would cross the edge of their variable's scope.
-func (f *function) outOfScope() (more []run) {
+func (f *function) outOfScope() (more []stmtRange) {
 	for _, r := range f.regions {
 		for _, v := range variables(r.nodes...) {
 			switch {
-			case f.isNew(v) || f.nameable(v, r.span().Start) || r.run == f.wholeBody():
+			case f.isNew(v) || f.inScopeAt(v, r.span().Start) || r.stmtRange == f.wholeBody():
 			case !f.movable(v) && !slices.ContainsFunc(f.inC(v).Objects, r.declares),
 				f.movable(v) && f.live.before(v, r.entry) && !f.live.unassignedAt(v, r.entry),
-				f.movable(v) && f.live.after(v, r.nodes) && !f.nameable(v, r.span().End):
-				more = append(more, f.beyond(r.run, nil))
+				f.movable(v) && f.live.after(v, r.nodes) && !f.inScopeAt(v, r.span().End):
+				more = append(more, f.enclosing(r.stmtRange, nil))
 			}
 		}
 	}
@@ -60,20 +60,20 @@ func (r *region) declares(o *tree.Object) bool { return r.span().Holds(o.Scope.S
 
 // uninitialised finds the declarations outside regions past which a rewrite has made a value flow. If that is the
 // first zero they are to be given it, and otherwise it returns their scopes.
-func (f *function) uninitialised() (more []run) {
+func (f *function) uninitialised() (more []stmtRange) {
 	f.zeroed = nil
-	f.Body.Walk(func(p *lower.Part) {
+	f.old.Body.Walk(func(p *lower.Part) {
 		v := f.variableOf(p.Object)
-		if v == nil || !f.touched[v] || v.Type.Kind == ir.Array || p.Object.Storage != tree.Local ||
+		if v == nil || !f.affected[v] || v.Type.Kind == ir.Array || p.Object.Storage != tree.Local ||
 			f.regionAt(p.Start) != nil {
 			return
 		}
-		switch at := f.image(f.Leads(p, false)); {
+		switch at := f.successorFor(f.old.Leads(p, false)); {
 		case !f.live.before(v, at):
 		case len(p.Object.Init) == 0 && p.Whole && (f.live.unassignedAt(v, at) || !f.movable(v)):
 			f.zeroed = append(f.zeroed, p)
 		case f.movable(v):
-			more = append(more, f.runOf(p.Parent.Parent))
+			more = append(more, f.rangeOf(p.Parent.Parent))
 		}
 	})
 	return more
@@ -93,17 +93,17 @@ func (f *function) regionAt(offset int) *region {
 	return f.regions[i]
 }
 
-// confined reports whether no value of v comes into a region or leaves it.
-func (f *function) confined(v *ir.Var, r *region) bool {
+// isLocalTo reports whether no value of v comes into a region or leaves it.
+func (f *function) isLocalTo(v *ir.Var, r *region) bool {
 	return f.movable(v) && !f.live.before(v, r.entry) && !f.live.after(v, r.nodes)
 }
 
-// shared returns the variables that rules made and that no one region can declare.
-func (f *function) shared() []*ir.Var {
+// sharedVariables returns the variables that rules made and that no one region can declare.
+func (f *function) sharedVariables() []*ir.Var {
 	shared := slices.DeleteFunc(variables(f.patches...), func(v *ir.Var) bool { return !f.isNew(v) })
 	for _, r := range f.regions {
 		for _, v := range variables(r.nodes...) {
-			if f.isNew(v) && !f.confined(v, r) && !slices.Contains(shared, v) {
+			if f.isNew(v) && !f.isLocalTo(v, r) && !slices.Contains(shared, v) {
 				shared = append(shared, v)
 			}
 		}
@@ -115,42 +115,42 @@ func (f *function) shared() []*ir.Var {
 func (f *function) topDeclarations() []edit {
 	var text strings.Builder
 	for _, v := range f.sharedVars {
-		text.WriteString(f.newline + f.indent(f.column(f.Body.Kids[0].Start)) + f.number(v).String() + " " + f.name(v))
+		text.WriteString(f.newline + f.indent(f.column(f.old.Body.Kids[0].Start)) + f.number(v).String() + " " + f.name(v))
 		if f.live.before(v, f.now.Entry) {
 			text.WriteString(" = 0")
 		}
 		text.WriteByte(';')
 	}
-	if text.Len() > 0 && f.file.Source.Text[f.Body.Start] != '{' {
-		f.refuse(f.Body.Start, "a macro makes the body of %s", f.Tree.Name)
+	if text.Len() > 0 && f.file.Source.Text[f.old.Body.Start] != '{' {
+		f.refuse(f.old.Body.Start, "a macro makes the body of %s", f.old.Tree.Name)
 	}
-	return []edit{{f.Body.Start + 1, f.Body.Start + 1, text.String()}}
+	return []edit{{f.old.Body.Start + 1, f.old.Body.Start + 1, text.String()}}
 }
 
 // declareAll decides where a region declares each variable that it must. It returns those that go before all
 // else because they outlive the region, and whether the others need braces to keep them in.
-func (w *writer) declareAll(items []*item) (outliving []*ir.Var, braces bool) {
-	for _, p := range w.parts() {
+func (w *writer) declareAll(stmts []*stmt) (outliving []*ir.Var, braces bool) {
+	for _, p := range w.region.parts() {
 		for _, d := range p.Kids {
 			if v := w.variableOf(d.Object); v != nil && w.movable(v) && (d.Object.Pinned || w.namedAfter(v)) {
 				outliving = append(outliving, v)
 			}
 		}
 	}
-	for _, v := range variables(w.nodes...) {
-		visible := w.nameable(v, w.span().Start) && !w.isNew(v) || slices.Contains(w.sharedVars, v)
-		if w.movable(v) && (!visible || w.widened[v]) && !slices.Contains(outliving, v) && w.declare(v, items) {
+	for _, v := range variables(w.region.nodes...) {
+		visible := w.inScopeAt(v, w.region.span().Start) && !w.isNew(v) || slices.Contains(w.sharedVars, v)
+		if w.movable(v) && (!visible || w.choices.widened[v]) && !slices.Contains(outliving, v) && w.declare(v, stmts) {
 			braces = braces || w.inC(v).Name != "" && !slices.ContainsFunc(w.inC(v).Objects, w.declaresAtTop)
 		}
 	}
 	if !braces && !w.guarded() {
-		outliving = slices.DeleteFunc(outliving, func(v *ir.Var) bool { return w.declareIn(v, items) })
+		outliving = slices.DeleteFunc(outliving, func(v *ir.Var) bool { return w.declareIn(v, stmts) })
 	}
 	return outliving, braces
 }
 
 func (w *writer) declaresAtTop(o *tree.Object) bool {
-	return w.declares(o) && o.Scope.End >= w.span().End+1
+	return w.region.declares(o) && o.Scope.End >= w.region.span().End+1
 }
 
 // namedAfter reports whether the text after the region names v, which the region declares.
@@ -160,27 +160,27 @@ func (w *writer) namedAfter(v *ir.Var) bool {
 		if r != nil {
 			at = r.span().Start
 		}
-		return at >= w.span().End && w.nameable(v, at) && mentions(n.Stmt, v)
+		return at >= w.region.span().End && w.inScopeAt(v, at) && mentions(n.Stmt, v)
 	}
 	return slices.ContainsFunc(w.now.Nodes, func(n *ir.Node) bool { return !n.Removed && names(n, w.ownerOf(n)) }) ||
-		slices.ContainsFunc(w.Graph.Nodes, func(old *ir.Node) bool {
+		slices.ContainsFunc(w.old.Graph.Nodes, func(old *ir.Node) bool {
 			return w.owner[old.ID] != nil && w.owner[old.ID].keepsOld && names(old, w.owner[old.ID])
 		})
 }
 
 // declare places the declarations of v as deep in a list as its values allow, and reports whether one went in the
 // list itself.
-func (w *writer) declare(v *ir.Var, items []*item) bool {
-	users := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return !it.needs(v) })
-	if slices.ContainsFunc(users, func(it *item) bool { return !w.encloses(it, v) }) {
-		return w.declareIn(v, items)
+func (w *writer) declare(v *ir.Var, stmts []*stmt) bool {
+	users := slices.DeleteFunc(slices.Clone(stmts), func(st *stmt) bool { return !st.needs(v) })
+	if slices.ContainsFunc(users, func(st *stmt) bool { return !w.encloses(st, v) }) {
+		return w.declareIn(v, stmts)
 	}
-	for _, it := range users {
-		if it.Kind == ir.LineFor && it.Node.Dst.Var == v {
-			it.declares = true
+	for _, st := range users {
+		if st.Kind == ir.LineFor && st.Node.Dst.Var == v {
+			st.declares = true
 		} else {
-			w.declare(v, it.body)
-			w.declare(v, it.otherwise)
+			w.declare(v, st.body)
+			w.declare(v, st.otherwise)
 		}
 	}
 	return false
@@ -188,32 +188,32 @@ func (w *writer) declare(v *ir.Var, items []*item) bool {
 
 // encloses reports whether each value of v is made and used within one run of a statement's body, or within the
 // loop whose index it is.
-func (w *writer) encloses(it *item, v *ir.Var) bool {
+func (w *writer) encloses(st *stmt, v *ir.Var) bool {
 	switch {
-	case it.atom != nil || it.Kind == ir.LineStmt || it.Kind == ir.LineIfGoto || it.labelled:
+	case st.reused != nil || st.Kind == ir.LineStmt || st.Kind == ir.LineIfGoto || st.labelled:
 		return false
-	case w.live.before(v, it.Node) || w.live.after(v, it.nodes):
+	case w.live.before(v, st.Node) || w.live.after(v, st.nodes):
 		return false
-	case it.Kind == ir.LineFor && it.Node.Dst.Var == v:
+	case st.Kind == ir.LineFor && st.Node.Dst.Var == v:
 		return true
 	}
-	return !slices.ContainsFunc(it.heads(), func(n *ir.Node) bool { return mentions(n.Stmt, v) }) &&
-		!w.live.before(v, it.test().Succ[0]) && !w.live.before(v, it.test())
+	return !slices.ContainsFunc(st.headerNodes(), func(n *ir.Node) bool { return mentions(n.Stmt, v) }) &&
+		!w.live.before(v, st.test().Succ[0]) && !w.live.before(v, st.test())
 }
 
 // declareIn declares v in a list, if anything there needs it.
-func (w *writer) declareIn(v *ir.Var, items []*item) bool {
-	i := slices.IndexFunc(items, func(it *item) bool { return it.needs(v) })
+func (w *writer) declareIn(v *ir.Var, stmts []*stmt) bool {
+	i := slices.IndexFunc(stmts, func(st *stmt) bool { return st.needs(v) })
 	if i < 0 {
 		return false
 	}
-	switch first := items[i]; {
-	case slices.ContainsFunc(items, func(it *item) bool { return it.labelled }):
-		items[0].before = append(items[0].before, v)
+	switch first := stmts[i]; {
+	case slices.ContainsFunc(stmts, func(st *stmt) bool { return st.labelled }):
+		stmts[0].declaredBefore = append(stmts[0].declaredBefore, v)
 	case first.Kind == ir.LineStmt && first.assigns(v) && !effects.Reads(first.Node.Stmt, v):
 		first.declares = true
 	default:
-		first.before = append(first.before, v)
+		first.declaredBefore = append(first.declaredBefore, v)
 	}
 	return true
 }
@@ -221,7 +221,7 @@ func (w *writer) declareIn(v *ir.Var, items []*item) bool {
 // typeName returns the specifiers with which to declare v: its own if they still suit it.
 func (w *writer) typeName(v *ir.Var, initialised bool) string {
 	var d *lower.Part
-	w.walk(func(p *lower.Part) {
+	w.region.walk(func(p *lower.Part) {
 		if d == nil && w.variableOf(p.Object) == v {
 			d = p.Parent
 		}
@@ -230,11 +230,11 @@ func (w *writer) typeName(v *ir.Var, initialised bool) string {
 	if d != nil {
 		declaration = d.Stmt
 	}
-	if declaration == nil || !declaration.Head.Whole || w.widened[v] {
+	if declaration == nil || !declaration.Head.Whole || w.choices.widened[v] {
 		return w.number(v).String()
 	}
 	assignments := 0
-	for _, n := range w.nodes {
+	for _, n := range w.region.nodes {
 		if effects.Def(n.Stmt) == v {
 			assignments++
 		}
@@ -247,7 +247,7 @@ func (w *writer) typeName(v *ir.Var, initialised bool) string {
 
 // forDeclaration returns the declaration of v in the header of one of the region's old loops, or nil.
 func (w *writer) forDeclaration(v *ir.Var) (declaration *tree.Stmt) {
-	w.walk(func(p *lower.Part) {
+	w.region.walk(func(p *lower.Part) {
 		p.Init.Walk(func(s *tree.Stmt) {
 			if w.variableOf(s.Object) == v {
 				declaration = p.Init

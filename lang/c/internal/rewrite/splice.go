@@ -9,10 +9,10 @@ import (
 	"transcheck/lang/c/internal/lower"
 )
 
-// respell returns e as the text of what stood in its place, with as little of that replaced as may be.
-func (p *printer) respell(e *ir.Expr, like *lower.Spelling) (term, bool) {
-	trusted := p.same(like.Expr, e)
-	if like.Expr.Equal(e) && p.keepsMeaning(like) && (p.certain || p.fitsAsWritten(like)) {
+// editSpelling returns e as the text of what stood in its place, with as little of that replaced as may be.
+func (p *printer) editSpelling(e *ir.Expr, like *lower.Spelling) (term, bool) {
+	trusted := p.sameValue(like.Expr, e)
+	if like.Expr.Equal(e) && p.keepsMeaning(like) && (p.runsAsBefore || p.fitsAsWritten(like)) {
 		return p.written(like, p.file.Text(like.Start, like.End), e), true
 	}
 	if len(like.Kids) > 0 && !p.isWide(like) && (trusted || p.safeInPlace(e, like)) {
@@ -22,7 +22,7 @@ func (p *printer) respell(e *ir.Expr, like *lower.Spelling) (term, bool) {
 	}
 	hidden := slices.ContainsFunc(like.Kids, func(kid *lower.Spelling) bool { return !kid.Whole })
 	if trusted && hidden && p.values != nil && p.substitutable(like.Span, p.values) {
-		made := textOf(like, p.substituted(like.Start, like.End, p.replacements(p.values, p.model)))
+		made := textOf(like, p.substituted(like.Start, like.End, p.replacements(p.values, p.original)))
 		return p.term(made, e), true
 	}
 	return term{}, false
@@ -42,14 +42,14 @@ func (p *printer) safeInPlace(e *ir.Expr, like *lower.Spelling) bool {
 	return (!unsigned || !mathematical) && (e.Type != ir.IntType || p.env.Of(e).Fits(like.Number))
 }
 
-// A binding is what now stands for one of a spelling's operands.
-type binding struct {
+// A newOperand is what now stands for one of a spelling's operands.
+type newOperand struct {
 	value       *ir.Expr
 	isSubscript bool
 }
 
-// bind finds the operands of a spelling in old, and reports whether now differs from old only in those.
-func bind(kids []*lower.Spelling, bound []binding, old, now *ir.Expr, isSubscript bool) bool {
+// matchOperands finds the operands of a spelling in old, and reports whether now differs from old only in those.
+func matchOperands(kids []*lower.Spelling, bound []newOperand, old, now *ir.Expr, isSubscript bool) bool {
 	if old == nil || now == nil {
 		return old == now
 	}
@@ -59,14 +59,14 @@ func bind(kids []*lower.Spelling, bound []binding, old, now *ir.Expr, isSubscrip
 			if bound[i].value != nil && !bound[i].value.Equal(now) {
 				return false
 			}
-			bound[i], found = binding{now, isSubscript}, true
+			bound[i], found = newOperand{now, isSubscript}, true
 		}
 	}
 	if found || !old.SameHead(now) {
 		return found
 	}
 	for i, arg := range old.Args {
-		if !bind(kids, bound, arg, now.Args[i], old.Op == ir.OpIndex) {
+		if !matchOperands(kids, bound, arg, now.Args[i], old.Op == ir.OpIndex) {
 			return false
 		}
 	}
@@ -75,8 +75,8 @@ func bind(kids []*lower.Spelling, bound []binding, old, now *ir.Expr, isSubscrip
 
 // splice returns the text of a spelling with new operands, if old and now differ in no more than those.
 func (p *printer) splice(s *lower.Spelling, old, now ir.Stmt) (string, bool) {
-	bound := make([]binding, len(s.Kids))
-	if !bind(s.Kids, bound, old.Dst, now.Dst, false) || !bind(s.Kids, bound, old.Src, now.Src, false) {
+	bound := make([]newOperand, len(s.Kids))
+	if !matchOperands(s.Kids, bound, old.Dst, now.Dst, false) || !matchOperands(s.Kids, bound, old.Src, now.Src, false) {
 		return "", false
 	}
 	before, at := len(p.overflows), s.Start
@@ -101,7 +101,7 @@ func (p *printer) splice(s *lower.Spelling, old, now ir.Stmt) (string, bool) {
 }
 
 // operand returns what takes the place of one operand of a spelling, and has its type.
-func (p *printer) operand(s, kid *lower.Spelling, now binding) (string, bool) {
+func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool) {
 	if now.value == nil || !kid.Whole {
 		return "", false
 	}
@@ -109,7 +109,7 @@ func (p *printer) operand(s, kid *lower.Spelling, now binding) (string, bool) {
 		return p.opaque(kid, now.value)
 	}
 	inBrackets := now.isSubscript && p.isBracketed(kid)
-	if inBrackets && !p.same(kid.Expr, now.value) {
+	if inBrackets && !p.sameValue(kid.Expr, now.value) {
 		return p.fitted(now.value, kid, csyntax.Long).Expr.Within(csyntax.PrecAssign), true
 	}
 	t, least := p.expr(now.value, kid), kid.Precedence
@@ -117,8 +117,8 @@ func (p *printer) operand(s, kid *lower.Spelling, now binding) (string, bool) {
 	case inBrackets:
 		return t.Expr.Within(csyntax.PrecAssign), true
 	case t.Number.Promoted() == kid.Number.Promoted():
-	case p.same(kid.Expr, now.value):
-		t.Expr, p.verbatim = retyped(t.Expr, now.value, kid.Number), false
+	case p.sameValue(kid.Expr, now.value):
+		t.Expr, p.uncast = retyped(t.Expr, now.value, kid.Number), false
 	default:
 		return "", false
 	}

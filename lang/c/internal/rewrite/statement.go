@@ -21,20 +21,20 @@ func (p *printer) inPlace(n *ir.Node) (text string) {
 	case ir.Cond:
 		text = p.condition(n)
 	case ir.Return:
-		p.enter(n, p.origin(n))
+		p.startNode(n, p.origin(n))
 		text = p.result(n)
 	default:
 		text = p.simple(n, false)
 	}
-	if len(p.narrow) > 0 {
+	if len(p.tooNarrow) > 0 {
 		p.overflows = append(p.overflows, n.Src)
 	}
 	return text
 }
 
-// like returns the outermost spelling of an expression of the model.
-func (p *printer) like(old *ir.Expr) *lower.Spelling {
-	known := p.Sites[p.model.ID].Known
+// spellingOf returns the outermost spelling of an expression of the model.
+func (p *printer) spellingOf(old *ir.Expr) *lower.Spelling {
+	known := p.old.Sites[p.original.ID].Known
 	for i, s := range slices.Backward(known) {
 		if s.Expr == old && s.Number != 0 {
 			for ; i > 0 && isParenthesised(known[i], known[i-1]) && known[i-1].Whole; i-- {
@@ -46,57 +46,57 @@ func (p *printer) like(old *ir.Expr) *lower.Spelling {
 	return nil
 }
 
-// spliced returns the model's own text with the node's operands.
-func (p *printer) spliced() (string, bool) {
-	site, n := p.Sites[p.model.ID], p.node
-	if site.Own == nil || !site.Own.Whole || n.Kind != p.model.Kind || n.Dst != nil && p.isNew(root(n.Dst)) {
+// editedOriginal returns the model's own text with the node's operands.
+func (p *printer) editedOriginal() (string, bool) {
+	site, n := p.old.Sites[p.original.ID], p.node
+	if site.Own == nil || !site.Own.Whole || n.Kind != p.original.Kind || n.Dst != nil && p.isNew(baseOf(n.Dst)) {
 		return "", false
 	}
 	// A statement's own operator, as in `x += e`, has no spelling to check it.
-	if p.certain && (n.Kind != ir.Assign || !p.counts(n)) || p.cannotOverflow([]*ir.Node{n}) && n.Kind == ir.Cond {
-		if text, ok := p.splice(site.Own, p.model.Stmt, n.Stmt); ok {
+	if p.runsAsBefore && (n.Kind != ir.Assign || !p.changesIndex(n)) || p.cannotOverflow([]*ir.Node{n}) && n.Kind == ir.Cond {
+		if text, ok := p.splice(site.Own, p.original.Stmt, n.Stmt); ok {
 			return text, true
 		}
 	}
-	if p.certain && p.values != nil && p.substitutable(site.Own.Span, p.values) &&
+	if p.runsAsBefore && p.values != nil && p.substitutable(site.Own.Span, p.values) &&
 		(n.Kind == ir.Call || slices.ContainsFunc(site.Own.Kids, func(kid *lower.Spelling) bool { return !kid.Whole })) {
-		return p.substituted(site.Own.Start, site.Own.End, p.replacements(p.values, p.model)), true
+		return p.substituted(site.Own.Start, site.Own.End, p.replacements(p.values, p.original)), true
 	}
 	return "", false
 }
 
-// counts reports whether a node gives an index a value that the old program may not have given it.
-func (p *printer) counts(n *ir.Node) bool {
+// changesIndex reports whether a node gives an index a value that the old program may not have given it.
+func (p *printer) changesIndex(n *ir.Node) bool {
 	v := n.Dst.Var
-	return p.indices[v] && (p.model.Kind != ir.Assign || p.model.Dst.Var != v || !p.same(p.model.Src, n.Src))
+	return p.indices[v] && (p.original.Kind != ir.Assign || p.original.Dst.Var != v || !p.sameValue(p.original.Src, n.Src))
 }
 
 func (p *printer) condition(n *ir.Node) string {
-	p.enter(n, p.origin(n))
-	if own := p.Sites[p.model.ID].Own; own != nil && own.Whole && n.Equal(p.model.Stmt) && p.certain && len(p.wide) == 0 {
+	p.startNode(n, p.origin(n))
+	if own := p.old.Sites[p.original.ID].Own; own != nil && own.Whole && n.Equal(p.original.Stmt) && p.runsAsBefore && len(p.wide) == 0 {
 		return p.file.Text(own.Start, own.End)
 	}
-	if p.model.Kind == ir.Cond && p.model.Form != ir.While {
-		if text, ok := p.spliced(); ok {
+	if p.original.Kind == ir.Cond && p.original.Form != ir.While {
+		if text, ok := p.editedOriginal(); ok {
 			return text
 		}
 	}
-	p.verbatim = false
-	if p.model.Kind != ir.Cond {
+	p.uncast = false
+	if p.original.Kind != ir.Cond {
 		return p.expr(csyntax.Strict(n.Src), nil).Text
 	}
-	return p.expr(csyntax.Strict(n.Src), p.like(p.model.Src)).Text
+	return p.expr(csyntax.Strict(n.Src), p.spellingOf(p.original.Src)).Text
 }
 
 // simple returns a simple statement without its semicolon. If it is to declare its target, it starts with that.
 func (p *printer) simple(n *ir.Node, declares bool) string {
-	p.enter(n, p.origin(n))
+	p.startNode(n, p.origin(n))
 	if n.Kind == ir.Return && n.Src != nil {
 		return "return " + p.result(n)
 	}
-	if part := p.Sites[p.model.ID].Part; n.Kind != ir.Declare &&
+	if part := p.old.Sites[p.original.ID].Part; n.Kind != ir.Declare &&
 		(!declares || part != nil && part.Kind == tree.Declarator) {
-		if text, ok := p.spliced(); ok {
+		if text, ok := p.editedOriginal(); ok {
 			return text
 		}
 	}
@@ -110,7 +110,7 @@ func (p *printer) simple(n *ir.Node, declares bool) string {
 	case ir.Declare:
 		return p.array(n)
 	case ir.Write:
-		if n.Src.Type != ir.BoolType && p.file.Taken("printf", p.Tree) {
+		if n.Src.Type != ir.BoolType && p.file.Taken("printf", p.old.Tree) {
 			t := p.expr(n.Src, nil)
 			return `printf("` + lower.Formats(t.Number)[0] + `\n", ` + t.Expr.Within(csyntax.PrecAssign) + ")"
 		}
@@ -120,19 +120,19 @@ func (p *printer) simple(n *ir.Node, declares bool) string {
 }
 
 func (p *printer) result(n *ir.Node) string {
-	if text, ok := p.spliced(); ok {
+	if text, ok := p.editedOriginal(); ok {
 		return text
 	}
-	return p.stored(n.Src, p.Tree.Number).Text
+	return p.stored(n.Src, p.old.Tree.Number).Text
 }
 
 // stored returns a value that goes to a place of some type, which holds it.
 func (p *printer) stored(e *ir.Expr, to csyntax.Number) term {
 	var like *lower.Spelling
-	if p.model.Src != nil && p.model.Kind == p.node.Kind {
-		like = p.like(p.model.Src)
+	if p.original.Src != nil && p.original.Kind == p.node.Kind {
+		like = p.spellingOf(p.original.Src)
 	}
-	if like != nil && p.same(like.Expr, e) && !to.IsFloat() {
+	if like != nil && p.sameValue(like.Expr, e) && !to.IsFloat() {
 		to = like.Number
 	}
 	if to.IsFloat() && e.Op == ir.OpConvert && like == nil { // C converts as it stores
@@ -143,17 +143,17 @@ func (p *printer) stored(e *ir.Expr, to csyntax.Number) term {
 
 func (p *printer) assignment(n *ir.Node, declares bool) string {
 	var like *lower.Spelling
-	if p.model.Dst != nil && n.Dst.Op == ir.OpIndex {
-		like = p.like(p.model.Dst)
+	if p.original.Dst != nil && n.Dst.Op == ir.OpIndex {
+		like = p.spellingOf(p.original.Dst)
 	}
 	target, v := p.compose(n.Dst, like, 0), n.Dst.Var
 	var value term
 	switch {
 	case v == nil || v.Type != ir.IntType:
 		value = p.stored(n.Src, target.Number)
-	case p.counts(n):
+	case p.changesIndex(n):
 		if value = p.expr(n.Src, nil); !value.Fits(target.Number) {
-			p.narrow = append(p.narrow, v)
+			p.tooNarrow = append(p.tooNarrow, v)
 		}
 	case p.isNew(v):
 		if !p.env.Of(n.Src).Fits(csyntax.Long) && p.wasComputed(n.Src) {
@@ -161,11 +161,11 @@ func (p *printer) assignment(n *ir.Node, declares bool) string {
 		} else if value = p.expr(n.Src, nil); !value.Fits(csyntax.Long) {
 			p.overflows = append(p.overflows, n.Src)
 		}
-		p.give(v, value.Meet(typeRange(csyntax.Long)))
+		p.noteAssigned(v, value.Meet(typeRange(csyntax.Long)))
 	default:
 		value = p.stored(n.Src, target.Number)
 	}
-	if short, ok := csyntax.Step(target.Text, n.Stmt); ok && p.verbatim && !declares {
+	if short, ok := csyntax.Step(target.Text, n.Stmt); ok && p.uncast && !declares {
 		return short
 	}
 	return target.Text + " = " + value.Expr.Within(csyntax.PrecAssign)
@@ -173,7 +173,7 @@ func (p *printer) assignment(n *ir.Node, declares bool) string {
 
 // wasComputed reports whether the old text has e in a signed type, so that its value fits wherever it is used.
 func (f *function) wasComputed(e *ir.Expr) bool {
-	return isArithmetic(e) && slices.ContainsFunc(f.Sites, func(site lower.Site) bool {
+	return isArithmetic(e) && slices.ContainsFunc(f.old.Sites, func(site lower.Site) bool {
 		return slices.ContainsFunc(site.Known, func(s *lower.Spelling) bool {
 			return s.Number != 0 && !s.Number.IsUnsigned() && s.Expr.Equal(e)
 		})
@@ -186,7 +186,7 @@ func (p *printer) call(n *ir.Node) string {
 		target = p.name(n.Dst.Var) + " = "
 	}
 	if v := effects.Def(n.Stmt); v != nil && v.Type == ir.IntType && p.isNew(v) {
-		p.give(v, p.resultRange(callee))
+		p.noteAssigned(v, p.resultRange(callee))
 	}
 	var args []csyntax.Expr
 	switch {
@@ -202,7 +202,7 @@ func (p *printer) call(n *ir.Node) string {
 		}
 		return target + csyntax.Call(f.Tree.Name, 0, args...).Text
 	}
-	for _, s := range p.Sites[p.model.ID].Known {
+	for _, s := range p.old.Sites[p.original.ID].Known {
 		if text, ok := p.opaque(s, n.Src); ok && target == "" {
 			return text
 		} else if ok {
@@ -222,7 +222,7 @@ func (p *printer) resultRange(callee *ir.Signature) ranges.Range {
 
 // array returns the declaration of an array whose extents or first values have changed.
 func (p *printer) array(n *ir.Node) string {
-	v, part := n.Dst.Var, p.Sites[p.model.ID].Part
+	v, part := n.Dst.Var, p.old.Sites[p.original.ID].Part
 	if v.Type.Kind != ir.Array {
 		return p.name(v) + " = 0"
 	}

@@ -13,48 +13,47 @@ import (
 // A writer is one attempt at a region's text.
 type writer struct {
 	*printer
-	*choices
-	*region
+	choices *choices
 
-	conditions []string // of the guard
-	labels     map[string]string
-	spent      map[*lower.Part]bool // the statements whose comments have been written
-	copied     map[*lower.Part]bool // the statements whose text has been written
-	spentEnds  map[int]bool         // where the comments beside statements that have been written end
-	loops      []*item              // around what is being written
-	changed    map[*ir.Var]bool     // by the old text or the new
-	bounding   map[string]bool      // the factors whose sign is being sought
-	enlarged   []*ir.Var            // the indices that the next attempt is to widen
-	retry      bool                 // choices has changed
+	conditions    []string // of the guard
+	labels        map[string]string
+	commented     map[*lower.Part]bool // the statements whose comments have been written
+	copied        map[*lower.Part]bool // the statements whose text has been written
+	commentedEnds map[int]bool         // where the comments beside statements that have been written end
+	loops         []*stmt              // around what is being written
+	changed       map[*ir.Var]bool     // by the old text or the new
+	bounding      map[string]bool      // the factors whose sign is being sought
+	toWiden       []*ir.Var            // the indices that the next attempt is to widen
+	retry         bool                 // choices has changed
 }
 
 // choices are what earlier attempts at a region have shown to be needed.
 type choices struct {
-	widened map[*ir.Var]bool     // the indices that it declares anew as `long`
-	broken  map[*lower.Part]bool // the statements that must not be atoms
-	limit   int                  // the place in limits of the bound on inputs
-	inputs  []*ir.Expr           // the values that its guard bounds
+	widened     map[*ir.Var]bool     // the indices that it declares anew as `long`
+	notReusable map[*lower.Part]bool // the statements that must not be atoms
+	limit       int                  // the place in limits of the bound on inputs
+	inputs      []*ir.Expr           // the values that its guard bounds
 }
 
 // writeRegion returns the edit, and whether it keeps the old text as another branch.
 func (f *function) writeRegion(r *region) (edit, bool) {
 	f.checkPragmas(r.span(), true)
-	c := &choices{widened: map[*ir.Var]bool{}, broken: map[*lower.Part]bool{}}
+	c := &choices{widened: map[*ir.Var]bool{}, notReusable: map[*lower.Part]bool{}}
 	for {
 		w := &writer{
-			printer: f.newPrinter(r), choices: c, region: r,
-			labels: map[string]string{}, spent: map[*lower.Part]bool{}, copied: map[*lower.Part]bool{},
-			spentEnds: map[int]bool{}, bounding: map[string]bool{},
+			printer: f.newPrinter(r), choices: c,
+			labels: map[string]string{}, commented: map[*lower.Part]bool{}, copied: map[*lower.Part]bool{},
+			commentedEnds: map[int]bool{}, bounding: map[string]bool{},
 		}
 		w.wide = c.widened
 		text := w.attempt()
 		switch {
 		case w.retry:
-			for _, v := range w.enlarged {
+			for _, v := range w.toWiden {
 				c.widened[v] = true
 			}
-		case len(w.overflows) > 0 && !f.again:
-			w.tighten()
+		case len(w.overflows) > 0 && !f.outdated:
+			w.tightenGuard()
 		default:
 			return w.replace(text), w.guarded()
 		}
@@ -67,33 +66,33 @@ func (w *writer) guarded() bool { return len(w.conditions) > 0 }
 func (w *writer) attempt() string {
 	w.assumeInputs()
 	w.guardOverlap()
-	items, column := w.outline(), w.column(w.span().Start)
-	outliving, braces := w.declareAll(items)
-	w.checkNames(items, w.meanings(outliving))
+	stmts, column := w.outline(), w.column(w.region.span().Start)
+	outliving, braces := w.declareAll(stmts)
+	w.checkNames(stmts, w.bindings(outliving))
 	var head []string
 	for _, v := range outliving {
-		head = append(head, w.declaration(v, w.entry))
+		head = append(head, w.declaration(v, w.region.entry))
 	}
-	head = append(head, w.idleDeclarations(items, column)...)
-	w.spent[w.first()] = true
+	head = append(head, w.nodelessDeclarations(stmts, column)...)
+	w.commented[w.region.first()] = true
 	var body string
 	switch {
 	case w.guarded():
-		body = w.guard(w.list(items, column+w.step), column)
+		body = w.guard(w.list(stmts, column+w.step), column)
 	case braces:
-		body = w.line(column) + "{" + w.list(items, column+w.step) + w.line(column) + "}"
+		body = w.line(column) + "{" + w.list(stmts, column+w.step) + w.line(column) + "}"
 	default:
-		body = w.list(items, column)
+		body = w.list(stmts, column)
 	}
 	w.checkDirectives()
-	for _, token := range w.lost(w.span(), strings.Join(head, "\n")+body) {
+	for _, token := range w.missingComments(w.region.span(), strings.Join(head, "\n")+body) {
 		head = append(head, w.moved(token.Start, token.End, column))
 	}
 	if len(head) > 0 {
 		body = w.line(column) + strings.Join(head, w.line(column)) + body
 	}
-	single := len(head) == 0 && (braces && !w.guarded() || !w.guarded() && w.isSingle(items) && !w.precedesElse())
-	if w.parent.Kind != tree.Block && !single {
+	single := len(head) == 0 && (braces && !w.guarded() || !w.guarded() && w.isSingle(stmts) && !w.precedesElse())
+	if w.region.parent.Kind != tree.Block && !single {
 		return "{" + w.shift(body, w.step) + w.line(column) + "}"
 	}
 	return strings.TrimLeft(body, " \t\r\n")
@@ -101,7 +100,7 @@ func (w *writer) attempt() string {
 
 // precedesElse reports whether an `else` follows the region, which a last `if` of it would take.
 func (w *writer) precedesElse() bool {
-	for _, token := range w.file.TokensIn(w.span().End, w.Body.Span.End) {
+	for _, token := range w.file.TokensIn(w.region.span().End, w.old.Body.Span.End) {
 		if token.Kind != csyntax.Comment {
 			return w.file.Text(token.Start, token.End) == "else"
 		}
@@ -111,7 +110,7 @@ func (w *writer) precedesElse() bool {
 
 // replace returns the edit that puts text in the region's place. A line that it leaves empty goes.
 func (w *writer) replace(text string) edit {
-	e := edit{w.span().Start, w.span().End, text}
+	e := edit{w.region.span().Start, w.region.span().End, text}
 	if w.guarded() {
 		e.end = w.guardEnd()
 	}
@@ -130,7 +129,7 @@ func (w *writer) replace(text string) edit {
 
 // line returns a line break and an indentation: the region's own, if that is as wide.
 func (w *writer) line(column int) string {
-	if margin := w.margin(w.span().Start); width(margin) == column {
+	if margin := w.margin(w.region.span().Start); width(margin) == column {
 		return w.newline + margin
 	}
 	return w.newline + w.indent(column)
@@ -145,7 +144,7 @@ func (w *writer) declaration(v *ir.Var, at *ir.Node) string {
 
 // checkDirectives refuses if the preprocessor would see something else. Only a whole statement can carry an #if.
 func (w *writer) checkDirectives() {
-	for _, token := range w.file.TokensIn(w.span().Start, w.span().End) {
+	for _, token := range w.file.TokensIn(w.region.span().Start, w.region.span().End) {
 		if token.Kind != csyntax.Directive {
 			continue
 		}
@@ -160,7 +159,7 @@ func (w *writer) checkDirectives() {
 	}
 }
 
-func (f *function) holdsLoop(r run) (holds bool) {
+func (f *function) holdsLoop(r stmtRange) (holds bool) {
 	r.walk(func(p *lower.Part) { holds = holds || p.IsLoop() || p.Kind == tree.Goto })
 	return holds
 }

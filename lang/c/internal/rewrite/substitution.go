@@ -21,22 +21,22 @@ func simplify(e *ir.Expr) *ir.Expr { return bounds.Facts{}.Simplify(e) }
 // difference returns x - y, simplified.
 func difference(x, y *ir.Expr) *ir.Expr { return simplify(ir.Binary(ir.OpSub, x, y)) }
 
-// yields reports whether old with the values in place is now, but for the form of its sums.
-func (values substitution) yields(old, now *ir.Expr) bool {
+// turnsInto reports whether old with the values in place is now, but for the form of its sums.
+func (values substitution) turnsInto(old, now *ir.Expr) bool {
 	switch {
 	case old == nil || now == nil:
 		return old == now
 	case values[old.Var] != nil && values[old.Var].Equal(now):
 		return true
-	case values[old.Var] == nil && old.SameHead(now) && slices.EqualFunc(old.Args, now.Args, values.yields):
+	case values[old.Var] == nil && old.SameHead(now) && slices.EqualFunc(old.Args, now.Args, values.turnsInto):
 		return true
 	}
 	return old.Type == ir.IntType && now.Type == ir.IntType &&
 		difference(bounds.Substitute(old, values), now).Equal(ir.IntConst(0))
 }
 
-// mostGuesses bounds the substitutions that are tried where sums have been simplified.
-const mostGuesses = 8
+// maxGuesses bounds the substitutions that are tried where sums have been simplified.
+const maxGuesses = 8
 
 // unify returns a substitution that makes some old nodes into new ones and keeps the values that they compute, or
 // nil. It keeps them if it gives an index the value that it has in some iteration, or replaces a variable outright
@@ -52,7 +52,7 @@ func (f *function) unify(olds, nodes []*ir.Node) substitution {
 			guesses[0][old.Var] = now
 		}
 		old.Walk(func(e *ir.Expr) {
-			if f.indices[e.Var] && old.Type == ir.IntType && now.Type == ir.IntType && len(guesses) < mostGuesses {
+			if f.indices[e.Var] && old.Type == ir.IntType && now.Type == ir.IntType && len(guesses) < maxGuesses {
 				guesses = append(guesses, substitution{e.Var: difference(now, ir.Binary(ir.OpSub, old, e))})
 			}
 		})
@@ -67,7 +67,7 @@ func (f *function) unify(olds, nodes []*ir.Node) substitution {
 	guesses = slices.DeleteFunc(guesses, func(values substitution) bool {
 		return len(values) == 0 || !f.keepsValues(values, nodes) ||
 			!slices.EqualFunc(olds, nodes, func(old, n *ir.Node) bool {
-				return old.Kind == n.Kind && values.yields(old.Dst, n.Dst) && values.yields(old.Src, n.Src)
+				return old.Kind == n.Kind && values.turnsInto(old.Dst, n.Dst) && values.turnsInto(old.Src, n.Src)
 			})
 	})
 	// In `i + j + 1`, either index may have been replaced.
@@ -97,7 +97,7 @@ func (f *function) keepsValues(values substitution, nodes []*ir.Node) bool {
 func (f *function) substitutable(span tree.Span, values substitution) bool {
 	for v, value := range values {
 		name := f.inC(v).Name
-		if name == "" || !span.Whole || f.file.Hides(span, name) || !f.nameable(v, span.Start) ||
+		if name == "" || !span.Whole || f.file.Hides(span, name) || !f.inScopeAt(v, span.Start) ||
 			f.declaresName(span, v) || value.Any(func(e *ir.Expr) bool { return e.Var != nil && f.declaresName(span, e.Var) }) {
 			return false
 		}
@@ -107,7 +107,7 @@ func (f *function) substitutable(span tree.Span, values substitution) bool {
 
 // declaresName reports whether the text of a span declares something that is called as v is.
 func (f *function) declaresName(span tree.Span, v *ir.Var) bool {
-	return slices.ContainsFunc(f.Tree.Named, func(o *tree.Object) bool {
+	return slices.ContainsFunc(f.old.Tree.Named, func(o *tree.Object) bool {
 		return o.Name == f.inC(v).Name && span.Holds(o.Scope.Start)
 	})
 }
