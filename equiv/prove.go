@@ -14,6 +14,9 @@ import (
 	"transcheck/ir/inputs"
 )
 
+// MayOverlap ends the reason why a function is not proved, if assuming that its arrays are apart might help.
+const MayOverlap = "its arrays may overlap"
+
 // LargestProved is the most nodes, in both versions of a function together, for which a proof is tried.
 const LargestProved = 10_000
 
@@ -75,7 +78,7 @@ func (s *search) proveFunc(t *target, solver *smt.Solver, callees *symbolic.Call
 	if !a.run() {
 		t.Unproved = unproved(a.failures[len(a.failures)-1], a.reordering, setting.Trouble)
 		if slices.ContainsFunc(t.funcs[Old].Vars, func(v *ir.Var) bool { return len(v.Overlaps) > 0 }) {
-			t.Unproved += "; its arrays may overlap, unless --assume-no-alias is given"
+			t.Unproved += "; " + MayOverlap
 		}
 		s.pursue(t, a.prover, a.failures)
 	} else if t.Verdict = Proved; explain {

@@ -145,5 +145,5 @@ func abridged(input string) string {
 	if len(input) <= longest {
 		return input
 	}
-	return fmt.Sprintf("%.*s… (--json gives all %d bytes)", shown, input, len(input))
+	return fmt.Sprintf("%.*s… (the JSON has all %d bytes)", shown, input, len(input))
 }

@@ -96,6 +96,7 @@ type Error struct {
 	Line, Column int    // from 1; the column counts characters
 	Cause        string // with its "did you mean", if any
 	Text         string // the line, for a caret to point into
+	Remedy       Remedy // zero if no option would help
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Cause) }

@@ -43,6 +43,8 @@ type Options struct {
 	Programs int          // how many to test on; 0 for refute.DefaultPrograms
 	// AlwaysProve attempts a proof even of a rule that is already refuted, for the sake of its obligations.
 	AlwaysProve bool
+	// SetPrefix goes before each `name=value` that a counterexample needs: it is how the reader would fix one.
+	SetPrefix string
 	// Progress, if not nil, hears how many of the rules are done.
 	Progress func(done, total int)
 }
@@ -56,6 +58,8 @@ type Result struct {
 	// Repair is a witness that proves the rule, if its own does not.
 	Repair string
 	Test   *refute.Result // nil for an analysis
+
+	setPrefix string
 }
 
 // A Report is the verdicts on a file.
@@ -121,7 +125,7 @@ const (
 
 // Rule decides one rule. With atOnce, the verdict also covers making all its matches together. It fails only if ctx ends.
 func Rule(ctx context.Context, rule *syntax.Rule, atOnce bool, options Options) (result *Result, err error) {
-	result = &Result{Name: rule.Name}
+	result = &Result{Name: rule.Name, setPrefix: options.SetPrefix}
 	search := refute.Options{Seed: options.Seed, Features: options.Features, Programs: options.Programs, AtOnce: atOnce}
 	if !cobalt.SingleNode(rule) {
 		result.Proof = &cobalt.Result{Err: cobalt.ErrShape}

@@ -11,7 +11,6 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/interp"
 	"transcheck/prove/cobalt"
-	"transcheck/prove/refute"
 )
 
 // Summary gives the grounds of the verdict in a few words.
@@ -24,7 +23,7 @@ func (r *Result) Summary() string {
 	case r.Test == nil:
 		return "the witness of this analysis is not proved"
 	case r.Verdict == Refuted:
-		return "it breaks this program" + howApplied(r.Test.Counterexample)
+		return "it breaks this program" + r.howApplied()
 	case r.Verdict == Tested:
 		return fmt.Sprintf("no difference in %s on %s", words.Count(r.Test.Checked, "firing"), words.Count(r.Test.Programs, "program"))
 	case r.Test.Fired > 0:
@@ -33,13 +32,13 @@ func (r *Result) Summary() string {
 	return "it never fired on " + words.Count(r.Test.Programs, "program")
 }
 
-func howApplied(c *refute.Counterexample) string {
-	text := ""
+func (r *Result) howApplied() string {
+	c, text := r.Test.Counterexample, ""
 	if c.AtOnce {
 		text = " under `all`"
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Set)) {
-		text += " with --set " + name + "=" + c.Set[name]
+		text += " with " + r.setPrefix + name + "=" + c.Set[name]
 	}
 	return text
 }

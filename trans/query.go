@@ -132,12 +132,14 @@ func (q *Query) checkNames(prog *ir.Program) error {
 	case missing.Meta == ir.MetaNode && unicode.IsDigit(rune(missing.Name[0])):
 		return source.Errorf(missing.Pos, "the program has no label, line or node `%s`", missing.Name)
 	case missing.Meta == ir.MetaNode:
-		return source.Errorf(missing.Pos, "the program has no label or node `%s`; for any node, declare it: --for '%[1]s: node'", missing.Name)
+		return source.Errorf(missing.Pos, "the program has no label or node `%s`; for any node, declare it", missing.Name).
+			MendedBy(ir.OptionDeclare, missing.Name+": node")
 	case slices.Contains(names, missing.Name):
 		return source.Errorf(missing.Pos, "no one function has `%s` and the formula's other names", missing.Name)
 	case ir.Suggest(missing.Name, names) != "":
 		return source.Errorf(missing.Pos, "the program has no variable `%s`; did you mean `%s`?", missing.Name, ir.Suggest(missing.Name, names))
 	default:
-		return source.Errorf(missing.Pos, "the program has no variable `%s`; for any variable, declare it: --for '%[1]s: var'", missing.Name)
+		return source.Errorf(missing.Pos, "the program has no variable `%s`; for any variable, declare it", missing.Name).
+			MendedBy(ir.OptionDeclare, missing.Name+": var")
 	}
 }

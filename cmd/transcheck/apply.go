@@ -64,6 +64,7 @@ func (c *applyCmd) Run(s *session) error {
 	if err != nil {
 		return c.stopped(s, err)
 	}
+	addHints(outcome.Verdict)
 	err = c.draw(s, func() *view.Picture {
 		return view.Rewriting(c.title("apply"), c.findings(s, unit.Program, outcome.Result, rules), outcome.Verdict, &history)
 	})
@@ -142,7 +143,7 @@ func (c *applyCmd) deliver(s *session, unit *driver.Unit, outcome *driver.Outcom
 		object.value("verification", outcome.Verdict)
 	}
 	if outcome.Unwritable != nil {
-		object.value("unwritable", outcome.Unwritable.Error())
+		object.value("unwritable", withHint(outcome.Unwritable))
 	}
 	return object.end()
 }

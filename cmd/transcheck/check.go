@@ -1,10 +1,13 @@
 package main
 
 import (
+	"errors"
 	"strings"
 
 	"transcheck/internal/view"
+	"transcheck/ir"
 	"transcheck/trans"
+	"transcheck/trans/syntax"
 )
 
 func init() {
@@ -65,5 +68,9 @@ func (c *checkCmd) query() (_ *trans.Query, err error) {
 			return nil, err
 		}
 	}
-	return trans.ParseQuery(c.Formula, strings.Join(c.For, ", "), within)
+	query, err := trans.ParseQuery(c.Formula, strings.Join(c.For, ", "), within)
+	if placed, ok := errors.AsType[*ir.Error](err); ok && placed.File == syntax.DeclarationsName {
+		placed.File = "--for"
+	}
+	return query, err
 }

@@ -49,7 +49,8 @@ func (c *depsCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := c.draw(s, func() *view.Picture { return view.Dependences(s.ctx, unit.Program, reports) }); err != nil {
+	picture := func() *view.Picture { return view.Dependences(s.ctx, unit.Program, reports, "; --func picks another") }
+	if err := c.draw(s, picture); err != nil {
 		return err
 	}
 	count := 0

@@ -57,6 +57,7 @@ func (c *equivCmd) Run(s *session) error {
 	if err := driver.HoldToLanguage(s.ctx, units[0], units[1], result, c.Seed); err != nil {
 		return err
 	}
+	addHints(result)
 	if err := c.draw(s, func() *view.Picture { return view.Equivalence(progs[0], progs[1], result) }); err != nil {
 		return err
 	}

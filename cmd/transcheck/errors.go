@@ -50,13 +50,13 @@ func (s *session) printError(err error) {
 		return
 	}
 	if placed, ok := errors.AsType[*ir.Error](err); ok {
-		s.notef("%s", s.colour.bold(err.Error()))
+		s.notef("%s", s.colour.bold(withHint(err)))
 		if line, indent := excerpt(placed.Text, placed.Column); strings.TrimSpace(line) != "" {
 			s.notef("  %s\n  %s%s", line, indent, s.colour.bad("^"))
 		}
 		return
 	}
-	message := err.Error()
+	message := withHint(err)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok { // the system call's name tells a user nothing
 		message = strings.Replace(message, failed.Op+" "+failed.Path, failed.Path, 1)
 	}

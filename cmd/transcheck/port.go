@@ -76,6 +76,9 @@ func (c *portCmd) Run(s *session) error {
 		if err != nil {
 			return err
 		}
+		for i, it := range result.Items {
+			result.Items[i].Reason += remedyHints[it.Remedy]
+		}
 		files = append(files, portedFile{path, append([]port.Item{}, result.Items...), string(result.Text)})
 		if !result.Complete() {
 			verdict = exitNo

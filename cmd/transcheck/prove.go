@@ -55,7 +55,7 @@ func (c *proveCmd) Run(s *session) error {
 	bar := s.startProgress("proving")
 	report, err := prove.File(s.ctx, rules.File, prove.Options{
 		Solver: solver, Seed: c.Seed, Features: gen.All, Programs: c.Programs, AlwaysProve: c.SMT != "",
-		Progress: bar.set,
+		SetPrefix: "--set ", Progress: bar.set,
 	})
 	if bar.stop(); err != nil {
 		return err
@@ -65,7 +65,7 @@ func (c *proveCmd) Run(s *session) error {
 		return err
 	}
 	if solver == nil && report.CouldBeProved() {
-		s.notef("%v", smt.ErrNoSolver)
+		s.notef("%s", withHint(smt.ErrNoSolver))
 	}
 	switch report.Verdict() {
 	case prove.Proved:

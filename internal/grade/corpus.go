@@ -12,6 +12,9 @@ import (
 	"transcheck/trans"
 )
 
+// ErrNotIR follows the name of a program that must be a .ir file, and is not.
+var ErrNotIR = errors.New("is no .ir file")
+
 // An origin says where a sample came from.
 type origin uint8
 
@@ -49,7 +52,7 @@ func newCorpus(t *Task) (*corpus, error) {
 	c := &corpus{Task: t}
 	return c, t.eachGiven(func(source *ir.Source, isHidden bool) error {
 		if filepath.Ext(source.Name) != ".ir" {
-			return fmt.Errorf("%s is no .ir file; `transcheck fmt --to ir` converts C and Bril", source.Name)
+			return fmt.Errorf("%s %w", source.Name, ErrNotIR)
 		}
 		prog, err := ir.Parse(source)
 		if err != nil {

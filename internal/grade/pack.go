@@ -16,6 +16,10 @@ import (
 	"time"
 )
 
+// ErrNotStatic follows the name of a binary that cannot be packed.
+var ErrNotStatic = errors.New("is not a static program for x86-64 Linux, which Gradescope runs; build one with\n" +
+	"  CGO_ENABLED=0 GOOS=linux GOARCH=amd64 go build -o transcheck-linux ./cmd/transcheck")
+
 var (
 	//go:embed gradescope
 	scripts embed.FS
@@ -46,9 +50,7 @@ func (a *Assignment) Pack(ctx context.Context, transcheck string) ([]byte, error
 		return nil, err
 	}
 	if !runsAnywhere(binary) {
-		return nil, fmt.Errorf("%s is not a static program for x86-64 Linux, which Gradescope runs; build one with\n"+
-			"  CGO_ENABLED=0 GOOS=linux GOARCH=amd64 go build -o transcheck-linux ./cmd/transcheck\n"+
-			"and name it with --binary", filepath.Base(transcheck))
+		return nil, fmt.Errorf("%s %w", filepath.Base(transcheck), ErrNotStatic)
 	}
 	p := &packer{}
 	p.zip = zip.NewWriter(&p.buffer)

@@ -179,7 +179,7 @@ func (l *lifter) operand(text string) operand {
 	case text[0] == '$':
 		return operand{kind: immediate, value: l.expression(text[1:])}
 	case strings.Contains(text, ":"):
-		panic(refusal{Machine, "a segment register has no portable meaning"})
+		panic(refusal{status: Machine, reason: "a segment register has no portable meaning"})
 	case text[0] == '%' && !strings.ContainsAny(text, "(+-"):
 		if op := l.register(text); op.kind != bare {
 			return op
@@ -228,7 +228,7 @@ func (l *lifter) address(text string) operand {
 		op.value = plus(op.value, l.expression(text))
 	}
 	if op.value.Op == ir.OpConst {
-		panic(refusal{Machine, "a fixed address has no portable meaning"})
+		panic(refusal{status: Machine, reason: "a fixed address has no portable meaning"})
 	}
 	return op
 }

@@ -101,7 +101,7 @@ func (p *prototype) eachArgument(l *lifter, visit func(i int, reg *ir.Var, offse
 func (u *unit) prototypeOf(name string) *prototype {
 	p := u.prototypes[strings.TrimSuffix(name, "@PLT")]
 	if p == nil {
-		refuse("`%s` has no prototype; give one with --proto or --header", name)
+		panic(refusal{status: NotCovered, reason: "`" + name + "` has no prototype", remedy: ir.OptionPrototypes})
 	}
 	if p.problem != "" {
 		refuse("%s", p.problem)

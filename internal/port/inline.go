@@ -142,9 +142,9 @@ func splitMember(expr []token) (whole, member string) {
 func (p *Porter) statement(ctx context.Context, s *scanner, st statement, it *Item) []string {
 	switch {
 	case st.foreign:
-		panic(refusal{Portable, "it is compiled only for another machine"})
+		panic(refusal{status: Portable, reason: "it is compiled only for another machine"})
 	case st.pinned != "":
-		panic(refusal{Machine, "a variable that is kept in %" + st.pinned + " has no portable meaning"})
+		panic(refusal{status: Machine, reason: "a variable that is kept in %" + st.pinned + " has no portable meaning"})
 	case st.topLevel:
 		refuse("it stands outside any function; move it to a .s file")
 	}
@@ -156,7 +156,7 @@ func (p *Porter) statement(ctx context.Context, s *scanner, st statement, it *It
 	}
 	in := s.parse(st)
 	if in.onlyHides() {
-		panic(refusal{Portable, "it only hides values from the optimiser, which works on any machine"})
+		panic(refusal{status: Portable, reason: "it only hides values from the optimiser, which works on any machine"})
 	}
 	return p.translate(ctx, in, it)
 }

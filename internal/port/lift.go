@@ -225,7 +225,7 @@ const machineOnly = "cpuid rdtsc rdtscp rdpmc rdpid rdmsr wrmsr syscall sysenter
 // checkMeaning refuses an instruction that speaks of the machine itself.
 func checkMeaning(ln line) {
 	if slices.Contains(strings.Fields(machineOnly), ln.mnemonic) {
-		panic(refusal{Machine, "`" + ln.mnemonic + "` has no portable meaning"})
+		panic(refusal{status: Machine, reason: "`" + ln.mnemonic + "` has no portable meaning"})
 	}
 }
 

@@ -44,10 +44,11 @@ const (
 
 // An Item is one asm statement, or one function of a .s file.
 type Item struct {
-	Line   int      `json:"line"`
-	Status Status   `json:"status"`
-	Reason string   `json:"reason,omitempty"`
-	Idioms []string `json:"idioms,omitempty"` // the rules that fired, but for those that only tidy
+	Line   int       `json:"line"`
+	Status Status    `json:"status"`
+	Reason string    `json:"reason,omitempty"`
+	Remedy ir.Option `json:"-"`                // the option that would remove the reason, if any
+	Idioms []string  `json:"idioms,omitempty"` // the rules that fired, but for those that only tidy
 }
 
 // A Result is a file's new text, and what became of its assembly.
@@ -70,9 +71,12 @@ type Porter struct {
 type refusal struct {
 	status Status
 	reason string
+	remedy ir.Option
 }
 
-func refuse(format string, args ...any) { panic(refusal{NotCovered, fmt.Sprintf(format, args...)}) }
+func refuse(format string, args ...any) {
+	panic(refusal{status: NotCovered, reason: fmt.Sprintf(format, args...)})
+}
 
 // A failure unwinds the translation of a whole file.
 type failure struct{ error }
@@ -84,7 +88,7 @@ func attempt(line int, translate func(*Item)) (it Item, err error) {
 		switch r := recover().(type) {
 		case nil:
 		case refusal:
-			it.Status, it.Reason, it.Idioms = r.status, r.reason, nil
+			it = Item{Line: line, Status: r.status, Reason: r.reason, Remedy: r.remedy}
 		case failure:
 			err = r.error
 		default:

@@ -111,7 +111,7 @@ func TestAUsersIdiomComesFirst(t *testing.T) {
 
 func TestFunctionsThatAreLeftAlone(t *testing.T) {
 	for _, test := range [][3]string{
-		{"ret", "", "f: `f` has no prototype; give one with --proto or --header"},
+		{"ret", "", "f: `f` has no prototype"},
 		{"ret", "void f(struct pair p);", "f: the type `struct pair` is not covered"},
 		{"movq %rsi, %rax; ret", "long f(long);", "f: it reads %rsi, which nothing has set"},
 		{"ret", "long f(long);", "f: it reads %rax, which nothing has set"},

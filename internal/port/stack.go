@@ -98,12 +98,12 @@ func (l *lifter) stackAfter(ln line, f frame, above int64) frame {
 	for _, text := range ln.operands {
 		switch offset, known := l.stackOffset(text, f); {
 		case l.function == nil && f.sp == 0 && isSP(text) && !isSP(ln.operands[last]) && ln.operands[last] != "%rbp":
-			panic(refusal{Machine, "the C function's stack pointer has no portable meaning"})
+			panic(refusal{status: Machine, reason: "the C function's stack pointer has no portable meaning"})
 		case !known || name == "lea":
 		case offset >= above || offset < f.sp-redZone:
 			refuse("`%s` lies outside its part of the stack", text)
 		case 0 <= offset && offset < 8:
-			panic(refusal{Machine, "the return address has no portable meaning"})
+			panic(refusal{status: Machine, reason: "the return address has no portable meaning"})
 		}
 	}
 	switch {

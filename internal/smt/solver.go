@@ -12,7 +12,7 @@ import (
 )
 
 // ErrNoSolver says how to get proofs.
-var ErrNoSolver = errors.New("proofs need an SMT solver: install z3 or cvc5, or name one with --solver")
+var ErrNoSolver = errors.New("proofs need an SMT solver: install z3 or cvc5")
 
 // DefaultEffort is the work that a query may take, in z3's resource units: about a second.
 const DefaultEffort = 3_000_000

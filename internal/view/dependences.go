@@ -16,7 +16,8 @@ const maxDependenceEdges = 24
 
 // Dependences pictures each function's dependence graph beside the iteration space of its first two-deep nest.
 // A page has a scene for each further nest, and for each dependence.
-func Dependences(ctx context.Context, program *ir.Program, funcs []*depend.Report) *Picture {
+// If there are several functions, howToPick ends the caption that says so.
+func Dependences(ctx context.Context, program *ir.Program, funcs []*depend.Report, howToPick string) *Picture {
 	p := &Picture{title: "deps " + program.Source.Name, legend: []key{{path, "a loop carries it"}}}
 	funcs = slices.DeleteFunc(slices.Clone(funcs), func(f *depend.Report) bool { return len(f.Dependences) == 0 })
 	if len(funcs) == 0 {
@@ -30,7 +31,7 @@ func Dependences(ctx context.Context, program *ir.Program, funcs []*depend.Repor
 		graphs = append(graphs, g)
 	}
 	if len(funcs) > 1 {
-		note := fmt.Sprintf("%s is one of %d functions with dependences; --func picks another", funcs[0].Func.Name, len(funcs))
+		note := fmt.Sprintf("%s is one of %d functions with dependences%s", funcs[0].Func.Name, len(funcs), howToPick)
 		p.scenes[0].Caption = append(p.scenes[0].Caption, note)
 	}
 	for _, g := range graphs {

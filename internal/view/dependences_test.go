@@ -28,7 +28,7 @@ for i := 1 to 3 {
     a[i][j] := a[i - 1][j] + a[i][j + 1]
   }
 }`)
-	picture := Dependences(t.Context(), program, listed(t, program))
+	picture := Dependences(t.Context(), program, listed(t, program), "")
 	var got []string
 	for _, e := range picture.panels[1].edges {
 		got = append(got, fmt.Sprintf("%s → %s %s", e.from.text, e.to.text, e.line))

@@ -245,7 +245,7 @@ func testVisits(ctx context.Context, t *testing.T) {
 
 func testDependences(ctx context.Context, t *testing.T) {
 	program := parse(t, "p.ir", "var a: [3][3]int\nfor i := 1 to 2 {\n  for j := 1 to 2 { a[i][j] := a[i - 1][j] }\n}")
-	page := open(ctx, t, Dependences(t.Context(), program, listed(t, program)))
+	page := open(ctx, t, Dependences(t.Context(), program, listed(t, program), ""))
 	page.click(`.node[aria-label="i = 2, j = 1"]`)
 	page.want("#why", "a[i - 1][j] here follows a[i][j] when i = 1, j = 1: flow")
 	page.want(onWay, "i = 1, j = 1")

@@ -136,7 +136,8 @@ func (p *textParser) function() *function {
 	case "struct":
 		p.must(p.pos, unsupported("`struct`", "struct"))
 	case "{":
-		p.fail(p.pos, "expected a function such as `@main`; for Bril's JSON, give `--lang bril-json`")
+		panic(p.source.Errorf(p.pos, "expected a function such as `@main`, but this looks like Bril's JSON").
+			MendedBy(ir.OptionLanguage, "bril-json"))
 	}
 	f := &function{pos: p.pos, line: p.line}
 	f.name = p.name("@", "a function such as `@main`")

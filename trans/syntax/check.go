@@ -52,7 +52,7 @@ func (c *Case) roles() map[*ir.Var]role {
 func (c *Case) checkBindings(fixed map[string]bool) error {
 	roles := c.roles()
 	for slot, v := range c.Metas {
-		fail := func(format string) error { return c.Source.Errorf(v.Pos, format, v.Name, v.Meta) }
+		fail := func(format string) *ir.Error { return c.Source.Errorf(v.Pos, format, v.Name, v.Meta) }
 		switch r := roles[v]; {
 		case r == 0:
 			return fail("`%s: %s` is declared and never used")
@@ -61,8 +61,8 @@ func (c *Case) checkBindings(fixed map[string]bool) error {
 			return fail("nothing binds `%[1]s`, which a replacement uses; for a new variable, add `fresh(%[1]s)`" +
 				" to the condition")
 		case r&inReplacement != 0 && v.Meta == ir.MetaConst:
-			return fail("nothing binds `%[1]s`, which a replacement uses; compute it with `%[1]s is …`, or give it" +
-				" a default for --set to change: `%[1]s: const = 1`")
+			return fail("nothing binds `%[1]s`, which a replacement uses; compute it with `%[1]s is …`, or give it"+
+				" a default: `%[1]s: const = 1`").MendedBy(ir.OptionSet, "")
 		case r&inReplacement != 0:
 			return fail("nothing binds `%[1]s`, which a replacement uses; name it in a pattern or in the condition")
 		case r&underNot != 0:

@@ -64,9 +64,9 @@ func TestQueryErrors(t *testing.T) {
 	for _, c := range [][3]string{
 		{"", "", "r.trans:1:1: expected a formula, found the end of the text"},
 		{"def(x) adn use(x)", "", "r.trans:1:8: expected an operator, found `adn`; did you mean `and`?"},
-		{"def(x)", "x: vra", "--for:1:4: expected a kind (node, var, const, expr, stmt, block or op), found `vra`; did you mean `var`?"},
+		{"def(x)", "x: vra", "declarations:1:4: expected a kind (node, var, const, expr, stmt, block or op), found `vra`; did you mean `var`?"},
 		{"def(x)", "x: node", "r.trans:1:5: expected a var, but `x` is a node"},
-		{"stmt(s)", "", "r.trans:1:6: `s` is not declared; add --for 's: stmt'"},
+		{"stmt(s)", "", "r.trans:1:6: `s` is not declared; declare it"},
 	} {
 		if _, err := library().Query(source(c[0]), c[1], nil); fmt.Sprint(err) != c[2] {
 			t.Errorf("%s: got %v, want %s", c[0], err, c[2])

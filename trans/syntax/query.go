@@ -6,6 +6,9 @@ import (
 	"transcheck/ir"
 )
 
+// DeclarationsName stands in place of a file's name in an error about the declarations of a query.
+const DeclarationsName = "declarations"
+
 // Query reads a formula on its own. The declarations, such as `x: var, n: node`, may be empty; every other name
 // is the program's. If within is not nil, the formula sees that file's macros.
 func (l *Library) Query(src *ir.Source, declarations string, within *File) (*Query, error) {
@@ -16,7 +19,7 @@ func (l *Library) Query(src *ir.Source, declarations string, within *File) (*Que
 	err := l.run(options, func(ld *loader) {
 		// The program's names take the slots below the quantifiers', so a first reading finds them.
 		for range 2 {
-			header := ld.parser(it, wholeOf(&ir.Source{Name: "--for", Text: []byte(declarations)}))
+			header := ld.parser(it, wholeOf(&ir.Source{Name: DeclarationsName, Text: []byte(declarations)}))
 			if strings.TrimSpace(declarations) != "" {
 				q.Declared, _ = header.declarations(false)
 				header.expectEnd("`,`")
@@ -43,7 +46,7 @@ func (p *parser) programName(name string, pos ir.Pos, kind ir.MetaKind) *ir.Var 
 		kind = ir.MetaVar
 	}
 	if kind != ir.MetaVar && kind != ir.MetaNode {
-		p.failAt(pos, "`%s` is not declared; add --for '%s: %s'", name, name, kind)
+		must(p.part.Source.Errorf(pos, "`%s` is not declared; declare it", name).MendedBy(ir.OptionDeclare, name+": "+kind.String()))
 	}
 	for _, v := range p.query.Names {
 		if v.Name == name && v.Meta == kind {

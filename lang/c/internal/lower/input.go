@@ -65,7 +65,7 @@ func (u *Unit) firstValue(f *Func, o *tree.Object) (interp.Arg, error) {
 	switch {
 	case !known:
 		return arg, u.File.Source.Errorf(ir.Pos(o.Scope.Start+1),
-			"the first value of %s is not known; give it with --input", o.Name)
+			"the first value of %s is not known", o.Name).MendedBy(ir.OptionInput, "")
 	case f.Vars[f.VarOf[o].ID].Boxed:
 		arg.Extents = []int{1}
 	case len(o.Dims) == 0:

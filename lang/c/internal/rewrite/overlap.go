@@ -139,8 +139,8 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 		return csyntax.Expr{Text: "sizeof " + of.Text, Precedence: csyntax.PrecUnary}.To(csyntax.Double)
 	}
 	cannot := func(n *ir.Node, why string) {
-		w.refuse(int(n.Pos)-1, "%s and %s may overlap, and that cannot be tested first, since %s; "+
-			"declare them restrict or pass --assume-no-alias", w.name(v), w.name(other), why)
+		panic(w.file.Source.Errorf(n.Pos, "%s and %s may overlap, and that cannot be tested first, since %s; "+
+			"declare them restrict", w.name(v), w.name(other), why).MendedBy(ir.OptionNoAlias, ""))
 	}
 	var first, last []*ir.Expr
 	for _, a := range all {
