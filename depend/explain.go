@@ -210,7 +210,7 @@ func (d *Dependence) Remark() string {
 		return "the two updates may run in either order"
 	case d.doubt == nil:
 		return ""
-	case d.doubt == affine.Intricate:
+	case d.doubt == affine.TooComplex:
 		return "assumed: the control flow around it is too intricate to follow"
 	case d.doubt.Op == ir.OpCall:
 		return "assumed: the test knows what " + d.doubt.Callee.Name + " may touch, but not where or when"

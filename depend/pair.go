@@ -6,6 +6,7 @@ import (
 	"transcheck/depend/affine"
 	"transcheck/depend/omega"
 	"transcheck/ir"
+	"transcheck/ir/linear"
 	"transcheck/loopnest"
 )
 
@@ -119,7 +120,7 @@ func (p *pair) compareObjects() (private int, mayMeet bool) {
 		}
 		distinct := isOwn(a) && (isOwn(b) || isParam(b)) || isOwn(b) && isParam(a)
 		return private, !distinct
-	} else if a.Kind == affine.Allocation && !a.Restless {
+	} else if a.Kind == affine.Allocation && !a.InCycle {
 		return a.Level, true
 	}
 	return private, true
@@ -227,7 +228,7 @@ func (p *pair) measure(l *level, depth int) {
 		l.gap = p.sys.Difference(to, 1, from, 0)
 	}
 	if named := p.at(depth); named != nil && named.Within > 0 {
-		if most, ok := omega.MulAdd(named.Within, step, step-1); ok {
+		if most, ok := linear.MulAdd(named.Within, step, step-1); ok {
 			p.sys.Set.NonNeg = append(p.sys.Set.NonNeg, l.gap.Scaled(1, most), l.gap.Scaled(-1, most))
 		}
 	}

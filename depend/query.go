@@ -150,7 +150,7 @@ func (a *Analysis) newSearch(q Query) (*search, string) {
 	if a.forest.Loop(level.Sibling).Parent != outermost.Parent {
 		return nil, fmt.Sprintf("the loops at lines %d and %d are not siblings", level.Loop.Line, level.Sibling.Line)
 	}
-	s.sharing = affine.Sharing{Depth: outermost.Depth - 1, Restless: level.Loop == level.Sibling}
+	s.sharing = affine.Sharing{Depth: outermost.Depth - 1, OneInnerLoop: level.Loop == level.Sibling}
 	return s, ""
 }
 

@@ -50,7 +50,7 @@ func (p *pair) refine() bool {
 		Choices: r.base.Choices,
 	}
 	start := open
-	if around := p.outerLoop(); around.Tangled && !p.sharing.Restless {
+	if around := p.outerLoop(); around.Tangled && !p.sharing.OneInnerLoop {
 		start = either
 	}
 	r.descend(start, nil)
@@ -169,7 +169,7 @@ func (r *refiner) dependence(flipped bool, ord order, point omega.Point) *Depend
 		d.Var = source.v
 	}
 	if ord == either && d.doubt == nil {
-		d.doubt = affine.Intricate
+		d.doubt = affine.TooComplex
 	}
 	switch {
 	case point == nil && r.steps <= 0:

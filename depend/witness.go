@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"transcheck/depend/affine"
 	"transcheck/depend/omega"
 	"transcheck/ir"
 	"transcheck/loopnest"
@@ -81,7 +82,7 @@ func (p *pair) newMeeting() *meeting {
 		if t.medium == Element && !t.whole {
 			extents := values.Extents(t.v)
 			for _, dim := range slices.Sorted(maps.Keys(extents)) {
-				if f := p.placeOf(t)[dim]; f.IsAffine() {
+				if f := p.placeOf(t)[dim]; affine.IsExact(f) {
 					m.inRange.NonNeg = append(m.inRange.NonNeg,
 						p.sys.Row(f, side), p.sys.Difference(extents[dim].PlusConst(-1), side, f, side))
 				}

@@ -10,19 +10,20 @@ import (
 	"transcheck/loopnest"
 )
 
-// changes lists, for each variable, the places in the forest's order of the nodes that may change it.
+// changes lists, for each variable, the nodes that may change it, by their positions in the forest's order. So the
+// last change before a node is one binary search. The lists follow edits without a new pass over the function.
 type changes struct {
 	forest    *loopnest.Forest
-	stmts     []ir.Stmt // by place, as they were when they were listed
+	stmts     []ir.Stmt // by position, as they were when they were listed
 	addressed effects.Addressed
-	byVar     []places
-	cells     places // stands for all that a pointer may lead to, variables whose address is taken included
-	memory    *ir.Var
+	byVar     []positions
+	cells     positions // stands for all that a pointer may lead to, variables whose address is taken included
+	memory    *ir.Var   // the variable whose list is cells
 
 	// moved has the nodes whose place in the graph the forest no longer knows, with their statements.
 	moved map[*ir.Node]ir.Stmt
-	// astray has what any of those may change, or once might. Outside all loops, its list cannot be trusted.
-	astray map[*ir.Var]bool
+	// stale has the variables that a moved node may change, or could before. Outside all loops, their lists are wrong.
+	stale map[*ir.Var]bool
 }
 
 func newChanges(forest *loopnest.Forest) *changes {
@@ -37,22 +38,23 @@ func newChanges(forest *loopnest.Forest) *changes {
 }
 
 func (c *changes) listAll() {
-	c.byVar, c.cells = make([]places, len(c.forest.Func.Vars)), nil
+	c.byVar, c.cells = make([]positions, len(c.forest.Func.Vars)), nil
 	for at := range c.stmts {
-		c.list(at, (*places).add)
+		c.list(at, (*positions).add)
 	}
 }
 
 // of returns the list for a variable, or for c.memory.
-func (c *changes) of(v *ir.Var) *places {
+func (c *changes) of(v *ir.Var) *positions {
 	if v == c.memory || c.addressed.Has(v) {
 		return &c.cells
 	}
-	c.byVar = append(c.byVar, make([]places, max(0, int(v.ID)+1-len(c.byVar)))...)
+	c.byVar = append(c.byVar, make([]positions, max(0, int(v.ID)+1-len(c.byVar)))...)
 	return &c.byVar[v.ID]
 }
 
-func (c *changes) list(at int, edit func(*places, int32)) {
+// list applies edit, which adds or removes, to the list of each variable that the statement at a position may change.
+func (c *changes) list(at int, edit func(*positions, int32)) {
 	s := c.stmts[at]
 	effects.EachChanged(s, func(v *ir.Var) { edit(c.of(v), int32(at)) })
 	if c.addressed.ChangesCells(s) && (s.Kind != ir.Call || s.Src.Callee.Pure == nil) {
@@ -60,29 +62,31 @@ func (c *changes) list(at int, edit func(*places, int32)) {
 	}
 }
 
+// update takes note of the new statement of n.
 func (c *changes) update(n *ir.Node) {
 	old, isMoved := c.moved[n]
 	at := c.forest.Place(n)
 	switch {
 	case isMoved:
 		c.moved[n] = n.Stmt
-		c.distrust(n.Stmt)
+		c.markStale(n.Stmt)
 	case at < 0:
 		return
 	default:
-		c.list(at, (*places).remove)
-		old, c.stmts[at] = c.stmts[at], n.Stmt
+		c.list(at, (*positions).remove)
+		old = c.stmts[at]
+		c.stmts[at] = n.Stmt
 	}
-	gained := c.takesAddress(n.Stmt)
+	gained := c.takesNewAddress(n.Stmt)
 	c.addressed.Count(old, -1)
 	c.addressed.Count(n.Stmt, 1)
-	if gained || c.takesAddress(old) {
+	if gained || c.takesNewAddress(old) {
 		c.listAll()
-		if c.astray != nil { // a moved node may now change a cell
-			c.astray[c.memory] = true
+		if c.stale != nil { // a moved node may now change a cell
+			c.stale[c.memory] = true
 		}
 	} else if !isMoved {
-		c.list(at, (*places).add)
+		c.list(at, (*positions).add)
 	}
 }
 
@@ -92,15 +96,16 @@ func (c *changes) move(n *ir.Node) {
 		return
 	}
 	if c.moved == nil {
-		c.moved, c.astray = map[*ir.Node]ir.Stmt{}, map[*ir.Var]bool{}
+		c.moved, c.stale = map[*ir.Node]ir.Stmt{}, map[*ir.Var]bool{}
 	}
 	var old ir.Stmt
 	if at := c.forest.Place(n); at >= 0 {
-		c.list(at, (*places).remove)
-		old, c.stmts[at] = c.stmts[at], ir.Stmt{}
+		c.list(at, (*positions).remove)
+		old = c.stmts[at]
+		c.stmts[at] = ir.Stmt{}
 	}
 	c.moved[n] = old
-	c.distrust(old)
+	c.markStale(old)
 }
 
 func (c *changes) isMoved(n *ir.Node) bool {
@@ -108,15 +113,15 @@ func (c *changes) isMoved(n *ir.Node) bool {
 	return is
 }
 
-func (c *changes) distrust(s ir.Stmt) {
-	effects.EachChanged(s, func(v *ir.Var) { c.astray[v] = true })
+func (c *changes) markStale(s ir.Stmt) {
+	effects.EachChanged(s, func(v *ir.Var) { c.stale[v] = true })
 	if c.addressed.ChangesCells(s) {
-		c.astray[c.memory] = true
+		c.stale[c.memory] = true
 	}
 }
 
-func (c *changes) isAstray(v *ir.Var) bool {
-	return c.astray != nil && (c.astray[v] || c.astray[c.memory] && c.addressed.Has(v))
+func (c *changes) isStale(v *ir.Var) bool {
+	return c.stale != nil && (c.stale[v] || c.stale[c.memory] && c.addressed.Has(v))
 }
 
 // mayChange reports whether s may change a variable, or c.memory.
@@ -127,25 +132,30 @@ func (c *changes) mayChange(s ir.Stmt, v *ir.Var) bool {
 	return c.addressed.MayDef(s, v)
 }
 
-// takesAddress reports whether s takes the address of a variable that is not counted as addressed.
-func (c *changes) takesAddress(s ir.Stmt) bool {
-	return s.Any(func(e *ir.Expr) bool { return e.Op == ir.OpAddr && !c.addressed.Has(e.Args[0].Var) })
+// takesNewAddress reports whether s takes the address of a variable that is not counted as addressed.
+func (c *changes) takesNewAddress(s ir.Stmt) bool {
+	for access := range effects.Accesses(s) {
+		if access.Mode == effects.Address && !c.addressed.Has(access.Var) {
+			return true
+		}
+	}
+	return false
 }
 
-// places is a sorted set, in chunks so that an edit moves few of its members.
-type places [][]int32
+// positions is a sorted set, in chunks so that an edit moves few of its members.
+type positions [][]int32
 
 const chunkSize = 256
 
 // find returns where the first member that is at least p stands, or else the end of the last chunk.
-func (s places) find(p int32) (chunk, at int) {
+func (s positions) find(p int32) (chunk, at int) {
 	chunk = sort.Search(len(s)-1, func(k int) bool { return s[k][len(s[k])-1] >= p })
 	at, _ = slices.BinarySearch(s[chunk], p)
 	return chunk, at
 }
 
-// around returns the last member before p, or -1, and the first from p on, or a number past every place.
-func (s places) around(p int) (before, from int) {
+// around returns the last member before p, or -1, and the first from p on, or a number past every position.
+func (s positions) around(p int) (before, from int) {
 	before, from = -1, math.MaxInt32
 	if len(s) == 0 {
 		return before, from
@@ -162,9 +172,9 @@ func (s places) around(p int) (before, from int) {
 	return before, from
 }
 
-func (s *places) add(p int32) {
+func (s *positions) add(p int32) {
 	if len(*s) == 0 {
-		*s = places{{p}}
+		*s = positions{{p}}
 		return
 	}
 	chunk, at := s.find(p)
@@ -173,18 +183,20 @@ func (s *places) add(p int32) {
 		return
 	}
 	members = slices.Insert(members, at, p)
-	if (*s)[chunk] = members; len(members) > chunkSize {
+	(*s)[chunk] = members
+	if len(members) > chunkSize {
 		(*s)[chunk] = members[:chunkSize/2]
 		*s = slices.Insert(*s, chunk+1, slices.Clone(members[chunkSize/2:]))
 	}
 }
 
-func (s *places) remove(p int32) {
+func (s *positions) remove(p int32) {
 	if _, from := s.around(int(p)); from != int(p) {
 		return
 	}
 	chunk, at := s.find(p)
-	if (*s)[chunk] = slices.Delete((*s)[chunk], at, at+1); len((*s)[chunk]) == 0 {
+	(*s)[chunk] = slices.Delete((*s)[chunk], at, at+1)
+	if len((*s)[chunk]) == 0 {
 		*s = slices.Delete(*s, chunk, chunk+1)
 	}
 }

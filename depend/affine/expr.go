@@ -2,48 +2,53 @@ package affine
 
 import (
 	"math/bits"
+	"slices"
 
-	"transcheck/depend/omega"
 	"transcheck/ir"
+	"transcheck/ir/linear"
 )
+
+// The value of an expression is worked out from its operands' forms. A sum, or a product with a constant, is a form
+// again. min, max and division by a constant give a Derived symbol, which linear constraints define exactly.
+// Anything else is an Unknown symbol. Symbols are numbered by value: one operation on equal forms is one symbol.
 
 // Of returns the value of e just before n runs. A pointer's value is its object's symbol plus a number of cells.
 func (v *Values) Of(e *ir.Expr, n *ir.Node) Form {
-	f := v.raw(e, n)
+	f := v.residue(e, n)
 	if e.Type.Wraps() {
-		return v.settle(f, e, v.paths.of(n))
+		return v.wrap(f, e, v.paths.of(n))
 	}
 	return f
 }
 
-// raw returns the value of e, but for a wrapping type only modulo its size. It is never spoilt.
-func (v *Values) raw(e *ir.Expr, n *ir.Node) Form {
+// residue returns the value of e, but for a wrapping type only modulo its size. It is always valid.
+func (v *Values) residue(e *ir.Expr, n *ir.Node) Form {
 	switch e.Op {
 	case ir.OpVar:
 		return v.before(e.Var, n)
 	case ir.OpConst:
-		if f := constant(e.Int()); !f.spoilt {
+		if f := constant(e.Int()); f.Valid() {
 			return f
 		}
 		return v.unknown(e)
 	case ir.OpAddr:
-		s := v.symbolNamed(name{Address, e.Args[0].Var, nil, v.forest.Root}, e)
-		s.Restless = false
+		s := v.symbolFor(origin{Address, e.Args[0].Var, nil, v.forest.Root}, e)
+		s.InCycle = false
 		return s.Form()
 	case ir.OpDeref:
-		return v.unknown(e, v.before(v.changes.memory, n), v.raw(e.Args[0], n))
+		return v.unknown(e, v.before(v.changes.memory, n), v.residue(e.Args[0], n))
 	}
 	var few [2]Form
 	operands := few[:0]
 	for _, arg := range e.Args {
 		if keepsResidues(e) {
-			operands = append(operands, v.raw(arg, n))
+			operands = append(operands, v.residue(arg, n))
 		} else {
 			operands = append(operands, v.Of(arg, n))
 		}
 	}
 	if e.Op != ir.OpIndex && (e.Type.IsInteger() || e.Type.Kind == ir.Pointer) && !e.Args[0].Type.IsFloat() {
-		if f := v.apply(e, operands[0], operands[len(operands)-1]); !f.spoilt {
+		if f := v.apply(e, operands[0], operands[len(operands)-1]); usable(f) {
 			return f
 		}
 	}
@@ -62,7 +67,7 @@ func keepsResidues(e *ir.Expr) bool {
 	return false
 }
 
-// apply returns the value of an integer operation on x, or on x and y, or a spoilt form.
+// apply returns the value of an integer operation on x, or on x and y, or an invalid form.
 func (v *Values) apply(e *ir.Expr, x, y Form) Form {
 	switch e.Op {
 	case ir.OpConvert:
@@ -70,48 +75,49 @@ func (v *Values) apply(e *ir.Expr, x, y Form) Form {
 	case ir.OpAdd:
 		return x.Plus(1, y)
 	case ir.OpSub:
-		return x.minus(y)
+		return x.Minus(y)
 	case ir.OpNeg:
-		return x.times(-1)
+		return x.Times(-1)
 	case ir.OpMul:
 		return v.multiply(e, x, y)
 	case ir.OpMax:
 		return v.greater(e, x, y)
 	case ir.OpMin:
-		return v.greater(e, x.times(-1), y.times(-1)).times(-1)
+		return v.greater(e, x.Times(-1), y.Times(-1)).Times(-1)
 	case ir.OpAbs:
-		return v.greater(e, x, x.times(-1))
+		return v.greater(e, x, x.Times(-1))
 	}
 	if y.IsConst() && len(e.Args) == 2 {
 		return v.applyConst(e, x, y.Const)
 	}
-	return Form{spoilt: true}
+	return invalid
 }
 
+// applyConst is apply for the operations that are linear only with a constant right operand.
 func (v *Values) applyConst(e *ir.Expr, x Form, c int64) Form {
 	size, sign := max(c, -c), max(-1, min(c, 1))
 	switch {
 	case e.Op == ir.OpDiv && c != 0:
-		return v.quotient(e, ir.OpDiv, x, size).times(sign)
+		return v.quotient(e, ir.OpDiv, x, size).Times(sign)
 	case e.Op == ir.OpRem && c != 0:
 		return x.Plus(-size, v.quotient(e, ir.OpDiv, x, size))
 	case e.Op == ir.OpFloorDiv && c != 0:
-		return v.quotient(e, ir.OpFloorDiv, x.times(sign), size)
+		return v.quotient(e, ir.OpFloorDiv, x.Times(sign), size)
 	case c < 0 || c > 1<<62:
 	case e.Op == ir.OpShl && c < 62:
-		return x.times(1 << c)
+		return x.Times(1 << c)
 	case e.Op == ir.OpShr && c < 62:
 		return v.quotient(e, ir.OpFloorDiv, x, 1<<c)
 	case e.Op == ir.OpBitAnd && bits.OnesCount64(uint64(c+1)) == 1:
 		return x.Plus(-c-1, v.quotient(e, ir.OpFloorDiv, x, c+1))
 	}
-	return Form{spoilt: true}
+	return invalid
 }
 
 // greater returns max(x, y).
 func (v *Values) greater(source *ir.Expr, x, y Form) Form {
-	switch gap := x.minus(y); {
-	case gap.spoilt:
+	switch gap := x.Minus(y); {
+	case !gap.Valid():
 		return gap
 	case gap.IsConst() && gap.Const >= 0:
 		return x
@@ -119,27 +125,27 @@ func (v *Values) greater(source *ir.Expr, x, y Form) Form {
 		return y
 	}
 	return v.derived(source, ir.OpMax, []Form{x, y}, func(m Form) Condition {
-		return nonNeg(m.minus(x), m.minus(y)).and(either(nonNeg(x.minus(m)), nonNeg(y.minus(m))))
+		return nonNeg(m.Minus(x), m.Minus(y)).and(either(nonNeg(x.Minus(m)), nonNeg(y.Minus(m))))
 	})
 }
 
 // quotient returns x / by or floordiv(x, by), for a positive divisor.
 func (v *Values) quotient(source *ir.Expr, op ir.Op, x Form, by int64) Form {
 	switch {
-	case by == 1 || x.spoilt:
+	case by == 1 || !x.Valid():
 		return x
 	case x.IsConst() && op == ir.OpDiv:
 		return constant(x.Const / by)
 	case x.IsConst():
-		return constant(omega.FloorDiv(x.Const, by))
+		return constant(linear.FloorDiv(x.Const, by))
 	}
 	return v.derived(source, op, []Form{x, constant(by)}, func(q Form) Condition {
 		rest := x.Plus(-by, q)
-		below := rest.times(-1).PlusConst(by - 1)
+		below := rest.Times(-1).PlusConst(by - 1)
 		if op == ir.OpFloorDiv {
 			return nonNeg(rest, below)
 		}
-		sameSign := either(nonNeg(x, rest), nonNeg(x.times(-1), rest.times(-1)))
+		sameSign := either(nonNeg(x, rest), nonNeg(x.Times(-1), rest.Times(-1)))
 		return nonNeg(rest.PlusConst(by-1), below).and(sameSign)
 	})
 }
@@ -174,21 +180,22 @@ func (v *Values) function(kind Kind, op ir.Op, source *ir.Expr, operands []Form)
 		}
 	}
 	for _, f := range operands {
-		key = f.appendKey(key)
+		key = appendKey(key, f)
 	}
 	if s = v.functions[string(key)]; s != nil {
 		return s, false
 	}
 	v.symbols++
-	s = &Symbol{Kind: kind, Source: source, id: v.symbols, op: op, operands: append([]Form(nil), operands...)}
+	s = &Symbol{Kind: kind, Source: source, id: v.symbols, op: op, operands: slices.Clone(operands)}
 	for _, f := range operands {
 		for _, t := range f.Terms {
-			if t.Level > s.Level {
-				s.Level, s.Restless = t.Level, false
+			if t.Atom.Level > s.Level {
+				s.Level = t.Atom.Level
+				s.InCycle = false
 			}
-			s.Restless = s.Restless || t.Restless && t.Level == s.Level
-			if s.inexact == nil && t.Kind != Carried {
-				s.inexact = t.inexact
+			s.InCycle = s.InCycle || t.Atom.InCycle && t.Atom.Level == s.Level
+			if s.inexact == nil && t.Atom.Kind != Carried {
+				s.inexact = t.Atom.inexact
 			}
 		}
 	}
@@ -202,15 +209,17 @@ const maxAtoms = 64
 // Truth returns what is known when e, a bool or an integer, is true or is false just before n.
 func (v *Values) Truth(e *ir.Expr, n *ir.Node, holds bool) Condition {
 	if e.Op.IsComparison() && e.Args[0].Type.IsInteger() { // the common case needs no symbol
-		return compare(e.Op, v.Of(e.Args[0], n).minus(v.Of(e.Args[1], n)), holds)
+		return compare(e.Op, v.Of(e.Args[0], n).Minus(v.Of(e.Args[1], n)), holds)
 	}
 	atoms := maxAtoms
 	return truth(v.Of(e, n), holds, &atoms)
 }
 
+// truth expands a bool into comparisons, as long as atoms, which it counts down, lasts.
 func truth(f Form, holds bool, atoms *int) Condition {
-	s := f.symbol()
-	if *atoms--; s == nil || s.typ != ir.BoolType {
+	s := symbolOf(f)
+	*atoms--
+	if s == nil || s.typ != ir.BoolType {
 		return compare(ir.OpNe, f, holds)
 	}
 	switch {
@@ -222,8 +231,8 @@ func truth(f Form, holds bool, atoms *int) Condition {
 	case s.op == ir.OpAnd, s.op == ir.OpOr:
 		return either(truth(s.operands[0], holds, atoms), truth(s.operands[1], holds, atoms))
 	case s.op.IsComparison() && s.Source.Args[0].Type.IsInteger():
-		gap := s.operands[0].minus(s.operands[1])
-		if flag := gap.symbol(); flag != nil && flag.typ == ir.BoolType && (s.op == ir.OpNe || s.op == ir.OpEq) {
+		gap := s.operands[0].Minus(s.operands[1])
+		if flag := symbolOf(gap); flag != nil && flag.typ == ir.BoolType && (s.op == ir.OpNe || s.op == ir.OpEq) {
 			return truth(gap, holds == (s.op == ir.OpNe), atoms) // C's int(a < b) != 0
 		}
 		return compare(s.op, gap, holds)
@@ -237,10 +246,10 @@ func compare(op ir.Op, gap Form, holds bool) Condition {
 	case op == ir.OpEq && holds, op == ir.OpNe && !holds:
 		return zero(gap)
 	case op == ir.OpEq, op == ir.OpNe:
-		return either(nonNeg(gap.PlusConst(-1)), nonNeg(gap.times(-1).PlusConst(-1)))
+		return either(nonNeg(gap.PlusConst(-1)), nonNeg(gap.Times(-1).PlusConst(-1)))
 	}
 	if (op == ir.OpLt || op == ir.OpLe) == holds {
-		gap = gap.times(-1)
+		gap = gap.Times(-1)
 	}
 	if (op == ir.OpLt || op == ir.OpGt) == holds {
 		gap = gap.PlusConst(-1)

@@ -1,13 +1,18 @@
 package affine
 
 import (
+	"cmp"
 	"slices"
 
 	"transcheck/ir"
 	"transcheck/loopnest"
 )
 
-// Limits on how the ways into one node are kept apart.
+// Each node has a path condition: what must hold for control to get there. One pass in the forest's order builds them
+// all from the edges alone, as a tree of steps. A step becomes linear constraints only when a question needs it.
+// Where the exact condition would be too large, the step is unknown: it allows everything, and is marked inexact.
+
+// Limits on how the paths into one node are kept apart.
 const (
 	maxOptions = 8
 	maxLength  = 64 // of the part of a path that is looked at
@@ -20,27 +25,26 @@ type path struct {
 	parent  *path
 	length  int
 	loop    *loopnest.Loop // the innermost loop that the step lies in, or the root
-	node    *ir.Node       // the condition of a branch; for other kinds, one to blame, or nil
+	node    *ir.Node       // the condition of a branch; for other kinds, the cause of their being inexact, or nil
 	holds   bool           // the branch is the `then` edge
 	fork    *fork          // of a branch, or of one of a loop's several exits
 	options []*path        // of a union; each extends the parent
-
 }
 
 type pathKind uint8
 
 const (
-	start  pathKind = iota
-	branch          // an edge of a condition
-	inside          // some iteration of the loop
-	union           // any of the options
-	vague           // a step about which nothing is known
+	start       pathKind = iota
+	branch               // an edge of a condition
+	inside               // some iteration of the loop
+	union                // any of the options
+	unknownStep          // a step about which nothing is known
 )
 
 // A fork is a place from which several paths go on. When all of them meet, it is as if it had not been there.
 type fork struct {
 	from *path
-	ways int
+	ways int // how many go on from it
 	met  int // how many of them lead to the node at
 	at   *ir.Node
 }
@@ -64,23 +68,21 @@ func (ps *paths) of(n *ir.Node) *path { return ps.byPlace[ps.forest.Place(n)] }
 
 func (p *path) extend(step path) *path {
 	step.parent, step.length = p, p.length+1
-	if step.loop == nil {
-		step.loop = p.loop
-	}
+	step.loop = cmp.Or(step.loop, p.loop)
 	return &step
 }
 
 func newPaths(forest *loopnest.Forest) *paths {
 	nodes := forest.Root.Nodes
 	ps := &paths{forest: forest, byPlace: make([]*path, len(nodes)), loops: make([]loopEdges, len(forest.Loops))}
-	tangled := ps.surveyEdges()
-	// Most nodes have one way in, which waits in byPlace. The others' further ways wait here.
+	closesCycle := ps.surveyEdges()
+	// Until a node's turn comes, byPlace holds the path along its first incoming edge, and more those along the others.
 	more := map[*ir.Node][]*path{}
 	ps.byPlace[0] = &path{kind: start, loop: forest.Root}
 	for at, n := range nodes {
 		p := ps.byPlace[at]
-		if tangled[n] {
-			p = ps.vagueAt(n)
+		if closesCycle[n] {
+			p = ps.unknownPathTo(n)
 		} else if ways, ok := more[n]; ok {
 			p = ps.meet(n, append(ways, p))
 			delete(more, n)
@@ -107,17 +109,17 @@ func newPaths(forest *loopnest.Forest) *paths {
 	return ps
 }
 
-// surveyEdges finds each loop's latches and exits, and returns the nodes at which other cycles close.
-func (ps *paths) surveyEdges() (tangled map[*ir.Node]bool) {
-	tangled = map[*ir.Node]bool{}
+// surveyEdges finds each loop's latches and exits, and returns the nodes at which irreducible cycles close.
+func (ps *paths) surveyEdges() (closesCycle map[*ir.Node]bool) {
+	closesCycle = map[*ir.Node]bool{}
 	for at, n := range ps.forest.Root.Nodes {
 		for _, to := range n.Succs() {
 			for l := ps.forest.Innermost(n); l != nil && !l.Contains(to); l = l.Parent {
 				edges := &ps.loops[l.Index]
 				edges.exits++
-				if edges.fork.ways, edges.lastExit = edges.exits, n; edges.exit == nil {
-					edges.exit = n
-				}
+				edges.fork.ways++
+				edges.exit = cmp.Or(edges.exit, n)
+				edges.lastExit = n
 			}
 			if ps.forest.Place(to) > at {
 				continue
@@ -126,11 +128,11 @@ func (ps *paths) surveyEdges() (tangled map[*ir.Node]bool) {
 				edges := &ps.loops[ps.forest.Loop(to).Index]
 				edges.latches = append(edges.latches, n)
 			} else {
-				tangled[to] = true
+				closesCycle[to] = true
 			}
 		}
 	}
-	return tangled
+	return closesCycle
 }
 
 // outermostLeft returns the outermost loop that holds from and not to, or nil.
@@ -148,7 +150,7 @@ func (ps *paths) along(n *ir.Node, slot int, split *fork) *path {
 		if edges.exits == 1 {
 			return edges.entry
 		}
-		return edges.entry.extend(path{kind: vague, node: n, fork: &edges.fork})
+		return edges.entry.extend(path{kind: unknownStep, node: n, fork: &edges.fork})
 	}
 	if split == nil {
 		return ps.of(n)
@@ -156,17 +158,18 @@ func (ps *paths) along(n *ir.Node, slot int, split *fork) *path {
 	return ps.of(n).extend(path{kind: branch, node: n, holds: slot == 0, fork: split})
 }
 
-// vagueAt returns a path to n that says only that its dominator has run.
-func (ps *paths) vagueAt(n *ir.Node) *path {
+// unknownPathTo returns a path to n that says only that its dominator has run.
+func (ps *paths) unknownPathTo(n *ir.Node) *path {
 	up := ps.forest.Idom(n)
 	p := ps.of(up)
 	if l := ps.outermostLeft(up, n); l != nil {
 		p = ps.loops[l.Index].entry
 	}
-	return p.extend(path{kind: vague, node: up})
+	return p.extend(path{kind: unknownStep, node: up})
 }
 
-// meet returns the path to n, given that of each way into it.
+// meet returns the path to n, given that along each edge into it. It opens unions into their options, and replaces
+// the paths of a fork that are all there by the path before the fork. What remains is the options of the result.
 func (ps *paths) meet(n *ir.Node, ways []*path) *path {
 	for k := 0; k < len(ways); k++ {
 		switch p := ways[k]; {
@@ -176,7 +179,8 @@ func (ps *paths) meet(n *ir.Node, ways []*path) *path {
 			if p.fork.at != n {
 				p.fork.at, p.fork.met = n, 0
 			}
-			if p.fork.met++; p.fork.met == p.fork.ways {
+			p.fork.met++
+			if p.fork.met == p.fork.ways {
 				ways = append(ways, p.fork.from)
 			}
 		}
@@ -192,7 +196,7 @@ func (ps *paths) meet(n *ir.Node, ways []*path) *path {
 			return common.extend(path{kind: union, options: ways})
 		}
 	}
-	return ps.vagueAt(n)
+	return ps.unknownPathTo(n)
 }
 
 // commonStart returns the longest path that all of them extend, or nil if that lies too far back.
@@ -219,7 +223,7 @@ func (v *Values) conditionOf(p *path) Condition {
 	if ok {
 		return c
 	}
-	c = Condition{Inexact: Intricate}
+	c = Condition{Inexact: TooComplex}
 	if p.node != nil && p.node.Kind == ir.Cond {
 		c.Inexact = p.node.Src
 	}
@@ -227,7 +231,7 @@ func (v *Values) conditionOf(p *path) Condition {
 	case p.kind == branch && !v.changes.isMoved(p.node):
 		c = v.Truth(p.node.Src, p.node, p.holds)
 	case p.kind == union:
-		v.deeper(func() {
+		v.recurse(func() {
 			options := make([]Condition, len(p.options))
 			for k, step := range p.options {
 				for ; step != p.parent; step = step.parent {

@@ -7,6 +7,9 @@ import (
 	"transcheck/ir"
 )
 
+// A product of two forms is not linear, but a flattened subscript such as i * n + j is full of them. So a Product
+// symbol keeps its factors, from which Delinearize recovers the row and the column.
+
 // maxFactors limits the degree of a product that is kept as one.
 const maxFactors = 6
 
@@ -15,23 +18,23 @@ const maxFactors = 6
 func (v *Values) multiply(source *ir.Expr, x, y Form) Form {
 	switch {
 	case x.IsConst():
-		return y.times(x.Const)
+		return y.Times(x.Const)
 	case y.IsConst():
-		return x.times(y.Const)
-	case x.Level() == y.Level():
+		return x.Times(y.Const)
+	case levelOf(x) == levelOf(y):
 		return v.product(source, append(factors(x), factors(y)...))
-	case x.Level() < y.Level():
+	case levelOf(x) < levelOf(y):
 		x, y = y, x
 	}
-	sum := y.times(x.Const)
+	sum := y.Times(x.Const)
 	for _, t := range x.Terms {
-		sum = sum.Plus(t.Coef, v.product(source, append(factors(t.Form()), factors(y)...)))
+		sum = sum.Plus(t.Coef, v.product(source, append(factors(t.Atom.Form()), factors(y)...)))
 	}
 	return sum
 }
 
 func factors(f Form) []Form {
-	if s := f.symbol(); s != nil && s.Kind == Product {
+	if s := symbolOf(f); s != nil && s.Kind == Product {
 		return slices.Clone(s.operands)
 	}
 	return []Form{f}
@@ -42,9 +45,9 @@ func (v *Values) product(source *ir.Expr, of []Form) Form {
 	case len(of) == 1:
 		return of[0]
 	case len(of) > maxFactors:
-		return Form{spoilt: true}
+		return invalid
 	}
-	slices.SortFunc(of, func(f, g Form) int { return bytes.Compare(f.appendKey(nil), g.appendKey(nil)) })
+	slices.SortFunc(of, func(f, g Form) int { return bytes.Compare(appendKey(nil, f), appendKey(nil, g)) })
 	s, _ := v.function(Product, ir.OpMul, source, of)
 	s.inexact = s.Source
 	return s.Form()
@@ -54,8 +57,8 @@ func (v *Values) product(source *ir.Expr, of []Form) Form {
 func Strides(forms ...Form) (strides []Form) {
 	for _, f := range forms {
 		for _, t := range f.Terms {
-			for _, factor := range t.operands {
-				if t.Kind == Product && !slices.ContainsFunc(strides, factor.Equal) {
+			for _, factor := range t.Atom.operands {
+				if t.Atom.Kind == Product && !slices.ContainsFunc(strides, factor.Equal) {
 					strides = append(strides, factor)
 				}
 			}
@@ -70,17 +73,18 @@ func Strides(forms ...Form) (strides []Form) {
 func (v *Values) Delinearize(f, stride Form, n *ir.Node) (row, column Form, ok bool) {
 	column = f
 	for _, t := range f.Terms {
-		if at := slices.IndexFunc(t.operands, stride.Equal); t.Kind == Product && at >= 0 {
-			row = row.Plus(t.Coef, v.product(t.Source, slices.Delete(slices.Clone(t.operands), at, at+1)))
-			column = column.Plus(-t.Coef, t.Form())
+		if at := slices.IndexFunc(t.Atom.operands, stride.Equal); t.Atom.Kind == Product && at >= 0 {
+			row = row.Plus(t.Coef, v.product(t.Atom.Source, slices.Delete(slices.Clone(t.Atom.operands), at, at+1)))
+			column = column.Plus(-t.Coef, t.Atom.Form())
 		}
 	}
-	// Whole rows may hide in the linear part, as in (i + 1) * n + j, or seem to, as in i * n + (n - 1 - j).
+	// A multiple of the stride in the linear part may belong to the row, as in (i + 1) * n + j, or to the column, as
+	// in i * n + (n - 1 - j). So the neighbouring numbers of rows are tried too.
 	lead := stride.Terms[0]
-	hidden := column.coef(lead.Symbol) / lead.Coef
-	for _, rows := range []int64{hidden, hidden - 1, hidden + 1} {
+	estimate := column.Coef(lead.Atom) / lead.Coef
+	for _, rows := range []int64{estimate, estimate - 1, estimate + 1} {
 		r, c := row.PlusConst(rows), column.Plus(-rows, stride)
-		if !r.spoilt && !c.spoilt && v.proves(v.paths.of(n), c, stride.minus(c).PlusConst(-1)) {
+		if r.Valid() && c.Valid() && v.proves(v.paths.of(n), c, stride.Minus(c).PlusConst(-1)) {
 			return r, c, true
 		}
 	}

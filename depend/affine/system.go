@@ -1,40 +1,42 @@
 package affine
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"transcheck/depend/omega"
 	"transcheck/ir"
+	"transcheck/ir/linear"
 )
 
 // maxRows limits a system. Further constraints are left out.
 const maxRows = 600
 
-// Intricate is blamed for an inexact condition where no one expression is at fault.
-var Intricate = &ir.Expr{Op: ir.OpConst, Type: ir.BoolType}
+// TooComplex stands as the cause of an inexact condition where the control flow is the cause, and no one expression.
+var TooComplex = &ir.Expr{Op: ir.OpConst, Type: ir.BoolType}
 
 // Sharing says which symbols have one value in both of two statement instances: those of the loops up to a
 // depth, in the same iteration of which both run.
 type Sharing struct {
 	Depth int
-	// Restless says that both run within one execution of an inner loop, so that not even a restless symbol of
-	// that depth can change between them.
-	Restless bool
+	// OneInnerLoop says that both run within one execution of an inner loop, so that not even an irreducible cycle
+	// at that depth can come between them.
+	OneInnerLoop bool
 }
 
-func (s Sharing) covers(level int, restless bool) bool {
-	return level < s.Depth || level == s.Depth && (s.Restless || !restless)
+func (s Sharing) covers(level int, inCycle bool) bool {
+	return level < s.Depth || level == s.Depth && (s.OneInnerLoop || !inCycle)
 }
 
 // Fixed reports whether f has one value in both instances.
 func (s Sharing) Fixed(f Form) bool {
-	return !f.spoilt && !slices.ContainsFunc(f.Terms, func(t Term) bool { return !s.covers(t.Level, t.Restless) })
+	return f.Valid() && !slices.ContainsFunc(f.Terms, func(t Term) bool { return !s.covers(t.Atom.Level, t.Atom.InCycle) })
 }
 
 // Tracks reports whether f differs between the instances just when index, a single symbol, does.
 func (s Sharing) Tracks(f, index Form) bool {
-	by := f.coef(index.symbol())
+	by := f.Coef(symbolOf(index))
 	return by != 0 && s.Fixed(f.Plus(-by, index))
 }
 
@@ -51,15 +53,15 @@ type System struct {
 	columns []column
 	shared  []*path // steps already assumed for both sides
 	rows    int
-	ints    []int64
+	ints    []int64 // the memory of the rows
 }
 
 // A column holds a symbol's value on one side: a variable of its own, or for an induction variable a sum of others.
 type column struct {
-	*Symbol
-	side int
-	row  omega.Row
-	own  bool
+	symbol *Symbol
+	side   int
+	row    omega.Row
+	own    bool // it is a variable of its own
 }
 
 // Reset makes s an empty system over those values, and takes back all the rows that it has given out.
@@ -90,13 +92,13 @@ func (s *System) Difference(f Form, side int, g Form, otherSide int) omega.Row {
 	var few [8]omega.Row
 	parts := few[:0]
 	for _, t := range f.Terms {
-		parts = append(parts, s.valueOf(t.Symbol, side))
+		parts = append(parts, s.valueOf(t.Atom, side))
 	}
 	for _, t := range g.Terms {
-		parts = append(parts, s.valueOf(t.Symbol, otherSide))
+		parts = append(parts, s.valueOf(t.Atom, otherSide))
 	}
 	r := s.newRow()
-	c, ok := omega.MulAdd(-1, g.Const, f.Const)
+	c, ok := linear.MulAdd(-1, g.Const, f.Const)
 	r[0] = c
 	for k, t := range f.Terms {
 		ok = ok && r.Add(t.Coef, parts[k])
@@ -104,30 +106,32 @@ func (s *System) Difference(f Form, side int, g Form, otherSide int) omega.Row {
 	for k, t := range g.Terms {
 		ok = ok && r.Add(-t.Coef, parts[len(f.Terms)+k])
 	}
-	if !ok || f.spoilt || g.spoilt {
+	if !ok || !f.Valid() || !g.Valid() {
 		r[0] = math.MinInt64
 	}
 	return r
 }
 
+// valueOf returns the row for a symbol on one side, and adds its facts the first time. A shared symbol is on side 0.
 func (s *System) valueOf(sym *Symbol, side int) omega.Row {
-	if s.sharing.covers(sym.Level, sym.Restless) {
+	if s.sharing.covers(sym.Level, sym.InCycle) {
 		side = 0
 	}
 	for _, c := range s.columns {
-		if c.Symbol == sym && c.side == side {
+		if c.symbol == sym && c.side == side {
 			return c.row
 		}
 	}
 	s.v.resolve(sym)
-	s.blame(sym.inexact)
-	c := column{Symbol: sym, side: side, own: sym.Kind != Carried || sym.step == 0}
+	s.markInexact(sym.inexact)
+	c := column{symbol: sym, side: side, own: sym.Kind != Carried || sym.step == 0}
 	if !c.own && s.rows < maxRows {
 		s.rows++
 		c.row = s.Row(sym.start.Plus(sym.step, s.v.counter(sym.loop).Form()), side)
 	} else {
 		s.Vars++
-		c.row, c.own = s.newRow(), true
+		c.own = true
+		c.row = s.newRow()
 		c.row[s.Vars] = 1
 	}
 	s.columns = append(s.columns, c)
@@ -135,19 +139,17 @@ func (s *System) valueOf(sym *Symbol, side int) omega.Row {
 	return c.row
 }
 
-func (s *System) blame(e *ir.Expr) {
-	if s.Inexact == nil {
-		s.Inexact = e
-	}
-}
+// markInexact keeps the first cause that is not nil.
+func (s *System) markInexact(cause *ir.Expr) { s.Inexact = cmp.Or(s.Inexact, cause) }
 
 // Assume adds a condition on one side.
 func (s *System) Assume(c Condition, side int) { s.addTo(&s.Set, c, side) }
 
 func (s *System) addTo(set *omega.Set, c Condition, side int) {
-	s.blame(c.Inexact)
-	if s.rows += len(c.Zero) + len(c.NonNeg) + len(c.Choices); s.rows > maxRows {
-		s.blame(Intricate)
+	s.markInexact(c.Inexact)
+	s.rows += len(c.Zero) + len(c.NonNeg) + len(c.Choices)
+	if s.rows > maxRows {
+		s.markInexact(TooComplex)
 		return
 	}
 	// A row may bring facts into s.Set, so it is made before the list that it joins is read.
@@ -171,12 +173,13 @@ func (s *System) addTo(set *omega.Set, c Condition, side int) {
 // Reach adds, on one side, what must hold for control to get to n.
 func (s *System) Reach(n *ir.Node, side int) { s.follow(s.v.paths.of(n), side) }
 
+// follow assumes each step of p, from the last one backward. It stops at a step that side 0 has assumed for both.
 func (s *System) follow(p *path, side int) {
 	var few [8]*ir.Node
 	passed := few[:0] // the conditions since the last loop's head
-	for steps := 0; p.kind != start; p, steps = p.parent, steps+1 {
-		if steps == maxLength {
-			s.blame(Intricate)
+	for last := p; p.kind != start; p = p.parent {
+		if last.length-p.length == maxLength {
+			s.markInexact(TooComplex)
 			return
 		}
 		if s.sharing.covers(p.loop.Depth, p.loop.Tangled) {
@@ -204,11 +207,11 @@ func (s *System) follow(p *path, side int) {
 // Same returns rows that are zero when both sides run in one iteration of their loop at a depth.
 func (s *System) Same(depth int, rows []omega.Row) []omega.Row {
 	for _, c := range s.columns {
-		if c.side != 1 || c.Level != depth || !c.own || c.Restless {
+		if c.side != 1 || c.symbol.Level != depth || !c.own || c.symbol.InCycle {
 			continue
 		}
 		for _, d := range s.columns {
-			if d.Symbol == c.Symbol && d.side == 0 {
+			if d.symbol == c.symbol && d.side == 0 {
 				r := s.newRow()
 				r.Add(1, c.row)
 				r.Add(-1, d.row)
@@ -222,8 +225,8 @@ func (s *System) Same(depth int, rows []omega.Row) []omega.Row {
 // Inputs returns the parameters and the values read that the system mentions so far, oldest first.
 func (s *System) Inputs() (inputs []*Symbol) {
 	for _, c := range s.columns {
-		if c.Kind == Input && c.Var != nil && c.side == 0 {
-			inputs = append(inputs, c.Symbol)
+		if c.symbol.Kind == Input && c.symbol.Var != nil && c.side == 0 {
+			inputs = append(inputs, c.symbol)
 		}
 	}
 	slices.SortFunc(inputs, func(a, b *Symbol) int { return int(a.id - b.id) })

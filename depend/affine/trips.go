@@ -52,14 +52,15 @@ func (v *Values) Trips(l *loopnest.Loop) *Trips {
 		}
 	}
 	t.findIndex(edges.latches)
-	foreseen := test != nil && v.loopOf(test) == l && !l.Tangled &&
+	predictable := test != nil && v.loopOf(test) == l && !l.Tangled &&
 		!slices.ContainsFunc(edges.latches, func(latch *ir.Node) bool { return !v.forest.Dominates(test, latch) })
 	t.stay.eachForm(func(f Form) {
-		_, linear := t.slope(f)
-		foreseen = foreseen && linear
+		_, isLinear := t.slope(f)
+		predictable = predictable && isLinear
 	})
-	if foreseen {
-		if t.Test, t.Regular = test, edges.exits == 1; t.Regular {
+	if predictable {
+		t.Test, t.Regular = test, edges.exits == 1
+		if t.Regular {
 			t.describeBegun()
 		}
 	}
@@ -73,9 +74,9 @@ func (t *Trips) findIndex(latches []*ir.Node) {
 	}
 	t.stay.eachForm(func(f Form) {
 		for _, term := range f.Terms {
-			if term.Kind == Carried && term.loop == t.loop && t.induction(term.Var) != nil {
-				if index == nil || term.Symbol == stepped {
-					index = term.Symbol
+			if term.Atom.Kind == Carried && term.Atom.loop == t.loop && t.induction(term.Atom.Var) != nil {
+				if index == nil || term.Atom == stepped {
+					index = term.Atom
 				}
 			}
 		}
@@ -90,8 +91,9 @@ func (t *Trips) findIndex(latches []*ir.Node) {
 
 // induction returns the symbol for x at the head, if x is an integer induction variable of the loop.
 func (t *Trips) induction(x *ir.Var) *Symbol {
-	if s := t.v.before(x, t.loop.Head).symbol(); s != nil && s.Kind == Carried && s.loop == t.loop && s.Var == x {
-		if t.v.resolve(s); s.step != 0 && x.Type.IsInteger() {
+	if s := symbolOf(t.v.before(x, t.loop.Head)); s != nil && s.Kind == Carried && s.loop == t.loop && s.Var == x {
+		t.v.resolve(s)
+		if s.step != 0 && x.Type.IsInteger() {
 			return s
 		}
 	}
@@ -112,10 +114,11 @@ func (t *Trips) IsAffineIn(outer *loopnest.Loop) bool {
 	var follows func(Form) bool
 	follows = func(f Form) bool {
 		return !slices.ContainsFunc(f.Terms, func(term Term) bool {
-			if t.v.resolve(term.Symbol); term.Level < outer.Depth || term.step != 0 {
+			t.v.resolve(term.Atom)
+			if term.Atom.Level < outer.Depth || term.Atom.step != 0 {
 				return false
 			}
-			return term.Kind != Derived || slices.ContainsFunc(term.operands, func(g Form) bool { return !follows(g) })
+			return term.Atom.Kind != Derived || slices.ContainsFunc(term.Atom.operands, func(g Form) bool { return !follows(g) })
 		})
 	}
 	affine := t.Regular && follows(t.atStart(t.Value))
@@ -127,21 +130,22 @@ func (t *Trips) IsAffineIn(outer *loopnest.Loop) bool {
 func (t *Trips) slope(f Form) (int64, bool) {
 	var sum Form
 	for _, term := range f.Terms {
-		if term.Level >= t.loop.Depth {
-			if t.v.resolve(term.Symbol); term.step == 0 {
+		if term.Atom.Level >= t.loop.Depth {
+			t.v.resolve(term.Atom)
+			if term.Atom.step == 0 {
 				return 0, false
 			}
-			sum = sum.Plus(term.Coef, constant(term.step))
+			sum = sum.Plus(term.Coef, constant(term.Atom.step))
 		}
 	}
-	return sum.Const, !sum.spoilt && !f.spoilt
+	return sum.Const, sum.Valid() && f.Valid()
 }
 
 // describeBegun says when all earlier iterations stayed in the loop.
 func (t *Trips) describeBegun() {
 	counter := t.Count
 	if f, ok := t.unequal(); ok { // it ends at f = 0, unless it starts beyond that
-		t.begun = either(nonNeg(f), nonNeg(f.Plus(1, counter).times(-1).PlusConst(-1)))
+		t.begun = either(nonNeg(f), nonNeg(f.Plus(1, counter).Times(-1).PlusConst(-1)))
 		return
 	}
 	if len(t.stay.Zero)+len(t.stay.Choices) > 0 {
@@ -153,9 +157,11 @@ func (t *Trips) describeBegun() {
 	for _, f := range t.stay.NonNeg {
 		slope, _ := t.slope(f)
 		if slope > 0 {
-			earlier, t.implied = earlier.and(nonNeg(f.Plus(-slope, counter))), false
+			earlier = earlier.and(nonNeg(f.Plus(-slope, counter)))
+			t.implied = false
 		} else {
-			earlier, t.Finite = earlier.and(nonNeg(f.PlusConst(-slope))), t.Finite || slope < 0
+			earlier = earlier.and(nonNeg(f.PlusConst(-slope)))
+			t.Finite = t.Finite || slope < 0
 		}
 	}
 	t.begun = either(zero(counter), earlier)
@@ -172,7 +178,7 @@ func (t *Trips) unequal() (Form, bool) {
 		}
 		f := a.NonNeg[0].PlusConst(1)
 		if slope, _ := t.slope(f); (slope == 1 || slope == -1) && f.Plus(1, b.NonNeg[0]).Equal(constant(-1)) {
-			return f.times(-slope), true
+			return f.Times(-slope), true
 		}
 	}
 	return Form{}, false
@@ -182,18 +188,18 @@ func (t *Trips) unequal() (Form, bool) {
 func (t *Trips) atStart(f Form) Form {
 	first := f
 	for _, term := range f.Terms {
-		if term.Level >= t.loop.Depth {
-			first = first.Plus(-term.Coef, term.Form()).Plus(term.Coef, term.start)
+		if term.Atom.Level >= t.loop.Depth {
+			first = first.Plus(-term.Coef, term.Atom.Form()).Plus(term.Coef, term.Atom.start)
 		}
 	}
 	return first
 }
 
-// atExit returns f as it is in the iteration that leaves the loop, or a spoilt form.
+// atExit returns f as it is in the iteration that leaves the loop, or an invalid form.
 func (t *Trips) atExit(f Form) Form {
-	slope, linear := t.slope(f)
-	if !linear || !t.Finite || len(t.stay.NonNeg) != 1 {
-		return Form{spoilt: true}
+	slope, isLinear := t.slope(f)
+	if !isLinear || !t.Finite || len(t.stay.NonNeg) != 1 {
+		return invalid
 	}
 	room := t.stay.NonNeg[0]
 	shrinks, _ := t.slope(room)
@@ -205,8 +211,9 @@ func (t *Trips) atExit(f Form) Form {
 func (t *Trips) Stride(f Form) (int64, bool) {
 	own := f
 	for _, term := range f.Terms {
-		if t.v.resolve(term.Symbol); term.Level > t.loop.Depth && (term.step != 0 || t.leavesAlone(term.Symbol)) {
-			own = own.Plus(-term.Coef, term.Form())
+		t.v.resolve(term.Atom)
+		if term.Atom.Level > t.loop.Depth && (term.Atom.step != 0 || t.leavesAlone(term.Atom)) {
+			own = own.Plus(-term.Coef, term.Atom.Form())
 		}
 	}
 	return t.slope(own)
@@ -215,8 +222,8 @@ func (t *Trips) Stride(f Form) (int64, bool) {
 // leavesAlone reports whether s is a function of inner indices and of what the loop does not change.
 func (t *Trips) leavesAlone(s *Symbol) bool {
 	varies := func(term Term) bool {
-		t.v.resolve(term.Symbol)
-		return term.Level == t.loop.Depth || term.Level > t.loop.Depth && term.step == 0
+		t.v.resolve(term.Atom)
+		return term.Atom.Level == t.loop.Depth || term.Atom.Level > t.loop.Depth && term.Atom.step == 0
 	}
 	return len(s.operands) > 0 &&
 		!slices.ContainsFunc(s.operands, func(f Form) bool { return slices.ContainsFunc(f.Terms, varies) })
@@ -227,7 +234,7 @@ func (t *Trips) Most() (int64, bool) {
 	const limit = 1 << 30
 	latches := t.v.paths.loops[t.loop.Index].latches
 	suffices := func(most int) bool {
-		room := constant(int64(most) - 1).minus(t.Count)
+		room := constant(int64(most) - 1).Minus(t.Count)
 		return !slices.ContainsFunc(latches, func(n *ir.Node) bool { return !t.v.proves(t.v.paths.of(n), room) })
 	}
 	if !suffices(limit) {

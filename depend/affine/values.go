@@ -29,21 +29,21 @@ type Values struct {
 	changes *changes
 	paths   *paths
 
-	symbols int32
+	symbols int32 // how many were made
 	params  []*Symbol
-	half    *Symbol // 2⁶³, which no int64 holds; see wrap.go
-	depth   int
+	twoTo63 *Symbol // 2⁶³, which no int64 holds; see wrap.go
+	depth   int     // of calls of recurse
 
-	// What was worked out from the statements as they are now.
+	// The cache: what was worked out from the statements as they are now.
 	conditions map[*path]Condition
-	named      map[name]*Symbol
+	byOrigin   map[origin]*Symbol
 	functions  map[string]*Symbol
-	values     map[name]Form
+	values     map[origin]Form
 	loops      map[*loopnest.Loop]*Trips
 }
 
-// A name identifies a symbol or a remembered value by where it arises.
-type name struct {
+// An origin identifies a symbol or a cached value by where it arises.
+type origin struct {
 	kind Kind
 	v    *ir.Var
 	node *ir.Node
@@ -53,14 +53,14 @@ type name struct {
 // New prepares to answer for the forest's function.
 func New(forest *loopnest.Forest, limits ir.Limits) *Values {
 	v := &Values{fn: forest.Func, forest: forest, limits: limits, changes: newChanges(forest), paths: newPaths(forest)}
-	v.forget()
-	v.half = v.newSymbol(Input, forest.Root, nil)
-	v.half.facts = nonNeg(v.half.Form().PlusConst(-leastHalf))
+	v.clearCache()
+	v.twoTo63 = v.newSymbol(Input, forest.Root, nil)
+	v.twoTo63.facts = nonNeg(v.twoTo63.Form().PlusConst(-twoTo63AtLeast))
 	for _, p := range v.fn.Params {
 		v.params = append(v.params, v.newSymbol(Input, forest.Root, p.Ref))
 	}
-	for _, s := range append(v.params, v.half) {
-		s.Restless = false
+	for _, s := range append(v.params, v.twoTo63) {
+		s.InCycle = false
 	}
 	v.assumeExtents()
 	return v
@@ -72,13 +72,13 @@ func (v *Values) Changed(n *ir.Node) {
 		v.changes.move(n)
 	}
 	v.changes.update(n)
-	v.forget()
+	v.clearCache()
 }
 
 // Trim frees what earlier questions left behind, if that is much. Their forms may no longer mix with new ones.
 func (v *Values) Trim() {
-	if v.remembered() > roomy {
-		v.forget()
+	if v.cached() > maxCached {
+		v.clearCache()
 	}
 }
 
@@ -89,21 +89,21 @@ func (v *Values) Moved(n *ir.Node) {
 	v.Changed(n)
 }
 
-// roomy is how many symbols and values are worth keeping, or keeping room for.
-const roomy = 100
+// maxCached is how many symbols and values are worth keeping, or keeping room for.
+const maxCached = 100
 
-func (v *Values) remembered() int {
-	return len(v.named) + len(v.functions) + len(v.values) + len(v.loops) + len(v.conditions)
+func (v *Values) cached() int {
+	return len(v.byOrigin) + len(v.functions) + len(v.values) + len(v.loops) + len(v.conditions)
 }
 
-func (v *Values) forget() {
-	if v.named == nil || v.remembered() > 2*roomy {
-		v.named, v.functions = map[name]*Symbol{}, map[string]*Symbol{}
-		v.values, v.loops = map[name]Form{}, map[*loopnest.Loop]*Trips{}
+func (v *Values) clearCache() {
+	if v.byOrigin == nil || v.cached() > 2*maxCached { // clearing a large map again and again would be slow
+		v.byOrigin, v.functions = map[origin]*Symbol{}, map[string]*Symbol{}
+		v.values, v.loops = map[origin]Form{}, map[*loopnest.Loop]*Trips{}
 		v.conditions = map[*path]Condition{}
 		return
 	}
-	clear(v.named)
+	clear(v.byOrigin)
 	clear(v.functions)
 	clear(v.values)
 	clear(v.loops)
@@ -123,7 +123,7 @@ func (v *Values) Extents(array *ir.Var) map[int]Form {
 	}
 	known := map[int]Form{}
 	for dim, e := range array.Type.Extents() {
-		if f := v.Of(e, v.fn.Entry); f.IsAffine() && (dim > 0 || !v.limits.UncheckedOuterExtents) {
+		if f := v.Of(e, v.fn.Entry); IsExact(f) && (dim > 0 || !v.limits.UncheckedOuterExtents) {
 			known[dim] = f
 		}
 	}
@@ -153,7 +153,7 @@ func (v *Values) assumeExtents() {
 // newSymbol makes a symbol that is fixed in each iteration of a loop, with the value and the type of source.
 func (v *Values) newSymbol(kind Kind, in *loopnest.Loop, source *ir.Expr) *Symbol {
 	v.symbols++
-	s := &Symbol{Kind: kind, Level: in.Depth, Restless: in.Tangled, Source: source, id: v.symbols}
+	s := &Symbol{Kind: kind, Level: in.Depth, InCycle: in.Tangled, Source: source, id: v.symbols}
 	if source != nil {
 		s.Var, s.typ = source.Var, source.Type
 		s.facts = v.within(s.Form(), s.typ)
@@ -164,13 +164,13 @@ func (v *Values) newSymbol(kind Kind, in *loopnest.Loop, source *ir.Expr) *Symbo
 	return s
 }
 
-// symbolNamed returns the one symbol with that name.
-func (v *Values) symbolNamed(key name, source *ir.Expr) *Symbol {
-	s := v.named[key]
+// symbolFor returns the one symbol with that origin.
+func (v *Values) symbolFor(key origin, source *ir.Expr) *Symbol {
+	s := v.byOrigin[key]
 	if s == nil {
 		s = v.newSymbol(key.kind, key.loop, source)
 		s.loop, s.Var = key.loop, key.v
-		v.named[key] = s
+		v.byOrigin[key] = s
 	}
 	return s
 }
@@ -178,8 +178,8 @@ func (v *Values) symbolNamed(key name, source *ir.Expr) *Symbol {
 // loopOf returns the innermost loop around n, or the root.
 func (v *Values) loopOf(n *ir.Node) *loopnest.Loop { return v.forest.OrRoot(v.forest.Innermost(n)) }
 
-// deeper runs work, unless too many questions already wait for it.
-func (v *Values) deeper(work func()) {
+// recurse runs work, unless that would go deeper than maxDepth.
+func (v *Values) recurse(work func()) {
 	if v.depth < maxDepth {
 		v.depth++
 		work()

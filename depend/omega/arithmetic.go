@@ -2,25 +2,19 @@ package omega
 
 import (
 	"math"
-	"math/bits"
+
+	"transcheck/ir/linear"
 )
 
 // outOfRange is the one int64 that counts as an overflow, so that every number in use can be negated.
 const outOfRange = math.MinInt64
-
-// MulAdd returns a·b + c, or false if that or a·b lies outside ±(2⁶³ − 1).
-func MulAdd(a, b, c int64) (int64, bool) {
-	high, low := bits.Mul64(uint64(abs(a)), uint64(abs(b)))
-	product := a * b
-	sum := product + c
-	return sum, high == 0 && int64(low) >= 0 && (sum > c) == (product > 0) && sum != outOfRange
-}
 
 // arithmetic remembers whether any of its operations overflowed.
 type arithmetic struct {
 	overflow bool
 }
 
+// mulAdd returns x·y + z. Its fast path, for small numbers, is short enough to be inlined.
 func (a *arithmetic) mulAdd(x, y, z int64) int64 {
 	const half = 1 << 30
 	if uint64(x+half)|uint64(y+half)|uint64(z+half) < 2*half {
@@ -30,7 +24,7 @@ func (a *arithmetic) mulAdd(x, y, z int64) int64 {
 }
 
 func (a *arithmetic) wideMulAdd(x, y, z int64) int64 {
-	sum, ok := MulAdd(x, y, z)
+	sum, ok := linear.MulAdd(x, y, z)
 	if !ok {
 		a.overflow = true
 		return 1 // any number that is safe to go on with
@@ -58,15 +52,13 @@ func (a *arithmetic) addMultiple(r Row, by int64, from Row) {
 
 func abs(x int64) int64 { return max(x, -x) }
 
-// content returns the greatest common divisor of r's coefficients, without its constant; 0 if all are zero.
-func (r Row) content() (g int64) {
+// divisor returns the greatest common divisor of r's coefficients, without its constant; 0 if all are zero.
+func (r Row) divisor() (g int64) {
 	for _, c := range r[1:] {
 		if c == 1 || c == -1 {
 			return 1
 		}
-		for c = abs(c); c != 0; {
-			g, c = c, g%c
-		}
+		g = linear.GCD(g, c)
 	}
 	return g
 }
@@ -75,19 +67,7 @@ func (r Row) content() (g int64) {
 func (r Row) divide(by int64) {
 	if by > 1 {
 		for k, c := range r {
-			r[k] = FloorDiv(c, by)
+			r[k] = linear.FloorDiv(c, by)
 		}
 	}
-}
-
-// FloorDiv returns a / b rounded down, for a positive b.
-func FloorDiv(a, b int64) int64 {
-	if b == 1 {
-		return a
-	}
-	q := a / b
-	if a%b < 0 {
-		q--
-	}
-	return q
 }

@@ -1,6 +1,15 @@
 package omega
 
-import "slices"
+import (
+	"slices"
+
+	"transcheck/ir/linear"
+)
+
+// The Omega test for one convex set. Equalities go first, each by substitution for one variable. Then the variables
+// are eliminated from the inequalities one by one, by Fourier and Motzkin's method. That is exact over the integers
+// if the variable has the coefficient ±1 in all its lower bounds or in all its upper ones; solveInexact does the rest.
+// The trail records each elimination, and is read backward to build a point.
 
 // A problem is a convex set in scratch rows, which solving it destroys.
 type problem struct {
@@ -15,8 +24,8 @@ type bound struct {
 	hash int64 // linear in the coefficients, so that opposite rows have opposite hashes
 }
 
-// A step says how to find a variable's value once those eliminated after it have theirs.
-type step struct {
+// An elimination says how to find a variable's value once those eliminated after it have theirs.
+type elimination struct {
 	variable int
 	value    Row     // what was substituted for it, or
 	bounds   []bound // all the bounds on it
@@ -24,7 +33,9 @@ type step struct {
 
 func (s *Solver) solveConvex(vars int, set Set) (Point, Verdict) {
 	s.width, s.overflow = vars+1, false
-	s.ints, s.bounds, s.trail = s.ints[:0], s.bounds[:0], s.trail[:0]
+	s.ints = s.ints[:0]
+	s.bounds = s.bounds[:0]
+	s.trail = s.trail[:0]
 	p := problem{bounds: s.newBounds(len(set.NonNeg))}
 	var few [8]Row
 	p.zero = few[:0]
@@ -86,8 +97,9 @@ func (s *Solver) solve(p problem, point Point) bool {
 			break
 		}
 		on, rest := partition(p.bounds, k)
-		s.trail = append(s.trail, step{variable: k, bounds: on})
-		if p = s.shadow(on, rest, k, false); len(p.zero) > 0 {
+		s.trail = append(s.trail, elimination{variable: k, bounds: on})
+		p = s.shadow(on, rest, k, false)
+		if len(p.zero) > 0 {
 			s.removeEqualities(&p)
 		}
 	}
@@ -104,7 +116,7 @@ func (s *Solver) solve(p problem, point Point) bool {
 	return true
 }
 
-// removeEqualities substitutes until p has none, and leaves its bounds normal.
+// removeEqualities substitutes until p has none, and leaves its bounds with coprime coefficients and no two parallel.
 func (s *Solver) removeEqualities(p *problem) {
 	for again := true; again && !p.empty && !s.failed(); again = len(p.zero) > 0 {
 		for len(p.zero) > 0 && !p.empty && !s.failed() {
@@ -122,13 +134,14 @@ func (s *Solver) removeEqualities(p *problem) {
 // so that the coefficients shrink, as in Euclid's algorithm.
 func (s *Solver) reduceEquality(p *problem) {
 	r := p.zero[len(p.zero)-1]
-	g := r.content()
+	g := r.divisor()
 	if g == 0 || g > 1 && r[0]%g != 0 {
-		p.empty, p.zero = r[0] != 0, p.zero[:len(p.zero)-1]
+		p.empty = r[0] != 0
+		p.zero = p.zero[:len(p.zero)-1]
 		return
 	}
 	r.divide(g)
-	k := 0
+	k := 0 // the variable with the smallest coefficient
 	for j := 1; j < len(r); j++ {
 		if r[j] != 0 && (k == 0 || abs(r[j]) <= abs(r[k])) {
 			k = j
@@ -136,14 +149,17 @@ func (s *Solver) reduceEquality(p *problem) {
 	}
 	value, size := s.newRow(nil), abs(r[k])
 	for j, c := range r {
-		if value[j] = FloorDiv(c, size); r[k] > 0 {
+		value[j] = linear.FloorDiv(c, size)
+		if r[k] > 0 {
 			value[j] = -value[j]
 		}
 	}
-	if value[k] = 1; size == 1 {
-		value[k], p.zero = 0, p.zero[:len(p.zero)-1]
+	value[k] = 1 // a new variable takes the old one's column
+	if size == 1 {
+		value[k] = 0
+		p.zero = p.zero[:len(p.zero)-1]
 	}
-	s.trail = append(s.trail, step{variable: k, value: value})
+	s.trail = append(s.trail, elimination{variable: k, value: value})
 	for _, r := range p.zero {
 		s.substitute(r, k, value)
 	}
@@ -162,7 +178,7 @@ func (s *Solver) substitute(r Row, k int, value Row) {
 
 // add puts r ≥ 0 among p's bounds. It keeps the tighter of two parallel bounds, and compares opposite ones.
 func (s *Solver) add(p *problem, r Row) {
-	g := r.content()
+	g := r.divisor()
 	if g == 0 {
 		p.empty = p.empty || r[0] < 0
 		return
@@ -173,11 +189,11 @@ func (s *Solver) add(p *problem, r Row) {
 		hash = hash*1_000_003 + c
 	}
 	s.Steps -= len(p.bounds)
-	twin := -1
+	parallel := -1
 	for at, b := range p.bounds {
 		switch {
 		case b.hash == hash && slices.Equal(b.Row[1:], r[1:]):
-			twin = at
+			parallel = at
 		case b.hash == -hash && slices.EqualFunc(b.Row[1:], r[1:], func(x, y int64) bool { return x == -y }):
 			if r[0] < -b.Row[0] {
 				p.empty = true
@@ -186,10 +202,10 @@ func (s *Solver) add(p *problem, r Row) {
 			}
 		}
 	}
-	if twin < 0 {
+	if parallel < 0 {
 		p.bounds = append(p.bounds, bound{r, hash})
-	} else if r[0] < p.bounds[twin].Row[0] {
-		p.bounds[twin].Row = r
+	} else if r[0] < p.bounds[parallel].Row[0] {
+		p.bounds[parallel].Row = r
 	}
 }
 
@@ -217,7 +233,8 @@ func (s *Solver) cheapestVariable(bounds []bound) (best int, exact bool) {
 			cost += min(steepness, 1<<20) << 32
 		}
 		if best == 0 || cost < least {
-			best, least, exact = k, cost, steepness == 1
+			best, least = k, cost
+			exact = steepness == 1
 		}
 	}
 	return best, exact
@@ -235,7 +252,7 @@ func partition(bounds []bound, k int) (on, rest []bound) {
 	return bounds[:count:count], bounds[count:]
 }
 
-// shadow eliminates the variable k by Fourier and Motzkin's method, and takes over rest. Over each point of the
+// shadow eliminates the variable k by Fourier and Motzkin's method, and reuses the rows of rest. Over each point of the
 // real shadow lies a real point of the set, and over each point of the dark one an integer point.
 func (s *Solver) shadow(on, rest []bound, k int, dark bool) problem {
 	p := problem{bounds: append(s.newBounds(len(rest)+len(on)), rest...)}
@@ -263,17 +280,17 @@ func (s *Solver) extend(point Point, k int, bounds []bound) bool {
 	low, high := int64(outOfRange+1), int64(-(outOfRange + 1))
 	for _, b := range bounds {
 		if c, rest := b.Row[k], s.dot(b.Row, point); c > 0 {
-			low = max(low, -FloorDiv(rest, c))
+			low = max(low, -linear.FloorDiv(rest, c))
 		} else {
-			high = min(high, FloorDiv(rest, -c))
+			high = min(high, linear.FloorDiv(rest, -c))
 		}
 	}
 	point[k] = min(max(0, low), high)
 	return low <= high
 }
 
-// solveInexact handles a variable with steep bounds on both sides. A point that is not over the dark shadow lies
-// close to one of the lower bounds, so those few planes, the splinters, are tried one by one.
+// solveInexact handles a variable that has a coefficient other than ±1 both in a lower and in an upper bound. A point
+// that is not over the dark shadow lies close to a lower bound, so those few planes, the splinters, are tried in turn.
 func (s *Solver) solveInexact(bounds []bound, k int, point Point) bool {
 	on, rest := partition(bounds, k)
 	if !s.solve(s.shadow(on, s.copyBounds(rest), k, false), point) {
@@ -294,7 +311,7 @@ func (s *Solver) solveInexact(bounds []bound, k int, point Point) bool {
 		if a <= 0 {
 			continue
 		}
-		last := FloorDiv(s.mulAdd(a, steepest-1, -steepest), steepest)
+		last := linear.FloorDiv(s.mulAdd(a, steepest-1, -steepest), steepest)
 		for gap := int64(0); gap <= last && !s.failed(); gap++ {
 			plane := s.newRow(lower.Row)
 			plane[0] = s.mulAdd(-1, gap, plane[0])

@@ -2,7 +2,6 @@ package omega_test
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"math/rand/v2"
 	"os/exec"
@@ -181,22 +180,6 @@ func TestHugeCoefficientsGiveNoWrongVerdict(t *testing.T) {
 	}
 	if undecided == 0 {
 		t.Error("nothing overflowed")
-	}
-}
-
-func TestMulAddAgreesWithBigIntegers(t *testing.T) {
-	edges := []int64{0, 1, -1, 2, 3037000500, -3037000499, 1 << 62, -1 << 62, math.MaxInt64, -math.MaxInt64, math.MinInt64}
-	fits := func(n *big.Int) bool { return n.IsInt64() && n.Int64() != math.MinInt64 }
-	for _, a := range edges {
-		for _, b := range edges {
-			for _, c := range edges {
-				product := new(big.Int).Mul(big.NewInt(a), big.NewInt(b))
-				want := new(big.Int).Add(product, big.NewInt(c))
-				if got, ok := omega.MulAdd(a, b, c); ok != (fits(product) && fits(want)) || ok && got != want.Int64() {
-					t.Errorf("MulAdd(%d, %d, %d) = %d, %t", a, b, c, got, ok)
-				}
-			}
-		}
 	}
 }
 

@@ -9,7 +9,11 @@
 // is [Unknown], never a guess.
 package omega
 
-import "slices"
+import (
+	"slices"
+
+	"transcheck/ir/linear"
+)
 
 // A Row is the linear form r[0] + r[1]·x₁ + r[2]·x₂ + …. Coefficients past its end are zero.
 type Row []int64
@@ -48,7 +52,7 @@ type Solver struct {
 	width  int // of every scratch row
 	ints   []int64
 	bounds []bound
-	trail  []step
+	trail  []elimination
 }
 
 // Solve looks for a point of a set over the variables 1 to vars.
@@ -118,7 +122,8 @@ func (r Row) Scaled(sign, offset int64) Row {
 		made[k] = sign * c
 	}
 	var ok bool
-	if made[0], ok = MulAdd(sign, r[0], offset); !ok {
+	made[0], ok = linear.MulAdd(sign, r[0], offset)
+	if !ok {
 		made[0] = outOfRange
 	}
 	return made
@@ -128,6 +133,7 @@ func (r Row) Scaled(sign, offset int64) Row {
 // and not negative where it can. If the budget runs out, the result is still a point of the set.
 func (s *Solver) Shrink(set Set, p Point, forms []Row) Point {
 	set.Zero, set.NonNeg = slices.Clip(set.Zero), slices.Clip(set.NonNeg) // so that appending leaves the caller's alone
+	// try moves p to a point at which r is not negative, if there is one.
 	try := func(r Row) bool {
 		set.NonNeg = append(set.NonNeg, r)
 		q, verdict := s.Solve(len(p)-1, set)
@@ -154,7 +160,8 @@ func (s *Solver) Shrink(set Set, p Point, forms []Row) Point {
 				least = limit + 1
 			}
 		}
-		set.NonNeg, set.Zero = set.NonNeg[:len(set.NonNeg)-1], append(set.Zero, form.Scaled(1, -value))
+		set.NonNeg = set.NonNeg[:len(set.NonNeg)-1]
+		set.Zero = append(set.Zero, form.Scaled(1, -value)) // later forms must leave this one as it is
 	}
 	return p
 }
