@@ -7,11 +7,12 @@ import (
 	"transcheck/dataflow"
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/ir/text"
 )
 
 // A user's own analysis: which variables are always even, or always odd?
 func Example() {
-	prog, err := ir.Parse(&ir.Source{Name: "parity.ir", Text: []byte(`
+	prog, err := text.Parse(&ir.Source{Name: "parity.ir", Text: []byte(`
 		read n
 		odd := 1
 		while odd < n {

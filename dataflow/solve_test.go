@@ -8,11 +8,12 @@ import (
 
 	"transcheck/dataflow"
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
-func parse(t *testing.T, text string) *ir.Func {
+func parse(t *testing.T, source string) *ir.Func {
 	t.Helper()
-	prog, err := ir.Parse(&ir.Source{Name: "p.ir", Text: []byte(text)})
+	prog, err := text.Parse(&ir.Source{Name: "p.ir", Text: []byte(source)})
 	if err != nil {
 		t.Fatal(err)
 	}

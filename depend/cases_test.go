@@ -16,13 +16,14 @@ import (
 	"transcheck/depend"
 	"transcheck/internal/randprog"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/loopnest"
 )
 
 var update = flag.Bool("update", false, "write the comments in testdata anew")
 
 func Example() {
-	prog, _ := ir.Parse(&ir.Source{Text: []byte(`func prefix(n: int, a: [n]int) {
+	prog, _ := text.Parse(&ir.Source{Text: []byte(`func prefix(n: int, a: [n]int) {
 		for i := 1 to n - 1 {
 			a[i] := a[i - 1] + 1
 		}
@@ -48,8 +49,8 @@ func TestCases(t *testing.T) {
 		t.Fatal(err)
 	}
 	for k, file := range archive.Files {
-		text, _, _ := strings.Cut(string(file.Data), "#")
-		prog, err := ir.Parse(&ir.Source{Name: file.Name, Text: []byte(text)})
+		source, _, _ := strings.Cut(string(file.Data), "#")
+		prog, err := text.Parse(&ir.Source{Name: file.Name, Text: []byte(source)})
 		if err != nil {
 			t.Error(err)
 			continue
@@ -64,12 +65,12 @@ func TestCases(t *testing.T) {
 			if d := analysis.Find(carriedBy(l)); d != nil {
 				lines = d.Explain()
 			}
-			text += fmt.Sprintf("# %d: %s\n", l.Head.Line, strings.Join(lines, "\n#    "))
+			source += fmt.Sprintf("# %d: %s\n", l.Head.Line, strings.Join(lines, "\n#    "))
 		}
-		if diff := cmp.Diff(string(file.Data), text); diff != "" && !*update {
+		if diff := cmp.Diff(string(file.Data), source); diff != "" && !*update {
 			t.Errorf("%s (-want +got):\n%s", file.Name, diff)
 		}
-		archive.Files[k].Data = []byte(text)
+		archive.Files[k].Data = []byte(source)
 	}
 	if *update {
 		if err := os.WriteFile(path, txtar.Format(archive), 0o600); err != nil {

@@ -8,6 +8,7 @@ import (
 	"transcheck/depend"
 	"transcheck/equiv"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/trans"
 )
 
@@ -37,7 +38,7 @@ func TestWhatIsLeftOutMayBeReordered(t *testing.T) {
 			if err != nil {
 				t.Error(err)
 			} else if verdict.Verdict == equiv.Different {
-				t.Errorf("%s\n%s", strings.Join(verdict.Lines(), "\n"), ir.Format(result.Program))
+				t.Errorf("%s\n%s", strings.Join(verdict.Lines(), "\n"), text.Format(result.Program))
 			}
 		}
 	})

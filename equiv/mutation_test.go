@@ -13,6 +13,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/internal/testenv"
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 var (
@@ -67,7 +68,7 @@ func TestNoMutantThatARunRefutesIsProved(t *testing.T) {
 	for refuted := 0; refuted < *mutants; {
 		p, side := pairs[rng.IntN(len(pairs))], rng.IntN(2)
 		p.texts[side] = mutate(rng, p.texts[side])
-		if _, err := ir.Parse(&ir.Source{Text: []byte(p.texts[side])}); err != nil {
+		if _, err := text.Parse(&ir.Source{Text: []byte(p.texts[side])}); err != nil {
 			continue
 		}
 		before, after := p.programs()

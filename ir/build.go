@@ -3,28 +3,30 @@ package ir
 import (
 	"slices"
 	"strings"
+
+	"transcheck/ir/internal/slab"
 )
 
 // A Builder makes a function from its statements in source order. The statements are already typed, as by
 // [CheckStmt]. Every If, While and For needs its End, and every label that is jumped to its Place.
 type Builder struct {
 	f     *Func
-	slab  slab[Node]
+	store slab.Slab[Node]
 	nodes []*Node
 	pos   Pos
 	line  int32
 	nth   int32 // the statements so far on nthOf
 	nthOf int32
 
-	falling   *Node // its edge in slot 0, or with fallsElse in slot 1, leads to whatever comes next
-	fallsElse bool
-	waiting   []Label // so do these
-	targets   []target
-	jumps     []jump
-	gotos     []spin // those that a label leads to
-	blocks    []block
-	loops     []int // the indices of those blocks that are loops
-	exit      Label
+	open     *Node   // the node with an edge that leads to whatever comes next, or nil
+	openSlot int32   // the index of that edge in Succ
+	waiting  []Label // the labels that lead to whatever comes next
+	targets  []target
+	jumps    []jump
+	gotos    []gotoSite // those that a label leads to
+	blocks   []block
+	loops    []int // the indices of those blocks that are loops
+	exit     Label
 }
 
 // A Label is a place to jump to.
@@ -37,7 +39,7 @@ const NoLabel Label = 0
 type target struct {
 	node   *Node
 	alias  Label
-	named  int32 // the index in layout.labels, or -1
+	named  int32 // the index in Layout.Labels, or -1
 	placed bool
 	via    int32 // the index in Builder.gotos of the jump to alias; -1 if a block's end or a return makes it
 }
@@ -62,19 +64,28 @@ type block struct {
 // NewBuilder starts a function. The parameters of sig have the IDs 0, 1, ….
 func NewBuilder(sig *Signature) *Builder {
 	b := &Builder{}
-	b.reset(sig)
-	b.enter()
+	b.Reset(sig)
+	b.Enter()
 	return b
 }
 
-func (b *Builder) reset(sig *Signature) {
+// Reserve makes room for about that many nodes, in all the functions to come.
+func (b *Builder) Reserve(nodes int) { b.nodes = slices.Grow(b.nodes, nodes) }
+
+// Reset starts another function in the same memory, so that a parser needs only one Builder. The comments above
+// the function follow, and then Enter.
+func (b *Builder) Reset(sig *Signature) {
 	b.f = &Func{Signature: sig, Vars: slices.Clone(sig.Params)}
 	b.nodes = b.nodes[len(b.nodes):]
-	b.targets, b.jumps, b.gotos, b.nthOf = append(b.targets[:0], target{}), b.jumps[:0], b.gotos[:0], -1
+	b.targets = append(b.targets[:0], target{})
+	b.jumps = b.jumps[:0]
+	b.gotos = b.gotos[:0]
+	b.nthOf = -1
 	b.exit = b.NewLabel("")
 }
 
-func (b *Builder) enter() { b.f.Entry = b.node(Stmt{Kind: Entry}, Plain, 1) }
+// Enter adds the entry, after Reset.
+func (b *Builder) Enter() { b.f.Entry = b.node(Stmt{Kind: Entry}, Plain, 1) }
 
 // Func returns the function so far, for [Func.AddVar].
 func (b *Builder) Func() *Func { return b.f }
@@ -83,18 +94,20 @@ func (b *Builder) Func() *Func { return b.f }
 func (b *Builder) At(pos Pos, line int32) { b.pos, b.line = pos, line }
 
 func (b *Builder) node(s Stmt, form Form, nth int32) *Node {
-	n, id := b.slab.one(), int32(len(b.nodes))
-	n.Stmt, n.ID, n.Origin, n.Pos, n.Line, n.Nth, n.Form = s, id, id, b.pos, b.line, nth, form
-	b.nodes = push(b.nodes, n)
-	if b.fallsElse {
-		b.falling.Succ[1] = n
-	} else if b.falling != nil {
-		b.falling.Succ[0] = n
+	n, id := b.store.One(), int32(len(b.nodes))
+	n.Stmt, n.Form = s, form
+	n.ID, n.Origin = id, id
+	n.Pos, n.Line = b.pos, b.line
+	n.Nth = nth
+	b.nodes = slab.Push(b.nodes, n)
+	if b.open != nil {
+		b.open.Succ[b.openSlot] = n
 	}
 	for _, l := range b.waiting {
 		b.targets[l].node = n
 	}
-	b.falling, b.fallsElse, b.waiting = n, false, b.waiting[:0]
+	b.open, b.openSlot = n, 0
+	b.waiting = b.waiting[:0]
 	return n
 }
 
@@ -116,38 +129,44 @@ func (b *Builder) Stmt(s Stmt) *Node {
 	return n
 }
 
-func (b *Builder) mark(kind markKind, ref int32) {
-	marks := &b.f.layout.marks
-	m := mark{before: int32(len(b.nodes)), ref: ref, kind: kind}
-	if kind != markBlank || len(*marks) == 0 || (*marks)[len(*marks)-1] != m {
-		*marks = push(*marks, m)
+func (b *Builder) mark(kind MarkKind, ref int32) {
+	marks := &b.f.Layout.Marks
+	m := Mark{Before: int32(len(b.nodes)), Ref: ref, Kind: kind}
+	if kind != MarkBlank || len(*marks) == 0 || (*marks)[len(*marks)-1] != m {
+		*marks = slab.Push(*marks, m)
 	}
 }
 
-func (b *Builder) comment(kind markKind, text string) {
-	b.mark(kind, int32(len(b.f.layout.comments)))
-	b.f.layout.comments = append(b.f.layout.comments, text)
+// Note adds a MarkBlank or a MarkLineEnd, which have no text, or a MarkComment or a MarkTrailing as it is written.
+func (b *Builder) Note(kind MarkKind, text string) {
+	if text == "" {
+		b.mark(kind, 0)
+		return
+	}
+	b.mark(kind, int32(len(b.f.Layout.Comments)))
+	b.f.Layout.Comments = append(b.f.Layout.Comments, text)
 }
 
 // Comment adds a comment above what follows.
 func (b *Builder) Comment(text string) {
 	for _, line := range strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		b.comment(markComment, strings.TrimRight("# "+line, " \t"))
+		b.Note(MarkComment, strings.TrimRight("# "+line, " \t"))
 	}
 }
 
 // NewLabel returns a label with a name that the function's other labels lack. One named "" gets a name
 // only if the printer needs it.
 func (b *Builder) NewLabel(name string) Label {
-	t, labels := target{named: -1, via: -1}, &b.f.layout.labels
+	t, labels := target{named: -1, via: -1}, &b.f.Layout.Labels
 	if name != "" {
-		t.named, *labels = int32(len(*labels)), push(*labels, namedLabel{name: name})
+		t.named, *labels = int32(len(*labels)), slab.Push(*labels, NamedLabel{Name: name})
 	}
-	b.targets = push(b.targets, t)
+	b.targets = slab.Push(b.targets, t)
 	return Label(len(b.targets) - 1)
 }
 
-func (b *Builder) labelName(l Label) string { return b.f.layout.labels[b.targets[l].named].name }
+// LabelName returns the name of a label that has one.
+func (b *Builder) LabelName(l Label) string { return b.f.Layout.Labels[b.targets[l].named].Name }
 
 // Placed reports whether Place has been called on l.
 func (b *Builder) Placed(l Label) bool { return b.targets[l].placed }
@@ -155,10 +174,10 @@ func (b *Builder) Placed(l Label) bool { return b.targets[l].placed }
 // Place makes l lead to whatever comes next.
 func (b *Builder) Place(l Label) {
 	b.targets[l].placed, b.waiting = true, append(b.waiting, l)
-	b.markLabel(markLabel, l)
+	b.markLabel(MarkLabel, l)
 }
 
-func (b *Builder) markLabel(kind markKind, l Label) {
+func (b *Builder) markLabel(kind MarkKind, l Label) {
 	if named := b.targets[l].named; named >= 0 {
 		b.mark(kind, named)
 	}
@@ -166,15 +185,14 @@ func (b *Builder) markLabel(kind markKind, l Label) {
 
 // leave sends to l all that would have gone on to what comes next.
 func (b *Builder) leave(l Label) {
-	if b.fallsElse {
-		b.jumps = push(b.jumps, jump{b.falling.ID, 1, l})
-	} else if b.falling != nil {
-		b.jumps = push(b.jumps, jump{b.falling.ID, 0, l})
+	if b.open != nil {
+		b.jumps = slab.Push(b.jumps, jump{b.open.ID, b.openSlot, l})
 	}
 	for _, w := range b.waiting {
 		b.targets[w].alias = l
 	}
-	b.falling, b.fallsElse, b.waiting = nil, false, b.waiting[:0]
+	b.open = nil
+	b.waiting = b.waiting[:0]
 }
 
 // Goto adds a jump.
@@ -183,27 +201,27 @@ func (b *Builder) Goto(l Label) {
 		b.targets[w].via = int32(len(b.gotos))
 	}
 	if len(b.waiting) > 0 {
-		b.gotos = append(b.gotos, spin{mark: len(b.f.layout.marks), before: int32(len(b.nodes)), pos: b.pos, line: b.line})
+		b.gotos = append(b.gotos, gotoSite{mark: len(b.f.Layout.Marks), before: int32(len(b.nodes)), pos: b.pos, line: b.line})
 	}
 	b.leave(l)
-	b.markLabel(markGoto, l)
+	b.markLabel(MarkGoto, l)
 }
 
 // IfGoto adds `if cond goto then else otherwise`; with NoLabel for otherwise, the else edge goes on.
 func (b *Builder) IfGoto(cond *Expr, then, otherwise Label) *Node {
 	n := b.statement(Stmt{Kind: Cond, Src: cond}, IfGoto)
 	b.leave(then)
-	b.markLabel(markThenLabel, then)
-	b.falling, b.fallsElse = n, true
+	b.markLabel(MarkThenLabel, then)
+	b.open, b.openSlot = n, 1
 	if otherwise != NoLabel {
 		b.leave(otherwise)
-		b.markLabel(markElseLabel, otherwise)
+		b.markLabel(MarkElseLabel, otherwise)
 	}
 	return n
 }
 
-func (b *Builder) open(blk block) *Node {
-	b.jumps = push(b.jumps, jump{blk.cond.ID, 1, blk.otherwise})
+func (b *Builder) openBlock(blk block) *Node {
+	b.jumps = slab.Push(b.jumps, jump{blk.cond.ID, 1, blk.otherwise})
 	if blk.head != NoLabel {
 		b.loops = append(b.loops, len(b.blocks))
 	}
@@ -213,21 +231,21 @@ func (b *Builder) open(blk block) *Node {
 
 // If opens `if cond {`.
 func (b *Builder) If(cond *Expr) *Node {
-	return b.open(block{cond: b.statement(Stmt{Kind: Cond, Src: cond}, Plain), otherwise: b.NewLabel("")})
+	return b.openBlock(block{cond: b.statement(Stmt{Kind: Cond, Src: cond}, Plain), otherwise: b.NewLabel("")})
 }
 
 // Else adds `} else {`.
-func (b *Builder) Else() { b.otherwise(markElse) }
+func (b *Builder) Else() { b.otherwise(MarkElse) }
 
 // ElseIf adds `} else if cond {`. One End closes the whole chain.
 func (b *Builder) ElseIf(cond *Expr) *Node {
-	b.otherwise(markElseIf)
+	b.otherwise(MarkElseIf)
 	n := b.If(cond)
 	b.blocks[len(b.blocks)-1].chained = true
 	return n
 }
 
-func (b *Builder) otherwise(kind markKind) {
+func (b *Builder) otherwise(kind MarkKind) {
 	top := &b.blocks[len(b.blocks)-1]
 	top.end = b.NewLabel("")
 	b.leave(top.end)
@@ -241,7 +259,7 @@ func (b *Builder) While(cond *Expr) *Node {
 	head := b.NewLabel("")
 	b.Place(head)
 	n := b.statement(Stmt{Kind: Cond, Src: cond}, While)
-	return b.open(block{cond: n, otherwise: b.NewLabel(""), head: head, again: head})
+	return b.openBlock(block{cond: n, otherwise: b.NewLabel(""), head: head, again: head})
 }
 
 // For opens a loop that runs init, and then its body and step while cond holds; `continue` leads to step.
@@ -251,7 +269,7 @@ func (b *Builder) For(init Stmt, cond *Expr, step Stmt) *Node {
 	head := b.NewLabel("")
 	b.Place(head)
 	n := b.node(Stmt{Kind: Cond, Src: cond}, ForTest, b.nth)
-	return b.open(block{cond: n, otherwise: b.NewLabel(""), head: head, again: b.NewLabel(""), step: step})
+	return b.openBlock(block{cond: n, otherwise: b.NewLabel(""), head: head, again: b.NewLabel(""), step: step})
 }
 
 // End closes the innermost If, While or For.
@@ -268,7 +286,7 @@ func (b *Builder) End() {
 			b.loops = b.loops[:len(b.loops)-1]
 		}
 		b.Place(top.otherwise)
-		b.mark(markClose, top.cond.ID)
+		b.mark(MarkClose, top.cond.ID)
 		more, b.blocks = top.chained, b.blocks[:len(b.blocks)-1]
 	}
 }
@@ -279,13 +297,13 @@ func (b *Builder) InLoop() bool { return len(b.loops) > 0 }
 // Break leaves the innermost loop.
 func (b *Builder) Break() {
 	b.Goto(b.blocks[b.loops[len(b.loops)-1]].otherwise)
-	b.mark(markBreak, 0)
+	b.mark(MarkBreak, 0)
 }
 
 // Continue starts the next iteration of the innermost loop.
 func (b *Builder) Continue() {
 	b.Goto(b.blocks[b.loops[len(b.loops)-1]].again)
-	b.mark(markContinue, 0)
+	b.mark(MarkContinue, 0)
 }
 
 // Finish returns the function.
@@ -293,19 +311,19 @@ func (b *Builder) Finish() *Func {
 	f := b.f
 	b.Place(b.exit)
 	f.Exit = b.node(Stmt{Kind: Exit}, Plain, 1)
-	b.falling = nil
-	spins := b.followJumps()
+	b.open = nil
+	selfLoops := b.followJumps()
 	for _, j := range b.jumps {
 		b.nodes[j.from].Succ[j.slot] = b.targets[j.to].node
 	}
-	if len(spins) > 0 {
-		b.placeSpins(spins)
+	if len(selfLoops) > 0 {
+		b.placeSelfLoops(selfLoops)
 	}
 	for _, t := range b.targets[1:] {
 		if t.named >= 0 {
-			f.layout.labels[t.named].node = t.node.ID
+			f.Layout.Labels[t.named].Node = t.node.ID
 		}
 	}
-	f.Nodes, f.layout.built = slices.Clip(b.nodes), int32(len(b.nodes))
+	f.Nodes, f.Layout.Built = slices.Clip(b.nodes), int32(len(b.nodes))
 	return f
 }

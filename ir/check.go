@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"transcheck/internal/words"
+	"transcheck/ir/internal/fault"
 )
 
 // CheckStmt types a statement of a function with that signature, as [CheckExpr] does an expression.
 func CheckStmt(sig *Signature, s Stmt) (typed Stmt, err error) {
-	if f := catch(func() { typed = (&checker{sig: sig}).stmt(s) }); f != nil {
+	if f := fault.Catch(func() { typed = (&checker{sig: sig}).stmt(s) }); f != nil {
 		return Stmt{}, f
 	}
 	return typed, nil
@@ -24,9 +25,9 @@ type checker struct {
 
 func (c *checker) fail(at *Expr, format string, args ...any) {
 	if at != nil && at.Pos != 0 {
-		fail(at.Pos, format, args...)
+		fault.Raise(at.Pos, format, args...)
 	}
-	fail(c.pos, format, args...)
+	fault.Raise(c.pos, format, args...)
 }
 
 // describe names an expression and its type for a message.
@@ -34,7 +35,7 @@ func describe(e *Expr) string {
 	if e.Op == OpConst && e.Type.Kind == Pointer {
 		return "`nil`"
 	}
-	return fmt.Sprintf("%s (%s)", quote(e.String()), e.Type)
+	return fmt.Sprintf("%s (%s)", fault.Quote(e.String()), e.Type)
 }
 
 func (c *checker) parameters() {
@@ -55,7 +56,8 @@ func (c *checker) stmt(s Stmt) Stmt {
 		s.Dst = c.place(s.Dst)
 		s.Src = c.assigned(s.Dst, c.value(s.Src))
 	case Call:
-		if s.Src = c.call(s.Src); s.Dst != nil {
+		s.Src = c.call(s.Src)
+		if s.Dst != nil {
 			if s.Src.Type == nil {
 				failNoResult(s.Src)
 			}
@@ -70,11 +72,13 @@ func (c *checker) stmt(s Stmt) Stmt {
 			c.fail(nil, "cannot read the pointer %s", describe(s.Dst))
 		}
 	case Write:
-		if s.Src = c.value(s.Src); s.Src.Type.Kind == Pointer {
+		s.Src = c.value(s.Src)
+		if s.Src.Type.Kind == Pointer {
 			c.fail(s.Src, "cannot write the pointer %s", describe(s.Src))
 		}
 	case Free:
-		if s.Src = c.value(s.Src); s.Src.Type.Kind != Pointer {
+		s.Src = c.value(s.Src)
+		if s.Src.Type.Kind != Pointer {
 			c.fail(s.Src, "`free` takes a pointer, not %s", describe(s.Src))
 		}
 	case Return:
@@ -83,30 +87,30 @@ func (c *checker) stmt(s Stmt) Stmt {
 		s.Src = c.condition(s.Src)
 	}
 	if c.sig != nil && c.sig.hidden != nil {
-		s.Walk(c.unhidden)
+		s.Walk(c.refuseHidden)
 	}
 	return s
 }
 
-// unhidden refuses a builtin or a sized literal whose text would read as a call of the program's own function.
-func (c *checker) unhidden(e *Expr) {
-	name := ""
-	if e.Op.IsBuiltin() {
-		name = e.operator()
-	} else if e.Op == OpConst {
+// refuseHidden refuses a builtin or a sized literal whose text would read as a call of the program's own function.
+func (c *checker) refuseHidden(e *Expr) {
+	name := e.Op.String()
+	if e.Op == OpConst || e.Op == OpConvert {
 		name = e.Type.String()
 	}
 	if slices.Contains(c.sig.hidden, name) {
-		c.fail(e, "%s needs the builtin `%s`, which a function of the program hides", quote(e.String()), name)
+		c.fail(e, "%s needs the builtin `%s`, which a function of the program hides", fault.Quote(e.String()), name)
 	}
 }
 
-func failNoResult(call *Expr) { fail(call.Pos, "%s returns no value", quote(call.Callee.Name)) }
+func failNoResult(call *Expr) {
+	fault.Raise(call.Pos, "%s returns no value", fault.Quote(call.Callee.Name))
+}
 
 // target checks the variable that a statement other than an assignment sets.
 func (c *checker) target(dst *Expr) *Expr {
 	if dst.Op != OpVar {
-		c.fail(dst, "%s is not a variable", quote(dst.String()))
+		c.fail(dst, "%s is not a variable", fault.Quote(dst.String()))
 	}
 	return c.place(dst)
 }
@@ -114,9 +118,9 @@ func (c *checker) target(dst *Expr) *Expr {
 func (c *checker) place(dst *Expr) *Expr {
 	switch {
 	case dst.Op == OpVar && dst.Type.Kind == Array:
-		c.fail(nil, "the array %s cannot be assigned whole", quote(dst.Var.Name))
-	case dst.Op != OpVar && dst.Op != OpIndex && dst.Op != OpDeref:
-		c.fail(dst, "cannot assign to %s", quote(dst.String()))
+		c.fail(nil, "the array %s cannot be assigned whole", fault.Quote(dst.Var.Name))
+	case !dst.Op.IsPlace():
+		c.fail(dst, "cannot assign to %s", fault.Quote(dst.String()))
 	}
 	return c.value(dst)
 }
@@ -152,10 +156,10 @@ func (c *checker) declaration(s Stmt) *Expr {
 	}
 	v := s.Dst.Var
 	if !v.Type.Same(s.Src.Type) {
-		c.fail(s.Src, "%s is already declared as %s", quote(v.Name), v.Type)
+		c.fail(s.Src, "%s is already declared as %s", fault.Quote(v.Name), v.Type)
 	}
 	if v.Type.Kind == Array && int(v.ID) < len(c.sig.Params) {
-		c.fail(nil, "the array %s is a parameter, and cannot be declared anew", quote(v.Name))
+		c.fail(nil, "the array %s is a parameter, and cannot be declared anew", fault.Quote(v.Name))
 	}
 	shape := c.extents(s.Src)
 	if c.fn != nil {
@@ -180,22 +184,22 @@ func (c *checker) result(e *Expr) *Expr {
 	}
 	e = c.value(e)
 	if c.sig.Result == nil {
-		c.fail(e, "%s has no result type; did you mean `func %s(…) -> %s`?", quote(c.sig.Name), c.sig.Name, e.Type)
+		c.fail(e, "%s has no result type; did you mean `func %s(…) -> %s`?", fault.Quote(c.sig.Name), c.sig.Name, e.Type)
 	}
 	fit := coerce(e, c.sig.Result)
 	if fit == nil {
-		c.fail(e, "%s returns %s, not %s", quote(c.sig.Name), c.sig.Result, describe(e))
+		c.fail(e, "%s returns %s, not %s", fault.Quote(c.sig.Name), c.sig.Result, describe(e))
 	}
 	return fit
 }
 
 func (c *checker) call(e *Expr) *Expr {
 	if e.Op != OpCall {
-		c.fail(e, "the value of %s is not used", quote(e.String()))
+		c.fail(e, "the value of %s is not used", fault.Quote(e.String()))
 	}
 	sig, made := e.Callee, e
 	if len(e.Args) != len(sig.Params) && sig.Opaque == "" {
-		c.fail(e, "%s takes %s, not %d", quote(sig.Name), words.Count(len(sig.Params), "argument"), len(e.Args))
+		c.fail(e, "%s takes %s, not %d", fault.Quote(sig.Name), words.Count(len(sig.Params), "argument"), len(e.Args))
 	}
 	var arrays map[*Var]bool
 	for i, arg := range e.Args {
@@ -203,7 +207,7 @@ func (c *checker) call(e *Expr) *Expr {
 			arg = c.value(arg)
 		} else if arg.Type.Kind == Array && sig.Opaque == "" {
 			if arrays[arg.Var] {
-				c.fail(e, "the array %s is passed twice; two array parameters never overlap", quote(arg.Var.Name))
+				c.fail(e, "the array %s is passed twice; two array parameters never overlap", fault.Quote(arg.Var.Name))
 			}
 			if arrays == nil {
 				arrays = map[*Var]bool{}
@@ -212,8 +216,9 @@ func (c *checker) call(e *Expr) *Expr {
 		}
 		if i < len(sig.Params) {
 			param, given := sig.Params[i], arg
-			if arg = coerce(given, param.Type); arg == nil {
-				c.fail(e, "%s takes %s for `%s`, not %s", quote(sig.Name), param.Type, param.Name, describe(given))
+			arg = coerce(given, param.Type)
+			if arg == nil {
+				c.fail(e, "%s takes %s for `%s`, not %s", fault.Quote(sig.Name), param.Type, param.Name, describe(given))
 			}
 		}
 		made = c.setArg(made, e, i, arg)

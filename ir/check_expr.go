@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"transcheck/internal/words"
+	"transcheck/ir/internal/fault"
 )
 
 // CheckExpr types an expression whose variables, literals and conversions have their types. An integer literal
 // takes the type that its place needs, and an integer under !, && or || becomes a comparison with 0.
 // It never changes e, and returns the parts that were right as they are. The error is a bare cause.
 func CheckExpr(e *Expr) (typed *Expr, err error) {
-	if f := catch(func() { typed = new(checker).value(e) }); f != nil {
+	if f := fault.Catch(func() { typed = new(checker).value(e) }); f != nil {
 		return nil, f
 	}
 	return typed, nil
@@ -50,23 +51,23 @@ func (c *checker) value(e *Expr) *Expr {
 		return e
 	case OpVar:
 		if e.Type.Kind == Array {
-			c.fail(nil, "the array %s needs %s here", quote(e.Var.Name), words.Count(len(e.Type.Extents()), "subscript"))
+			c.fail(nil, "the array %s needs %s here", fault.Quote(e.Var.Name), words.Count(len(e.Type.Extents()), "subscript"))
 		}
 		return e
 	case OpIndex:
 		return c.element(e)
 	case OpAddr:
 		if x := e.Args[0]; x.Op != OpVar || x.Type.Kind == Array {
-			c.fail(e, "`&` takes a scalar variable, not %s", quote(x.String()))
+			c.fail(e, "`&` takes a scalar variable, not %s", fault.Quote(x.String()))
 		}
 		return c.setType(e, e, PointerTo(e.Args[0].Type))
 	case OpNot, OpAnd, OpOr:
 		return c.logical(e)
 	case OpCall:
 		c.fail(e, "a call stands alone or as the whole right side of an assignment to a variable; "+
-			"assign %s to one first", quote(e.String()))
+			"assign %s to one first", fault.Quote(e.String()))
 	case OpNew, OpShape, OpHole:
-		c.fail(e, "%s is not a value", quote(e.String()))
+		c.fail(e, "%s is not a value", fault.Quote(e.String()))
 	}
 	if len(e.Args) == 1 {
 		return c.unary(e)
@@ -75,14 +76,16 @@ func (c *checker) value(e *Expr) *Expr {
 }
 
 func (c *checker) integer(e *Expr, role string) *Expr {
-	if e = c.value(e); !e.Type.IsInteger() {
+	e = c.value(e)
+	if !e.Type.IsInteger() {
 		c.fail(e, "%s is an integer, not %s", role, describe(e))
 	}
 	return e
 }
 
 func (c *checker) condition(e *Expr) *Expr {
-	if e = c.value(e); e.Type != BoolType && !e.Type.IsInteger() {
+	e = c.value(e)
+	if e.Type != BoolType && !e.Type.IsInteger() {
 		c.fail(e, "a condition is a bool or an integer, not %s; compare it with something", describe(e))
 	}
 	return e
@@ -91,7 +94,7 @@ func (c *checker) condition(e *Expr) *Expr {
 func (c *checker) element(e *Expr) *Expr {
 	array, made := e.Args[0], e
 	if array.Op != OpVar {
-		c.fail(e, "%s is not an array", quote(array.String()))
+		c.fail(e, "%s is not an array", fault.Quote(array.String()))
 	}
 	t := array.Type
 	if t.Kind == Pointer {
@@ -116,7 +119,8 @@ func (c *checker) element(e *Expr) *Expr {
 func (c *checker) logical(e *Expr) *Expr {
 	made := e
 	for i, arg := range e.Args {
-		if arg = c.condition(arg); arg.Type != BoolType {
+		arg = c.condition(arg)
+		if arg.Type != BoolType {
 			arg = Binary(OpNe, arg, &Expr{Op: OpConst, Type: arg.Type})
 		}
 		made = c.setArg(made, e, i, arg)
@@ -136,7 +140,7 @@ func (c *checker) unary(e *Expr) *Expr {
 		if !isNumber(x.Type) && (x.Type != BoolType || !e.Type.IsInteger()) || !isNumber(e.Type) {
 			c.fail(e, "cannot convert %s to %s", describe(x), e.Type)
 		}
-		return convertLiteral(c.setArg(e, e, 0, x))
+		return ConvertLiteral(c.setArg(e, e, 0, x))
 	}
 	x = c.operand(e, x)
 	return c.setType(c.setArg(e, e, 0, x), e, x.Type)
@@ -179,12 +183,12 @@ func (c *checker) operands(e, x, y *Expr) (*Expr, *Expr) {
 func (c *checker) operand(e, x *Expr) *Expr {
 	want, suits := "numbers", isNumber(x.Type)
 	switch {
-	case takesFloats(e.Op):
+	case e.Op.TakesFloats():
 		if fit := coerce(x, FloatType); fit != nil {
 			x = fit
 		}
 		want, suits = "floats", x.Type.IsFloat()
-	case e.Op == OpRem || e.Op == OpFloorDiv || OpBitAnd <= e.Op && e.Op <= OpShr:
+	case e.Op.TakesIntegers():
 		want, suits = "integers", x.Type.IsInteger()
 	}
 	if !suits {
@@ -192,8 +196,6 @@ func (c *checker) operand(e, x *Expr) *Expr {
 	}
 	return x
 }
-
-func takesFloats(op Op) bool { return op == OpSqrt || OpExp <= op && op <= OpCeil }
 
 func isNumber(t *Type) bool { return t.IsInteger() || t.IsFloat() }
 
@@ -228,8 +230,8 @@ func literalAs(e *Expr, t *Type) *Expr {
 	return made
 }
 
-// convertLiteral returns the literal that a conversion such as `u8(3)` or `f32(0.5)` spells; else e.
-func convertLiteral(e *Expr) *Expr {
+// ConvertLiteral returns the literal that a conversion such as `u8(3)` or `f32(0.5)` spells; else e.
+func ConvertLiteral(e *Expr) *Expr {
 	x, t := e.Args[0], e.Type
 	spells := x.Type == IntType && (t.Wraps() || t.Kind == F32) ||
 		x.Type == FloatType && t.Kind == F32 && math.Abs(x.Float()) <= math.MaxFloat32

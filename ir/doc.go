@@ -1,9 +1,9 @@
-// Package ir holds programs: their text, types and control-flow graphs. docs/programs.md defines the language.
+// Package ir holds programs as data: types, expressions, statements and control-flow graphs. docs/programs.md
+// defines the language.
 //
-//	prog, err := ir.Parse(source)   // a typed graph for each function
 //	f := prog.Func("main")
-//	f.Remove(n, n.Succ[0])          // edit it
-//	text := ir.Format(prog)         // the same text, less one line
+//	for n := range f.All() { … }    // the nodes, in source order
+//	f.Remove(n, n.Succ[0])          // edit the graph
 //
 // A function has an entry, an exit, and a node for each simple statement and each condition; jumps are edges:
 //
@@ -11,11 +11,9 @@
 //	  write i              1.test -> 2 (write i) -> 1.step (i := i + 1) -> 1.test
 //	}                      1.test -> exit
 //
-// Reading goes from the lexer and [Parser], which rule files share, through a [Builder], which other front ends
-// use too, to type inference and checking. Printing arranges the nodes among the comments, labels and braces that
-// they were written with, recovers blocks and jumps ([Func.Outline]), and declares what inference would miss.
+// Every front end makes its graphs with a [Builder], and types them with [CheckStmt] or [Program.InferTypes].
+// Expressions and types are immutable and shared; only graphs are edited.
 //
-// Files are limited by [MaxFileSize], [MaxNesting] and [MaxHeight]; below those, reading and printing take linear
-// time. Parse stops at the first fault. The package does not say what a node reads or writes (see ir/effects), nor
-// run it (ir/interp).
+// The package does not parse or print whole programs (see ir/text), say what a node reads or writes (ir/effects),
+// or run it (ir/interp).
 package ir

@@ -32,7 +32,9 @@ func (f *Func) predLists() *predLists {
 
 func (p *predLists) link(edge, to int32) {
 	head := p.first[to]
-	p.next[edge], p.prev[edge], p.first[to] = head, -1, edge
+	p.next[edge] = head
+	p.prev[edge] = -1
+	p.first[to] = edge
 	if head >= 0 {
 		p.prev[head] = edge
 	}
@@ -81,10 +83,12 @@ func (f *Func) SetSucc(n *Node, slot int, to *Node) {
 // Insert adds a node without edges, made for the node origin, and places it just after another in source order.
 func (f *Func) Insert(s Stmt, origin, after *Node) *Node {
 	n := &Node{Stmt: s, ID: int32(len(f.Nodes)), Origin: origin.Origin, Pos: origin.Pos, Line: origin.Line}
-	f.ordering().insert(after.ID)
+	f.sourceOrder().insert(after.ID)
 	f.Nodes = append(f.Nodes, n)
 	if p := f.preds; p != nil {
-		p.first, p.next, p.prev = append(p.first, -1), append(p.next, -1, -1), append(p.prev, -1, -1)
+		p.first = append(p.first, -1)
+		p.next = append(p.next, -1, -1)
+		p.prev = append(p.prev, -1, -1)
 	}
 	return n
 }

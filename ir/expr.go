@@ -2,88 +2,6 @@ package ir
 
 import "math"
 
-// An Op is the form of an expression.
-type Op uint8
-
-// The forms, each with what it keeps in Args.
-const (
-	OpConst Op = iota + 1 // a literal: Bits
-	OpVar                 // a variable, or a whole array as an argument: Var
-	OpIndex               // the array's OpVar, then every subscript
-	OpDeref               // the pointer
-	OpAddr                // the variable's OpVar
-	OpNeg
-	OpNot
-
-	OpOr
-	OpAnd
-	OpEq
-	OpNe
-	OpLt
-	OpLe
-	OpGt
-	OpGe
-	OpAdd // also pointer + int
-	OpSub // also pointer - int
-	OpMul
-	OpDiv
-	OpRem
-
-	OpMin
-	OpMax
-	OpAbs
-	OpSqrt
-	OpFloorDiv
-	OpConvert // the operand; written with the name of Type
-
-	// Functions that C needs. A program's own function of the same name hides one.
-	OpBitAnd
-	OpBitOr
-	OpBitXor
-	OpShl
-	OpShr
-	OpExp
-	OpLog
-	OpPow
-	OpSin
-	OpCos
-	OpTan
-	OpFloor
-	OpCeil
-
-	// These stand only as the whole Src of a statement.
-	OpCall  // the arguments: Callee
-	OpNew   // the extents, if any; Type is the pointer's
-	OpShape // the extents of a declared array, if any; Type is the variable's
-
-	OpHole // in patterns only: a binary operator that the metavariable Var stands for
-)
-
-var opNames = [...]string{
-	OpDeref: "*", OpAddr: "&", OpNeg: "-", OpNot: "!",
-	OpOr: "||", OpAnd: "&&", OpEq: "==", OpNe: "!=", OpLt: "<", OpLe: "<=", OpGt: ">", OpGe: ">=",
-	OpAdd: "+", OpSub: "-", OpMul: "*", OpDiv: "/", OpRem: "%",
-	OpMin: "min", OpMax: "max", OpAbs: "abs", OpSqrt: "sqrt", OpFloorDiv: "floordiv",
-	OpBitAnd: "bitand", OpBitOr: "bitor", OpBitXor: "bitxor", OpShl: "shl", OpShr: "shr",
-	OpExp: "exp", OpLog: "log", OpPow: "pow", OpSin: "sin", OpCos: "cos", OpTan: "tan",
-	OpFloor: "floor", OpCeil: "ceil", OpHole: "",
-}
-
-// String returns the operator or function name as it is written.
-func (op Op) String() string { return opNames[op] }
-
-// IsBinary reports whether op is written between two operands.
-func (op Op) IsBinary() bool { return OpOr <= op && op <= OpRem }
-
-// IsComparison reports whether op is one of == != < <= > >=.
-func (op Op) IsComparison() bool { return OpEq <= op && op <= OpGe }
-
-// IsBuiltin reports whether op is written as a function.
-func (op Op) IsBuiltin() bool { return OpMin <= op && op <= OpCeil }
-
-// IsValue reports whether op makes an ordinary expression, and not a call, a `new` or a declaration.
-func (op Op) IsValue() bool { return op < OpCall || op == OpHole }
-
 // A Var is a variable of one function, or in a pattern a metavariable. Clones of a function share their Vars.
 type Var struct {
 	Name string
@@ -126,6 +44,9 @@ func NewVar(name string, t *Type, id int32) *Var {
 	return &both.Var
 }
 
+// SetType gives a variable its type, while its function is being read.
+func (v *Var) SetType(t *Type) { v.Type, v.Ref.Type = t, t }
+
 // An Expr is a syntax tree. It is immutable once its program has loaded, so trees share subtrees freely.
 type Expr struct {
 	Op     Op
@@ -157,7 +78,7 @@ func BoolConst(v bool) *Expr {
 // Binary returns x op y, for operands that are known to suit op.
 func Binary(op Op, x, y *Expr) *Expr {
 	e := &Expr{Op: op, Type: x.Type, Args: []*Expr{x, y}}
-	if OpOr <= op && op <= OpGe {
+	if op.IsBoolean() {
 		e.Type = BoolType
 	}
 	return e

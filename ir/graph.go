@@ -13,7 +13,8 @@ type Program struct {
 	Bare   bool // the file is a bare list of statements, the body of main
 	Limits Limits
 
-	declared []*Signature // the opaque functions whose declarations the layout holds
+	// Opaques are the opaque functions that the text declares. The layout holds those lines.
+	Opaques []*Signature
 }
 
 // Limits says where the language that a program was written in allows less than the graph does. A program in the
@@ -69,11 +70,11 @@ type Func struct {
 	Vars        []*Var
 	Nodes       []*Node // by ID, removed ones included; in source order until a node is inserted
 	Entry, Exit *Node
+	Layout      Layout
 
-	preds  *predLists // built on first use
-	order  *ordering  // built on the first insertion
-	layout layout
-	edited bool // an edge has changed since it was built
+	preds  *predLists   // built on first use
+	order  *sourceOrder // built on the first insertion
+	edited bool         // an edge has changed since it was built
 }
 
 // An EdgeKind says how control leaves a node.
@@ -89,7 +90,7 @@ const (
 func (k EdgeKind) String() string { return [...]string{"seq", "then", "else"}[k] }
 
 // Slot returns the index of that edge in Node.Succ.
-func (k EdgeKind) Slot() int { return int(k) >> 1 }
+func (k EdgeKind) Slot() int { return [...]int{Seq: 0, Then: 0, Else: 1}[k] }
 
 // A Form says how a node was written, or should be. It is a hint for names and for the printer, never meaning.
 type Form uint8
@@ -149,8 +150,11 @@ func (n *Node) EdgeKind(slot int) EdgeKind {
 	if n.Kind != Cond {
 		return Seq
 	}
-	return Then + EdgeKind(slot)
+	return [...]EdgeKind{Then, Else}[slot]
 }
+
+// Edited reports whether an edge has changed since f was built.
+func (f *Func) Edited() bool { return f.edited }
 
 // AddVar adds a variable whose name f does not yet use.
 func (f *Func) AddVar(name string, t *Type) *Var {
@@ -176,13 +180,13 @@ func (f *Func) Clone() *Func {
 	made.Vars = slices.Clip(f.Vars)
 	made.Nodes = make([]*Node, len(f.Nodes))
 	made.preds, made.order = nil, f.order.clone()
-	slab := make([]Node, len(f.Nodes))
+	nodes := make([]Node, len(f.Nodes))
 	for id, n := range f.Nodes {
-		slab[id] = *n
+		nodes[id] = *n
 		for slot, to := range n.Succs() {
-			slab[id].Succ[slot] = &slab[to.ID]
+			nodes[id].Succ[slot] = &nodes[to.ID]
 		}
-		made.Nodes[id] = &slab[id]
+		made.Nodes[id] = &nodes[id]
 	}
 	made.Entry, made.Exit = made.Nodes[f.Entry.ID], made.Nodes[f.Exit.ID]
 	return &made

@@ -1,27 +1,30 @@
 package ir
 
-import "strings"
+import (
+	"slices"
+	"strings"
 
-func (v *Var) setType(t *Type) { v.Type, v.Ref.Type = t, t }
+	"transcheck/ir/internal/fault"
+)
 
 // An inference finds the types that a text gives its variables. The parser runs it to type a function, and the
 // printer to learn which variables need a `var`.
 //
 // A variable has the type of its first assignment. Where that reads variables whose types are not yet known, it
-// waits for them. Where it can never say, as with `p := nil` or `x := x`, the next assignment decides. Where
-// variables wait for each other and only an integer literal speaks, as in `n := n + 1`, they are `int`.
+// waits for them. Where it can never give a type, as with `p := nil` or `x := x`, the next assignment decides. Where
+// variables wait for each other and only an integer literal hints at a type, as in `n := n + 1`, they are `int`.
 type inference struct {
-	types   []*Type // by ID
-	doubts  map[int32]*doubt
-	order   []*doubt
-	waiters map[int32][]*doubt // by the ID of the variable waited for
+	types      []*Type // by ID
+	unresolved map[int32]*unresolved
+	order      []*unresolved
+	waiters    map[int32][]*unresolved // by the ID of the variable waited for
 }
 
-// A doubt is a variable whose type rests on others.
-type doubt struct {
-	id      int32
-	sources []*Expr // the right sides of its assignments
-	weak    bool    // the first holds an integer literal
+// An unresolved is a variable whose type depends on variables that have none yet.
+type unresolved struct {
+	id            int32
+	sources       []*Expr // the right sides of its assignments
+	defaultsToInt bool    // the first holds an integer literal
 }
 
 // anInt stands for the value that a `read` gives.
@@ -39,18 +42,18 @@ func (in *inference) see(s Stmt) {
 	case src.Op == OpConst && src.Type.Kind == Pointer:
 		return
 	}
-	if d := in.doubts[id]; d != nil {
+	if d := in.unresolved[id]; d != nil {
 		d.sources = append(d.sources, src)
 		return
 	}
 	if t, sure := in.typeOf(src); sure {
 		in.types[id] = t
 	} else {
-		if in.doubts == nil {
-			in.doubts, in.waiters = map[int32]*doubt{}, map[int32][]*doubt{}
+		if in.unresolved == nil {
+			in.unresolved, in.waiters = map[int32]*unresolved{}, map[int32][]*unresolved{}
 		}
-		in.doubts[id] = &doubt{id: id, sources: []*Expr{src}, weak: t != nil}
-		in.order = append(in.order, in.doubts[id])
+		in.unresolved[id] = &unresolved{id: id, sources: []*Expr{src}, defaultsToInt: t != nil}
+		in.order = append(in.order, in.unresolved[id])
 	}
 }
 
@@ -75,15 +78,18 @@ func (in *inference) leaves(e *Expr) (t *Type, literal, unknown bool) {
 	case OpVar:
 		t = in.types[e.Var.ID]
 	case OpIndex:
-		if t = in.types[e.Args[0].Var.ID]; t != nil {
+		t = in.types[e.Args[0].Var.ID]
+		if t != nil {
 			t = t.Element()
 		}
 	case OpAddr:
-		if t = in.types[e.Args[0].Var.ID]; t != nil {
+		t = in.types[e.Args[0].Var.ID]
+		if t != nil {
 			t = PointerTo(t)
 		}
 	case OpDeref:
-		if t, _, _ = in.leaves(e.Args[0]); t != nil && t.Elem != nil {
+		t, _, _ = in.leaves(e.Args[0])
+		if t != nil && t.Elem != nil {
 			t = t.Elem
 		}
 	case OpCall:
@@ -109,13 +115,13 @@ func (in *inference) operands(e *Expr) (t *Type, literal, unknown bool) {
 		}
 		literal, unknown = literal || l, unknown || u
 	}
-	if takesFloats(e.Op) && !unknown {
+	if e.Op.TakesFloats() && !unknown {
 		return FloatType, false, false
 	}
 	return nil, literal, unknown
 }
 
-// settle resolves the doubts, as far as they can be.
+// settle types the unresolved variables, as far as that can be done.
 func (in *inference) settle() {
 	for _, d := range in.order {
 		in.await(d, d.sources[0])
@@ -124,21 +130,21 @@ func (in *inference) settle() {
 		in.retry(d)
 	}
 	for _, d := range in.order {
-		for len(d.sources) > 1 && !d.weak && in.types[d.id] == nil {
+		for len(d.sources) > 1 && !d.defaultsToInt && in.types[d.id] == nil {
 			d.sources = d.sources[1:]
 			in.await(d, d.sources[0])
 			in.retry(d)
 		}
 	}
 	for _, d := range in.order {
-		if d.weak && in.types[d.id] == nil {
+		if d.defaultsToInt && in.types[d.id] == nil {
 			in.types[d.id] = IntType
 			in.retry(in.waiters[d.id]...)
 		}
 	}
 }
 
-func (in *inference) await(d *doubt, src *Expr) {
+func (in *inference) await(d *unresolved, src *Expr) {
 	src.Walk(func(e *Expr) {
 		if e.Op == OpVar && in.types[e.Var.ID] == nil {
 			if list := in.waiters[e.Var.ID]; len(list) == 0 || list[len(list)-1] != d {
@@ -149,18 +155,40 @@ func (in *inference) await(d *doubt, src *Expr) {
 }
 
 // retry types those variables that now can be, and then those that waited for them.
-func (in *inference) retry(doubts ...*doubt) {
-	for queue := append([]*doubt(nil), doubts...); len(queue) > 0; queue = queue[1:] {
+func (in *inference) retry(vars ...*unresolved) {
+	for queue := append([]*unresolved(nil), vars...); len(queue) > 0; queue = queue[1:] {
 		if d := queue[0]; in.types[d.id] == nil {
 			t, sure := in.typeOf(d.sources[0])
-			if d.weak = t != nil; sure {
+			d.defaultsToInt = t != nil
+			if sure {
 				in.types[d.id], queue = t, append(queue, in.waiters[d.id]...)
 			}
 		}
 	}
 }
 
-// typeFunc gives a function that has just been parsed its types, in place.
+// InferTypes types a program whose variables and operators have no types yet, as a parser makes it, in place.
+// Its error is an *Error.
+func (p *Program) InferTypes() error {
+	var hidden []string
+	signatures := slices.Clone(p.Opaques)
+	for _, f := range p.Funcs {
+		signatures = append(signatures, f.Signature)
+	}
+	for _, sig := range signatures {
+		if IsBuiltinName(sig.Name) {
+			hidden = append(hidden, sig.Name)
+		}
+	}
+	for _, f := range p.Funcs {
+		f.hidden = hidden
+		if caught := fault.Catch(func() { typeFunc(f) }); caught != nil {
+			return p.Source.Errorf(Pos(caught.Pos), "%s", caught.Cause)
+		}
+	}
+	return nil
+}
+
 func typeFunc(f *Func) {
 	in := inference{types: make([]*Type, len(f.Vars))}
 	for _, v := range f.Params {
@@ -179,7 +207,7 @@ func typeFunc(f *Func) {
 	}
 	in.settle()
 	for _, v := range f.Vars {
-		v.setType(in.types[v.ID])
+		v.SetType(in.types[v.ID])
 	}
 	c := checker{sig: f.Signature, fn: f}
 	for _, v := range f.Vars {
@@ -214,15 +242,15 @@ func (c *checker) failUntyped() {
 			first = v
 		}
 	}
-	name := quote(first.Name)
+	name := fault.Quote(first.Name)
 	if assigned[first.ID] {
-		fail(first.Pos, "no assignment shows the type of %s; declare it, as in `var %s: *int`", name, first.Name)
+		fault.Raise(first.Pos, "no assignment shows the type of %s; declare it, as in `var %s: *int`", name, first.Name)
 	}
 	hint := DidYouMean(first.Name, append(names, "true", "false", "nil"))
 	if hint == "" {
 		hint = "; did you mean to declare it, as in `var " + first.Name + ": " + c.likelyType(first) + "`?"
 	}
-	fail(first.Pos, "%s is never declared or assigned%s", name, hint)
+	fault.Raise(first.Pos, "%s is never declared or assigned%s", name, hint)
 }
 
 // likelyType returns an example of a type that suits how v is used.

@@ -5,9 +5,10 @@ import (
 	"slices"
 )
 
-// A spin is the `skip` that a cycle of nothing but jumps gets, with the place of the jump that it stands before.
-type spin struct {
-	node   *Node
+// A gotoSite is where a `goto` stands. Jumps are edges, so a cycle of nothing but jumps has no node to lead to.
+// It gets a `skip` that leads to itself, at the site of one of its gotos.
+type gotoSite struct {
+	node   *Node // that `skip`, once it is made
 	mark   int   // the index of the jump's mark
 	before int32 // the ID of the next node
 	pos    Pos
@@ -15,7 +16,7 @@ type spin struct {
 }
 
 // followJumps gives every label its node.
-func (b *Builder) followJumps() (spins []spin) {
+func (b *Builder) followJumps() (selfLoops []gotoSite) {
 	const onPath = -1
 	var path []Label
 	for start := Label(1); int(start) < len(b.targets); start++ {
@@ -29,19 +30,19 @@ func (b *Builder) followJumps() (spins []spin) {
 			l, b.targets[l].alias = b.targets[l].alias, onPath
 		}
 		if b.targets[l].node == nil {
-			spins = append(spins, b.spin(path[slices.Index(path, l):]))
+			selfLoops = append(selfLoops, b.selfLoop(path[slices.Index(path, l):]))
 			l = path[len(path)-1]
-			b.targets[l].node = spins[len(spins)-1].node
+			b.targets[l].node = selfLoops[len(selfLoops)-1].node
 		}
 		for _, passed := range path {
 			b.targets[passed].node = b.targets[l].node
 		}
 	}
-	return spins
+	return selfLoops
 }
 
-// spin makes the node for a cycle of labels. Only a `goto` leads back to a label, so the cycle holds one.
-func (b *Builder) spin(cycle []Label) spin {
+// selfLoop makes the node for a cycle of labels. Only a `goto` leads back to a label, so the cycle holds one.
+func (b *Builder) selfLoop(cycle []Label) gotoSite {
 	via := int32(-1)
 	for _, l := range cycle {
 		via = max(via, b.targets[l].via)
@@ -52,21 +53,21 @@ func (b *Builder) spin(cycle []Label) spin {
 	return s
 }
 
-// placeSpins puts those nodes in their places in the source order, and numbers all nodes anew.
-func (b *Builder) placeSpins(spins []spin) {
-	slices.SortFunc(spins, func(x, y spin) int {
+// placeSelfLoops puts those nodes in their places in the source order, and numbers all nodes anew.
+func (b *Builder) placeSelfLoops(selfLoops []gotoSite) {
+	slices.SortFunc(selfLoops, func(x, y gotoSite) int {
 		return cmp.Or(cmp.Compare(x.mark, y.mark), cmp.Compare(x.before, y.before))
 	})
-	old, marks := b.nodes, b.f.layout.marks
-	b.nodes = make([]*Node, 0, len(old)+len(spins))
+	old, marks := b.nodes, b.f.Layout.Marks
+	b.nodes = make([]*Node, 0, len(old)+len(selfLoops))
 	onLine := map[int32]int32{}
 	for _, n := range old[1 : len(old)-1] {
 		onLine[n.Line] = max(onLine[n.Line], n.Nth)
 	}
 	next := 0
 	for id, n := range old {
-		for ; next < len(spins) && int(spins[next].before) == id; next++ {
-			s := spins[next].node
+		for ; next < len(selfLoops) && int(selfLoops[next].before) == id; next++ {
+			s := selfLoops[next].node
 			onLine[s.Line]++
 			s.Nth, b.nodes = onLine[s.Line], append(b.nodes, s)
 		}
@@ -77,12 +78,13 @@ func (b *Builder) placeSpins(spins []spin) {
 	}
 	next = 0
 	for i := range marks {
-		for next < len(spins) && spins[next].mark <= i {
+		for next < len(selfLoops) && selfLoops[next].mark <= i {
 			next++
 		}
 		m := &marks[i]
-		if m.before += int32(next); m.kind >= markElse {
-			m.ref = old[m.ref].ID
+		m.Before += int32(next)
+		if m.Kind.IsBrace() {
+			m.Ref = old[m.Ref].ID
 		}
 	}
 }

@@ -5,21 +5,23 @@ import (
 	"slices"
 )
 
-// An ordering keeps the source order under insertion, with ranks that compare in constant time
+// A sourceOrder keeps the source order under insertion, with ranks that compare in constant time
 // (Bender et al., "Two simplified algorithms for maintaining order in a list", 2002).
-type ordering struct {
+type sourceOrder struct {
 	next, prev []int32 // -1 past the ends
 	rank       []uint64
 }
 
 const rankGap = 1 << 32
 
-func (f *Func) ordering() *ordering {
+func (f *Func) sourceOrder() *sourceOrder {
 	if f.order == nil {
 		n := len(f.Nodes)
-		o := &ordering{next: make([]int32, n), prev: make([]int32, n), rank: make([]uint64, n)}
+		o := &sourceOrder{next: make([]int32, n), prev: make([]int32, n), rank: make([]uint64, n)}
 		for id := range n {
-			o.next[id], o.prev[id], o.rank[id] = int32(id+1), int32(id-1), uint64(id)*rankGap
+			o.next[id] = int32(id + 1)
+			o.prev[id] = int32(id - 1)
+			o.rank[id] = uint64(id) * rankGap
 		}
 		o.next[n-1] = -1
 		f.order = o
@@ -27,20 +29,24 @@ func (f *Func) ordering() *ordering {
 	return f.order
 }
 
-func (o *ordering) clone() *ordering {
+func (o *sourceOrder) clone() *sourceOrder {
 	if o == nil {
 		return nil
 	}
-	return &ordering{next: slices.Clone(o.next), prev: slices.Clone(o.prev), rank: slices.Clone(o.rank)}
+	return &sourceOrder{next: slices.Clone(o.next), prev: slices.Clone(o.prev), rank: slices.Clone(o.rank)}
 }
 
 // insert places the next new ID behind a node other than the exit.
-func (o *ordering) insert(after int32) {
+func (o *sourceOrder) insert(after int32) {
 	id, next := int32(len(o.rank)), o.next[after]
-	o.next, o.prev, o.rank = append(o.next, next), append(o.prev, after), append(o.rank, 0)
+	o.next = append(o.next, next)
+	o.prev = append(o.prev, after)
+	o.rank = append(o.rank, 0)
 	o.next[after], o.prev[next] = id, id
 	// Spread out the shortest stretch that has room to spare.
-	base, count, end := o.rank[after], uint64(2), next
+	base := o.rank[after]
+	count := uint64(2)
+	end := next
 	for o.rank[end]-base <= count*count {
 		if o.next[end] < 0 {
 			o.rank[end] = base + count*rankGap

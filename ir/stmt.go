@@ -38,3 +38,14 @@ func (s Stmt) Walk(visit func(*Expr)) {
 	s.Dst.Walk(visit)
 	s.Src.Walk(visit)
 }
+
+// Step returns the operator and the literal of `i := i + c` or `i := i - c`, written just so; else 0 and nil.
+func (s Stmt) Step() (op Op, by *Expr) {
+	if s.Kind != Assign || s.Dst.Op != OpVar || s.Src.Op != OpAdd && s.Src.Op != OpSub {
+		return 0, nil
+	}
+	if !s.Src.Args[0].Equal(s.Dst) || s.Src.Args[1].Op != OpConst {
+		return 0, nil
+	}
+	return s.Src.Op, s.Src.Args[1]
+}

@@ -1,6 +1,9 @@
 package ir
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Kind is the outermost form of a type.
 type Kind uint8
@@ -63,6 +66,9 @@ func BasicNamed(name string) *Type {
 	return nil
 }
 
+// BasicNames returns the names of the basic types.
+func BasicNames() []string { return slices.Clone(basicNames[Bool:]) }
+
 // PointerTo returns *elem.
 func PointerTo(elem *Type) *Type { return &Type{Kind: Pointer, Elem: elem} }
 
@@ -82,7 +88,9 @@ func (t *Type) IsUnsigned() bool { return U8 <= t.Kind && t.Kind <= U64 }
 func (t *Type) IsFloat() bool { return t.Kind == Float || t.Kind == F32 }
 
 // Width returns the number of bits of a wrapping type.
-func (t *Type) Width() int { return 8 << ((t.Kind - I8) % 4) }
+func (t *Type) Width() int { return int(widths[t.Kind]) }
+
+var widths = [Array + 1]uint8{I8: 8, I16: 16, I32: 32, I64: 64, U8: 8, U16: 16, U32: 32, U64: 64}
 
 // Wrap reduces v to the range of an integer type. A u64 keeps its bits.
 func (t *Type) Wrap(v int64) int64 {
@@ -126,7 +134,7 @@ func (t *Type) Same(u *Type) bool {
 
 func (t *Type) String() string {
 	var b strings.Builder
-	for ; t.Kind >= Pointer; t = t.Elem {
+	for ; t.Kind == Pointer || t.Kind == Array; t = t.Elem {
 		switch {
 		case t.Elem == nil:
 			return "nil"

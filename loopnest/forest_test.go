@@ -8,11 +8,12 @@ import (
 
 	"transcheck/internal/randprog"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/loopnest"
 )
 
 func Example() {
-	prog, _ := ir.Parse(&ir.Source{Text: []byte(`read n
+	prog, _ := text.Parse(&ir.Source{Text: []byte(`read n
 		for i := 1 to n {
 			j := 0
 			again: if j < i { j := j + 1; goto again }

@@ -14,6 +14,7 @@ import (
 	"transcheck/internal/testenv"
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/prove"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/gen"
@@ -101,12 +102,12 @@ func TestVerdicts(t *testing.T) {
 func replay(t *testing.T, rules *trans.Rules, result *prove.Result) {
 	t.Helper()
 	c := result.Test.Counterexample
-	before, err := ir.Parse(&ir.Source{Name: "before", Text: ir.Format(c.Before)})
+	before, err := text.Parse(&ir.Source{Name: "before", Text: text.Format(c.Before)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	applied, err := rules.Apply(t.Context(), before, trans.Options{Set: c.Set})
-	if err != nil || string(ir.Format(applied.Program)) != string(ir.Format(c.After)) || gen.Size(before) > 15 {
+	if err != nil || string(text.Format(applied.Program)) != string(text.Format(c.After)) || gen.Size(before) > 15 {
 		t.Fatalf("it is too large, or applying the rule gives something else (%v):\n%s", err, strings.Join(result.Lines(), "\n"))
 	}
 	var outcomes [2]string

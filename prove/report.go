@@ -10,6 +10,7 @@ import (
 	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/prove/cobalt"
 )
 
@@ -71,7 +72,7 @@ func (r *Result) Details() []string {
 	}
 	c := r.Test.Counterexample
 	indented := func(prog *ir.Program) (lines []string) {
-		for line := range strings.Lines(string(ir.Format(prog))) {
+		for line := range strings.Lines(string(text.Format(prog))) {
 			lines = append(lines, strings.TrimRight("  "+line, " \n"))
 		}
 		return lines
@@ -112,7 +113,7 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	switch {
 	case r.Verdict == Refuted:
 		c := r.Test.Counterexample
-		item.Before, item.After = string(ir.Format(c.Before)), string(ir.Format(c.After))
+		item.Before, item.After = string(text.Format(c.Before)), string(text.Format(c.After))
 		item.Input, item.Set = c.Difference.Input, c.Set
 	case r.Verdict == Proved:
 		item.Witness, item.Obligations = r.Proof.Witness, len(r.Proof.Obligations)

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/trans/syntax"
 )
 
@@ -62,13 +63,13 @@ func TestCases(t *testing.T) {
 func source(name, text string) *ir.Source { return &ir.Source{Name: name, Text: []byte(text + "\n")} }
 
 func runCase(t *testing.T, rulesText, programText, command string) string {
-	prog, err := ir.Parse(source("prog.ir", programText))
+	prog, err := text.Parse(source("prog.ir", programText))
 	if err != nil {
 		t.Fatal(err)
 	}
-	before := string(ir.Format(prog))
+	before := string(text.Format(prog))
 	result, err := runCommand(t, rulesText, prog, command)
-	if after := string(ir.Format(prog)); after != before {
+	if after := string(text.Format(prog)); after != before {
 		t.Errorf("%s changed the program that it was given", command)
 	}
 	switch {
@@ -79,7 +80,7 @@ func runCase(t *testing.T, rulesText, programText, command string) string {
 	}
 	var out strings.Builder
 	if result.Program != nil {
-		out.Write(ir.Format(result.Program))
+		out.Write(text.Format(result.Program))
 	}
 	for _, match := range result.Matches {
 		fmt.Fprintln(&out, strings.TrimSpace(match.Func.Name+" "+match.Node.Name()+": "+match.Text()))

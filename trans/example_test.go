@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/trans"
 )
 
@@ -21,7 +22,7 @@ const kernel = `func smooth(n: int, a: [n]float) {
 `
 
 func ExampleRules_Apply() {
-	prog, err := ir.Parse(&ir.Source{Name: "smooth.ir", Text: []byte(kernel)})
+	prog, err := text.Parse(&ir.Source{Name: "smooth.ir", Text: []byte(kernel)})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -33,7 +34,7 @@ func ExampleRules_Apply() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Print(string(ir.Format(result.Program)))
+	fmt.Print(string(text.Format(result.Program)))
 	for _, refusal := range result.Refusals {
 		fmt.Printf("line %d: %s\n", refusal.Node.Line, strings.Join(refusal.Lines(), "\n  "))
 	}
@@ -52,7 +53,7 @@ func ExampleRules_Apply() {
 }
 
 func ExampleQuery_Check() {
-	prog, err := ir.Parse(&ir.Source{Name: "smooth.ir", Text: []byte(kernel)})
+	prog, err := text.Parse(&ir.Source{Name: "smooth.ir", Text: []byte(kernel)})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"transcheck/equiv"
 	"transcheck/internal/randprog"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/trans/syntax"
 )
 
@@ -39,10 +40,10 @@ func TestNestedRewritesKeepTheMeaningOfAnyGraph(t *testing.T) {
 			if rewrites += result.Count; result.Count == 0 {
 				continue
 			}
-			after := randprog.Parse(string(ir.Format(result.Program)))
+			after := randprog.Parse(string(text.Format(result.Program)))
 			verdict, err := equiv.Test(t.Context(), prog, after, equiv.Options{Budget: 20_000})
 			if err != nil || verdict.Verdict == equiv.Different {
-				t.Fatalf("%s: %v\n%s\n%s\n%s", rule, err, ir.Format(prog), ir.Format(after), strings.Join(verdict.Lines(), "\n"))
+				t.Fatalf("%s: %v\n%s\n%s\n%s", rule, err, text.Format(prog), text.Format(after), strings.Join(verdict.Lines(), "\n"))
 			}
 		}
 		if rewrites < 10 {

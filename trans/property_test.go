@@ -11,6 +11,7 @@ import (
 	"transcheck/ctl"
 	"transcheck/internal/randprog"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/trans/syntax"
 )
 
@@ -190,8 +191,8 @@ func TestWorklistEqualsCheckingFromScratch(t *testing.T) {
 	for seed := range uint64(*programs / 40) { // large enough for the checker to go sparse
 		texts = append(texts, randprog.Far(250, seed), randprog.Structured(150, seed))
 	}
-	for _, text := range texts {
-		prog, steps := randprog.Parse(text), 0
+	for _, content := range texts {
+		prog, steps := randprog.Parse(content), 0
 		naive, _ := newRun(t.Context(), &rules.compiler, prog.Clone(), Options{}, main)
 		naive.applying = true
 		for _, fn := range naive.program.Funcs {
@@ -202,14 +203,14 @@ func TestWorklistEqualsCheckingFromScratch(t *testing.T) {
 		}
 		result, err := rules.Apply(t.Context(), prog, Options{Step: func(match Match, _ *ir.Program) {
 			if fired[match.Rule] = true; match.Func.Verify() != nil {
-				t.Fatalf("after %s: %v\n%s", match.Rule, match.Func.Verify(), text)
+				t.Fatalf("after %s: %v\n%s", match.Rule, match.Func.Verify(), content)
 			}
 		}})
 		if err != nil {
-			t.Fatalf("%v\n%s", err, text)
+			t.Fatalf("%v\n%s", err, content)
 		}
-		if diff := cmp.Diff(string(ir.Format(naive.program)), string(ir.Format(result.Program))); diff != "" || steps != result.Count {
-			t.Fatalf("%d rewrites, not %d (-from scratch +worklist):\n%s\n%s", result.Count, steps, diff, text)
+		if diff := cmp.Diff(string(text.Format(naive.program)), string(text.Format(result.Program))); diff != "" || steps != result.Count {
+			t.Fatalf("%d rewrites, not %d (-from scratch +worklist):\n%s\n%s", result.Count, steps, diff, content)
 		}
 	}
 	if len(fired) != len(rules.File.Rules) {
@@ -231,7 +232,7 @@ func TestFunctionsInParallelGiveTheSameResult(t *testing.T) {
 		for _, match := range result.Rewrites {
 			outputs[i] = append(outputs[i], match.Func.Name+match.Text())
 		}
-		outputs[i] = append(outputs[i], string(ir.Format(result.Program)))
+		outputs[i] = append(outputs[i], string(text.Format(result.Program)))
 	}
 	if diff := cmp.Diff(outputs[0], outputs[1]); diff != "" {
 		t.Error(diff)

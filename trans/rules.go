@@ -2,7 +2,7 @@
 //
 //	rules, err := trans.Load("reverse")          // a .trans file, or a standard name
 //	result, err := rules.Apply(ctx, prog, trans.Options{Explain: -1})
-//	os.Stdout.Write(ir.Format(result.Program))   // and result.Refusals says why not elsewhere
+//	os.Stdout.Write(text.Format(result.Program))   // and result.Refusals says why not elsewhere
 //
 // A rule's patterns and its condition become one formula (lower.go) over a function's graph (model.go), whose
 // solutions are its matches (search.go). A match is typed (plan.go) and then carried out (edit.go), in the order

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/trans/pattern"
 	"transcheck/trans/syntax"
 )
@@ -53,16 +54,16 @@ func readSettings(set map[string]string, s *syntax.Strategy, prog *ir.Program) (
 	return settings, nil
 }
 
-func newSetting(name, text string) setting {
-	s := setting{name: name, text: text}
-	p := ir.NewParser(&ir.Source{Name: name, Text: []byte(text)})
-	p.Resolve = func(word ir.Token) *ir.Var {
+func newSetting(name, source string) setting {
+	s := setting{name: name, text: source}
+	p := text.NewParser(&ir.Source{Name: name, Text: []byte(source)})
+	p.Resolve = func(word text.Token) *ir.Var {
 		v := ir.NewVar(word.Text, nil, int32(len(s.names)))
 		v.Meta, s.names = ir.MetaVar, append(s.names, v)
 		return v
 	}
 	var e *ir.Expr
-	if p.Try(func() { p.Next(); e = p.Expr(); p.SkipLines() }) == nil && p.Tok.Kind == ir.TokEOF {
+	if p.Try(func() { p.Next(); e = p.Expr(); p.SkipLines() }) == nil && p.Tok.Kind == text.TokEOF {
 		s.expr = e
 	}
 	return s

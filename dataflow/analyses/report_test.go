@@ -8,10 +8,11 @@ import (
 
 	"transcheck/dataflow/analyses"
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 func ExampleRun() {
-	prog, err := ir.Parse(&ir.Source{Name: "sum.ir", Text: []byte("read a\nb := 2\nc := a + b\nwrite c\n")})
+	prog, err := text.Parse(&ir.Source{Name: "sum.ir", Text: []byte("read a\nb := 2\nc := a + b\nwrite c\n")})
 	if err != nil {
 		panic(err)
 	}
@@ -60,7 +61,7 @@ func TestFacts(t *testing.T) {
 				"q -> nil, q -> outside, q -> x, q -> y, r -> z",
 		},
 	} {
-		prog, err := ir.Parse(&ir.Source{Name: "p.ir", Text: []byte(c.program)})
+		prog, err := text.Parse(&ir.Source{Name: "p.ir", Text: []byte(c.program)})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,6 +9,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/prove/gen"
 	"transcheck/prove/refute"
 )
@@ -59,7 +60,7 @@ func (j *job) run(ctx context.Context) *Test {
 
 // finish returns the test on its program as that is printed, which for a first job is as small as can be.
 func (j *job) finish(test *Test, try func(*ir.Program) *Test) *Test {
-	printed, err := ir.Parse(&ir.Source{Name: "test", Text: ir.Format(test.Program)})
+	printed, err := text.Parse(&ir.Source{Name: "test", Text: text.Format(test.Program)})
 	if err != nil {
 		return nil
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/lang/c"
 )
 
@@ -22,7 +22,7 @@ func (t *Test) purpose(line int) string {
 
 // Text returns the program, under a line that says what it is for.
 func (t *Test) Text() []byte {
-	return append([]byte("# "+t.purpose(t.Line+1)+"\n"), ir.Format(t.Program)...)
+	return append([]byte("# "+t.purpose(t.Line+1)+"\n"), text.Format(t.Program)...)
 }
 
 // C returns a C program that prints `ok` if it has the right outcome.

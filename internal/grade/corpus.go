@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/prove/gen"
 	"transcheck/trans"
 )
@@ -54,7 +55,7 @@ func newCorpus(t *Task) (*corpus, error) {
 		if filepath.Ext(source.Name) != ".ir" {
 			return fmt.Errorf("%s %w", source.Name, ErrNotIR)
 		}
-		prog, err := ir.Parse(source)
+		prog, err := text.Parse(source)
 		if err != nil {
 			return err
 		}
@@ -122,7 +123,7 @@ func (c *corpus) shrink(f *flaw, examine func(*sample) *flaw) *flaw {
 		f = smaller
 		return true
 	}
-	if tidy, err := ir.Parse(&ir.Source{Name: "before", Text: ir.Format(f.sample.Program)}); err == nil {
+	if tidy, err := text.Parse(&ir.Source{Name: "before", Text: text.Format(f.sample.Program)}); err == nil {
 		holds(tidy)
 	}
 	if f.status != Review { // which is slow to repeat

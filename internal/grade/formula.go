@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/prove/gen"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -66,9 +67,9 @@ func (j *formulaJudge) read(file *answer) (*trans.Query, error) {
 // macroIn reports whether a text is a file of items, and names its answer.
 func (j *formulaJudge) macroIn(source *ir.Source) (macro string, isFile bool) {
 	var macros []string
-	p, mentions := ir.NewParser(source), map[string]int{}
+	p, mentions := text.NewParser(source), map[string]int{}
 	_ = p.Try(func() { // loading the text reports its faults
-		for p.Next(); p.Tok.Kind != ir.TokEOF; p.Next() {
+		for p.Next(); p.Tok.Kind != text.TokEOF; p.Next() {
 			mentions[p.Tok.Text]++
 			if p.Tok.First && slices.Contains([]string{"let", "import", "rule", "strategy"}, p.Tok.Text) {
 				if isFile = true; p.Is("let") {

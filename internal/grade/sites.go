@@ -10,6 +10,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/prove/gen"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -87,7 +88,7 @@ func (s *sites) missed(ctx context.Context, answer *rewriter, got *trans.Result)
 		if slices.ContainsFunc(made, func(other site) bool { return other.view == goal.view }) {
 			continue
 		}
-		details := listing(fmt.Sprintf("missed: a rewrite at line %d can give", goal.line), ir.Format(goal.after))
+		details := listing(fmt.Sprintf("missed: a rewrite at line %d can give", goal.line), text.Format(goal.after))
 		misses = append(misses, miss{line: goal.line, details: details, doubtful: !s.conclusive && made != nil})
 	}
 	return misses

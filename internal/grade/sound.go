@@ -9,6 +9,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/trans"
 )
 
@@ -137,7 +138,7 @@ func (a *attempt) test(ctx context.Context) *flaw {
 	if err != nil || tested.Difference == nil {
 		return nil // rules keep every signature, so only ctx can fail
 	}
-	after, err := ir.Parse(&ir.Source{Name: "after", Text: ir.Format(a.Result.Program)})
+	after, err := text.Parse(&ir.Source{Name: "after", Text: text.Format(a.Result.Program)})
 	if err != nil {
 		return failure(a.sample, err)
 	}

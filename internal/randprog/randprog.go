@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // A Shape is a named generator.
@@ -30,8 +31,8 @@ func Shapes() []Shape {
 }
 
 // Parse loads a text that is known to be a program, and panics if it is not.
-func Parse(text string) *ir.Program {
-	prog, err := ir.Parse(&ir.Source{Name: "random.ir", Text: []byte(text)})
+func Parse(source string) *ir.Program {
+	prog, err := text.Parse(&ir.Source{Name: "random.ir", Text: []byte(source)})
 	if err != nil {
 		panic(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"transcheck/ir/effects"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/prove/gen"
 )
 
@@ -164,7 +165,7 @@ func TestStatementsAgreeWithTheInterpreter(t *testing.T) {
 		allows, strays := ask(r.agrees), ask(terms.Not(r.agrees))
 		if allows.Status == smt.Unsat || strays.Status == smt.Sat {
 			t.Errorf("allows the run: %v; allows another: %v\n%s%s",
-				allows.Status == smt.Sat, strays.Status == smt.Sat, ir.Format(prog), in)
+				allows.Status == smt.Sat, strays.Status == smt.Sat, text.Format(prog), in)
 		}
 		if allows.Status == smt.Sat && strays.Status == smt.Unsat {
 			decided++

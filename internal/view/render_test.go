@@ -14,6 +14,7 @@ import (
 	"transcheck/internal/randprog"
 	"transcheck/internal/testenv"
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 func TestMain(m *testing.M) {
@@ -28,9 +29,9 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func parse(t *testing.T, name, text string) *ir.Program {
+func parse(t *testing.T, name, source string) *ir.Program {
 	t.Helper()
-	program, err := ir.Parse(&ir.Source{Name: name, Text: []byte(text)})
+	program, err := text.Parse(&ir.Source{Name: name, Text: []byte(source)})
 	if err != nil {
 		t.Fatal(err)
 	}

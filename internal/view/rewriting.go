@@ -6,6 +6,7 @@ import (
 	"transcheck/equiv"
 	"transcheck/internal/words"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/trans"
 )
 
@@ -61,7 +62,7 @@ func Rewriting(title string, f Findings, verdict *equiv.Result, history *History
 
 // asPrinted returns a rewritten program as .ir reads it back, so that each node has a line to point to.
 func asPrinted(program *ir.Program) *ir.Program {
-	printed, err := ir.Parse(&ir.Source{Name: program.Source.Name, Text: ir.Format(program)})
+	printed, err := text.Parse(&ir.Source{Name: program.Source.Name, Text: text.Format(program)})
 	if err != nil { // it has outgrown a limit of the reader
 		return &ir.Program{Funcs: program.Funcs}
 	}

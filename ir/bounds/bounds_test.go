@@ -9,13 +9,14 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/bounds"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 )
 
 var i, j, n = ir.NewVar("i", ir.IntType, 0), ir.NewVar("j", ir.IntType, 1), ir.NewVar("n", ir.IntType, 2)
 
-func parse(text string) (e *ir.Expr) {
-	p := ir.NewParser(&ir.Source{Text: []byte(text)})
-	p.Resolve = func(name ir.Token) *ir.Var { return map[string]*ir.Var{"i": i, "j": j, "n": n}[name.Text] }
+func parse(source string) (e *ir.Expr) {
+	p := text.NewParser(&ir.Source{Text: []byte(source)})
+	p.Resolve = func(name text.Token) *ir.Var { return map[string]*ir.Var{"i": i, "j": j, "n": n}[name.Text] }
 	if err := p.Try(func() { p.Next(); e = p.Expr() }); err != nil {
 		panic(err)
 	}

@@ -7,11 +7,12 @@ import (
 
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/ir/text"
 )
 
 // lastOf returns a function in which x's address is taken and y's is not, and its last statement.
 func lastOf(statements string) (*ir.Func, *ir.Node) {
-	prog, err := ir.Parse(&ir.Source{Name: "p.ir", Text: []byte(`
+	prog, err := text.Parse(&ir.Source{Name: "p.ir", Text: []byte(`
 		func g(a: [2]int) -> int { return 0 }
 		func f(x: int, y: int, p: *int, a: [2]int, r: float) { p := &x; var b: [2]int; ` + statements + ` }`)})
 	if err != nil {

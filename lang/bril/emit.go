@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // Translate returns any program as Bril. The error is an *ir.Error that names a construct which Bril lacks.
@@ -35,7 +36,7 @@ func isInt2Char(f *ir.Func) bool {
 		return false
 	}
 	code := func(f *ir.Func) (lines []string) {
-		for _, line := range f.Outline() {
+		for _, line := range text.Outline(f) {
 			lines = append(lines, line.String())
 		}
 		return lines

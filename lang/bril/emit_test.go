@@ -11,11 +11,12 @@ import (
 	"transcheck/internal/randprog"
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/lang/bril"
 )
 
 func translate(program string) (*bril.Program, error) {
-	return bril.Translate(must(ir.Parse(source(program))))
+	return bril.Translate(must(text.Parse(source(program))))
 }
 
 // agree runs a program of .ir and its translation, and reports whether the first ended.
@@ -31,7 +32,7 @@ func agree(t *testing.T, prog *ir.Program, args ...string) bool {
 	}
 	p := reread(must(bril.Translate(prog)))
 	if got, end := run(t, p, args...); got != string(want) || end.Status != interp.OK {
-		t.Fatalf("on %v, want\n%sgot\n%s%s%s", args, want, transcript(got, end), ir.Format(prog), text(p))
+		t.Fatalf("on %v, want\n%sgot\n%s%s%s", args, want, transcript(got, end), text.Format(prog), brilText(p))
 	}
 	return true
 }
@@ -93,7 +94,7 @@ func TestWhatBrilLacks(t *testing.T) {
 }
 
 func TestLiteralsAndLayout(t *testing.T) {
-	got := text(must(translate(`func main(n: int) {
+	got := brilText(must(translate(`func main(n: int) {
 		if n != 7 {
 			while n > 0 { n := n - 2 }
 		} else {

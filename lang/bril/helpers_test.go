@@ -25,11 +25,11 @@ func source(text string) *ir.Source { return &ir.Source{Name: "f", Text: []byte(
 
 func parse(text string) *bril.Program { return must(bril.ParseText(source(text))) }
 
-func text(p *bril.Program) string { return string(must(p.Text())) }
+func brilText(p *bril.Program) string { return string(must(p.Text())) }
 
 // reread sends p through JSON and then text.
 func reread(p *bril.Program) *bril.Program {
-	return parse(text(must(bril.ParseJSON(source(string(must(p.JSON())))))))
+	return parse(brilText(must(bril.ParseJSON(source(string(must(p.JSON())))))))
 }
 
 func programs() []txtar.File { return must(txtar.ParseFile("testdata/runs.txtar")).Files }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // A `write` has one value and a line to itself, so any other `print` is written with marks. They are values of u64
@@ -24,7 +25,7 @@ const int2charText = `func int2char(code: i64) -> u32 {
 }`
 
 func int2charFunc() *ir.Func {
-	prog, err := ir.Parse(&ir.Source{Name: "int2char", Text: []byte(int2charText)})
+	prog, err := text.Parse(&ir.Source{Name: "int2char", Text: []byte(int2charText)})
 	if err != nil {
 		panic(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // A namespace hands out names that differ. For each that is taken, it holds the last suffix tried on it.
@@ -47,7 +48,7 @@ func irName(name string) string {
 	switch {
 	case isDigit(name[0]) || name == "_":
 		return "v" + name
-	case ir.IsReserved(name):
+	case text.IsReserved(name):
 		return name + "_"
 	}
 	return name

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/lang/bril"
 )
 
@@ -74,7 +75,7 @@ func TestBadJSON(t *testing.T) {
 
 func TestTextKeepsComments(t *testing.T) {
 	const want = "# ARGS: 1\n@main(n: int) {\n  # above\n  print n;  # beside\n.end:\n  # last\n}\n# after\n"
-	got := text(parse("# ARGS: 1\r\n@main ( n:int ){\r\n# above\r\n\tprint n ;# beside\r\n.end:\n# last\n}\n# after"))
+	got := brilText(parse("# ARGS: 1\r\n@main ( n:int ){\r\n# above\r\n\tprint n ;# beside\r\n.end:\n# last\n}\n# after"))
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -107,7 +108,7 @@ func fuzz(f *testing.F, read func(*ir.Source) (*bril.Program, error), write func
 		if twice := string(must(write(must(read(source(once)))))); twice != once {
 			t.Fatalf("%s\nis written again as\n%s", once, twice)
 		}
-		must(ir.Parse(source(string(ir.Format(p.Lower())))))
+		must(text.Parse(source(string(text.Format(p.Lower())))))
 		emitted := must(read(source(string(must(write(must(p.Emit(p.Lower()))))))))
 		if err := p.Confirm(t.Context(), p.Lower(), emitted, 1); err != nil {
 			t.Fatal(err)

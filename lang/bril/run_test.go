@@ -7,8 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"transcheck/equiv"
-	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/lang/bril"
 )
 
@@ -36,10 +36,10 @@ func TestRuns(t *testing.T) {
 			optimized := must(p.Emit(apply(t, "optimize", p.Lower())))
 			for name, made := range map[string]*bril.Program{
 				"emitted": must(p.Emit(p.Lower())), "optimized": optimized,
-				"by way of .ir": must(bril.Translate(must(ir.Parse(source(string(ir.Format(p.Lower()))))))),
+				"by way of .ir": must(bril.Translate(must(text.Parse(source(string(text.Format(p.Lower()))))))),
 			} {
 				if got, end := run(t, reread(made), words[1:]...); got != out || end.Status != interp.OK {
-					t.Errorf("%s, it gives\n%s%s", name, transcript(got, end), text(made))
+					t.Errorf("%s, it gives\n%s%s", name, transcript(got, end), brilText(made))
 				}
 			}
 			if err := p.Confirm(t.Context(), p.Lower(), optimized, 1); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/lang/c"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -61,26 +62,26 @@ func apply(t testing.TB, file *c.File, rules *trans.Rules, options trans.Options
 }
 
 func TestTheInterpreterReadsAsGCCDoes(t *testing.T) {
-	text, main := prelude, `int main(void) {
+	source, main := prelude, `int main(void) {
 		real a[90], b[90]; int c[90];
 		for (int i = 0; i < 90; i++) { a[i] = i * 0.3 - 4; b[i] = 7.0 / (i + 1); c[i] = i * i % 17 - 5; }
 	`
 	for seed := *firstSeed; seed < *firstSeed+*rounds; seed++ {
 		name := fmt.Sprint("f", seed)
-		text += randomFunction(name, 3*seed, false)
+		source += randomFunction(name, 3*seed, false)
 		main += fmt.Sprintf(`printf("%%ld\n", %s(%d, %d, %d, a, b, c));
 			for (int i = 0; i < 9; i++) { printf("%%.17g\n", a[i] + b[i] + grid[i][1]); printf("%%d\n", c[i] + total); }
 			for (int i = 0; i < 90; i++) { a[i] = fmod(a[i], 8); b[i] = fmod(b[i], 8); grid[i / 12][i %% 12] = i %% 5; }
 		`, name, seed%7, seed%5, seed%4)
 	}
-	text += main + "}\n"
-	file := read(t, text, c.Options{})
+	source += main + "}\n"
+	file := read(t, source, c.Options{})
 	in, err := file.Input("main", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	result, want := interp.Compile(file.Program).Run(t.Context(), in,
-		interp.Options{}), strings.Fields(compileAndRun(t, text))
+		interp.Options{}), strings.Fields(compileAndRun(t, source))
 	if result.Status != interp.OK || len(result.Events) != len(want) {
 		t.Fatalf("%d values of %d, then %s at %v", len(result.Events), len(want), result.Cause, result.Node)
 	}
@@ -91,8 +92,8 @@ func TestTheInterpreterReadsAsGCCDoes(t *testing.T) {
 			t.Fatalf("got %v, want %s, from\n%s", event.Value, want[i], randomFunction("f", 3*seed, false))
 		}
 	}
-	again, err := ir.Parse(&ir.Source{Name: "test.ir", Text: ir.Format(file.Program)})
-	if err != nil || string(ir.Format(again)) != string(ir.Format(file.Program)) {
+	again, err := text.Parse(&ir.Source{Name: "test.ir", Text: text.Format(file.Program)})
+	if err != nil || string(text.Format(again)) != string(text.Format(file.Program)) {
 		t.Errorf("the program does not load as .ir: %v", err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/lang/c"
 	"transcheck/trans"
 )
@@ -18,9 +19,9 @@ import (
 var update = flag.Bool("update", false, "fill in what the cases in testdata want")
 
 // outcome returns what a command of a case makes of its C: `ir`, or a rule with `no-alias` or `size=N` after it.
-func outcome(t *testing.T, text, command string, rules map[string]string) string {
+func outcome(t *testing.T, content, command string, rules map[string]string) string {
 	words := strings.Fields(command)
-	source, err := ir.NewSource("test.c", []byte(text))
+	source, err := ir.NewSource("test.c", []byte(content))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +30,7 @@ func outcome(t *testing.T, text, command string, rules map[string]string) string
 		return err.Error() + "\n"
 	}
 	if words[0] == "ir" {
-		return string(ir.Format(file.Program))
+		return string(text.Format(file.Program))
 	}
 	options := trans.Options{}
 	if _, size, ok := strings.Cut(command, "size="); ok {
@@ -128,16 +129,16 @@ func FuzzRead(f *testing.F) {
 	f.Add("#define T(x) x++\nint g; int f(unsigned n) { int t[2] = {1}; l: switch (n) { case 1: T(g); goto l; } return t[0]; }")
 	f.Add("struct s { int x; }; long f(struct s *p, char c) { do c <<= p->x; while (c--); return sizeof *p; }")
 	rules := rulesOf(f, "strategy main = once unroll then optimize")
-	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(text, "include") {
+	f.Fuzz(func(t *testing.T, source string) {
+		if strings.Contains(source, "include") {
 			return // it could name any file
 		}
-		file, err := c.Read(&ir.Source{Name: "fuzz.c", Text: []byte(text)}, c.Options{})
+		file, err := c.Read(&ir.Source{Name: "fuzz.c", Text: []byte(source)}, c.Options{})
 		if err != nil {
 			return
 		}
-		if _, err := ir.Parse(&ir.Source{Name: "fuzz.ir", Text: ir.Format(file.Program)}); err != nil {
-			t.Fatalf("%v\n%s", err, ir.Format(file.Program))
+		if _, err := text.Parse(&ir.Source{Name: "fuzz.ir", Text: text.Format(file.Program)}); err != nil {
+			t.Fatalf("%v\n%s", err, text.Format(file.Program))
 		}
 		if result, err := rules.Apply(t.Context(), file.Program, trans.Options{}); err == nil {
 			_, _ = file.Rewrite(result.Program, result.Rewrites) // it may refuse, but not panic

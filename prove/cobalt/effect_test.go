@@ -7,6 +7,7 @@ import (
 	"transcheck/internal/testenv"
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/ir/text"
 	"transcheck/prove/gen"
 )
 
@@ -45,7 +46,7 @@ func TestPredicatesAreThoseOfPackageEffects(t *testing.T) {
 		possible := solver.Check(t.Context(), smt.Query{Formula: given})
 		differs := solver.Check(t.Context(), smt.Query{Formula: w.And(given, w.Not(agree))})
 		if possible.Status != smt.Sat || differs.Status != smt.Unsat {
-			t.Fatalf("they differ on\n%s", ir.Format(prog))
+			t.Fatalf("they differ on\n%s", text.Format(prog))
 		}
 	}
 }

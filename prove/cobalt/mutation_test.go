@@ -13,6 +13,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/internal/testenv"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/gen"
 	"transcheck/prove/refute"
@@ -82,12 +83,12 @@ func TestNoProvedMutantGoesWrong(t *testing.T) {
 	prover := cobalt.Prover{Solver: solver, Hasty: true, Budget: cobalt.DefaultBudget / 20}
 	proved, seen := 0, map[string]bool{}
 	for tried := 0; tried < *mutants; {
-		text := mutate(rng, rules[rng.IntN(len(rules))])
-		loaded, err := trans.Parse(&ir.Source{Name: "mutant.trans", Text: []byte(text)}, syntax.Options{})
-		if err != nil || seen[text] || slices.Contains(rules, text) {
+		source := mutate(rng, rules[rng.IntN(len(rules))])
+		loaded, err := trans.Parse(&ir.Source{Name: "mutant.trans", Text: []byte(source)}, syntax.Options{})
+		if err != nil || seen[source] || slices.Contains(rules, source) {
 			continue
 		}
-		tried, seen[text] = tried+1, true
+		tried, seen[source] = tried+1, true
 		rule, atOnce := loaded.File.Rules[0], tried%2 == 0
 		if prover.Rule(t.Context(), rule, atOnce).Err != nil {
 			continue
@@ -98,7 +99,7 @@ func TestNoProvedMutantGoesWrong(t *testing.T) {
 			t.Fatal(err)
 		}
 		if c := result.Counterexample; c != nil {
-			t.Errorf("proved:\n%s\nbut it breaks\n%s%s", text, ir.Format(c.Before), c.Difference.Input)
+			t.Errorf("proved:\n%s\nbut it breaks\n%s%s", source, text.Format(c.Before), c.Difference.Input)
 		}
 		proved += min(result.Checked, 1)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"transcheck/internal/randprog"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/prove/gen"
 	"transcheck/trans"
 )
@@ -17,7 +18,7 @@ func ExampleShrink() {
 		if n > 3 { a[2] := m + 7 / (n - 1) }
 	}`)
 	divides := func(p *ir.Program) bool { return gen.Used(p)&gen.Division != 0 }
-	fmt.Printf("%s", ir.Format(gen.Shrink(prog, 1000, divides)))
+	fmt.Printf("%s", text.Format(gen.Shrink(prog, 1000, divides)))
 	// Output:
 	// func main(a: [1]int) {
 	//   a[0] := 0 / 0
@@ -28,7 +29,7 @@ func programs(g *gen.Generator, count int) []string {
 	var texts []string
 	for i := range count {
 		sketch := g.Next()
-		if texts = append(texts, string(ir.Format(sketch.Program))); i%3 == 0 {
+		if texts = append(texts, string(text.Format(sketch.Program))); i%3 == 0 {
 			g.Keep(sketch)
 		}
 	}
@@ -96,7 +97,7 @@ func TestShrinkKeepsWhatHoldsWithinItsTries(t *testing.T) {
 		used := gen.Used(prog)
 		small := gen.Shrink(prog, tries, func(p *ir.Program) bool { asked++; return gen.Used(p) == used })
 		if gen.Used(small) != used || asked > tries || gen.Size(small) > gen.Size(prog) {
-			t.Fatalf("after %d tries,\n%sbecame\n%s", asked, ir.Format(prog), ir.Format(small))
+			t.Fatalf("after %d tries,\n%sbecame\n%s", asked, text.Format(prog), text.Format(small))
 		}
 	}
 }

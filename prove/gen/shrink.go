@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // Size returns the number of nodes in a program, entries and exits aside.
@@ -48,13 +49,13 @@ func weight(prog *ir.Program) int {
 func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Program {
 	asked := map[string]bool{}
 	accept := func(edited *ir.Program) bool {
-		text := ir.Format(withoutUnused(edited))
-		if asked[string(text)] || tries <= 0 {
+		source := text.Format(withoutUnused(edited))
+		if asked[string(source)] || tries <= 0 {
 			return false
 		}
-		asked[string(text)] = true
-		smaller, err := ir.Parse(&ir.Source{Name: prog.Source.Name, Text: text})
-		if err != nil || cmp.Or(weight(smaller)-weight(prog), len(text)-len(ir.Format(prog))) >= 0 {
+		asked[string(source)] = true
+		smaller, err := text.Parse(&ir.Source{Name: prog.Source.Name, Text: source})
+		if err != nil || cmp.Or(weight(smaller)-weight(prog), len(source)-len(text.Format(prog))) >= 0 {
 			return false
 		}
 		if tries--; !holds(smaller) {
@@ -119,7 +120,7 @@ func bypass(prog *ir.Program, f int, id, onward, back int32) *ir.Program {
 // straightenings yields the program with a `goto` or a label taken out of its text.
 func straightenings(prog *ir.Program) iter.Seq[*ir.Program] {
 	return func(yield func(*ir.Program) bool) {
-		lines := strings.SplitAfter(string(ir.Format(prog)), "\n")
+		lines := strings.SplitAfter(string(text.Format(prog)), "\n")
 		for i, line := range lines {
 			first, rest, _ := strings.Cut(strings.TrimSpace(line)+" ", " ")
 			if first == "goto" {
@@ -130,8 +131,8 @@ func straightenings(prog *ir.Program) iter.Seq[*ir.Program] {
 			if rest != "" {
 				rest += "\n"
 			}
-			text := strings.Join(lines[:i], "") + rest + strings.Join(lines[i+1:], "")
-			if edited, err := ir.Parse(&ir.Source{Text: []byte(text)}); err == nil && !yield(edited) {
+			source := strings.Join(lines[:i], "") + rest + strings.Join(lines[i+1:], "")
+			if edited, err := text.Parse(&ir.Source{Text: []byte(source)}); err == nil && !yield(edited) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // A Sketch is a generated program, in a form that is easy to vary. It is immutable.
@@ -179,7 +180,7 @@ func (l line) forHeader() string {
 // finish parses the sketch, and reports whether it is a well-typed program of the given features.
 func (s *Sketch) finish(allowed Features) bool {
 	var err error
-	s.Program, err = ir.Parse(&ir.Source{Name: "before", Text: s.text()})
+	s.Program, err = text.Parse(&ir.Source{Name: "before", Text: s.text()})
 	return err == nil && (allowed == All || allowed.has(Used(s.Program)))
 }
 

@@ -9,6 +9,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/internal/testenv"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/gen"
 	"transcheck/prove/refute"
@@ -86,8 +87,8 @@ func hunt(t *testing.T, solver *smt.Solver, rule *syntax.Rule, budgets []int) (f
 }
 
 func TestTheSameOptionsGiveTheSameResult(t *testing.T) {
-	const text = "rule r(n: node, x: var, e: expr)\n n: x := e => skip\n if not EX E[not may_def(x) U use(x)]"
-	rules, err := trans.Parse(&ir.Source{Name: "r.trans", Text: []byte(text)}, syntax.Options{})
+	const source = "rule r(n: node, x: var, e: expr)\n n: x := e => skip\n if not EX E[not may_def(x) U use(x)]"
+	rules, err := trans.Parse(&ir.Source{Name: "r.trans", Text: []byte(source)}, syntax.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,7 +98,7 @@ func TestTheSameOptionsGiveTheSameResult(t *testing.T) {
 			t.Fatal(err)
 		}
 		if c := result.Counterexample; c != nil {
-			return fmt.Sprintf("%d %d\n%s%s", result.Programs, result.Checked, ir.Format(c.Before), c.Difference.Input)
+			return fmt.Sprintf("%d %d\n%s%s", result.Programs, result.Checked, text.Format(c.Before), c.Difference.Input)
 		}
 		return ""
 	}

@@ -2,7 +2,7 @@
 //
 //	result, err := refute.Rule(ctx, rule, refute.Options{Features: gen.All})
 //	if c := result.Counterexample; c != nil {
-//		fmt.Printf("%s\n%s\n%s\n", ir.Format(c.Before), ir.Format(c.After), c.Difference.Input)
+//		fmt.Printf("%s\n%s\n%s\n", text.Format(c.Before), text.Format(c.After), c.Difference.Input)
 //	}
 //
 // It generates programs from the rule, applies the rule with the real engine, and runs both versions. It needs no

@@ -10,6 +10,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/prove/gen"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -144,7 +145,7 @@ func (w *Way) Shrink(ctx context.Context, c *Counterexample) *Counterexample {
 // confirm tests c again with full patience, on its new program as printed, so that the difference cites the right
 // lines. It returns nil if that finds none.
 func (c *Counterexample) confirm(ctx context.Context) *Counterexample {
-	after, err := ir.Parse(&ir.Source{Name: "after", Text: ir.Format(c.After)})
+	after, err := text.Parse(&ir.Source{Name: "after", Text: text.Format(c.After)})
 	if err != nil {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"transcheck/internal/randprog"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/loopnest"
 	"transcheck/trans"
 	"transcheck/trans/region"
@@ -29,7 +30,7 @@ rule double(n: node, i: var, lo, hi: expr, b: block)
 	})
 	fmt.Println(err, plan.KeepsShape())
 	plan.Commit()
-	fmt.Printf("%s", ir.Format(prog))
+	fmt.Printf("%s", text.Format(prog))
 	// Output:
 	// <nil> true
 	// for k := 2 to 18 step 2 {

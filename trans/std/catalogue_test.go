@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/trans"
 	"transcheck/trans/std"
 )
@@ -85,26 +86,26 @@ func (c *catalogue) entry(fires, refuses txtar.File) {
 		c.Errorf("%s does not rewrite its example", name)
 	}
 	if other := rewrite(c.T, rules, c.parse(refuses), options); len(other.Rewrites) > 0 {
-		c.Errorf("%s rewrites what it must refuse, to\n%s", name, ir.Format(other.Program))
+		c.Errorf("%s rewrites what it must refuse, to\n%s", name, text.Format(other.Program))
 	}
 	for _, match := range result.Rewrites {
 		c.tried[match.Rule] = c.tried[match.Rule] || c.fileOf[match.Rule] == c.fileOf[name]
 	}
 
 	if file := c.fileOf[name]; !c.shown[file] {
-		text, err := fs.ReadFile(std.Files, file)
+		source, err := fs.ReadFile(std.Files, file)
 		if err != nil {
 			c.Fatal(err)
 		}
 		c.shown[file] = true
-		fmt.Fprintf(&c.page, "\n### %s\n\n```trans\n%s```\n", strings.TrimSuffix(file, ".trans"), text)
+		fmt.Fprintf(&c.page, "\n### %s\n\n```trans\n%s```\n", strings.TrimSuffix(file, ".trans"), source)
 	}
 	fmt.Fprintf(&c.page, "\n`%s` rewrites the left to the right:\n\n```text\n%s```\n\nIt leaves this alone:\n\n```text\n%s```\n",
-		strings.Join(words, " --set "), sideBySide(string(fires.Data), string(ir.Format(result.Program))), refuses.Data)
+		strings.Join(words, " --set "), sideBySide(string(fires.Data), string(text.Format(result.Program))), refuses.Data)
 }
 
 func (c *catalogue) parse(file txtar.File) *ir.Program {
-	prog, err := ir.Parse(&ir.Source{Name: file.Name, Text: file.Data})
+	prog, err := text.Parse(&ir.Source{Name: file.Name, Text: file.Data})
 	if err != nil {
 		c.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"transcheck/equiv"
 	"transcheck/internal/randprog"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/trans"
 )
 
@@ -40,7 +41,7 @@ func (lab loopLab) apply(rule string, prog *ir.Program, line, size int) *ir.Prog
 	lab.Helper()
 	options := trans.Options{At: line, Explain: 1, Step: func(match trans.Match, _ *ir.Program) {
 		if err := match.Func.Verify(); err != nil {
-			lab.Fatalf("after %s: %v\n%s", rule, err, ir.Format(prog))
+			lab.Fatalf("after %s: %v\n%s", rule, err, text.Format(prog))
 		}
 	}}
 	switch rule {
@@ -51,7 +52,7 @@ func (lab loopLab) apply(rule string, prog *ir.Program, line, size int) *ir.Prog
 	}
 	result, err := lab.rules[rule].Apply(lab.Context(), prog, options)
 	if err != nil {
-		lab.Fatalf("%s at line %d: %v\n%s", rule, line, err, ir.Format(prog))
+		lab.Fatalf("%s at line %d: %v\n%s", rule, line, err, text.Format(prog))
 	}
 	if result.Count == 0 {
 		return nil
@@ -62,18 +63,18 @@ func (lab loopLab) apply(rule string, prog *ir.Program, line, size int) *ir.Prog
 // check compares a result, as it prints, with its source, and returns it read anew.
 func (lab loopLab) check(what string, before, after *ir.Program) *ir.Program {
 	lab.Helper()
-	text := ir.Format(after)
+	source := text.Format(after)
 	jumps := regexp.MustCompile("goto|continue|break|return 7")
-	if bytes.Contains(text, []byte("goto")) && !jumps.Match(ir.Format(before)) {
-		lab.Fatalf("%s prints with jumps:\n%s\n%s", what, ir.Format(before), text)
+	if bytes.Contains(source, []byte("goto")) && !jumps.Match(text.Format(before)) {
+		lab.Fatalf("%s prints with jumps:\n%s\n%s", what, text.Format(before), source)
 	}
-	after = randprog.Parse(string(text))
+	after = randprog.Parse(string(source))
 	result, err := equiv.Test(lab.Context(), before, after, equiv.Options{})
 	if err != nil {
 		lab.Fatal(err)
 	}
 	if result.Verdict == equiv.Different {
-		lab.Fatalf("%s is wrong:\n%s\n%s\n%s", what, ir.Format(before), text, strings.Join(result.Lines(), "\n"))
+		lab.Fatalf("%s is wrong:\n%s\n%s\n%s", what, text.Format(before), source, strings.Join(result.Lines(), "\n"))
 	}
 	return after
 }
@@ -169,7 +170,7 @@ func TestSkewingMakesGaussSeidelTileable(t *testing.T) {
 	for _, rule := range []string{"skew", "interchange", "tile"} {
 		after := lab.apply(rule, prog, 2, 3)
 		if after == nil {
-			t.Fatalf("%s refuses\n%s", rule, ir.Format(prog))
+			t.Fatalf("%s refuses\n%s", rule, text.Format(prog))
 		}
 		prog = lab.check(rule, prog, after)
 	}

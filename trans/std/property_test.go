@@ -12,6 +12,7 @@ import (
 	"transcheck/ir/effects"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/ir/text"
 	"transcheck/loopnest"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -49,14 +50,14 @@ func rewrite(t *testing.T, rules *trans.Rules, prog *ir.Program, options trans.O
 	if len(result.Rewrites) == 0 {
 		return result
 	}
-	text := ir.Format(result.Program)
-	after, err := ir.Parse(&ir.Source{Name: "after.ir", Text: text})
+	source := text.Format(result.Program)
+	after, err := text.Parse(&ir.Source{Name: "after.ir", Text: source})
 	if err != nil {
-		t.Fatalf("%v\n%s\nbecame\n%s", err, prog.Source.Text, text)
+		t.Fatalf("%v\n%s\nbecame\n%s", err, prog.Source.Text, source)
 	}
 	verdict, err := equiv.Test(t.Context(), prog, after, equiv.Options{Budget: 10_000})
 	if err != nil || verdict.Verdict == equiv.Different {
-		t.Fatalf("%v %v\n%s\nbecame\n%s", err, verdict.Lines(), prog.Source.Text, text)
+		t.Fatalf("%v %v\n%s\nbecame\n%s", err, verdict.Lines(), prog.Source.Text, source)
 	}
 	return result
 }
@@ -83,7 +84,7 @@ func TestEachScalarRuleIsCorrectWhereItFires(t *testing.T) {
 			rules, fired := load(t, name), uint64(0)
 			for prog := range programs(1500) {
 				if name == "eliminate_induction" { // its loops have two counters
-					prog = randprog.Parse(string(ir.Format(rewrite(t, load(t, "strength_reduce"), prog, trans.Options{}).Program)))
+					prog = randprog.Parse(string(text.Format(rewrite(t, load(t, "strength_reduce"), prog, trans.Options{}).Program)))
 				}
 				if len(rewrite(t, rules, prog, trans.Options{}).Rewrites) > 0 {
 					if fired++; fired == 40**rounds {
@@ -148,7 +149,7 @@ func TestStrategiesAddNoWork(t *testing.T) {
 						continue
 					}
 					if saved += old - now; now > old+setUp || now > old && !setsUp {
-						t.Fatalf("%d operators for %d on %v\n%s\nbecame\n%s", now, old, in, prog.Source.Text, ir.Format(after))
+						t.Fatalf("%d operators for %d on %v\n%s\nbecame\n%s", now, old, in, prog.Source.Text, text.Format(after))
 					}
 				}
 			}

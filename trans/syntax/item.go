@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // The methods of this file mirror the grammar:
@@ -124,7 +125,7 @@ func (p *parser) action() *Action {
 			ir.DidYouMean(word, append([]string{"remove", "witness", "choose", "if"}, actionWords[AddEdge:]...)))
 	}
 	a.Span = p.span(start)
-	if !p.atItemEnd() && p.token().Kind != ir.TokNewline {
+	if !p.atItemEnd() && p.token().Kind != text.TokNewline {
 		p.fail("expected the end of the line, found %s; each action and each clause starts a line", p.found())
 	}
 	p.lines = false

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // A part is the stretch of a file from one item's keyword to the last token before the next.
@@ -14,7 +15,7 @@ type part struct {
 	keyword string
 	name    string // or the path of an import
 	namePos ir.Pos
-	start   ir.Parser // stands on the first token; each reading works on a copy
+	start   text.Parser // stands on the first token; each reading works on a copy
 }
 
 func startsItem(word string) bool {
@@ -24,9 +25,9 @@ func startsItem(word string) bool {
 // split cuts a file into its parts. It finds every fault in the tokens, so that later readings meet none.
 func (ld *loader) split(src *ir.Source) []part {
 	var parts []part
-	in := ir.NewParser(src)
+	in := text.NewParser(src)
 	must(in.Try(func() {
-		for in.Next(); in.Tok.Kind != ir.TokEOF; {
+		for in.Next(); in.Tok.Kind != text.TokEOF; {
 			p := part{Span: Span{Source: src, Pos: in.Tok.Pos}, keyword: in.Tok.Text, start: *in}
 			if !startsItem(p.keyword) {
 				in.Fail(p.Pos, "expected `rule`, `let`, `strategy` or `import`, found %s%s", in.Tok, notAnItem(p.keyword))
@@ -38,7 +39,7 @@ func (ld *loader) split(src *ir.Source) []part {
 			} else if in.Name("the name of the " + strings.Replace(p.keyword, "let", "macro", 1)); startsItem(p.name) {
 				in.Fail(p.namePos, "`%s` starts an item, and cannot be a name", p.name)
 			}
-			for in.SkipLines(); p.keyword != "import" && in.Tok.Kind != ir.TokEOF && !startsItem(in.Tok.Text); {
+			for in.SkipLines(); p.keyword != "import" && in.Tok.Kind != text.TokEOF && !startsItem(in.Tok.Text); {
 				in.Next()
 			}
 			p.End = in.End
@@ -56,8 +57,8 @@ func notAnItem(word string) string {
 	return ir.DidYouMean(word, []string{"rule", "let", "strategy", "import"})
 }
 
-func importedPath(in *ir.Parser) string {
-	if in.Tok.Kind != ir.TokString {
+func importedPath(in *text.Parser) string {
+	if in.Tok.Kind != text.TokString {
 		in.Expected("a file's name in quotes")
 	}
 	defer in.Next()
@@ -66,11 +67,11 @@ func importedPath(in *ir.Parser) string {
 
 // wholeOf returns a text as one part.
 func wholeOf(src *ir.Source) part {
-	in := ir.NewParser(src)
+	in := text.NewParser(src)
 	p := part{Span: Span{Source: src, Pos: 1}}
 	must(in.Try(func() {
 		in.Next()
-		for p.start = *in; in.Tok.Kind != ir.TokEOF; {
+		for p.start = *in; in.Tok.Kind != text.TokEOF; {
 			in.Next()
 		}
 	}))
@@ -100,7 +101,7 @@ type parser struct {
 	item  *item
 	scope *scope
 	part  part
-	in    ir.Parser
+	in    text.Parser
 
 	names []binding
 	slots *slots
@@ -113,10 +114,10 @@ type parser struct {
 
 func (ld *loader) parser(it *item, of part) *parser {
 	p := &parser{loader: ld, item: it, scope: it.scope, part: of, in: of.start, slots: &slots{}}
-	p.in.Resolve = func(name ir.Token) *ir.Var {
+	p.in.Resolve = func(name text.Token) *ir.Var {
 		return &ir.Var{Ref: p.resolve(name.Text, name.Pos, ir.MetaExpr)} // a macro's argument may be any expression
 	}
-	p.in.ResolveOp = func(name ir.Token) *ir.Var {
+	p.in.ResolveOp = func(name text.Token) *ir.Var {
 		if p.kindOf(name.Text) != ir.MetaOp {
 			return nil
 		}
@@ -126,12 +127,12 @@ func (ld *loader) parser(it *item, of part) *parser {
 }
 
 // token returns the current token. Past the part it is the end of the text.
-func (p *parser) token() ir.Token {
+func (p *parser) token() text.Token {
 	if !p.lines {
 		p.in.SkipLines()
 	}
 	if p.in.Tok.Pos >= p.part.End {
-		return ir.Token{Kind: ir.TokEOF, Pos: p.part.End}
+		return text.Token{Kind: text.TokEOF, Pos: p.part.End}
 	}
 	return p.in.Tok
 }
@@ -140,11 +141,13 @@ func (p *parser) word() string { return p.token().Text }
 
 func (p *parser) pos() ir.Pos { return p.token().Pos }
 
-func (p *parser) isName() bool { return p.token().Kind == ir.TokName }
+func (p *parser) isName() bool { return p.token().Kind == text.TokName }
 
-func (p *parser) isNumber() bool { return p.token().Kind == ir.TokInt || p.token().Kind == ir.TokFloat }
+func (p *parser) isNumber() bool {
+	return p.token().Kind == text.TokInt || p.token().Kind == text.TokFloat
+}
 
-func (p *parser) atItemEnd() bool { return p.token().Kind == ir.TokEOF }
+func (p *parser) atItemEnd() bool { return p.token().Kind == text.TokEOF }
 
 func (p *parser) atClauseEnd() bool { return p.word() == "witness" || p.word() == "choose" }
 

@@ -8,6 +8,7 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // A function is the state of writing one.
@@ -102,14 +103,14 @@ func (fn *function) write() {
 	fn.line("\n%s {", fn.heading())
 	fn.depth = 1
 	fn.locals()
-	last := ir.Line{}
-	for _, line := range fn.Outline() {
+	last := text.Line{}
+	for _, line := range text.Outline(fn.Func) {
 		fn.depth = int(line.Depth) + 1
-		if fn.outlined(line); line.Kind < ir.LineComment {
+		if fn.outlined(line); line.Kind < text.LineComment {
 			last = line
 		}
 	}
-	if fn.depth = 1; last.Kind != ir.LineStmt || last.Node.Kind != ir.Return {
+	if fn.depth = 1; last.Kind != text.LineStmt || last.Node.Kind != ir.Return {
 		fn.release()
 		if fn.Result != nil || fn.funcs[fn.Signature] == "main" {
 			fn.line("return 0;")
@@ -152,35 +153,35 @@ func (fn *function) label(name string) string {
 	return fn.labels[name]
 }
 
-func (fn *function) outlined(line ir.Line) {
+func (fn *function) outlined(line text.Line) {
 	switch n := line.Node; line.Kind {
-	case ir.LineStmt:
+	case text.LineStmt:
 		fn.statement(n)
-	case ir.LineIf:
+	case text.LineIf:
 		fn.line("if (%s) {", fn.condition(n))
-	case ir.LineElseIf:
+	case text.LineElseIf:
 		fn.line("} else if (%s) {", fn.condition(n))
-	case ir.LineElse:
+	case text.LineElse:
 		fn.line("} else {")
-	case ir.LineWhile:
+	case text.LineWhile:
 		fn.line("while (%s) {", fn.condition(n))
-	case ir.LineFor:
+	case text.LineFor:
 		fn.line("for (%s; %s; %s) {", fn.assignment(n), fn.condition(n.Succ[0]), fn.assignment(line.Step))
-	case ir.LineIfGoto:
+	case text.LineIfGoto:
 		fn.line("if (%s) goto %s;", fn.condition(n), fn.label(line.Text))
-	case ir.LineEnd:
+	case text.LineEnd:
 		fn.line("}")
-	case ir.LineGoto:
+	case text.LineGoto:
 		fn.line("goto %s;", fn.label(line.Text))
-	case ir.LineBreak:
+	case text.LineBreak:
 		fn.line("break;")
-	case ir.LineContinue:
+	case text.LineContinue:
 		fn.line("continue;")
-	case ir.LineLabel:
+	case text.LineLabel:
 		fn.line("%s:;", fn.label(line.Text))
-	case ir.LineComment: // a block comment, since a backslash would continue one that runs to the end of the line
+	case text.LineComment: // a block comment, since a backslash would continue one that runs to the end of the line
 		fn.line("/* %s */", strings.NewReplacer("*/", "* /", "/*", "/ *").Replace(strings.Trim(line.Text, "#/ \t")))
-	case ir.LineBlank:
+	case text.LineBlank:
 		fn.out.WriteByte('\n')
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/lang/c/internal/tree"
 )
 
@@ -114,7 +115,7 @@ func (used namer) name(want string) string {
 		return r
 	}, want)
 	name := want
-	for n := 2; used[name] || ir.IsReserved(name); n++ {
+	for n := 2; used[name] || text.IsReserved(name); n++ {
 		name = want + "_" + strconv.Itoa(n)
 	}
 	used[name] = true

@@ -6,32 +6,33 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 )
 
 // list returns some statements, each after a line break.
 func (w *writer) list(stmts []*stmt, column int) string {
-	var text strings.Builder
+	var source strings.Builder
 	for _, st := range stmts {
 		for _, v := range st.declaredBefore {
-			text.WriteString(w.line(column) + w.declaration(v, w.firstNode(st)))
+			source.WriteString(w.line(column) + w.declaration(v, w.firstNode(st)))
 		}
 		above, beside, start := "", "", w.line(column)
 		if p := w.counterpart(st); p != nil {
 			if !w.commented[p] {
 				above = w.shift(w.linesAbove(p), column-w.column(p.Start))
 			}
-			if end := w.lineEnd(p.Span.End, w.region.span().End); !w.commentedEnds[end] && st.Kind == ir.LineStmt {
+			if end := w.lineEnd(p.Span.End, w.region.span().End); !w.commentedEnds[end] && st.Kind == text.LineStmt {
 				beside, w.commentedEnds[end] = w.file.Text(p.Span.End, end), true
 			}
 			if w.commented[p] = true; w.column(p.Start) == column {
 				start = w.newline + w.margin(p.Start)
 			}
 		}
-		text.WriteString(above + start + w.statement(st, column, false) + beside)
+		source.WriteString(above + start + w.statement(st, column, false) + beside)
 	}
-	return text.String()
+	return source.String()
 }
 
 func (w *writer) firstNode(st *stmt) *ir.Node {
@@ -65,7 +66,7 @@ func (w *writer) isSingle(stmts []*stmt) bool {
 		return false
 	}
 	st := stmts[0]
-	return len(st.declaredBefore) == 0 && st.Kind != ir.LineLabel && (st.Kind == ir.LineFor || !st.declares) &&
+	return len(st.declaredBefore) == 0 && st.Kind != text.LineLabel && (st.Kind == text.LineFor || !st.declares) &&
 		(st.reused == nil || st.reused.part.Kind != tree.Declarator && st.reused.part.Kind != tree.Block) &&
 		(st.Node == nil || st.reused != nil || st.Node.Kind != ir.Declare)
 }
@@ -79,26 +80,26 @@ func (w *writer) statement(st *stmt, column int, isBody bool) string {
 		return w.jumpOut(st.exit)
 	}
 	switch st.Kind {
-	case ir.LineFor, ir.LineWhile:
+	case text.LineFor, text.LineWhile:
 		return w.loop(st, column)
-	case ir.LineIf:
+	case text.LineIf:
 		return w.branch(st, column)
-	case ir.LineIfGoto:
+	case text.LineIfGoto:
 		return "if (" + w.condition(st.Node) + ") goto " + w.label(st.Text) + ";"
-	case ir.LineGoto:
+	case text.LineGoto:
 		return "goto " + w.label(st.Text) + ";"
-	case ir.LineLabel:
+	case text.LineLabel:
 		return w.label(st.Text) + ":;"
-	case ir.LineBreak:
+	case text.LineBreak:
 		return "break;"
-	case ir.LineContinue:
+	case text.LineContinue:
 		return "continue;"
 	}
-	text := w.shift(w.simple(st.Node, st.declares), column-w.column(int(st.Node.Pos)-1))
+	source := w.shift(w.simple(st.Node, st.declares), column-w.column(int(st.Node.Pos)-1))
 	if w.checkStore(st.Node); st.declares {
-		text = w.typeName(st.Node.Dst.Var, true) + " " + text
+		source = w.typeName(st.Node.Dst.Var, true) + " " + source
 	}
-	return text + ";"
+	return source + ";"
 }
 
 func (w *writer) label(name string) string {
@@ -172,7 +173,7 @@ func (w *writer) layoutModel(st *stmt, kinds ...tree.StmtKind) *lower.Part {
 func (w *writer) loop(st *stmt, column int) string {
 	defer w.env.Scope()()
 	var head string
-	if st.Kind == ir.LineFor {
+	if st.Kind == text.LineFor {
 		head = w.shift(w.header(st), column-w.column(int(st.Node.Pos)-1))
 	} else {
 		head = "while (" + w.condition(st.Node) + ")"
@@ -194,23 +195,23 @@ func (w *writer) branch(st *stmt, column int) string {
 	}
 	w.depth++
 	defer func() { w.depth-- }()
-	text := head + w.body(st.body, old, 0, column, len(st.otherwise) > 0)
+	source := head + w.body(st.body, old, 0, column, len(st.otherwise) > 0)
 	if len(st.otherwise) == 0 {
-		return text
+		return source
 	}
 	if old != nil && len(old.Kids) < 2 {
 		old = nil
 	}
-	if strings.HasSuffix(text, "}") && (old == nil ||
+	if strings.HasSuffix(source, "}") && (old == nil ||
 		!strings.Contains(w.file.Text(old.Kids[0].Span.End, w.opening(old, 1)), "\n")) {
-		text += " else"
+		source += " else"
 	} else {
-		text += w.line(column) + "else"
+		source += w.line(column) + "else"
 	}
-	if next := st.otherwise[0]; w.isSingle(st.otherwise) && next.Kind == ir.LineIf {
-		return text + " " + w.branch(next, column)
+	if next := st.otherwise[0]; w.isSingle(st.otherwise) && next.Kind == text.LineIf {
+		return source + " " + w.branch(next, column)
 	}
-	return text + w.body(st.otherwise, old, 1, column, false)
+	return source + w.body(st.otherwise, old, 1, column, false)
 }
 
 // opening returns where the text before one of a statement's bodies ends: its header, or its `else`.
@@ -249,7 +250,7 @@ func (w *writer) body(stmts []*stmt, old *lower.Part, which, column int, beforeE
 		w.commented[was] = true
 		return gap + open + w.list(stmts, w.column(was.Kids[0].Start)+by) + w.shift(below, by) + w.line(inner) + "}"
 	case was.Kind != tree.Block && w.isSingle(stmts) && w.avoidsDanglingElse(stmts[0], beforeElse) &&
-		(w.startsLine(was.Start) || stmts[0].Kind == ir.LineStmt):
+		(w.startsLine(was.Start) || stmts[0].Kind == text.LineStmt):
 		return gap + w.statement(stmts[0], inner, true)
 	}
 	return w.body(stmts, nil, 0, column, false)
@@ -257,6 +258,6 @@ func (w *writer) body(stmts []*stmt, old *lower.Part, which, column int, beforeE
 
 // avoidsDanglingElse reports whether a statement can stand without braces, so that it takes no `else` that is not its own.
 func (w *writer) avoidsDanglingElse(st *stmt, beforeElse bool) bool {
-	simple := st.Kind == ir.LineStmt && (st.reused == nil || len(st.reused.part.Kids) == 0) || st.Kind >= ir.LineGoto
+	simple := st.Kind == text.LineStmt && (st.reused == nil || len(st.reused.part.Kids) == 0) || st.Kind >= text.LineGoto
 	return simple || !beforeElse
 }

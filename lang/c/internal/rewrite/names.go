@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 )
@@ -89,7 +90,7 @@ func (w *writer) checkNames(stmts []*stmt, outer map[string]*ir.Var) {
 			w.addBinding(meant, v, st)
 		}
 		here, nodes := meant, st.nodes
-		if st.Kind == ir.LineFor {
+		if st.Kind == text.LineFor {
 			here = maps.Clone(meant)
 		}
 		switch {

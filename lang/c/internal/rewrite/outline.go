@@ -5,12 +5,13 @@ import (
 
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/ir/text"
 	"transcheck/lang/c/internal/tree"
 )
 
 // A stmt is a statement of a region's new text.
 type stmt struct {
-	ir.Line
+	text.Line
 	reused          *reusedStmt
 	exit            *exit // it is a jump out of the region
 	body, otherwise []*stmt
@@ -23,7 +24,7 @@ type stmt struct {
 
 // test returns the condition of an if or a loop.
 func (st *stmt) test() *ir.Node {
-	if st.Kind == ir.LineFor {
+	if st.Kind == text.LineFor {
 		return st.Node.Succ[0]
 	}
 	return st.Node
@@ -31,7 +32,7 @@ func (st *stmt) test() *ir.Node {
 
 // headerNodes returns the nodes of an if or a loop that are not in its bodies.
 func (st *stmt) headerNodes() []*ir.Node {
-	if st.Kind == ir.LineFor {
+	if st.Kind == text.LineFor {
 		return []*ir.Node{st.Node, st.test(), st.Step}
 	}
 	return []*ir.Node{st.Node}
@@ -82,7 +83,7 @@ func (w *writer) outline() []*stmt {
 	edges, image := []edge{{g.graph.Entry, 0, w.region.entry}}, map[*ir.Node]*ir.Node{}
 	for nodes := w.region.nodes; len(nodes) > 0; {
 		n := nodes[0]
-		st, content, form, succs := &stmt{Line: ir.Line{Node: n}, nodes: nodes[:1]}, n.Stmt, n.Form, n.Succs()
+		st, content, form, succs := &stmt{Line: text.Line{Node: n}, nodes: nodes[:1]}, n.Stmt, n.Form, n.Succs()
 		if w.isDeadInit(n) {
 			st.Node, content = &ir.Node{}, ir.Stmt{Kind: ir.Skip}
 		}
@@ -116,7 +117,7 @@ func (w *writer) outline() []*stmt {
 			g.graph.SetSucc(e.from, e.slot, g.graph.Exit)
 		}
 	}
-	lines := g.graph.Outline()
+	lines := text.Outline(g.graph)
 	return g.list(&lines)
 }
 
@@ -155,16 +156,16 @@ func (f *function) oldFallsOff() bool {
 }
 
 // list takes the lines up to the end of a block.
-func (g *regionGraph) list(lines *[]ir.Line) (stmts []*stmt) {
+func (g *regionGraph) list(lines *[]text.Line) (stmts []*stmt) {
 	for len(*lines) > 0 {
 		line := (*lines)[0]
 		switch line.Kind {
-		case ir.LineEnd, ir.LineElse, ir.LineElseIf:
+		case text.LineEnd, text.LineElse, text.LineElseIf:
 			return stmts
-		case ir.LineComment, ir.LineBlank:
+		case text.LineComment, text.LineBlank:
 			*lines = (*lines)[1:]
 		default:
-			if st := g.statement(lines); st.Kind != ir.LineStmt || st.reused != nil || st.exit != nil ||
+			if st := g.statement(lines); st.Kind != text.LineStmt || st.reused != nil || st.exit != nil ||
 				st.Node.Kind != ir.Skip {
 				stmts = append(stmts, st)
 			}
@@ -174,25 +175,25 @@ func (g *regionGraph) list(lines *[]ir.Line) (stmts []*stmt) {
 }
 
 // statement takes the lines of one statement.
-func (g *regionGraph) statement(lines *[]ir.Line) *stmt {
+func (g *regionGraph) statement(lines *[]text.Line) *stmt {
 	line := (*lines)[0]
 	*lines = (*lines)[1:]
-	if line.Kind >= ir.LineGoto {
-		return &stmt{Line: ir.Line{Kind: line.Kind, Text: line.Text}, labelled: line.Kind == ir.LineLabel}
+	if line.Kind >= text.LineGoto {
+		return &stmt{Line: text.Line{Kind: line.Kind, Text: line.Text}, labelled: line.Kind == text.LineLabel}
 	}
 	st := g.stmts[line.Node]
-	if st.Kind, st.Text = line.Kind, line.Text; line.Kind == ir.LineStmt || line.Kind == ir.LineIfGoto {
+	if st.Kind, st.Text = line.Kind, line.Text; line.Kind == text.LineStmt || line.Kind == text.LineIfGoto {
 		return st
 	}
-	if line.Kind == ir.LineFor {
+	if line.Kind == text.LineFor {
 		st.Step = g.stmts[line.Step].Node
 	}
 	st.body = g.list(lines)
 	switch (*lines)[0].Kind {
-	case ir.LineElseIf:
-		(*lines)[0].Kind = ir.LineIf
+	case text.LineElseIf:
+		(*lines)[0].Kind = text.LineIf
 		st.otherwise = []*stmt{g.statement(lines)}
-	case ir.LineElse:
+	case text.LineElse:
 		*lines = (*lines)[1:]
 		st.otherwise = g.list(lines)
 		fallthrough

@@ -6,6 +6,7 @@ import (
 
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/ir/text"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 )
@@ -176,7 +177,7 @@ func (w *writer) declare(v *ir.Var, stmts []*stmt) bool {
 		return w.declareIn(v, stmts)
 	}
 	for _, st := range users {
-		if st.Kind == ir.LineFor && st.Node.Dst.Var == v {
+		if st.Kind == text.LineFor && st.Node.Dst.Var == v {
 			st.declares = true
 		} else {
 			w.declare(v, st.body)
@@ -190,11 +191,11 @@ func (w *writer) declare(v *ir.Var, stmts []*stmt) bool {
 // loop whose index it is.
 func (w *writer) encloses(st *stmt, v *ir.Var) bool {
 	switch {
-	case st.reused != nil || st.Kind == ir.LineStmt || st.Kind == ir.LineIfGoto || st.labelled:
+	case st.reused != nil || st.Kind == text.LineStmt || st.Kind == text.LineIfGoto || st.labelled:
 		return false
 	case w.live.before(v, st.Node) || w.live.after(v, st.nodes):
 		return false
-	case st.Kind == ir.LineFor && st.Node.Dst.Var == v:
+	case st.Kind == text.LineFor && st.Node.Dst.Var == v:
 		return true
 	}
 	return !slices.ContainsFunc(st.headerNodes(), func(n *ir.Node) bool { return mentions(n.Stmt, v) }) &&
@@ -210,7 +211,7 @@ func (w *writer) declareIn(v *ir.Var, stmts []*stmt) bool {
 	switch first := stmts[i]; {
 	case slices.ContainsFunc(stmts, func(st *stmt) bool { return st.labelled }):
 		stmts[0].declaredBefore = append(stmts[0].declaredBefore, v)
-	case first.Kind == ir.LineStmt && first.assigns(v) && !effects.Reads(first.Node.Stmt, v):
+	case first.Kind == text.LineStmt && first.assigns(v) && !effects.Reads(first.Node.Stmt, v):
 		first.declares = true
 	default:
 		first.declaredBefore = append(first.declaredBefore, v)

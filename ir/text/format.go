@@ -1,16 +1,18 @@
-package ir
+package text
 
 import (
 	"bytes"
 	"slices"
 	"strconv"
 	"strings"
+
+	"transcheck/ir"
 )
 
 // Format returns the text of a program. It keeps the comments, blank lines, labels, jumps and blocks that the
 // program was written with, as far as edits allow. Parsing it gives the same graphs, but for a `var` at the top
 // of a function for each variable whose type the text would not otherwise show.
-func Format(p *Program) []byte {
+func Format(p *ir.Program) []byte {
 	var w writer
 	if p.Source != nil {
 		w.text = make([]byte, 0, len(p.Source.Text)*3/2)
@@ -24,42 +26,43 @@ func Format(p *Program) []byte {
 }
 
 type writer struct {
-	text []byte
-	outliner
-	margin int32
+	text     []byte
+	outliner outliner
+	margin   int32
 }
 
 // opaques declares the opaque callees of a program that did not come from text.
-func (w *writer) opaques(p *Program) {
+func (w *writer) opaques(p *ir.Program) {
 	seen := map[string]bool{}
-	for _, sig := range p.declared {
+	for _, sig := range p.Opaques {
 		seen[sig.Name] = true
 	}
 	for _, f := range p.Funcs {
 		for _, n := range f.Nodes {
-			if n.Kind == Call && !n.Removed && n.Src.Callee.Opaque != "" && !seen[n.Src.Callee.Name] {
+			if n.Kind == ir.Call && !n.Removed && n.Src.Callee.Opaque != "" && !seen[n.Src.Callee.Name] {
 				seen[n.Src.Callee.Name] = true
-				w.text = append(n.Src.Callee.appendOpaque(w.text), '\n')
+				w.text = append(appendOpaque(w.text, n.Src.Callee), '\n')
 			}
 		}
 	}
 }
 
-func (s *Signature) appendResult(b []byte) []byte {
+func appendResult(b []byte, s *ir.Signature) []byte {
 	if s.Result == nil {
 		return b
 	}
 	return append(append(b, " -> "...), s.Result.String()...)
 }
 
-func (s *Signature) appendOpaque(b []byte) []byte {
+func appendOpaque(b []byte, s *ir.Signature) []byte {
 	reason := strings.NewReplacer(`"`, "'", "\n", " ").Replace(s.Opaque)
-	return append(s.appendResult(append(b, "func "+s.Name...)), ` opaque "`+reason+`"`...)
+	return append(appendResult(append(b, "func "+s.Name...), s), ` opaque "`+reason+`"`...)
 }
 
-func (w *writer) function(f *Func, bare bool) {
-	lines := w.outline(f)
-	if w.margin = 0; !bare {
+func (w *writer) function(f *ir.Func, bare bool) {
+	lines := w.outliner.outline(f)
+	w.margin = 0
+	if !bare {
 		w.blank()
 		w.outside(f, 0)
 		w.header(f)
@@ -69,16 +72,16 @@ func (w *writer) function(f *Func, bare bool) {
 		w.line(lines, 0)
 		lines = lines[1:]
 	}
-	for _, v := range w.undeclared() {
+	for _, declaration := range f.MissingDeclarations(w.outliner.nodes) {
 		w.indent(0)
-		w.text = append(declaration(v).Append(w.text), '\n')
+		w.text = append(declaration.Append(w.text), '\n')
 	}
 	for i := range lines {
 		w.line(lines, i)
 	}
 	if !bare {
 		w.text = append(w.text, "}\n"...)
-		w.outside(f, f.layout.built)
+		w.outside(f, f.Layout.Built)
 		w.text = append(bytes.TrimRight(w.text, "\n"), '\n')
 	}
 }
@@ -90,17 +93,17 @@ func (w *writer) blank() {
 }
 
 // outside writes the comments and blank lines above or below a function.
-func (w *writer) outside(f *Func, before int32) {
-	first, end := f.marksBefore(before)
-	for i, m := range f.layout.marks[first:end] {
-		if m.kind == markBlank {
+func (w *writer) outside(f *ir.Func, before int32) {
+	first, end := marksBefore(f, before)
+	for i, m := range f.Layout.Marks[first:end] {
+		if m.Kind == ir.MarkBlank {
 			w.blank()
 			continue
 		}
-		if m.kind == markTrailing && (i > 0 || before > 0) && w.canTrail() {
+		if m.Kind == ir.MarkTrailing && (i > 0 || before > 0) && w.canTrail() {
 			w.text = append(w.text[:len(w.text)-1], "  "...)
 		}
-		w.text = append(append(w.text, f.layout.comments[m.ref]...), '\n')
+		w.text = append(append(w.text, f.Layout.Comments[m.Ref]...), '\n')
 	}
 }
 
@@ -112,7 +115,7 @@ func (w *writer) canTrail() bool {
 		last[len(last)-1] == '"'
 }
 
-func (w *writer) header(f *Func) {
+func (w *writer) header(f *ir.Func) {
 	b := append(append(append(w.text, "func "...), f.Name...), '(')
 	for i, v := range f.Params {
 		if i > 0 {
@@ -120,7 +123,7 @@ func (w *writer) header(f *Func) {
 		}
 		b = append(append(append(b, v.Name...), ": "...), v.Type.String()...)
 	}
-	w.text = append(f.appendResult(append(b, ')')), " {\n"...)
+	w.text = append(appendResult(append(b, ')'), f.Signature), " {\n"...)
 }
 
 func (w *writer) indent(depth int32) {
@@ -158,7 +161,7 @@ func sharesLine(lines []Line, i int) bool {
 		return false
 	}
 	next := lines[i+1].Kind
-	return next <= LineLabel && next != LineEnd && next != LineElse && next != LineElseIf
+	return !next.isRemark() && !next.closesBlock()
 }
 
 // onlyLabels reports whether the line that starts with the label lines[i] holds no statement.
@@ -204,11 +207,11 @@ func (l *Line) append(b []byte) []byte {
 
 func (l *Line) appendFor(b []byte) []byte {
 	test, way := l.Node.Succ[0].Src, " to "
-	if test.Op == OpGe {
+	if test.Op == ir.OpGe {
 		way = " downto "
 	}
 	b = test.Args[1].Append(append(l.Node.Append(append(b, "for "...)), way...))
-	if size := stride(l.Node.Dst, test, l.Step.Stmt); size != 1 {
+	if size := forStride(l.Node.Dst, test, l.Step.Stmt); size != 1 {
 		b = strconv.AppendInt(append(b, " step "...), size, 10)
 	}
 	return append(b, " {"...)

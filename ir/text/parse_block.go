@@ -1,6 +1,11 @@
-package ir
+package text
 
-import "strings"
+import (
+	"strings"
+
+	"transcheck/ir"
+	"transcheck/ir/internal/slab"
+)
 
 func (p *programParser) block() {
 	p.SkipLines()
@@ -10,7 +15,8 @@ func (p *programParser) block() {
 	}
 	p.Enter()
 	p.Next()
-	if p.statements(); p.Tok.Kind != tokRBrace {
+	p.statements()
+	if p.Tok.Kind != tokRBrace {
 		p.Fail(opened, "this `{` is never closed")
 	}
 	p.Leave()
@@ -89,15 +95,15 @@ func (p *programParser) atLabel() bool {
 	return p.byteAt(at) == ':' && p.byteAt(at+1) != '=' && (p.Tok.Kind == TokName || p.Tok.Kind == TokInt)
 }
 
-func (p *programParser) label() Label {
+func (p *programParser) label() ir.Label {
 	name := p.Tok
 	if !p.take(TokInt) {
 		p.Name("a label")
 	}
 	slot := p.labels.slot(name.Text)
-	if *slot == NoLabel {
+	if *slot == ir.NoLabel {
 		*slot = p.b.NewLabel(name.Text)
-		p.mentions = push(p.mentions, mention{*slot, name.Pos})
+		p.mentions = slab.Push(p.mentions, mention{*slot, name.Pos})
 	}
 	return *slot
 }
@@ -113,12 +119,12 @@ func (p *programParser) placeLabel() {
 	if p.Tok.Kind == tokEquals {
 		p.Fail(colon, "`:` and `=` stand apart; did you mean `:=`?")
 	}
-	if BasicNamed(p.Tok.Text) != nil && p.Peek().Kind == TokNewline {
+	if ir.BasicNamed(p.Tok.Text) != nil && p.Peek().Kind == TokNewline {
 		p.Fail(name.Pos, "a declaration starts with `var`; did you mean `var %s: %s`?", name.Text, p.Tok.Text)
 	}
 	p.b.Place(l)
 	if p.Tok.Kind == TokNewline {
-		p.b.mark(markLineEnd, 0)
+		p.b.Note(ir.MarkLineEnd, "")
 	}
 }
 
@@ -139,7 +145,7 @@ func (p *programParser) branch() {
 	p.Next()
 	cond := p.Expr()
 	if p.take(tokGoto) {
-		then, otherwise := p.label(), NoLabel
+		then, otherwise := p.label(), ir.NoLabel
 		if p.take(tokElse) {
 			p.take(tokGoto)
 			otherwise = p.label()
@@ -151,7 +157,8 @@ func (p *programParser) branch() {
 	p.b.If(cond)
 	for {
 		p.block()
-		if p.SkipLines(); !p.take(tokElse) {
+		p.SkipLines()
+		if !p.take(tokElse) {
 			break
 		}
 		if p.Tok.Kind != tokIf {
@@ -168,7 +175,8 @@ func (p *programParser) branch() {
 
 func (p *programParser) counted() {
 	const form = "`for i := 0 to n - 1 { … }`"
-	if p.Next(); p.Tok.Kind == tokLParen {
+	p.Next()
+	if p.Tok.Kind == tokLParen {
 		p.Fail(p.Tok.Pos, "a `for` has no parentheses; did you mean %s?", form)
 	}
 	pos, index := p.Tok.Pos, p.Parser.variable()
@@ -179,24 +187,26 @@ func (p *programParser) counted() {
 		p.failAssignment(pos, index)
 	}
 	from := p.Expr()
-	test, move, pos := OpLe, OpAdd, p.Tok.Pos
+	test := ir.OpLe
+	move := ir.OpAdd
+	pos = p.Tok.Pos
 	if p.Take("downto") {
-		test, move = OpGe, OpSub
+		test, move = ir.OpGe, ir.OpSub
 	} else if !p.Take("to") {
 		p.Expected("`to` or `downto`")
 	}
 	cond := p.apply(test, pos, index, p.Expr())
 	step := p.stride()
 	p.height = 0
-	p.b.For(Stmt{Assign, index, from}, cond, Stmt{Assign, index, p.apply(move, pos, index, step)})
+	p.b.For(ir.Stmt{Kind: ir.Assign, Dst: index, Src: from}, cond, ir.Stmt{Kind: ir.Assign, Dst: index, Src: p.apply(move, pos, index, step)})
 	p.block()
 	p.b.End()
 }
 
-func (p *programParser) stride() *Expr {
+func (p *programParser) stride() *ir.Expr {
 	if !p.Take("step") {
-		one := p.exprs.one()
-		one.Op, one.Type, one.Bits = OpConst, IntType, 1
+		one := p.exprs.One()
+		*one = ir.Expr{Op: ir.OpConst, Type: ir.IntType, Bits: 1}
 		return one
 	}
 	if p.Tok.Kind != TokInt || strings.Trim(p.Tok.Text, "0") == "" {

@@ -1,10 +1,11 @@
-package ir_test
+package text_test
 
 import (
 	"slices"
 	"testing"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // An editor makes edits by the names of nodes, with statements as text.
@@ -24,9 +25,9 @@ func (e editor) node(name string) *ir.Node {
 }
 
 // stmt reads a simple statement or `if e` over the function's variables.
-func (e editor) stmt(text string) (s ir.Stmt) {
-	p := ir.NewParser(&ir.Source{Text: []byte(text)})
-	p.Resolve = func(name ir.Token) *ir.Var {
+func (e editor) stmt(source string) (s ir.Stmt) {
+	p := text.NewParser(&ir.Source{Text: []byte(source)})
+	p.Resolve = func(name text.Token) *ir.Var {
 		return e.Vars[slices.IndexFunc(e.Vars, func(v *ir.Var) bool { return v.Name == name.Text })]
 	}
 	err := p.Try(func() {
@@ -386,7 +387,7 @@ func TestEditsPrintAsAPersonWouldWriteThem(t *testing.T) {
 				t.Fatal(err)
 			}
 			same(t, c.after[1:]+"\n", roundTrip(t, prog))
-			same(t, c.before[1:]+"\n", string(ir.Format(original)))
+			same(t, c.before[1:]+"\n", string(text.Format(original)))
 		})
 	}
 }

@@ -1,14 +1,16 @@
-package ir
+package text
+
+import "transcheck/ir"
 
 // deepestGuess bounds the nesting of blocks that nobody wrote, so that the text stays within MaxNesting.
-const deepestGuess = MaxNesting / 2
+const deepestGuess = ir.MaxNesting / 2
 
 // condition lays out the statement that starts with a condition, and returns the place after it.
-func (o *outliner) condition(n *Node, at, limit int32) int32 {
+func (o *outliner) condition(n *ir.Node, at, limit int32) int32 {
 	written := o.written(n, limit)
 	switch {
 	case !written && o.depth >= deepestGuess:
-	case (n.Form == While || n.Form == ForTest) && o.loops(n, written, limit):
+	case (n.Form == ir.While || n.Form == ir.ForTest) && o.loops(n, written, limit):
 		return o.while(n, written, limit)
 	case written || o.suitsBlock(n, limit):
 		return o.branch(n, limit)
@@ -17,13 +19,13 @@ func (o *outliner) condition(n *Node, at, limit int32) int32 {
 }
 
 // written reports whether the layout has a block for n that fits in the current one.
-func (o *outliner) written(n *Node, limit int32) bool {
+func (o *outliner) written(n *ir.Node, limit int32) bool {
 	end := o.facts[n.ID].end
-	return end != 0 && end < limit && o.depth < MaxNesting
+	return end != 0 && end < limit && o.depth < ir.MaxNesting
 }
 
 // loops reports whether a condition with the form of a loop should still be one. A written loop need not repeat.
-func (o *outliner) loops(n *Node, written bool, limit int32) bool {
+func (o *outliner) loops(n *ir.Node, written bool, limit int32) bool {
 	facts := o.facts[n.ID]
 	if !written {
 		return facts.lastBack != 0 && facts.lastBack < limit
@@ -32,7 +34,7 @@ func (o *outliner) loops(n *Node, written bool, limit int32) bool {
 		return true
 	}
 	for _, id := range o.items[facts.at:facts.end] {
-		if id >= o.layout.built {
+		if id >= o.fn.Layout.Built {
 			return false
 		}
 	}
@@ -40,28 +42,29 @@ func (o *outliner) loops(n *Node, written bool, limit int32) bool {
 }
 
 // suitsBlock reports whether a condition for which no block was written reads better with one than with a goto.
-func (o *outliner) suitsBlock(n *Node, limit int32) bool {
+func (o *outliner) suitsBlock(n *ir.Node, limit int32) bool {
 	from := o.facts[n.ID].at + 1
 	then, next := n.Succ[0], o.nextNode(from, limit)
-	if n.Form == IfGoto {
+	if n.Form == ir.IfGoto {
 		return !o.inserted(n) && o.inserted(then) && then == next
 	}
-	return then == next || then == n.Succ[1] || then == o.breaks || then == o.repeats ||
+	return then == next || then == n.Succ[1] || then == o.breaks || then == o.continues ||
 		n.Succ[1] == next && o.within(then, from, limit)
 }
 
-func (o *outliner) ifGoto(n *Node, at, limit int32) int32 {
+func (o *outliner) ifGoto(n *ir.Node, at, limit int32) int32 {
 	line := Line{Kind: LineIfGoto, Node: n}
-	if o.is(at+1, markThenLabel) {
+	if o.is(at+1, ir.MarkThenLabel) {
 		at++
-		o.spell(&line, at, n.Succ[0])
+		o.keepLabel(&line, at, n.Succ[0])
 	}
 	o.emit(line)
 	o.pending, o.relabel = n.Succ[1], o.relabel || line.Text == "" || line.movable
-	if o.is(at+1, markElseLabel) {
+	if o.is(at+1, ir.MarkElseLabel) {
 		at++
 		line = Line{Kind: LineGoto, Node: o.pending, joined: true}
-		if o.spell(&line, at, o.pending); !line.movable || o.pending != o.nextNode(at+1, limit) {
+		o.keepLabel(&line, at, o.pending)
+		if !line.movable || o.pending != o.nextNode(at+1, limit) {
 			o.emit(line)
 			o.pending, o.relabel = nil, o.relabel || line.movable
 		}
@@ -69,13 +72,14 @@ func (o *outliner) ifGoto(n *Node, at, limit int32) int32 {
 	return at + 1
 }
 
-// spell gives a jump the label of the mark at a place, on trial if that no longer has the node.
-func (o *outliner) spell(jump *Line, at int32, to *Node) {
-	l := o.layout.labels[o.layout.marks[^o.items[at]].ref]
-	jump.Text, jump.movable = l.name, l.node != to.ID
+// keepLabel gives a jump the label of the mark at a place. If that label no longer leads to the jump's node,
+// nameTargets may replace it.
+func (o *outliner) keepLabel(jump *Line, at int32, to *ir.Node) {
+	l := o.fn.Layout.Labels[o.fn.Layout.Marks[^o.items[at]].Ref]
+	jump.Text, jump.movable = l.Name, l.Node != to.ID
 }
 
-func (o *outliner) while(test *Node, written bool, limit int32) int32 {
+func (o *outliner) while(test *ir.Node, written bool, limit int32) int32 {
 	facts := o.facts[test.ID]
 	end := facts.end
 	if !written {
@@ -87,7 +91,7 @@ func (o *outliner) while(test *Node, written bool, limit int32) int32 {
 	return end
 }
 
-func (o *outliner) counted(init, step *Node) int32 {
+func (o *outliner) counted(init, step *ir.Node) int32 {
 	end := o.facts[step.ID].at
 	o.emit(Line{Kind: LineFor, Node: init, Step: step})
 	test := init.Succ[0]
@@ -100,23 +104,28 @@ func (o *outliner) counted(init, step *Node) int32 {
 }
 
 // body lays out the block of a loop, from whose end control goes to again.
-func (o *outliner) body(test, again *Node, from, end int32) {
-	breaks, repeats := o.breaks, o.repeats
-	o.pending, o.breaks, o.repeats = test.Succ[0], test.Succ[1], again
+func (o *outliner) body(test, again *ir.Node, from, end int32) {
+	breaks, continues := o.breaks, o.continues
+	o.pending = test.Succ[0]
+	o.breaks = test.Succ[1]
+	o.continues = again
 	o.depth++
-	if o.block(from, end); again == test {
+	o.block(from, end)
+	if again == test {
 		o.leaveUnless(again)
 	} else {
 		o.arrive(again)
 	}
 	o.depth--
-	o.pending, o.breaks, o.repeats = test.Succ[1], breaks, repeats
+	o.pending = test.Succ[1]
+	o.breaks = breaks
+	o.continues = continues
 }
 
 // stepOf returns the step of the `for` that starts with init, or nil if there is none to be printed.
-func (o *outliner) stepOf(init *Node, limit int32) *Node {
+func (o *outliner) stepOf(init *ir.Node, limit int32) *ir.Node {
 	test := init.Succ[0]
-	if test.Form != ForTest || test.Kind != Cond || init.Kind != Assign || init.Dst.Op != OpVar {
+	if test.Form != ir.ForTest || test.Kind != ir.Cond || init.Kind != ir.Assign || init.Dst.Op != ir.OpVar {
 		return nil
 	}
 	facts := o.facts[test.ID]
@@ -125,33 +134,28 @@ func (o *outliner) stepOf(init *Node, limit int32) *Node {
 		return nil
 	}
 	at := o.facts[init.ID].at + 1
-	for o.is(at, markTrailing) || o.is(at, markComment) || o.is(at, markBlank) || o.items[at] >= 0 && o.node(at) == nil {
+	for o.is(at, ir.MarkTrailing) || o.is(at, ir.MarkComment) || o.is(at, ir.MarkBlank) || o.items[at] >= 0 && o.node(at) == nil {
 		at++
 	}
 	step := o.node(facts.lastBack)
-	if at != facts.at || stride(init.Dst, test.Src, step.Stmt) == 0 {
+	if at != facts.at || forStride(init.Dst, test.Src, step.Stmt) == 0 {
 		return nil
 	}
 	return step
 }
 
-// stride returns the positive `step` of the `for` with that index, test and step, or 0 if they make none.
-func stride(index, test *Expr, step Stmt) int64 {
-	move := OpAdd
-	if test.Op == OpGe {
-		move = OpSub
-	}
-	if test.Op != OpLe && test.Op != OpGe || !test.Args[0].Equal(index) || step.Kind != Assign ||
-		!step.Dst.Equal(index) || step.Src.Op != move || !step.Src.Args[0].Equal(index) {
-		return 0
-	}
-	by := step.Src.Args[1]
-	if by.Op != OpConst {
+// forStride returns the positive `step` of the `for` with that index, test and step, or 0 if no `for` is read as
+// just those three. This is a question of spelling; package loopnest says whether a loop is counted.
+func forStride(index, test *ir.Expr, step ir.Stmt) int64 {
+	move, by := step.Step()
+	matched := test.Op == ir.OpLe && move == ir.OpAdd || test.Op == ir.OpGe && move == ir.OpSub
+	if !matched || !test.Args[0].Equal(index) || !step.Dst.Equal(index) {
 		return 0
 	}
 	size := by.Int()
 	if by.Type.IsFloat() {
-		if size = int64(by.Float()); literalAs(IntConst(size), by.Type).Bits != by.Bits {
+		size = int64(by.Float())
+		if float64(size) != by.Float() {
 			return 0
 		}
 	}
@@ -161,13 +165,15 @@ func stride(index, test *Expr, step Stmt) int64 {
 // A branchEnd is where control falls off a branch of an `if`, with a line kept free for a jump.
 type branchEnd struct {
 	line int
-	to   *Node
+	to   *ir.Node
 }
 
 // branch lays out an `if` with its chain of `else if`, and returns the place after it.
-func (o *outliner) branch(first *Node, limit int32) int32 {
+func (o *outliner) branch(first *ir.Node, limit int32) int32 {
 	var buffer [4]branchEnd
-	ends, n, after := buffer[:0], first, int32(0)
+	ends := buffer[:0]
+	n := first
+	after := int32(0)
 	o.emit(Line{Kind: LineIf, Node: n})
 	for {
 		facts, written := o.facts[n.ID], o.written(n, limit)
@@ -202,7 +208,7 @@ func (o *outliner) branch(first *Node, limit int32) int32 {
 	}
 }
 
-func (o *outliner) arm(ends []branchEnd, first *Node, from, end int32) []branchEnd {
+func (o *outliner) arm(ends []branchEnd, first *ir.Node, from, end int32) []branchEnd {
 	o.pending = first
 	o.depth++
 	o.block(from, end)
@@ -210,11 +216,11 @@ func (o *outliner) arm(ends []branchEnd, first *Node, from, end int32) []branchE
 	if o.pending == nil {
 		return ends
 	}
-	o.emit(Line{})
+	o.emit(Line{Kind: lineSpare})
 	return append(ends, branchEnd{len(o.lines) - 1, o.pending})
 }
 
-func (o *outliner) thenEnd(n *Node, written bool, limit int32) int32 {
+func (o *outliner) thenEnd(n *ir.Node, written bool, limit int32) int32 {
 	facts, otherwise := o.facts[n.ID], n.Succ[1]
 	from := facts.at + 1
 	switch {
@@ -223,11 +229,11 @@ func (o *outliner) thenEnd(n *Node, written bool, limit int32) int32 {
 	case written:
 		return facts.end
 	case n.Succ[0] != o.nextNode(from, limit) || n.Succ[0] == otherwise:
-		for from < limit && o.is(from, markTrailing) {
+		for from < limit && o.is(from, ir.MarkTrailing) {
 			from++
 		}
 		return from
-	case n.Form == IfGoto:
+	case n.Form == ir.IfGoto:
 		return o.extent(from, limit, 0, otherwise)
 	case o.within(otherwise, from, limit):
 		return max(from, o.start(otherwise))
@@ -245,15 +251,15 @@ func (o *outliner) lastNode(from, limit int32) int32 {
 }
 
 // chains reports whether the written `else if` after the block of n still is one.
-func (o *outliner) chains(n *Node) bool {
+func (o *outliner) chains(n *ir.Node) bool {
 	facts, next := o.facts[n.ID], n.Succ[1]
-	return facts.otherwise != 0 && o.is(facts.otherwise, markElseIf) && o.node(facts.otherwise+1) == next &&
-		next.Kind == Cond && o.facts[next.ID].preds == 1 && o.facts[next.ID].end == facts.end-1
+	return facts.otherwise != 0 && o.is(facts.otherwise, ir.MarkElseIf) && o.node(facts.otherwise+1) == next &&
+		next.Kind == ir.Cond && o.facts[next.ID].preds == 1 && o.facts[next.ID].end == facts.end-1
 }
 
 // guessElse reports whether an `else` that was not written saves a jump, and where it ends. The `then` block has
 // just been laid out, up to from.
-func (o *outliner) guessElse(n *Node, from, limit int32) (end int32, hasElse bool) {
+func (o *outliner) guessElse(n *ir.Node, from, limit int32) (end int32, hasElse bool) {
 	then, otherwise := o.pending, n.Succ[1]
 	if then == nil || then == otherwise {
 		return from, false
@@ -261,11 +267,11 @@ func (o *outliner) guessElse(n *Node, from, limit int32) (end int32, hasElse boo
 	next := o.nextNode(from, limit)
 	isEmpty := then == n.Succ[0]
 	if next != otherwise {
-		return from, then == next || next == nil && then != o.breaks && then != o.repeats && otherwise == o.breaks
+		return from, then == next || next == nil && then != o.breaks && then != o.continues && otherwise == o.breaks
 	}
 	reach := o.facts[next.ID].at
 	switch {
-	case then == o.breaks || then == o.repeats && isEmpty || n.Form == IfGoto:
+	case then == o.breaks || then == o.continues && isEmpty || n.Form == ir.IfGoto:
 		return from, false
 	case !o.inserted(n) && !o.inserted(next):
 		return from, false
@@ -275,18 +281,18 @@ func (o *outliner) guessElse(n *Node, from, limit int32) (end int32, hasElse boo
 	case !o.inserted(next):
 		reach = o.lastNode(from, limit)
 	}
-	for from < limit && o.is(from, markClose) {
+	for from < limit && o.is(from, ir.MarkClose) {
 		from++
 	}
 	return o.extent(from, limit, reach, then), true
 }
 
 // join chooses the node to which control goes on after an `if` that ends at a place: if possible, the next.
-func (o *outliner) join(ends []branchEnd, at int32) (join *Node) {
+func (o *outliner) join(ends []branchEnd, at int32) (join *ir.Node) {
 	for _, e := range ends {
 		if join != nil && join != e.to {
 			next := o.nextNode(at, int32(len(o.items)))
-			if join == next || e.to != next && (e.to == o.breaks || join == o.repeats) {
+			if join == next || e.to != next && (e.to == o.breaks || join == o.continues) {
 				continue
 			}
 		}

@@ -1,10 +1,13 @@
-package ir
+package text
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unsafe"
+
+	"transcheck/ir"
+	"transcheck/ir/internal/fault"
+	"transcheck/ir/internal/slab"
 )
 
 // A Parser reads the tokens, expressions, types and simple statements that programs and rules share.
@@ -12,17 +15,17 @@ import (
 // Tok is its current token, and End the end of the one before. A method that meets a fault unwinds to the nearest
 // [Parser.Try], so all use belongs inside one, and starts with a call of Next for the first token:
 //
-//	p := ir.NewParser(src)
-//	p.Resolve = func(name ir.Token) *ir.Var { … }
+//	p := text.NewParser(src)
+//	p.Resolve = func(name text.Token) *ir.Var { … }
 //	err := p.Try(func() { p.Next(); pattern = p.Simple() })
 type Parser struct {
-	Source *Source
+	Source *ir.Source
 	// Resolve returns the metavariable that a name in a pattern stands for, `_` included, or calls Fail.
 	// Patterns are not typed, and their callees have only a Name.
-	Resolve func(name Token) *Var
+	Resolve func(name Token) *ir.Var
 	// ResolveOp, if set, is asked about a name that follows an operand. If it returns an `op` metavariable,
 	// the name is an OpHole that binds as + does.
-	ResolveOp func(name Token) *Var
+	ResolveOp func(name Token) *ir.Var
 
 	scanState
 	text   string
@@ -30,69 +33,45 @@ type Parser struct {
 	depth  int
 	height int // of the last expression read
 
-	exprs   slab[Expr]
-	args    slab[*Expr]
-	stack   []*Expr
+	exprs   slab.Slab[ir.Expr]
+	args    slab.Slab[*ir.Expr]
+	stack   []*ir.Expr
 	program *programParser // nil for patterns
 }
 
 // NewParser returns a parser that stands before the first token of src.
-func NewParser(src *Source) *Parser {
+func NewParser(src *ir.Source) *Parser {
 	text := unsafe.String(unsafe.SliceData(src.Text), len(src.Text)) // names and comments are cut from it, uncopied
 	return &Parser{Source: src, text: text, scanState: scanState{Tok: Token{Kind: TokNewline}, line: 1}}
 }
 
-// A fault is the cause with which parsing or typing unwinds. Placing it in its file costs a pass over the text,
-// so that waits until it is caught.
-type fault struct {
-	pos   Pos
-	cause string
-}
-
-func (f *fault) Error() string { return f.cause }
-
-func fail(pos Pos, format string, args ...any) { panic(&fault{pos, fmt.Sprintf(format, args...)}) }
-
-func catch(run func()) (caught *fault) {
-	defer func() {
-		if r := recover(); r != nil {
-			var ours bool
-			if caught, ours = r.(*fault); !ours {
-				panic(r)
-			}
-		}
-	}()
-	run()
-	return nil
-}
-
-// Try calls parse and returns the *Error that stopped it, if any. Calls may nest.
+// Try calls parse and returns the *ir.Error that stopped it, if any. Calls may nest.
 func (p *Parser) Try(parse func()) error {
 	depth, stack := p.depth, len(p.stack)
-	if f := catch(parse); f != nil {
+	if f := fault.Catch(parse); f != nil {
 		p.depth, p.stack = depth, p.stack[:stack]
-		return p.Source.Errorf(f.pos, "%s", f.cause)
+		return p.Source.Errorf(ir.Pos(f.Pos), "%s", f.Cause)
 	}
 	return nil
 }
 
 // Fail stops parsing with an error at pos.
-func (p *Parser) Fail(pos Pos, format string, args ...any) { fail(pos, format, args...) }
+func (p *Parser) Fail(pos ir.Pos, format string, args ...any) { fault.Raise(pos, format, args...) }
 
 // Expected stops parsing because the current token is not what it describes.
 func (p *Parser) Expected(what string) {
 	pos := p.Tok.Pos
-	if p.Tok.Kind <= TokNewline && p.End > 0 {
+	if (p.Tok.Kind == TokEOF || p.Tok.Kind == TokNewline) && p.End > 0 {
 		pos = p.End
 	}
-	p.Fail(pos, "expected %s, found %s%s", what, p.Tok, p.habit())
+	p.Fail(pos, "expected %s, found %s%s", what, p.Tok, p.foreignSyntaxHint())
 }
 
 // Mark returns the current place, for Rewind.
-func (p *Parser) Mark() Mark { return Mark{p.scanState, len(p.notes)} }
+func (p *Parser) Mark() Checkpoint { return Checkpoint{p.scanState, len(p.notes)} }
 
 // Rewind goes back to an earlier place.
-func (p *Parser) Rewind(m Mark) { p.scanState, p.notes = m.scanState, p.notes[:m.notes] }
+func (p *Parser) Rewind(m Checkpoint) { p.scanState, p.notes = m.scanState, p.notes[:m.notes] }
 
 // Peek returns the token after the current one.
 func (p *Parser) Peek() Token {
@@ -116,7 +95,7 @@ func (p *Parser) Take(text string) bool {
 // Need passes a word or sign that must come next.
 func (p *Parser) Need(text string) {
 	if !p.Take(text) {
-		p.Expected(quote(text))
+		p.Expected(fault.Quote(text))
 	}
 }
 
@@ -151,8 +130,9 @@ func (p *Parser) Doc() string {
 
 // Enter counts a level of nesting against MaxNesting, until Leave.
 func (p *Parser) Enter() {
-	if p.depth++; p.depth > MaxNesting {
-		p.Fail(p.Tok.Pos, "nesting is deeper than the limit of %d levels", MaxNesting)
+	p.depth++
+	if p.depth > ir.MaxNesting {
+		p.Fail(p.Tok.Pos, "nesting is deeper than the limit of %d levels", ir.MaxNesting)
 	}
 }
 
@@ -168,12 +148,12 @@ func (p *Parser) take(kind TokenKind) bool {
 }
 
 // close passes the bracket that closes the one at an earlier position.
-func (p *Parser) close(kind TokenKind, opened Pos) {
+func (p *Parser) close(kind TokenKind, opened ir.Pos) {
 	if p.take(kind) {
 		return
 	}
 	if p.Tok.First || p.Tok.Kind == TokEOF {
-		p.Fail(opened, "this %s is never closed", quote(p.text[opened-1:opened]))
+		p.Fail(opened, "this %s is never closed", fault.Quote(p.text[opened-1:opened]))
 	}
 	if kind == tokRParen {
 		p.Expected("`)`")
@@ -184,8 +164,8 @@ func (p *Parser) close(kind TokenKind, opened Pos) {
 	p.Expected("`]`")
 }
 
-// habit returns advice if the current token shows a habit from another language.
-func (p *Parser) habit() string {
+// foreignSyntaxHint returns advice if the current token is the syntax of another language.
+func (p *Parser) foreignSyntaxHint() string {
 	around := p.text[max(p.Tok.Pos-2, 0):]
 	switch {
 	case p.program == nil:

@@ -1,4 +1,9 @@
-package ir
+package text
+
+import (
+	"transcheck/ir"
+	"transcheck/ir/internal/fault"
+)
 
 // A TokenKind is the class of a token.
 type TokenKind uint8
@@ -54,11 +59,11 @@ const (
 // The papers' ¬ ∧ ∨ → ⇒ ∃ ∀ have the Text ! && || -> => exists forall.
 type Token struct {
 	Text     string
-	Pos, End Pos
+	Pos, End ir.Pos
 	Line     int32
 	Kind     TokenKind
-	Op       Op   // of an operator, else zero; - and * are OpSub and OpMul wherever they stand
-	First    bool // no other token stands before it on its line
+	Op       ir.Op // of an operator, else zero; - and * are OpSub and OpMul wherever they stand
+	First    bool  // no other token stands before it on its line
 }
 
 // IsWord reports whether t is a name or a reserved word.
@@ -72,19 +77,7 @@ func (t Token) String() string {
 	case TokNewline:
 		return "the end of the line"
 	}
-	return quote(t.Text)
-}
-
-// quote sets a piece of the user's text in a message, cut short if it is long.
-func quote(text string) string {
-	const most = 60
-	count := 0
-	for at := range text {
-		if count++; count > most {
-			return "`" + text[:at] + "…`"
-		}
-	}
-	return "`" + text + "`"
+	return fault.Quote(t.Text)
 }
 
 var reservedWords = [...]string{
@@ -117,26 +110,26 @@ func IsReserved(word string) bool { return wordKind(word) != TokName }
 // A sign is a token of one character, and what it becomes before a second.
 type sign struct {
 	kind     TokenKind
-	op       Op
+	op       ir.Op
 	second   byte
 	pairKind TokenKind
-	pairOp   Op
+	pairOp   ir.Op
 }
 
 var signs = [128]sign{
 	'(': {kind: tokLParen}, ')': {kind: tokRParen}, '[': {kind: tokLBracket}, ']': {kind: tokRBracket},
 	'{': {kind: tokLBrace}, '}': {kind: tokRBrace}, ';': {kind: tokSemicolon}, ',': {kind: tokComma},
 	'@': {kind: tokSign}, '~': {kind: tokSign}, '.': {kind: tokSign},
-	'+': {kind: tokOperator, op: OpAdd}, '*': {kind: tokOperator, op: OpMul},
-	'/': {kind: tokOperator, op: OpDiv}, '%': {kind: tokOperator, op: OpRem},
+	'+': {kind: tokOperator, op: ir.OpAdd}, '*': {kind: tokOperator, op: ir.OpMul},
+	'/': {kind: tokOperator, op: ir.OpDiv}, '%': {kind: tokOperator, op: ir.OpRem},
 	':': {tokColon, 0, '=', tokAssign, 0},
-	'=': {tokEquals, 0, '=', tokOperator, OpEq},
-	'-': {tokOperator, OpSub, '>', tokArrow, 0},
-	'!': {tokOperator, OpNot, '=', tokOperator, OpNe},
-	'<': {tokOperator, OpLt, '=', tokOperator, OpLe},
-	'>': {tokOperator, OpGt, '=', tokOperator, OpGe},
-	'&': {tokOperator, OpAddr, '&', tokOperator, OpAnd},
-	'|': {TokEOF, 0, '|', tokOperator, OpOr},
+	'=': {tokEquals, 0, '=', tokOperator, ir.OpEq},
+	'-': {tokOperator, ir.OpSub, '>', tokArrow, 0},
+	'!': {tokOperator, ir.OpNot, '=', tokOperator, ir.OpNe},
+	'<': {tokOperator, ir.OpLt, '=', tokOperator, ir.OpLe},
+	'>': {tokOperator, ir.OpGt, '=', tokOperator, ir.OpGe},
+	'&': {tokOperator, ir.OpAddr, '&', tokOperator, ir.OpAnd},
+	'|': {TokEOF, 0, '|', tokOperator, ir.OpOr},
 }
 
 // paperSigns are the logicians' spellings.
@@ -144,9 +137,9 @@ var paperSigns = [...]struct {
 	sign  rune
 	token Token
 }{
-	{'¬', Token{Text: "!", Kind: tokOperator, Op: OpNot}},
-	{'∧', Token{Text: "&&", Kind: tokOperator, Op: OpAnd}},
-	{'∨', Token{Text: "||", Kind: tokOperator, Op: OpOr}},
+	{'¬', Token{Text: "!", Kind: tokOperator, Op: ir.OpNot}},
+	{'∧', Token{Text: "&&", Kind: tokOperator, Op: ir.OpAnd}},
+	{'∨', Token{Text: "||", Kind: tokOperator, Op: ir.OpOr}},
 	{'→', Token{Text: "->", Kind: tokArrow}},
 	{'⇒', Token{Text: "=>", Kind: tokRewrite}},
 	{'∃', Token{Text: "exists", Kind: TokName}},

@@ -1,4 +1,4 @@
-package ir_test
+package text_test
 
 import (
 	"fmt"
@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 // patternParser reads text in which f is an operator and every other name an expression.
-func patternParser(text string) *ir.Parser {
-	p := ir.NewParser(&ir.Source{Name: "t.trans", Text: []byte(text)})
-	p.Resolve = func(name ir.Token) *ir.Var { return ir.NewVar(name.Text, nil, 0) }
-	p.ResolveOp = func(name ir.Token) *ir.Var {
+func patternParser(source string) *text.Parser {
+	p := text.NewParser(&ir.Source{Name: "t.trans", Text: []byte(source)})
+	p.Resolve = func(name text.Token) *ir.Var { return ir.NewVar(name.Text, nil, 0) }
+	p.ResolveOp = func(name text.Token) *ir.Var {
 		if name.Text != "f" {
 			return nil
 		}
@@ -25,7 +26,7 @@ func TestTokensOfRules(t *testing.T) {
 	p := patternParser("¬EX.then p@7.init∧∃x: var. a=>\nb[j->i] ~ 7.2 → \"a b\"⇒ _\n\n\nlet")
 	var got []string
 	err := p.Try(func() {
-		for p.Next(); p.Tok.Kind != ir.TokEOF; p.Next() {
+		for p.Next(); p.Tok.Kind != text.TokEOF; p.Next() {
 			got = append(got, p.Tok.Text)
 		}
 	})

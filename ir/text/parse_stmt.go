@@ -1,47 +1,53 @@
-package ir
+package text
 
-import "strings"
+import (
+	"strings"
+
+	"transcheck/ir"
+	"transcheck/ir/internal/fault"
+)
 
 // Simple reads a simple statement, up to what ends it. In a pattern any metavariable may be a target, and
 // `var x: _` has the wildcard as its Src.
-func (p *Parser) Simple() Stmt {
+func (p *Parser) Simple() ir.Stmt {
 	switch kind := p.Tok.Kind; kind {
 	case tokSkip:
 		p.Next()
-		return Stmt{Kind: Skip}
+		return ir.Stmt{Kind: ir.Skip}
 	case tokVar:
 		return p.declaration()
 	case tokRead:
 		p.Next()
-		s := Stmt{Kind: Read, Dst: p.variable()}
+		s := ir.Stmt{Kind: ir.Read, Dst: p.variable()}
 		if p.Tok.Kind == tokLBracket {
 			p.Fail(p.Tok.Pos, "`read` takes a variable; read into one, then assign it to the element")
 		}
 		return s
 	case tokWrite:
 		p.Next()
-		return Stmt{Kind: Write, Src: p.Expr()}
+		return ir.Stmt{Kind: ir.Write, Src: p.Expr()}
 	case tokFree:
 		p.Next()
-		return Stmt{Kind: Free, Src: p.Expr()}
+		return ir.Stmt{Kind: ir.Free, Src: p.Expr()}
 	case tokReturn:
-		switch p.Next(); p.Tok.Kind {
+		p.Next()
+		switch p.Tok.Kind {
 		case TokEOF, TokNewline, tokSemicolon, tokRBrace, tokRParen, tokRewrite:
-			return Stmt{Kind: Return}
+			return ir.Stmt{Kind: ir.Return}
 		}
-		return Stmt{Kind: Return, Src: p.Expr()}
+		return ir.Stmt{Kind: ir.Return, Src: p.Expr()}
 	}
 	return p.assignment()
 }
 
-func (p *Parser) variable() *Expr {
+func (p *Parser) variable() *ir.Expr {
 	name := p.Name("a variable")
 	return p.resolve(&name).Ref
 }
 
-func (p *Parser) declaration() Stmt {
+func (p *Parser) declaration() ir.Stmt {
 	p.Next()
-	s := Stmt{Kind: Declare, Dst: p.variable()}
+	s := ir.Stmt{Kind: ir.Declare, Dst: p.variable()}
 	if !p.take(tokColon) {
 		p.Fail(p.Tok.Pos, "expected `:` and a type, as in `var %s: int`, found %s", s.Dst, p.Tok)
 	}
@@ -57,49 +63,51 @@ func (p *Parser) declaration() Stmt {
 }
 
 // assignment reads an assignment, a call or a `new`.
-func (p *Parser) assignment() Stmt {
+func (p *Parser) assignment() ir.Stmt {
 	pos := p.Tok.Pos
-	if p.Tok.Kind != TokName && p.Tok.Op != OpMul {
+	if p.Tok.Kind != TokName && p.Tok.Op != ir.OpMul {
 		p.Expected("a statement")
 	}
 	dst := p.unary()
-	if dst.Op == OpCall && p.Tok.Kind != tokAssign {
-		return Stmt{Kind: Call, Src: dst}
+	if dst.Op == ir.OpCall && p.Tok.Kind != tokAssign {
+		return ir.Stmt{Kind: ir.Call, Src: dst}
 	}
-	if dst.Op != OpVar && dst.Op != OpIndex && dst.Op != OpDeref {
-		p.Fail(pos, "%s is not a variable, an array element or `*p`, so it cannot start a statement", quote(dst.String()))
+	if !dst.Op.IsPlace() {
+		p.Fail(pos, "%s is not a variable, an array element or `*p`, so it cannot start a statement", fault.Quote(dst.String()))
 	}
 	if !p.take(tokAssign) {
 		p.failAssignment(pos, dst)
 	}
 	if newPos := p.Tok.Pos; p.take(tokNew) {
-		if dst.Op != OpVar {
-			p.Fail(pos, "the result of `new` goes to a variable; assign that to %s next", quote(dst.String()))
+		if dst.Op != ir.OpVar {
+			p.Fail(pos, "the result of `new` goes to a variable; assign that to %s next", fault.Quote(dst.String()))
 		}
 		src := p.shape()
-		src.Op, src.Pos, src.Type = OpNew, newPos, PointerTo(src.Type.Element())
-		return Stmt{Kind: New, Dst: dst, Src: src}
+		src.Op = ir.OpNew
+		src.Pos = newPos
+		src.Type = ir.PointerTo(src.Type.Element())
+		return ir.Stmt{Kind: ir.New, Dst: dst, Src: src}
 	}
 	src := p.Expr()
-	if src.Op == OpCall && dst.Op == OpVar {
-		return Stmt{Kind: Call, Dst: dst, Src: src}
+	if src.Op == ir.OpCall && dst.Op == ir.OpVar {
+		return ir.Stmt{Kind: ir.Call, Dst: dst, Src: src}
 	}
-	return Stmt{Kind: Assign, Dst: dst, Src: src}
+	return ir.Stmt{Kind: ir.Assign, Dst: dst, Src: src}
 }
 
 // failAssignment says what may have been meant by a place without `:=`.
-func (p *Parser) failAssignment(start Pos, place *Expr) {
+func (p *Parser) failAssignment(start ir.Pos, place *ir.Expr) {
 	rest, op := p.text[p.Tok.Pos-1:], p.Tok.Op
 	switch {
-	case p.Tok.Kind == tokEquals || op == OpEq || strings.HasPrefix(rest, "<-"):
+	case p.Tok.Kind == tokEquals || op == ir.OpEq || strings.HasPrefix(rest, "<-"):
 		p.Fail(p.Tok.Pos, "expected `:=`, found %s; did you mean `:=`?", p.Tok)
 	case strings.HasPrefix(rest, "++") || strings.HasPrefix(rest, "--"):
 		p.Fail(p.Tok.Pos, "there is no `%s`; did you mean `%s := %[2]s %s 1`?", rest[:2], place, op)
-	case OpAdd <= op && op <= OpRem && strings.HasPrefix(rest[1:], "="):
+	case op.IsArithmetic() && strings.HasPrefix(rest[1:], "="):
 		p.Fail(p.Tok.Pos, "there is no `%s=`; did you mean `%s := %[2]s %[1]s …`?", op, place)
-	case place.Op == OpVar && p.program != nil:
+	case place.Op == ir.OpVar && p.program != nil:
 		if hint := statementHint(place.Var.Name, p.Tok); hint != "" {
-			p.Fail(start, "%s does not start a statement%s", quote(place.Var.Name), hint)
+			p.Fail(start, "%s does not start a statement%s", fault.Quote(place.Var.Name), hint)
 		}
 	}
 	p.Expected("`:=`")
@@ -119,8 +127,8 @@ func statementHint(word string, next Token) string {
 	case "do", "repeat":
 		return "; a loop is a `while` or a `for`"
 	}
-	if BasicNamed(word) != nil && next.Kind == TokName {
+	if ir.BasicNamed(word) != nil && next.Kind == TokName {
 		return "; did you mean `var " + next.Text + ": " + word + "`?"
 	}
-	return DidYouMean(word, reservedWords[:])
+	return ir.DidYouMean(word, reservedWords[:])
 }

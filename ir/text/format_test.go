@@ -1,4 +1,4 @@
-package ir_test
+package text_test
 
 import (
 	"bytes"
@@ -74,7 +74,7 @@ func TestFormat(t *testing.T) {
 }
 
 func TestEveryCaseSurvivesPrinting(t *testing.T) {
-	paths, err := filepath.Glob("../testdata/*/*.ir")
+	paths, err := filepath.Glob("../../testdata/*/*.ir")
 	if err != nil || len(paths) == 0 {
 		t.Fatal("no cases:", err)
 	}

@@ -1,13 +1,14 @@
-package ir_test
+package text_test
 
 import (
 	"fmt"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 func Example() {
-	prog, err := ir.Parse(&ir.Source{Name: "sum.ir", Text: []byte(`read n
+	prog, err := text.Parse(&ir.Source{Name: "sum.ir", Text: []byte(`read n
 for i := 1 to n {  # each number
   unused := i * i
   s := s + i
@@ -25,7 +26,7 @@ write s`)})
 			f.Remove(n, n.Succ[0])
 		}
 	}
-	fmt.Printf("%s", ir.Format(prog))
+	fmt.Printf("%s", text.Format(prog))
 	// Output:
 	// 2.test is `if i <= n`, and leads to 3 or 6
 	// read n
@@ -36,7 +37,7 @@ write s`)})
 }
 
 func ExampleParse_error() {
-	_, err := ir.Parse(&ir.Source{Name: "typo.ir", Text: []byte("total := 0\nwrite totl")})
+	_, err := text.Parse(&ir.Source{Name: "typo.ir", Text: []byte("total := 0\nwrite totl")})
 	fmt.Println(err)
 	// Output: typo.ir:2:7: `totl` is never declared or assigned; did you mean `total`?
 }
@@ -47,7 +48,7 @@ func ExampleBuilder() {
 	b.While(ir.Binary(ir.OpGt, n.Ref, ir.IntConst(0)))
 	b.Stmt(ir.Stmt{Kind: ir.Assign, Dst: n.Ref, Src: ir.Binary(ir.OpSub, n.Ref, ir.IntConst(1))})
 	b.End()
-	for _, line := range b.Finish().Outline() {
+	for _, line := range text.Outline(b.Finish()) {
 		fmt.Println(line.Depth, line)
 	}
 	// Output:

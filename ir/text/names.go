@@ -1,4 +1,4 @@
-package ir
+package text
 
 import "math/bits"
 
@@ -22,7 +22,8 @@ const (
 )
 
 func (t *nameTable[T]) reset() {
-	if t.count = 0; len(t.slots) == fewestSlots {
+	t.count = 0
+	if len(t.slots) == fewestSlots {
 		clear(t.slots)
 	} else {
 		t.slots = make([]nameSlot[T], fewestSlots)

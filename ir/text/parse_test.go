@@ -1,4 +1,4 @@
-package ir_test
+package text_test
 
 import (
 	"errors"
@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 func TestGraph(t *testing.T) {
@@ -88,19 +89,19 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, text := range []string{
+	for _, source := range []string{
 		utf16, "\uFEFF" + tidyProgram, strings.ReplaceAll(tidyProgram, "\n", " \r\n"),
 		strings.ReplaceAll(tidyProgram, "  ", "\t"), strings.TrimSpace(tidyProgram),
 	} {
-		same(t, tidyProgram, string(ir.Format(parse(t, text))))
+		same(t, tidyProgram, string(text.Format(parse(t, source))))
 	}
-	for text, want := range map[string]string{
+	for source, want := range map[string]string{
 		"# old Mac\rwrite 1\r": "1:10: a carriage return without a line feed",
 		utf16[2:]:              "a NUL byte",
 		"caf\xe9 := 1":         "1:4: the byte 0xE9 is not UTF-8",
 		"x :=\u00a01":          "1:5: unexpected character U+00A0",
 	} {
-		if _, err := load(text); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := load(source); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -6,35 +6,10 @@ import (
 	"strconv"
 )
 
-// Binding strengths of the forms that are not binary operators.
-const (
-	precUnary   = 6
-	precOperand = 7
-)
-
-// Precedence returns how tightly a binary operator binds, from 1 for || to 5 for *.
-func (op Op) Precedence() int {
-	switch {
-	case op == OpOr:
-		return 1
-	case op == OpAnd:
-		return 2
-	case op.IsComparison():
-		return 3
-	case op == OpAdd || op == OpSub:
-		return 4
-	}
-	return 5
-}
-
 func (e *Expr) precedence() int {
 	switch {
-	case e.Op.IsBinary():
+	case e.Op.in(infix|prefix) || e.Op == OpHole:
 		return e.Op.Precedence()
-	case e.Op == OpHole:
-		return 0
-	case OpDeref <= e.Op && e.Op <= OpNot:
-		return precUnary
 	case e.Op == OpConst && e.Type.Kind == Float && !isFinite(e.Float()):
 		return OpDiv.Precedence()
 	}
@@ -55,16 +30,16 @@ func (e *Expr) Append(b []byte) []byte {
 	case e.Op == OpIndex:
 		return appendExtents(e.Args[0].Append(b), e.Args[1:])
 	case e.Op == OpHole:
-		b = append(e.Args[0].appendWithin(b, precUnary), " "+e.Var.Name+" "...)
-		return e.Args[1].appendWithin(b, precUnary)
+		b = append(e.Args[0].appendWithin(b, precPrefix), " "+e.Var.Name+" "...)
+		return e.Args[1].appendWithin(b, precPrefix)
 	case e.Op.IsBinary():
 		b = append(e.Args[0].appendWithin(b, e.precedence()), ' ')
 		b = append(append(b, e.Op.String()...), ' ')
 		return e.Args[1].appendWithin(b, e.precedence()+1)
 	case e.Op == OpNeg && e.Args[0].Op == OpConst: // a bare minus would join the literal
 		return appendArgs(append(b, '-'), e.Args)
-	case e.precedence() == precUnary:
-		return e.Args[0].appendWithin(append(b, e.Op.String()...), precUnary)
+	case e.Op.in(prefix):
+		return e.Args[0].appendWithin(append(b, e.Op.String()...), precPrefix)
 	case e.Op == OpConvert:
 		return appendArgs(append(b, e.Type.String()...), e.Args)
 	case e.Op == OpCall:
@@ -140,7 +115,8 @@ func AppendFloat(b []byte, v float64) []byte {
 		return strconv.AppendFloat(b, v, 'e', -1, 64)
 	}
 	start := len(b)
-	if b = strconv.AppendFloat(b, v, 'f', -1, 64); !slices.Contains(b[start:], '.') {
+	b = strconv.AppendFloat(b, v, 'f', -1, 64)
+	if !slices.Contains(b[start:], '.') {
 		b = append(b, ".0"...)
 	}
 	return b
@@ -156,7 +132,8 @@ func (s Stmt) String() string { return string(s.Append(nil)) }
 // Append appends s as it is written; a condition is `if e`.
 func (s Stmt) Append(b []byte) []byte {
 	word := stmtWords[s.Kind]
-	if b = append(b, word...); word != "" && (s.Dst != nil || s.Src != nil) {
+	b = append(b, word...)
+	if word != "" && (s.Dst != nil || s.Src != nil) {
 		b = append(b, ' ')
 	}
 	if s.Dst != nil {

@@ -1,4 +1,4 @@
-package ir_test
+package text_test
 
 import (
 	"fmt"
@@ -8,14 +8,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
-func load(text string) (*ir.Program, error) {
-	src, err := ir.NewSource("t.ir", []byte(text))
+func load(source string) (*ir.Program, error) {
+	src, err := ir.NewSource("t.ir", []byte(source))
 	if err != nil {
 		return nil, err
 	}
-	return ir.Parse(src)
+	return text.Parse(src)
 }
 
 func parse(t testing.TB, text string) *ir.Program {
@@ -50,13 +51,13 @@ func edges(f *ir.Func) string {
 // printedOrder returns the nodes of f as its text has them.
 func printedOrder(f *ir.Func) []*ir.Node {
 	nodes := []*ir.Node{f.Entry}
-	for _, line := range f.Outline() {
+	for _, line := range text.Outline(f) {
 		switch line.Kind {
-		case ir.LineStmt, ir.LineIf, ir.LineElseIf, ir.LineWhile, ir.LineIfGoto:
+		case text.LineStmt, text.LineIf, text.LineElseIf, text.LineWhile, text.LineIfGoto:
 			nodes = append(nodes, line.Node)
-		case ir.LineFor:
+		case text.LineFor:
 			nodes = append(nodes, line.Node, line.Node.Succ[0])
-		case ir.LineEnd:
+		case text.LineEnd:
 			if line.Step != nil {
 				nodes = append(nodes, line.Step)
 			}
@@ -94,8 +95,8 @@ func shape(nodes []*ir.Node, skipTo *ir.Node) string {
 // roundTrip checks that the text of prog has the same graphs, but for added declarations, and is a fixed point.
 func roundTrip(t testing.TB, prog *ir.Program) string {
 	t.Helper()
-	text := string(ir.Format(prog))
-	again := parse(t, text)
+	source := string(text.Format(prog))
+	again := parse(t, source)
 	for i, f := range prog.Funcs {
 		old, made := printedOrder(f), again.Funcs[i].Nodes
 		live := 0
@@ -103,19 +104,19 @@ func roundTrip(t testing.TB, prog *ir.Program) string {
 			live++
 		}
 		if live != len(old) || len(made) < live {
-			t.Fatalf("%d nodes were printed as %d and read as %d:\n%s", live, len(old), len(made), text)
+			t.Fatalf("%d nodes were printed as %d and read as %d:\n%s", live, len(old), len(made), source)
 		}
 		added := len(made) - live
 		for _, n := range made[1 : 1+added] {
 			if n.Kind != ir.Declare {
-				t.Fatalf("`%s` was added:\n%s", n, text)
+				t.Fatalf("`%s` was added:\n%s", n, source)
 			}
 		}
 		want, got := shape(old, nil), shape(append(made[:1:1], made[1+added:]...), made[added].Succ[0])
 		if want != got {
-			t.Fatalf("the graph changed:\n%s\n%s", cmp.Diff(want, got), text)
+			t.Fatalf("the graph changed:\n%s\n%s", cmp.Diff(want, got), source)
 		}
 	}
-	same(t, text, string(ir.Format(again)))
-	return text
+	same(t, source, string(text.Format(again)))
+	return source
 }

@@ -1,4 +1,4 @@
-package ir_test
+package text_test
 
 import (
 	"fmt"

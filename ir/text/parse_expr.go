@@ -1,25 +1,28 @@
-package ir
+package text
 
 import (
 	"strconv"
 
 	"transcheck/internal/words"
+	"transcheck/ir"
+	"transcheck/ir/internal/fault"
 )
 
 // Expr reads an expression.
-func (p *Parser) Expr() *Expr { return p.ExprFrom(1) }
+func (p *Parser) Expr() *ir.Expr { return p.ExprFrom(1) }
 
-// ExprFrom reads an expression whose operators outside brackets have at least that [Op.Precedence].
+// ExprFrom reads an expression whose operators outside brackets have at least that [ir.Op.Precedence].
 // From OpAdd.Precedence(), it leaves comparisons, && and || to the caller.
-func (p *Parser) ExprFrom(least int) *Expr {
+func (p *Parser) ExprFrom(least int) *ir.Expr {
 	left := p.unary()
 	for {
-		op, pos, precedence := p.Tok.Op, p.Tok.Pos, OpAdd.Precedence()
-		var hole *Var
+		op, pos := p.Tok.Op, p.Tok.Pos
+		precedence := ir.OpAdd.Precedence()
+		var hole *ir.Var
 		if op.IsBinary() {
 			precedence = op.Precedence()
 		} else if hole = p.hole(); hole != nil {
-			op = OpHole
+			op = ir.OpHole
 		} else {
 			return left
 		}
@@ -35,7 +38,7 @@ func (p *Parser) ExprFrom(least int) *Expr {
 	}
 }
 
-func (p *Parser) hole() *Var {
+func (p *Parser) hole() *ir.Var {
 	if p.ResolveOp == nil || p.Tok.Kind != TokName {
 		return nil
 	}
@@ -43,18 +46,20 @@ func (p *Parser) hole() *Var {
 }
 
 // apply makes an expression from operands, the tallest of which is p.height high.
-func (p *Parser) apply(op Op, pos Pos, operands ...*Expr) *Expr {
-	if p.height++; p.height > MaxHeight {
-		p.Fail(pos, "a chain is longer than the limit of %d operators; split the expression", MaxHeight)
+func (p *Parser) apply(op ir.Op, pos ir.Pos, operands ...*ir.Expr) *ir.Expr {
+	p.height++
+	if p.height > ir.MaxHeight {
+		p.Fail(pos, "a chain is longer than the limit of %d operators; split the expression", ir.MaxHeight)
 	}
-	e := p.exprs.one()
-	e.Op, e.Pos, e.Args = op, pos, p.args.take(len(operands))
+	e := p.exprs.One()
+	e.Op, e.Pos = op, pos
+	e.Args = p.args.Take(len(operands))
 	copy(e.Args, operands)
 	return e
 }
 
 // applyStack is apply on the operands that were pushed since the stack had that length.
-func (p *Parser) applyStack(op Op, pos Pos, base int) *Expr {
+func (p *Parser) applyStack(op ir.Op, pos ir.Pos, base int) *ir.Expr {
 	e := p.apply(op, pos, p.stack[base:]...)
 	p.stack = p.stack[:base]
 	return e
@@ -69,7 +74,7 @@ func (p *Parser) push() {
 	p.stack, p.height = append(p.stack, e), max(p.height, height)
 }
 
-func (p *Parser) unary() *Expr {
+func (p *Parser) unary() *ir.Expr {
 	p.height = 0
 	switch pos := p.Tok.Pos; p.Tok.Kind {
 	case TokName:
@@ -77,11 +82,11 @@ func (p *Parser) unary() *Expr {
 	case TokInt, TokFloat:
 		return p.number(pos, "")
 	case tokTrue:
-		return p.literal(pos, BoolType, 1)
+		return p.literal(pos, ir.BoolType, 1)
 	case tokFalse:
-		return p.literal(pos, BoolType, 0)
+		return p.literal(pos, ir.BoolType, 0)
 	case tokNil:
-		return p.literal(pos, NilType, 0)
+		return p.literal(pos, ir.NilType, 0)
 	case tokLParen:
 		p.Enter()
 		p.Next()
@@ -95,56 +100,57 @@ func (p *Parser) unary() *Expr {
 	return p.prefixed()
 }
 
-func (p *Parser) prefixed() *Expr {
+func (p *Parser) prefixed() *ir.Expr {
 	op, pos := p.Tok.Op, p.Tok.Pos
 	switch op {
-	case OpSub:
-		op = OpNeg
-	case OpMul:
-		op = OpDeref
-	case OpNot, OpAddr:
+	case ir.OpSub:
+		op = ir.OpNeg
+	case ir.OpMul:
+		op = ir.OpDeref
+	case ir.OpNot, ir.OpAddr:
 	default:
 		p.Expected("an expression")
 	}
 	p.Next()
-	if op == OpNeg && (p.Tok.Kind == TokInt || p.Tok.Kind == TokFloat) {
+	if op == ir.OpNeg && (p.Tok.Kind == TokInt || p.Tok.Kind == TokFloat) {
 		return p.number(pos, "-")
 	}
 	p.Enter()
 	operand := p.unary()
 	p.Leave()
-	if op == OpAddr && operand.Op != OpVar {
+	if op == ir.OpAddr && operand.Op != ir.OpVar {
 		p.Fail(pos, "`&` takes the address of a variable only; no pointer points into an array")
 	}
 	return p.apply(op, pos, operand)
 }
 
 // literal passes the current token, which has that value.
-func (p *Parser) literal(pos Pos, t *Type, bits uint64) *Expr {
-	e := p.exprs.one()
-	e.Op, e.Pos, e.Type, e.Bits = OpConst, pos, t, bits
+func (p *Parser) literal(pos ir.Pos, t *ir.Type, bits uint64) *ir.Expr {
+	e := p.exprs.One()
+	e.Op, e.Pos = ir.OpConst, pos
+	e.Type, e.Bits = t, bits
 	p.Next()
 	return e
 }
 
-func (p *Parser) number(pos Pos, sign string) *Expr {
+func (p *Parser) number(pos ir.Pos, sign string) *ir.Expr {
 	text := sign + p.Tok.Text
 	if p.Tok.Kind == TokInt {
 		v, err := strconv.ParseInt(text, 10, 64)
 		if err != nil {
-			p.Fail(pos, "the integer %s does not fit in 64 bits", quote(text))
+			p.Fail(pos, "the integer %s does not fit in 64 bits", fault.Quote(text))
 		}
-		return p.literal(pos, IntType, uint64(v))
+		return p.literal(pos, ir.IntType, uint64(v))
 	}
 	v, err := strconv.ParseFloat(text, 64)
 	if err != nil {
-		p.Fail(pos, "%s is too large for a float; an infinity is written `1.0 / 0.0`", quote(text))
+		p.Fail(pos, "%s is too large for a float; an infinity is written `1.0 / 0.0`", fault.Quote(text))
 	}
-	return p.literal(pos, FloatType, FloatConst(v).Bits)
+	return p.literal(pos, ir.FloatType, ir.FloatConst(v).Bits)
 }
 
 // named reads a variable, an array element or a call.
-func (p *Parser) named() *Expr {
+func (p *Parser) named() *ir.Expr {
 	name := p.Tok
 	p.Next()
 	if p.Tok.Kind == tokLParen {
@@ -157,10 +163,10 @@ func (p *Parser) named() *Expr {
 	base := len(p.stack)
 	p.stack = append(p.stack, ref)
 	p.subscripts()
-	return p.applyStack(OpIndex, name.Pos, base)
+	return p.applyStack(ir.OpIndex, name.Pos, base)
 }
 
-func (p *Parser) resolve(name *Token) *Var {
+func (p *Parser) resolve(name *Token) *ir.Var {
 	if p.program != nil {
 		return p.program.variable(name)
 	}
@@ -171,8 +177,8 @@ func (p *Parser) resolve(name *Token) *Var {
 func (p *Parser) subscripts() {
 	for count := 1; p.Tok.Kind == tokLBracket; count++ {
 		opened := p.Tok.Pos
-		if count > MaxNesting {
-			p.Fail(opened, "more than the limit of %d dimensions", MaxNesting)
+		if count > ir.MaxNesting {
+			p.Fail(opened, "more than the limit of %d dimensions", ir.MaxNesting)
 		}
 		p.Next()
 		p.push()
@@ -181,20 +187,21 @@ func (p *Parser) subscripts() {
 }
 
 // call reads the arguments of a builtin, a conversion or a function.
-func (p *Parser) call(name Token) *Expr {
+func (p *Parser) call(name Token) *ir.Expr {
 	base, opened := len(p.stack), p.Tok.Pos
 	for p.Next(); p.Tok.Kind != tokRParen; {
-		if p.push(); !p.take(tokComma) {
+		p.push()
+		if !p.take(tokComma) {
 			break
 		}
 	}
 	p.close(tokRParen, opened)
-	e := p.applyStack(OpCall, name.Pos, base)
+	e := p.applyStack(ir.OpCall, name.Pos, base)
 	switch {
-	case isCoreBuiltin(name.Text) || p.program == nil && IsBuiltinName(name.Text):
+	case isCoreBuiltin(name.Text) || p.program == nil && ir.IsBuiltinName(name.Text):
 		makeBuiltin(e, name.Text)
 	case p.program == nil:
-		e.Callee = &Signature{Name: name.Text}
+		e.Callee = &ir.Signature{Name: name.Text}
 	default:
 		p.program.link(e, name.Text)
 	}
@@ -202,83 +209,56 @@ func (p *Parser) call(name Token) *Expr {
 }
 
 // makeBuiltin turns a call that has just been read into the builtin or conversion of that name.
-func makeBuiltin(e *Expr, name string) {
-	e.Op, e.Type, e.Callee = builtinNamed(name), BasicNamed(name), nil
-	if checkArity(e); e.Op == OpConvert {
-		*e = *convertLiteral(e)
+func makeBuiltin(e *ir.Expr, name string) {
+	e.Op, e.Type = ir.BuiltinNamed(name), ir.BasicNamed(name)
+	e.Callee = nil
+	if want := e.Op.Arity(); len(e.Args) != want {
+		fault.Raise(e.Pos, "`%s` takes %s, not %d", name, words.Count(want, "argument"), len(e.Args))
+	}
+	if e.Op == ir.OpConvert {
+		*e = *ir.ConvertLiteral(e)
 	}
 }
 
 // isCoreBuiltin reports whether name is a builtin that no function can hide, since rules write it into programs.
 func isCoreBuiltin(name string) bool {
-	op := builtinNamed(name)
-	return OpMin <= op && op < OpConvert || name == "int" || name == "float"
-}
-
-// builtinNamed returns the builtin with that name, OpConvert for a type of numbers, or zero.
-func builtinNamed(name string) Op {
-	if t := BasicNamed(name); t != nil && t != BoolType {
-		return OpConvert
+	switch name {
+	case "min", "max", "abs", "sqrt", "floordiv", "int", "float":
+		return true
 	}
-	for op := OpMin; op <= OpCeil; op++ {
-		if op.String() == name {
-			return op
-		}
-	}
-	return 0
-}
-
-// IsBuiltinName reports whether name is that of a builtin or a conversion, so that a function should not take it.
-func IsBuiltinName(name string) bool { return builtinNamed(name) != 0 }
-
-func checkArity(e *Expr) {
-	want := 1
-	switch e.Op {
-	case OpMin, OpMax, OpFloorDiv, OpBitAnd, OpBitOr, OpBitXor, OpShl, OpShr, OpPow:
-		want = 2
-	}
-	if len(e.Args) != want {
-		fail(e.Pos, "`%s` takes %s, not %d", e.operator(), words.Count(want, "argument"), len(e.Args))
-	}
-}
-
-// operator returns the sign or name with which e is written.
-func (e *Expr) operator() string {
-	if e.Op == OpConvert {
-		return e.Type.String()
-	}
-	return e.Op.String()
+	return false
 }
 
 // Type reads a type.
-func (p *Parser) Type() *Type { return p.shape().Type }
+func (p *Parser) Type() *ir.Type { return p.shape().Type }
 
 // shape reads a type, and returns it as an OpShape with its extents.
-func (p *Parser) shape() *Expr {
+func (p *Parser) shape() *ir.Expr {
 	base, pos := len(p.stack), p.Tok.Pos
 	p.height = 0
 	p.subscripts()
-	e := p.applyStack(OpShape, pos, base)
+	e := p.applyStack(ir.OpShape, pos, base)
 	e.Type = p.scalarType()
 	for i := len(e.Args) - 1; i >= 0; i-- {
-		e.Type = ArrayOf(e.Args[i], e.Type)
+		e.Type = ir.ArrayOf(e.Args[i], e.Type)
 	}
 	return e
 }
 
-func (p *Parser) scalarType() *Type {
-	if p.Tok.Op == OpMul {
+func (p *Parser) scalarType() *ir.Type {
+	if p.Tok.Op == ir.OpMul {
 		p.Enter()
 		defer p.Leave()
-		if p.Next(); p.Tok.Kind == tokLBracket {
+		p.Next()
+		if p.Tok.Kind == tokLBracket {
 			p.Fail(p.Tok.Pos, "no pointer points to an array; `new [n]T` gives a `*T`")
 		}
-		return PointerTo(p.scalarType())
+		return ir.PointerTo(p.scalarType())
 	}
 	name := p.Name("a type")
-	t := BasicNamed(name.Text)
+	t := ir.BasicNamed(name.Text)
 	if t == nil {
-		hint := DidYouMean(name.Text, basicNames[Bool:])
+		hint := ir.DidYouMean(name.Text, ir.BasicNames())
 		switch name.Text {
 		case "double", "real", "f64", "float64":
 			hint = "; did you mean `float`?"

@@ -1,22 +1,25 @@
-package ir
+package text
 
 import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"transcheck/ir"
+	"transcheck/ir/internal/fault"
 )
 
-// A Mark is a place in the text that a Parser can return to.
-type Mark struct {
+// A Checkpoint is a place in the text that a Parser can return to.
+type Checkpoint struct {
 	scanState
 	notes int
 }
 
 // scanState is all that Next changes, but for the notes.
 type scanState struct {
-	Tok  Token // the current token
-	End  Pos   // the end of the token before it, line ends aside
-	at   int   // the offset after Tok
+	Tok  Token  // the current token
+	End  ir.Pos // the end of the token before it, line ends aside
+	at   int    // the offset after Tok
 	line int32
 	open int32 // brackets not yet closed
 	used bool  // the current line holds something
@@ -69,7 +72,8 @@ func (p *Parser) Next() {
 		case c == '#' || c == '/' && p.byteAt(at+1) == '/':
 			at = p.scanComment(at)
 		case c == '\r':
-			if at++; at < len(text) && text[at] != '\n' && text[at] != '\r' {
+			at++
+			if at < len(text) && text[at] != '\n' && text[at] != '\r' {
 				p.failCarriageReturn(at - 1)
 			}
 		default:
@@ -82,8 +86,10 @@ func (p *Parser) Next() {
 
 func (p *Parser) token(kind TokenKind, start, end int) {
 	t := &p.Tok
-	t.Text, t.Pos, t.End = p.text[start:end], Pos(start+1), Pos(end+1)
-	t.Line, t.Kind, t.Op, t.First = p.line, kind, 0, !p.used
+	t.Text = p.text[start:end]
+	t.Kind, t.Op = kind, 0
+	t.Pos, t.End = ir.Pos(start+1), ir.Pos(end+1)
+	t.Line, t.First = p.line, !p.used
 	p.at, p.used = end, true
 }
 
@@ -114,7 +120,7 @@ func (p *Parser) scanComment(start int) (end int) {
 }
 
 func (p *Parser) failCarriageReturn(at int) {
-	p.Fail(Pos(at+1), "a carriage return without a line feed; save the file with LF or CRLF line ends")
+	p.Fail(ir.Pos(at+1), "a carriage return without a line feed; save the file with LF or CRLF line ends")
 }
 
 func (p *Parser) scanWord(start int) {
@@ -172,7 +178,7 @@ func (p *Parser) scanNumber(start int) {
 	}
 	end = p.exponentEnd(end)
 	if wordBytes[p.byteAt(end)] {
-		p.Fail(Pos(start+1), "%s is neither a decimal number nor a name", quote(p.text[start:p.wordEnd(end)]))
+		p.Fail(ir.Pos(start+1), "%s is neither a decimal number nor a name", fault.Quote(p.text[start:p.wordEnd(end)]))
 	}
 	if end == whole {
 		p.token(TokInt, start, end)
@@ -204,7 +210,7 @@ func (p *Parser) scanSign(at int) {
 	case c == '"':
 		length := strings.IndexAny(p.text[at+1:], "\"\n")
 		if length < 0 || p.text[at+1+length] != '"' {
-			p.Fail(Pos(at+1), "this string is not closed on its line")
+			p.Fail(ir.Pos(at+1), "this string is not closed on its line")
 		}
 		p.token(TokString, at, at+length+2)
 	default:
@@ -229,7 +235,7 @@ func (p *Parser) scanRune(at int) {
 }
 
 func (p *Parser) failCharacter(at int) {
-	pos := Pos(at + 1)
+	pos := ir.Pos(at + 1)
 	switch r, size := utf8.DecodeRuneInString(p.text[at:]); {
 	case r == 0:
 		p.Fail(pos, "a NUL byte: this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8")

@@ -1,27 +1,30 @@
-package ir
+package text
 
 import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"transcheck/ir"
+	"transcheck/ir/internal/fault"
+	"transcheck/ir/internal/slab"
 )
 
-// Parse reads a program and types it. Its error is an *Error.
-func Parse(src *Source) (*Program, error) {
-	p := &programParser{Parser: NewParser(src), prog: &Program{Source: src}, callees: map[string]*Signature{}}
+// Parse reads a program and types it. Its error is an *ir.Error.
+func Parse(src *ir.Source) (*ir.Program, error) {
+	p := &programParser{Parser: NewParser(src), prog: &ir.Program{Source: src}, callees: map[string]*ir.Signature{}}
 	p.program = p
-	p.names.nameOf = func(v *Var) string { return v.Name }
-	p.labels.nameOf = p.b.labelName
+	p.names.nameOf = func(v *ir.Var) string { return v.Name }
+	p.labels.nameOf = p.b.LabelName
 	// Most lines hold one node; the bound keeps a file of blank lines cheap.
-	p.b.nodes = make([]*Node, 0, min(bytes.Count(src.Text, []byte{'\n'})*5/4, len(src.Text)/8)+4)
+	p.b.Reserve(min(bytes.Count(src.Text, []byte{'\n'})*5/4, len(src.Text)/8) + 4)
 	err := p.Try(func() {
 		p.file()
 		p.checkCallees()
-		for _, f := range p.prog.Funcs {
-			f.hidden = p.hidden
-			typeFunc(f)
-		}
 	})
+	if err == nil {
+		err = p.prog.InferTypes()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -31,51 +34,50 @@ func Parse(src *Source) (*Program, error) {
 // A programParser adds to a Parser what only programs have: functions, blocks and jumps.
 type programParser struct {
 	*Parser
-	prog    *Program
-	b       Builder
-	callees map[string]*Signature // Index is -1 until the function is defined
-	calls   []*Expr
-	hidden  []string
-	vars    slab[varAndRef]
+	prog    *ir.Program
+	b       ir.Builder
+	callees map[string]*ir.Signature // Index is -1 until the function is defined
+	calls   []*ir.Expr
+	vars    slab.Slab[varAndRef]
 
 	// Of the current function.
-	names    nameTable[*Var]
-	labels   nameTable[Label]
-	mentions []mention // in the order of layout.labels
+	names    nameTable[*ir.Var]
+	labels   nameTable[ir.Label]
+	mentions []mention // in the order of Layout.Labels
 }
 
-// A mention is the first one of a label.
+// A mention is where a label first occurs.
 type mention struct {
-	label Label
-	pos   Pos
+	label ir.Label
+	pos   ir.Pos
 }
 
 type varAndRef struct {
-	Var
-	ref Expr
+	ir.Var
+	ref ir.Expr
 }
 
-func (p *programParser) variable(name *Token) *Var {
+func (p *programParser) variable(name *Token) *ir.Var {
 	slot := p.names.slot(name.Text)
 	if *slot == nil {
-		both, f := p.vars.one(), p.b.f
-		both.Var = Var{Name: name.Text, ID: int32(len(f.Vars)), Pos: name.Pos, Ref: &both.ref}
-		both.ref.Op, both.ref.Var = OpVar, &both.Var
-		*slot, f.Vars = &both.Var, push(f.Vars, &both.Var)
+		both, f := p.vars.One(), p.b.Func()
+		both.Var = ir.Var{Name: name.Text, ID: int32(len(f.Vars)), Pos: name.Pos, Ref: &both.ref}
+		both.ref.Op, both.ref.Var = ir.OpVar, &both.Var
+		*slot, f.Vars = &both.Var, slab.Push(f.Vars, &both.Var)
 	}
 	return *slot
 }
 
-func (p *programParser) signature(name string) *Signature {
+func (p *programParser) signature(name string) *ir.Signature {
 	sig := p.callees[name]
 	if sig == nil {
-		sig = &Signature{Name: name, Index: -1}
+		sig = &ir.Signature{Name: name, Index: -1}
 		p.callees[name] = sig
 	}
 	return sig
 }
 
-func (p *programParser) link(call *Expr, name string) {
+func (p *programParser) link(call *ir.Expr, name string) {
 	call.Callee, p.calls = p.signature(name), append(p.calls, call)
 }
 
@@ -86,29 +88,31 @@ func (p *programParser) checkCallees() {
 			continue
 		}
 		name := call.Callee.Name
-		if IsBuiltinName(name) {
+		if ir.IsBuiltinName(name) {
 			makeBuiltin(call, name)
 			continue
 		}
-		known := slices.Clone(opNames[OpMin : OpCeil+1])
+		known := ir.BuiltinNames()
 		for _, f := range p.prog.Funcs {
 			known = append(known, f.Name)
 		}
-		hint := DidYouMean(name, known)
+		hint := ir.DidYouMean(name, known)
 		if hint == "" {
 			hint = statementHint(name, Token{})
 		}
-		p.Fail(call.Pos, "there is no function %s%s", quote(name), hint)
+		p.Fail(call.Pos, "there is no function %s%s", fault.Quote(name), hint)
 	}
 }
 
 func (p *programParser) file() {
 	p.Next()
 	p.skipEnds()
-	if p.prog.Bare = p.Tok.Kind != tokFunc; p.prog.Bare {
+	p.prog.Bare = p.Tok.Kind != tokFunc
+	if p.prog.Bare {
 		p.begin(Token{Text: "main", Pos: 1, Line: 1})
-		p.b.enter()
-		if p.statements(); p.Tok.Kind != TokEOF {
+		p.b.Enter()
+		p.statements()
+		if p.Tok.Kind != TokEOF {
 			p.Fail(p.Tok.Pos, "this `}` closes nothing")
 		}
 		p.b.At(p.Tok.Pos, p.Tok.Line)
@@ -128,7 +132,7 @@ func (p *programParser) file() {
 }
 
 // define returns the signature for a function that the file has not defined yet.
-func (p *programParser) define(name Token) *Signature {
+func (p *programParser) define(name Token) *ir.Signature {
 	sig := p.signature(name.Text)
 	if sig.Opaque != "" {
 		p.Fail(name.Pos, "function %s is already declared as opaque", name)
@@ -139,16 +143,13 @@ func (p *programParser) define(name Token) *Signature {
 	if isCoreBuiltin(name.Text) {
 		p.Fail(name.Pos, "%s is built in; give the function another name", name)
 	}
-	if IsBuiltinName(name.Text) {
-		p.hidden = append(p.hidden, name.Text)
-	}
 	return sig
 }
 
 func (p *programParser) begin(name Token) {
 	sig := p.define(name)
 	sig.Index = len(p.prog.Funcs)
-	p.b.reset(sig)
+	p.b.Reset(sig)
 	p.b.At(name.Pos, name.Line)
 	p.names.reset()
 	p.labels.reset()
@@ -163,11 +164,11 @@ func (p *programParser) finish() {
 		var placed []string
 		for _, other := range p.mentions {
 			if p.b.Placed(other.label) {
-				placed = append(placed, p.b.labelName(other.label))
+				placed = append(placed, p.b.LabelName(other.label))
 			}
 		}
-		name := p.b.labelName(m.label)
-		p.Fail(m.pos, "there is no label %s in this function%s", quote(name), DidYouMean(name, placed))
+		name := p.b.LabelName(m.label)
+		p.Fail(m.pos, "there is no label %s in this function%s", fault.Quote(name), ir.DidYouMean(name, placed))
 	}
 	p.prog.Funcs = append(p.prog.Funcs, p.b.Finish())
 }
@@ -182,12 +183,13 @@ func (p *programParser) function() {
 	}
 	p.begin(name)
 	p.takeNotes(above)
-	sig := p.b.f.Signature
+	sig := p.b.Func().Signature
 	p.parameters(sig)
-	if p.result(sig); p.Tok.Kind == tokColon || p.Tok.Kind == TokName && sig.Result == nil {
+	p.result(sig)
+	if p.Tok.Kind == tokColon || p.Tok.Kind == TokName && sig.Result == nil {
 		p.Expected("`{`, or `->` and the result's type")
 	}
-	p.b.enter()
+	p.b.Enter()
 	p.block()
 	p.finish()
 	if len(p.notes) > 0 && p.notes[0].trailing {
@@ -196,7 +198,7 @@ func (p *programParser) function() {
 	p.skipEnds()
 }
 
-func (p *programParser) result(sig *Signature) {
+func (p *programParser) result(sig *ir.Signature) {
 	if p.take(tokArrow) {
 		if p.Tok.Kind == tokLBracket {
 			p.Fail(p.Tok.Pos, "a function cannot return an array; pass one to be filled")
@@ -216,13 +218,13 @@ func (p *programParser) opaque(name Token, above int) {
 		p.Expected("the reason why it is opaque, in double quotes")
 	}
 	sig.Opaque = strings.Trim(p.Tok.Text, `"`)
-	p.prog.declared = append(p.prog.declared, sig)
-	p.notes = slices.Insert(p.notes, above, note{text: string(sig.appendOpaque(nil))})
+	p.prog.Opaques = append(p.prog.Opaques, sig)
+	p.notes = slices.Insert(p.notes, above, note{text: string(appendOpaque(nil, sig))})
 	p.Next()
 	p.skipEnds()
 }
 
-func (p *programParser) parameters(sig *Signature) {
+func (p *programParser) parameters(sig *ir.Signature) {
 	opened := p.Tok.Pos
 	p.Need("(")
 	for p.Tok.Kind != tokRParen {
@@ -234,17 +236,18 @@ func (p *programParser) parameters(sig *Signature) {
 		if !p.take(tokColon) {
 			p.Expected("`:` and a type, as in `n: int`")
 		}
-		v.setType(p.Type())
-		if sig.Params = append(sig.Params, v); !p.take(tokComma) {
+		v.SetType(p.Type())
+		sig.Params = append(sig.Params, v)
+		if !p.take(tokComma) {
 			break
 		}
 	}
 	p.close(tokRParen, opened)
 	// An extent may have named a later parameter, out of turn.
-	f := p.b.f
+	f := p.b.Func()
 	for _, v := range f.Vars {
 		if v.Type == nil {
-			p.Fail(v.Pos, "%s is not a parameter, and a parameter's extents can name nothing else", quote(v.Name))
+			p.Fail(v.Pos, "%s is not a parameter, and a parameter's extents can name nothing else", fault.Quote(v.Name))
 		}
 	}
 	for id, v := range sig.Params {
@@ -263,11 +266,11 @@ func (p *programParser) takeNotes(n int) {
 	for _, note := range p.notes[:n] {
 		switch {
 		case note.text == "":
-			p.b.mark(markBlank, 0)
+			p.b.Note(ir.MarkBlank, "")
 		case note.trailing:
-			p.b.comment(markTrailing, note.text)
+			p.b.Note(ir.MarkTrailing, note.text)
 		default:
-			p.b.comment(markComment, note.text)
+			p.b.Note(ir.MarkComment, note.text)
 		}
 	}
 	p.notes = slices.Delete(p.notes, 0, n)

@@ -1,19 +1,22 @@
-package ir
+package text
 
 import (
 	"strconv"
 	"strings"
+
+	"transcheck/ir"
+	"transcheck/ir/internal/slab"
 )
 
 // A labelling settles the labels of an outline. A label is direct if it reaches its node with no jump or brace
 // in between. Every goto that the printer adds names such a one, so it cannot close a cycle of jumps.
 type labelling struct {
-	names  []string         // by node ID, its first direct label
-	added  []bool           // by node ID, whether that is new
-	others map[string]*Node // the further direct labels
-	used   map[string]bool  // of the labels of removed nodes, whether a goto names them
-	taken  []bool           // by n, whether there is a label Ln
-	serial int              // the n of the last one added
+	names  []string            // by node ID, its first direct label
+	added  []bool              // by node ID, whether that is new
+	others map[string]*ir.Node // the further direct labels
+	used   map[string]bool     // of the labels of removed nodes, whether a goto names them
+	taken  []bool              // by n, whether there is a label Ln
+	serial int                 // the n of the last one added
 }
 
 // nameTargets gives each goto a label, adds those that are missing, and drops those of removed nodes that no
@@ -46,11 +49,11 @@ func (o *outliner) nameTargets() {
 }
 
 // labelled returns the node that a label just before l would lead to directly, or nil.
-func (l *Line) labelled() *Node {
+func (l *Line) labelled() *ir.Node {
 	if l.Kind == LineEnd {
 		return l.Step
 	}
-	if l.Kind < LineEnd && l.Kind != LineElse {
+	if l.Kind.startsNode() && l.Kind != LineElse {
 		return l.Node
 	}
 	return nil
@@ -58,14 +61,14 @@ func (l *Line) labelled() *Node {
 
 func (o *outliner) findLabels() *labelling {
 	l := &labelling{
-		names: make([]string, len(o.Nodes)), added: make([]bool, len(o.Nodes)),
-		others: map[string]*Node{}, used: map[string]bool{}, taken: make([]bool, len(o.lines)+2),
+		names: make([]string, len(o.fn.Nodes)), added: make([]bool, len(o.fn.Nodes)),
+		others: map[string]*ir.Node{}, used: map[string]bool{}, taken: make([]bool, len(o.lines)+2),
 	}
-	next := o.Exit
+	next := o.fn.Exit
 	for i := len(o.lines) - 1; i >= 0; i-- {
 		line := &o.lines[i]
 		if line.Kind != LineLabel {
-			if line.Kind != 0 && line.Kind < LineLabel {
+			if line.Kind != lineSpare && !line.Kind.isRemark() {
 				next = line.labelled()
 			}
 			continue
@@ -91,9 +94,9 @@ func (o *outliner) findLabels() *labelling {
 func (o *outliner) placeLabels(l *labelling) {
 	old := o.lines
 	o.lines = make([]Line, 0, len(old)+len(old)/8)
-	place := func(n *Node, depth int32) {
+	place := func(n *ir.Node, depth int32) {
 		if n != nil && l.added[n.ID] {
-			o.lines = push(o.lines, Line{Kind: LineLabel, Node: n, Text: l.names[n.ID], Depth: depth, joined: true})
+			o.lines = slab.Push(o.lines, Line{Kind: LineLabel, Node: n, Text: l.names[n.ID], Depth: depth, joined: true})
 		}
 	}
 	for _, line := range old {
@@ -105,7 +108,7 @@ func (o *outliner) placeLabels(l *labelling) {
 		default:
 			place(line.labelled(), line.Depth)
 		}
-		o.lines = push(o.lines, line)
+		o.lines = slab.Push(o.lines, line)
 	}
-	place(o.Exit, 0)
+	place(o.fn.Exit, 0)
 }

@@ -1,29 +1,34 @@
 package ir
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
-// undeclared returns the variables that need a `var` for the printed text to give each its type.
-func (a *arrangement) undeclared() []*Var {
-	declared, assigned := make([]*Type, len(a.Vars)), make([]bool, len(a.Vars))
-	mentioned := make([]bool, len(a.Vars))
-	for _, v := range a.Params {
+// MissingDeclarations returns the `var` statements that a text of f needs at its top, so that inference gives
+// each variable the type that it has. The text holds the nodes in that order.
+func (f *Func) MissingDeclarations(order iter.Seq[*Node]) []Stmt {
+	declared, assigned := make([]*Type, len(f.Vars)), make([]bool, len(f.Vars))
+	mentioned := make([]bool, len(f.Vars))
+	for _, v := range f.Params {
 		declared[v.ID] = v.Type
 	}
-	for _, n := range a.Nodes {
+	for _, n := range f.Nodes {
 		if n.Removed {
 			continue
 		}
 		noteVars(n.Dst, mentioned)
 		noteVars(n.Src, mentioned)
 		if n.Dst != nil && n.Dst.Op == OpVar {
-			if assigned[n.Dst.Var.ID] = true; n.Kind == Declare {
+			assigned[n.Dst.Var.ID] = true
+			if n.Kind == Declare {
 				declared[n.Dst.Var.ID] = n.Dst.Type
 			}
 		}
 	}
 	var needed []*Var
 	declare := func(v *Var) { declared[v.ID], needed = v.Type, append(needed, v) }
-	for id, v := range a.Vars {
+	for id, v := range f.Vars {
 		if mentioned[id] && !assigned[id] && declared[id] == nil {
 			declare(v)
 		}
@@ -31,23 +36,27 @@ func (a *arrangement) undeclared() []*Var {
 	// A declaration can change what is inferred for others, so infer again until none is added.
 	for count := -1; count != len(needed); {
 		count = len(needed)
-		types := a.infer(declared, declare)
-		for id, v := range a.Vars {
+		types := inferInOrder(order, declared, declare)
+		for id, v := range f.Vars {
 			if mentioned[id] && !v.Type.Same(types[id]) {
 				declare(v)
 			}
 		}
 	}
 	slices.SortFunc(needed, func(v, w *Var) int { return int(v.ID - w.ID) })
-	return needed
+	var declarations []Stmt
+	for _, v := range needed {
+		declarations = append(declarations, declaration(v))
+	}
+	return declarations
 }
 
-// infer returns the types that the parser would find. It declares at once a variable whose first assignment gives
-// it the wrong type, which spares those that follow from it.
-func (a *arrangement) infer(declared []*Type, declare func(*Var)) []*Type {
+// inferInOrder returns the types that the parser would find. It declares at once a variable whose first assignment
+// gives it the wrong type, which spares those that follow from it.
+func inferInOrder(order iter.Seq[*Node], declared []*Type, declare func(*Var)) []*Type {
 	in := inference{types: slices.Clone(declared)}
-	for at := range int32(len(a.items)) {
-		if n := a.node(at); n != nil && n.Dst != nil && n.Dst.Op == OpVar && in.types[n.Dst.Var.ID] == nil {
+	for n := range order {
+		if n.Dst != nil && n.Dst.Op == OpVar && in.types[n.Dst.Var.ID] == nil {
 			in.see(n.Stmt)
 			if v := n.Dst.Var; in.types[v.ID] != nil && !in.types[v.ID].Same(v.Type) {
 				declare(v)

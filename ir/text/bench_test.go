@@ -1,4 +1,4 @@
-package ir_test
+package text_test
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 
 	"transcheck/internal/randprog"
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 func eachShape(b *testing.B, run func(*testing.B, *ir.Source)) {
@@ -24,7 +25,7 @@ func eachShape(b *testing.B, run func(*testing.B, *ir.Source)) {
 func BenchmarkParse(b *testing.B) {
 	eachShape(b, func(b *testing.B, src *ir.Source) {
 		for b.Loop() {
-			if _, err := ir.Parse(src); err != nil {
+			if _, err := text.Parse(src); err != nil {
 				b.Fatal(err)
 			}
 		}
@@ -35,7 +36,7 @@ func BenchmarkFormat(b *testing.B) {
 	eachShape(b, func(b *testing.B, src *ir.Source) {
 		prog := randprog.Parse(string(src.Text))
 		for b.Loop() {
-			ir.Format(prog)
+			text.Format(prog)
 		}
 	})
 }
