@@ -9,8 +9,16 @@
 //
 // The test is exact where subscripts, bounds and conditions are affine in the loops' indices and the parameters,
 // with min, max, and division by constants. Whatever it cannot decide is a dependence that is not Exact. A
-// dependence is any two touches of one place, whether or not a third write lies between them. Two arrays with
-// different names are taken not to overlap.
+// dependence is any two accesses to one place, one of them a write, whether or not a third write lies between them.
+// Two arrays with different names are taken not to overlap.
+//
+// A query goes through these files:
+//   - access.go lists the accesses in the loops named, and groups them by array or scalar.
+//   - query.go takes each pair within a group, unless the variable is private (private.go) or the two are updates of a
+//     reduction (reduction.go).
+//   - pair.go builds the linear constraints under which a pair is to one place, from the forms of package affine.
+//   - refine.go adds those of each direction vector, and asks package omega for a solution.
+//   - witness.go shrinks that solution to a small example, which explain.go puts into words.
 package depend
 
 import (
@@ -19,6 +27,7 @@ import (
 	"transcheck/depend/affine"
 	"transcheck/depend/omega"
 	"transcheck/ir"
+	"transcheck/ir/liveness"
 	"transcheck/loopnest"
 )
 
@@ -43,15 +52,15 @@ type Analysis struct {
 	options   Options
 
 	values   *affine.Values
-	liveness *liveness // made when first needed, and dropped on a change
-	searches int       // how many are under way, each yielding to the caller of the next
+	liveness *liveness.Analysis // made when first needed, and dropped on a change
+	searches int                // how many are under way: a caller of All may start another while it loops
 	workspace
 }
 
 // A workspace is scratch memory, which may pass from one function's analysis to the next.
 type workspace struct {
 	solver  omega.Solver
-	spare   *affine.System // one that no dependence holds on to
+	spare   *affine.System // one that no dependence refers to, for the next pair
 	scratch omega.Set
 }
 
@@ -92,7 +101,9 @@ func (d Direction) String() string {
 }
 
 // mirrored returns the direction as seen from the other end.
-func (d Direction) mirrored() Direction { return d&Equal | d&Less<<2 | d&Greater>>2 }
+func (d Direction) mirrored() Direction {
+	return [...]Direction{0, Greater, Equal, Greater | Equal, Less, Less | Greater, Less | Equal, Any}[d]
+}
 
 // A Kind says which ends of a dependence write.
 type Kind uint8
@@ -121,6 +132,9 @@ const (
 
 func (m Medium) String() string { return [...]string{"array", "scalar", "pointer", "io", "control"}[m] }
 
+// isVariable reports whether a dependence through m has a Var.
+func (m Medium) isVariable() bool { return m == Element || m == Scalar }
+
 // A Dependence is two statement instances whose order matters.
 type Dependence struct {
 	Kind     Kind
@@ -138,9 +152,9 @@ type Dependence struct {
 	// Undecided, if not empty, says why no answer was reached, so that the dependence is only assumed.
 	Undecided string
 
-	ends     [2]touch
-	doubt    *ir.Expr // why it is not exact
-	outlives bool     // its scalar would be private, were it not read after the loop
+	ends     [2]access
+	inexact  *ir.Expr // the expression because of which it is not exact
+	liveOut  bool     // its scalar would be private, were it not read after the loop
 	evidence *evidence
 	distance []Distance
 	witness  *Witness

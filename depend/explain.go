@@ -17,26 +17,26 @@ func (d *Dependence) Explain() []string {
 	if d.ends[0].node == nil {
 		return []string{d.Undecided}
 	}
-	lines := []string{d.story(), d.classification()}
+	lines := []string{d.describeEnds(), d.classification()}
 	if remark := d.Remark(); remark != "" {
 		lines = append(lines, remark)
 	}
 	return lines
 }
 
-// Names returns what each end touches: a reference, or the statement if it has none to show.
+// Names returns what each end accesses: a reference, or the statement if it has none to show.
 func (d *Dependence) Names() (from, to string) {
-	name := func(t *touch) string {
+	name := func(t *access) string {
 		switch {
-		case t.medium == Progress && !t.write:
+		case t.medium == Progress && !t.writes():
 			return "what follows"
-		case t.kind == ir.Call && t.medium >= Events:
-			return t.expr.Callee.Name + "(…)"
-		case t.kind == ir.Call && t.whole:
-			return t.name() + " in " + t.expr.Callee.Name + "(…)"
+		case t.kind == ir.Call && (t.medium == Events || t.medium == Progress):
+			return t.Ref.Callee.Name + "(…)"
+		case t.byCallee():
+			return t.name() + " in " + t.Ref.Callee.Name + "(…)"
 		case t.medium == Progress && t.kind == ir.Cond:
-			return "if " + t.expr.String()
-		case t.medium >= Events:
+			return "if " + t.Ref.String()
+		case t.medium == Events || t.medium == Progress:
 			return strings.TrimSpace(ir.Stmt{Kind: t.kind}.String())
 		}
 		return t.name()
@@ -51,20 +51,21 @@ func (d *Dependence) Summary() string {
 	case Events:
 		return "the order of input and output"
 	case Progress:
-		return fmt.Sprintf("line %d may keep later iterations from running", d.stopper().node.Line)
+		return fmt.Sprintf("line %d may keep later iterations from running", d.stoppingEnd().node.Line)
 	}
 	return fmt.Sprintf("%s from %s to %s", d.Kind, from, to)
 }
 
-func (d *Dependence) stopper() *touch {
-	if d.ends[0].write {
+// stoppingEnd returns the end of a control dependence that may stop the loop.
+func (d *Dependence) stoppingEnd() *access {
+	if d.ends[0].writes() {
 		return &d.ends[0]
 	}
 	return &d.ends[1]
 }
 
-// story says who touches what, and when.
-func (d *Dependence) story() string {
+// describeEnds says which statements access what, and in which iterations.
+func (d *Dependence) describeEnds() string {
 	source, sink := &d.ends[0], &d.ends[1]
 	at := [2]string{fmt.Sprintf("at line %d", d.From.Line), fmt.Sprintf("at line %d", d.To.Line)}
 	var inputs string
@@ -83,69 +84,70 @@ func (d *Dependence) story() string {
 	switch {
 	case d.Medium == Events:
 		return fmt.Sprintf("%s %s, and %s %s%s", source.event(), at[0], sink.event(), at[1], inputs)
-	case d.Medium == Progress && source.write:
+	case d.Medium == Progress && source.writes():
 		return fmt.Sprintf("%s %s, before the statement %s%s", source.stop(), at[0], at[1], inputs)
 	case d.Medium == Progress:
 		return fmt.Sprintf("%s %s, after the statement %s%s", sink.stop(), at[1], at[0], inputs)
 	}
-	second := sink.deed()
+	second := sink.verb()
 	if !sink.whole && sink.name() != source.name() {
 		second += " as " + sink.name()
-	} else if sink.deed() == source.deed() {
+	} else if sink.verb() == source.verb() {
 		second += " again"
 	}
 	first := "is"
-	if source.whole && source.kind == ir.Call {
+	if source.byCallee() {
 		first = "may be"
 	} else if !d.Exact {
 		second = "may be " + second
 	}
-	return fmt.Sprintf("%s %s %s %s, and %s %s%s", source.name(), first, source.deed(), at[0], second, at[1], inputs)
+	return fmt.Sprintf("%s %s %s %s, and %s %s%s", source.name(), first, source.verb(), at[0], second, at[1], inputs)
 }
 
-// name returns what t touches, as the subject of a sentence.
-func (t *touch) name() string {
+// name returns what t accesses, as the subject of a sentence.
+func (t *access) name() string {
 	switch {
-	case t.whole && t.v != nil:
-		return t.v.Name
-	case t.whole && t.kind == ir.Call:
+	case t.whole && t.Var != nil:
+		return t.Var.Name
+	case t.byCallee():
 		return "some cell"
 	}
-	return t.expr.String()
+	return t.Ref.String()
 }
 
-func (t *touch) deed() string {
-	deed := "read"
-	if t.write {
-		deed = "written"
+// verb returns what happens to the place, as a participle.
+func (t *access) verb() string {
+	verb := "read"
+	if t.writes() {
+		verb = "written"
 	}
 	switch {
 	case !t.whole:
-		return deed
+		return verb
 	case t.kind == ir.Free:
 		return "freed"
 	case t.kind == ir.Declare:
 		return "declared"
 	}
-	return deed + " by " + t.expr.Callee.Name
+	return verb + " by " + t.Ref.Callee.Name
 }
 
-func (t *touch) event() string {
+func (t *access) event() string {
 	switch t.kind {
 	case ir.Read:
 		return "input is read"
 	case ir.Write:
 		return "output is written"
 	}
-	return t.expr.Callee.Name + " may read or write"
+	return t.Ref.Callee.Name + " may read or write"
 }
 
-func (t *touch) stop() string {
+func (t *access) stop() string {
 	switch t.kind {
 	case ir.Cond:
-		return "`" + t.expr.String() + "` may end the loop"
+		return "`" + t.Ref.String() + "` may end the loop"
 	case ir.Call:
-		return t.expr.Callee.Name + " may never return"
+		return t.Ref.Callee.Name + " may never return"
 	}
 	return "input or output may go on for ever"
 }
@@ -191,34 +193,34 @@ func tuple[T any](items []T, text func(T) string) string {
 // Remark says why d is only assumed, or whether its updates of one reduction may be reordered. It may be empty.
 func (d *Dependence) Remark() string {
 	source, sink := &d.ends[0], &d.ends[1]
-	for _, t := range []*touch{source, sink} {
-		if t.kind == ir.Call && (t.whole || t.medium == Progress) && t.expr.Callee.Opaque != "" {
-			return "assumed: " + t.expr.Callee.Opaque
+	for _, t := range []*access{source, sink} {
+		if t.kind == ir.Call && (t.whole || t.medium == Progress) && t.Ref.Callee.Opaque != "" {
+			return "assumed: " + t.Ref.Callee.Opaque
 		}
 	}
 	isUpdate := source.update != 0 && source.update == sink.update && !d.Reduction
 	switch {
 	case d.Undecided != "":
 		return "assumed: " + d.Undecided
-	case d.outlives:
+	case d.liveOut:
 		return d.Var.Name + " is read after the loop, so its last write must stay last"
-	case isUpdate && d.Exact && source.expr.Type.IsFloat():
+	case isUpdate && d.Exact && source.Ref.Type.IsFloat():
 		return "a float reduction must keep its order"
-	case isUpdate && d.Exact && source.expr.Type == ir.IntType:
+	case isUpdate && d.Exact && source.Ref.Type == ir.IntType:
 		return "a signed reduction must keep its order, or it could overflow"
-	case d.Reduction && d.doubt == nil:
+	case d.Reduction && d.inexact == nil:
 		return "the two updates may run in either order"
-	case d.doubt == nil:
+	case d.inexact == nil:
 		return ""
-	case d.doubt == affine.TooComplex:
+	case d.inexact == affine.TooComplex:
 		return "assumed: the control flow around it is too intricate to follow"
-	case d.doubt.Op == ir.OpCall:
-		return "assumed: the test knows what " + d.doubt.Callee.Name + " may touch, but not where or when"
-	case d.Medium == Cell && (d.doubt == source.expr || d.doubt == sink.expr):
+	case d.inexact.Op == ir.OpCall:
+		return "assumed: the test knows what " + d.inexact.Callee.Name + " may touch, but not where or when"
+	case d.Medium == Cell && (d.inexact == source.Ref || d.inexact == sink.Ref):
 		a, b := source.name(), sink.name()
 		return fmt.Sprintf("assumed: `%s` and `%s` may be one cell", min(a, b), max(a, b))
 	}
-	return "assumed: the test cannot follow `" + d.doubt.String() + "`"
+	return "assumed: the test cannot follow `" + d.inexact.String() + "`"
 }
 
 // ListValues returns the values that matter as `i = 1, j = 2`.

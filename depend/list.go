@@ -36,12 +36,13 @@ type Report struct {
 	Loops []*LoopReport // each before those inside it
 	Bands [][]*LoopReport
 	// Dependences starts with one for each pair of references to an array and each vector of <, = and > with which
-	// they meet. For the other media it has those that a loop carries, with * at the loops inside that one.
+	// they are to one element. For the other media it has those that a loop carries, with * at the loops inside it.
 	Dependences []*Dependence
 	Count       int // of those through arrays
 }
 
-// List reports on some functions of a program, on all cores and in their order. Witnesses and distances are settled.
+// List reports on some functions of a program, on all cores and in their order. It works out every witness and
+// distance.
 func List(ctx context.Context, p *ir.Program, funcs []*ir.Func, options ListOptions) ([]*Report, error) {
 	summaries := Summarize(p)
 	reports := make([]*Report, len(funcs))
@@ -92,8 +93,8 @@ func (l *lister) sortFrom(first int) {
 	})
 }
 
-// searching runs work on a search that draws on the lister's budget.
-func (l *lister) searching(q Query, work func(*search)) {
+// withSearch runs work on a search that draws on the lister's budget.
+func (l *lister) withSearch(q Query, work func(*search)) {
 	if l.steps > 0 && l.ctx.Err() == nil {
 		s, _ := l.newSearch(q)
 		s.steps = l.steps
@@ -108,24 +109,26 @@ func (l *lister) keep(s *search, d *Dependence) bool {
 		s.steps -= countedSteps
 	} else {
 		s.steps -= listedSteps
-		d.settle(&l.solver)
+		d.findWitness(&l.solver)
 		l.Dependences = append(l.Dependences, d)
 	}
 	return s.steps > 0 && l.ctx.Err() == nil
 }
 
 func (l *lister) listArrays(onlyCount bool) {
-	l.searching(Query{}, func(s *search) {
-		if s.detail = everyVector; onlyCount {
+	l.withSearch(Query{}, func(s *search) {
+		s.detail = everyVector
+		if onlyCount {
 			s.detail = countOnly
 		}
 		s.yield = func(d *Dependence) bool {
 			l.Count++
 			return l.keep(s, d)
 		}
-		for touches := s.touchesIn(l.forest.Root.Nodes, nil, Element); len(touches) > 0; {
-			var group []*touch
-			if group, touches = firstGroup(touches); !s.listArray(group) {
+		for accesses := s.accessesIn(l.forest.Root.Nodes, nil, Element); len(accesses) > 0; {
+			group, rest := firstGroup(accesses)
+			accesses = rest
+			if !s.listArray(group) {
 				return
 			}
 		}
@@ -133,32 +136,33 @@ func (l *lister) listArrays(onlyCount bool) {
 }
 
 // listArray tests each write to an array against every reference, itself included.
-func (s *search) listArray(group []*touch) bool {
-	array, stores := group[0].v, 0
+func (s *search) listArray(group []*access) bool {
+	array, stores := group[0].Var, 0
 	for _, t := range group {
-		if t.write {
+		if t.writes() {
 			stores++
 		}
 	}
-	if stores*len(group)/2 > s.steps/pairSteps { // a mere look at each pair would spend the budget
+	if stores*len(group)/2 > s.steps/pairSteps { // even the cheapest test of each pair would spend the budget
 		s.steps = 0
 		return false
 	}
-	declarations := slices.DeleteFunc(slices.Clone(group), func(t *touch) bool { return !isDeclaration(t) })
+	declarations := slices.DeleteFunc(slices.Clone(group), func(t *access) bool { return !t.isDeclaration() })
 	for k, write := range group {
-		if !write.write || isDeclaration(write) {
+		if !write.writes() || write.isDeclaration() {
 			continue
 		}
 		for j, other := range group {
-			if other.write && j < k || isDeclaration(other) {
+			if other.writes() && j < k || other.isDeclaration() {
 				continue
 			}
-			p := pair{search: s, ends: [2]*touch{write, other}}
+			p := pair{search: s, ends: [2]*access{write, other}}
 			private := 0
 			if len(declarations) > 0 {
 				private = p.compareDeclarations(array, declarations)
 			}
-			if s.steps -= pairSteps; s.steps <= 0 || !p.test(private) {
+			s.steps -= pairSteps
+			if s.steps <= 0 || !p.test(private) {
 				return false
 			}
 		}
@@ -167,28 +171,29 @@ func (s *search) listArray(group []*touch) bool {
 }
 
 // compareDeclarations returns the depth of the innermost loop around both ends in each iteration of which a local
-// array is a new one. Unless that settles which `var` each end sees, the pair is in doubt.
-func (p *pair) compareDeclarations(array *ir.Var, declarations []*touch) int {
+// array is a new one. Unless that settles which `var` each end sees, the pair is not exact.
+func (p *pair) compareDeclarations(array *ir.Var, declarations []*access) int {
 	l := p.forest.Innermost(p.ends[0].node)
 	for l != nil && (!l.Contains(p.ends[1].node) || !p.deadAt(array, l.Head)) {
 		l = l.Parent
 	}
 	if len(declarations) > 1 || p.forest.Innermost(declarations[0].node) != l {
-		p.doubt = array.Ref
+		p.inexact = array.Ref
 	}
 	return p.forest.OrRoot(l).Depth
 }
 
 // listCarried adds the dependences that a loop carries through other media than arrays.
 func (l *lister) listCarried(loop *loopnest.Loop) {
-	l.searching(Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Reductions: true}, func(s *search) {
-		s.detail, s.media = carrier, []Medium{Scalar, Cell, Events, Progress}
+	l.withSearch(Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Reductions: true}, func(s *search) {
+		s.detail = carrier
+		s.media = []Medium{Scalar, Cell, Events, Progress}
 		// That an exit keeps every later statement from running needs saying only once.
 		stops := map[*ir.Node]bool{}
 		s.yield = func(d *Dependence) bool {
 			if d.Medium == Progress {
-				if !d.ends[0].write || stops[d.From] {
-					return d.ends[0].write && s.steps > 0
+				if !d.ends[0].writes() || stops[d.From] {
+					return d.ends[0].writes() && s.steps > 0
 				}
 				stops[d.From] = true
 			}

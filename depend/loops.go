@@ -44,11 +44,11 @@ func (l *lister) describe(loop *loopnest.Loop) {
 	}
 	carried := Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}}
 	if r.Blocker = l.first(carried); r.Blocker != nil {
-		r.Blocker.settle(&l.solver)
+		r.Blocker.findWitness(&l.solver)
 		return
 	}
 	carried.Reductions = true
-	l.searching(carried, func(s *search) {
+	l.withSearch(carried, func(s *search) {
 		s.yield = func(d *Dependence) bool {
 			if d.Kind == Output && !slices.ContainsFunc(r.Reductions, d.FromExpr.Equal) {
 				r.Reductions = append(r.Reductions, d.FromExpr)
@@ -61,7 +61,7 @@ func (l *lister) describe(loop *loopnest.Loop) {
 
 // first is Find on the lister's budget.
 func (l *lister) first(q Query) (found *Dependence) {
-	l.searching(q, func(s *search) {
+	l.withSearch(q, func(s *search) {
 		s.yield = func(d *Dependence) bool {
 			found = d
 			return false

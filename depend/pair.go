@@ -1,6 +1,7 @@
 package depend
 
 import (
+	"cmp"
 	"slices"
 
 	"transcheck/depend/affine"
@@ -10,9 +11,13 @@ import (
 	"transcheck/loopnest"
 )
 
+// Two accesses depend on each other if there are iterations in which both run and their subscripts are equal. This
+// file states that as linear constraints over two copies of the loops' indices, one for each side. What cannot be
+// stated is left out, so the constraints may have too many solutions but never too few.
+
 // Costs and limits.
 const (
-	nodeSteps   = 100       // for gathering the touches of one node
+	nodeSteps   = 100       // for gathering the accesses of one node
 	pairSteps   = 20        // for looking at a pair
 	systemSteps = 1500      // for building its system
 	solveSteps  = 5_000_000 // the most for one question to the solver
@@ -21,27 +26,28 @@ const (
 	maxLevels = 24
 )
 
-// A pair is the constraints under which two touches, the sides 0 and 1, meet.
+// A pair is the constraints under which two accesses, the sides 0 and 1, are to one place.
 type pair struct {
 	*search
-	ends   [2]*touch
+	ends   [2]*access
 	nests  [2][]*loopnest.Loop
 	sys    *affine.System
 	levels []level // for the loops from the depth sharing.Depth + 1 on
 	common int     // how many loops are compared, those outside and those past maxLevels included
 	// unrelated says that the ends are pointers into objects that may or may not be one.
 	unrelated bool
-	doubt     *ir.Expr // why its dependences are not exact, if they are not
-	kept      *meeting // once a dependence needs it
+	inexact   *ir.Expr    // the expression because of which its dependences are not exact, or nil
+	saved     *pairSystem // once a dependence needs it
 }
 
 // A level compares the iterations of the two sides at one depth.
 type level struct {
-	allowed Direction
-	gap     omega.Row   // side 1's place in the loop's travel, less side 0's
-	same    []omega.Row // zero if both are in one iteration
-	// then is what the ends' order is if it was still open and gap is zero. Siblings have an order whatever it is.
-	then    order
+	allowed  Direction
+	distance omega.Row   // side 1's index less side 0's, negated for a downward loop
+	same     []omega.Row // zero if both are in one iteration
+	// tie is the order of the ends if the outer loops have not decided it and distance is zero. For two sibling loops,
+	// it is their order at any distance.
+	tie     order
 	sibling bool
 }
 
@@ -49,12 +55,13 @@ type level struct {
 func (p *pair) test(private int) bool {
 	source, sink := p.ends[0], p.ends[1]
 	if source.medium == Cell {
-		depth, mayMeet := p.compareObjects()
-		if private = max(private, depth); !mayMeet {
+		depth, mayOverlap := p.compareObjects()
+		if !mayOverlap {
 			return true
 		}
+		private = max(private, depth)
 	}
-	if p.steps > 0 && p.apart() {
+	if p.steps > 0 && p.differByConstant() {
 		return true
 	}
 	p.nests = [2][]*loopnest.Loop{p.forest.Innermost(source.node).Nest(), p.forest.Innermost(sink.node).Nest()}
@@ -63,7 +70,7 @@ func (p *pair) test(private int) bool {
 	}
 	p.build()
 	more := p.refine()
-	if p.kept == nil {
+	if p.saved == nil {
 		p.spare = p.sys
 	}
 	return more
@@ -80,8 +87,8 @@ func (p *pair) outerLoop() *loopnest.Loop {
 // precise reports whether both ends name one element or cell.
 func (p *pair) precise() bool { return !p.ends[0].whole && !p.ends[1].whole && !p.unrelated }
 
-// apart is the cheapest test: some subscripts differ by a constant, and no loop changes them.
-func (p *pair) apart() bool {
+// differByConstant is the ZIV test: some subscripts differ by a constant, and no loop changes them.
+func (p *pair) differByConstant() bool {
 	if !p.precise() {
 		return false
 	}
@@ -94,40 +101,43 @@ func (p *pair) apart() bool {
 	return false
 }
 
-// compareObjects tells apart what two pointers lead into. If they may meet only within one iteration of some
+// compareObjects tells apart what two pointers lead into. If they may overlap only within one iteration of some
 // loop, it gives that loop's depth.
-func (p *pair) compareObjects() (private int, mayMeet bool) {
+func (p *pair) compareObjects() (private int, mayOverlap bool) {
 	source, sink := p.ends[0], p.ends[1]
-	if source.v != nil && sink.v != nil { // two named variables are tested as scalars
+	if source.Var != nil && sink.Var != nil { // two named variables are tested as scalars
 		return 0, false
 	}
-	if !source.whole && !sink.whole && !mayAlias(source.expr.Type, sink.expr.Type) {
+	if !source.whole && !sink.whole && !mayAlias(source.Ref.Type, sink.Ref.Type) {
 		return 0, false
 	}
 	var bases [2]*affine.Symbol
 	for side, t := range p.ends {
-		if place := p.placeOf(t); place != nil {
+		if place := p.placeOf(t); len(place) > 0 {
 			bases[side] = p.values.Base(place[0])
 		}
 		if b := bases[side]; b != nil && b.Kind == affine.Address {
 			private = max(private, p.privateDepth(b.Var))
 		}
 	}
-	if a, b := bases[0], bases[1]; a == nil || a != b {
-		p.doubt, p.unrelated = sink.expr, true
-		if source.v == nil && !source.whole || sink.v != nil {
-			p.doubt = source.expr
+	a, b := bases[0], bases[1]
+	if a != nil && a == b {
+		if a.Kind == affine.Allocation && !a.InCycle { // each iteration has a new object
+			return a.Level, true
 		}
-		distinct := isOwn(a) && (isOwn(b) || isParam(b)) || isOwn(b) && isParam(a)
-		return private, !distinct
-	} else if a.Kind == affine.Allocation && !a.InCycle {
-		return a.Level, true
+		return private, true
 	}
-	return private, true
+	p.unrelated = true
+	p.inexact = sink.Ref
+	if source.Var == nil && !source.whole || sink.Var != nil {
+		p.inexact = source.Ref
+	}
+	distinct := isLocalObject(a) && (isLocalObject(b) || isParam(b)) || isLocalObject(b) && isParam(a)
+	return private, !distinct
 }
 
-// isOwn reports whether the running call made the object, so that no other base leads into it from outside.
-func isOwn(base *affine.Symbol) bool {
+// isLocalObject reports whether the running call made the object, so that no other base leads into it from outside.
+func isLocalObject(base *affine.Symbol) bool {
 	return base != nil && (base.Kind == affine.Address || base.Kind == affine.Allocation)
 }
 
@@ -156,16 +166,19 @@ func (p *pair) chooseLevels(private int) bool {
 		if depth <= private {
 			allowed &= Equal
 		}
-		if p.levels[k].allowed = allowed; allowed == 0 {
+		if allowed == 0 {
 			return false
 		}
+		p.levels[k].allowed = allowed
 	}
 	return true
 }
 
+// build states that the subscripts are equal, and that control gets to both accesses.
 func (p *pair) build() {
 	p.steps -= systemSteps
-	if p.sys, p.spare = p.spare, nil; p.sys == nil {
+	p.sys, p.spare = p.spare, nil
+	if p.sys == nil {
 		p.sys = &affine.System{}
 	}
 	p.sys.Reset(p.values, p.sharing)
@@ -176,23 +189,21 @@ func (p *pair) build() {
 		}
 	}
 	for side, t := range p.ends {
-		if p.doubt == nil && t.whole && t.kind == ir.Call {
-			p.doubt = t.expr
+		if p.inexact == nil && t.byCallee() {
+			p.inexact = t.Ref
 		}
 		p.sys.Reach(t.node, side)
-		for g := t.guard; g != nil; g = g.outer {
-			p.sys.Assume(p.values.Truth(g.test, t.node, g.holds), side)
+		for g := t.Guard; g != nil; g = g.Outer {
+			p.sys.Assume(p.values.Truth(g.Test, t.node, g.Holds), side)
 		}
 	}
 	for k := range p.levels {
-		p.measure(&p.levels[k], p.sharing.Depth+k+1)
+		p.compareIterations(&p.levels[k], p.sharing.Depth+k+1)
 	}
 	for k := range p.levels { // only now are all the symbols there
-		p.levels[k].same = p.sys.Same(p.sharing.Depth+k+1, []omega.Row{p.levels[k].gap})
+		p.levels[k].same = p.sys.Same(p.sharing.Depth+k+1, []omega.Row{p.levels[k].distance})
 	}
-	if p.doubt == nil {
-		p.doubt = p.sys.Inexact
-	}
+	p.inexact = cmp.Or(p.inexact, p.sys.Inexact)
 }
 
 // equate makes two subscripts equal, as rows and columns if both are those of a flattened array.
@@ -214,30 +225,32 @@ func (p *pair) equate(f, g affine.Form) {
 	p.sys.Set.Zero = append(p.sys.Set.Zero, r)
 }
 
-// measure fills in how the iterations at a depth compare.
-func (p *pair) measure(l *level, depth int) {
+// compareIterations fills in how the iterations at a depth compare.
+func (p *pair) compareIterations(l *level, depth int) {
 	loops := [2]*loopnest.Loop{p.nests[0][depth-1], p.nests[1][depth-1]}
 	a, b := p.values.Trips(loops[0]), p.values.Trips(loops[1])
-	from, to, step := a.Value, b.Value, max(a.Step, -a.Step, b.Step, -b.Step)
+	step := max(a.Step, -a.Step, b.Step, -b.Step)
 	switch {
 	case (a.Index == nil) != (b.Index == nil) || (a.Step < 0) != (b.Step < 0):
-		l.gap, step = p.sys.Difference(b.Count, 1, a.Count, 0), 1
+		l.distance = p.sys.Difference(b.Count, 1, a.Count, 0) // the indices are not comparable
+		step = 1
 	case a.Step < 0:
-		l.gap = p.sys.Difference(from, 0, to, 1)
+		l.distance = p.sys.Difference(a.Value, 0, b.Value, 1)
 	default:
-		l.gap = p.sys.Difference(to, 1, from, 0)
+		l.distance = p.sys.Difference(b.Value, 1, a.Value, 0)
 	}
 	if named := p.at(depth); named != nil && named.Within > 0 {
 		if most, ok := linear.MulAdd(named.Within, step, step-1); ok {
-			p.sys.Set.NonNeg = append(p.sys.Set.NonNeg, l.gap.Scaled(1, most), l.gap.Scaled(-1, most))
+			p.sys.Set.NonNeg = append(p.sys.Set.NonNeg, l.distance.Scaled(1, most), l.distance.Scaled(-1, most))
 		}
 	}
-	switch l.sibling = loops[0] != loops[1]; {
+	l.sibling = loops[0] != loops[1]
+	switch {
 	case l.sibling && p.forest.Place(loops[0].Head) < p.forest.Place(loops[1].Head):
-		l.then = forward
+		l.tie = forward
 	case l.sibling:
-		l.then = backward
+		l.tie = backward
 	case loops[0].Tangled:
-		l.then = either
+		l.tie = either
 	}
 }

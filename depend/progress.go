@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/loopnest"
 )
 
@@ -15,17 +16,23 @@ func (s *search) anyMayStop(side int) bool {
 	return slices.ContainsFunc(s.inner[side].Nodes, func(n *ir.Node) bool { return s.mayStop(n, side) })
 }
 
-// progressTouches returns those touches for the nodes on one side. The head comes last, as the poorest example.
-func (s *search) progressTouches(side int, keep func(*ir.Node) bool) (touches []*touch) {
+// progressAccesses returns those reads and writes for one side. The head comes last, since it is the least helpful
+// example in a message.
+func (s *search) progressAccesses(side int, keep func(*ir.Node) bool) (accesses []*access) {
 	nodes := s.inner[side].Nodes
 	for _, n := range slices.Concat(nodes[1:], nodes[:1]) {
 		if keep == nil || keep(n) {
-			touches = append(touches, &touch{node: n, expr: n.Src, medium: Progress, kind: n.Kind, write: s.mayStop(n, side)})
+			t := &access{Access: effects.Access{Ref: n.Src, Mode: effects.Read}, node: n, kind: n.Kind, medium: Progress}
+			if s.mayStop(n, side) {
+				t.Mode = effects.Write
+			}
+			accesses = append(accesses, t)
 		}
 	}
-	return touches
+	return accesses
 }
 
+// mayStop reports whether n may keep later statements of the loops on its side from running.
 func (s *search) mayStop(n *ir.Node, side int) bool {
 	switch n.Kind {
 	case ir.Cond:

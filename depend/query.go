@@ -44,20 +44,21 @@ func (a *Analysis) Find(q Query) *Dependence {
 }
 
 // lastWrite returns an output dependence on v, if v is not private only because it is read after the loop.
-// That explains a refusal better than a flow which an overwrite always cuts.
+// Any flow dependence between iterations then has an overwrite in between, and would be a confusing reason to give.
 func (a *Analysis) lastWrite(q Query, v *ir.Var) (found *Dependence) {
 	s, _ := a.newSearch(q)
-	if l := s.inner[0]; l != s.inner[1] || s.allowsEqual(l.Depth) || readsOldValue(l, v) {
+	if l := s.inner[0]; l != s.inner[1] || s.allowsEqual(l.Depth) || a.readsOldValue(l, v) {
 		return nil
 	}
 	s.yield = func(d *Dependence) bool {
-		found, d.outlives = d, true
+		d.liveOut = true
+		found = d
 		return false
 	}
-	writesIn := func(keep func(*ir.Node) bool) []*touch {
-		return slices.DeleteFunc(a.touchesIn(s.inner[0].Nodes, keep, Scalar), func(t *touch) bool { return t.v != v || !t.write })
+	writesIn := func(keep func(*ir.Node) bool) []*access {
+		return slices.DeleteFunc(a.accessesIn(s.inner[0].Nodes, keep, Scalar), func(t *access) bool { return t.Var != v || !t.writes() })
 	}
-	s.sweepGroup(writesIn(q.From), writesIn(q.To))
+	s.testGroup(writesIn(q.From), writesIn(q.To))
 	return found
 }
 
@@ -65,22 +66,23 @@ func (a *Analysis) lastWrite(q Query, v *ir.Var) (found *Dependence) {
 // names what is not a loop, or loops that do not nest, it gives just one, which is Undecided.
 func (a *Analysis) All(q Query) iter.Seq[*Dependence] {
 	return func(yield func(*Dependence) bool) {
-		if s, problem := a.newSearch(q); problem != "" {
+		s, problem := a.newSearch(q)
+		if problem != "" {
 			head := q.Levels[0].Loop
 			yield(&Dependence{Kind: Control, Medium: Progress, From: head, To: head, Undecided: problem})
-		} else {
-			if a.searches == 0 {
-				a.values.Trim()
-			}
-			a.searches++
-			defer func() { a.searches-- }()
-			s.yield = yield
-			s.run()
+			return
 		}
+		if a.searches == 0 {
+			a.values.Trim()
+		}
+		a.searches++
+		defer func() { a.searches-- }()
+		s.yield = yield
+		s.run()
 	}
 }
 
-// A search is one query at work.
+// A search is the state of one query. It extends the Analysis, as a pair extends it, and a refiner the pair.
 type search struct {
 	*Analysis
 	Query
@@ -88,7 +90,7 @@ type search struct {
 	inner   [2]*loopnest.Loop
 	named   []namedLevel
 	sharing affine.Sharing
-	steps   int
+	steps   int // what is left of the budget
 	detail  detail
 	yield   func(*Dependence) bool
 	media   []Medium // if not empty, only these are of interest
@@ -134,8 +136,8 @@ func (a *Analysis) newSearch(q Query) (*search, string) {
 		if loops[0].Depth != loops[1].Depth {
 			return nil, fmt.Sprintf("the loops at lines %d and %d are not siblings", level.Loop.Line, level.Sibling.Line)
 		}
-		if twin := s.at(loops[0].Depth); twin != nil {
-			twin.Dirs &= level.Dirs
+		if same := s.at(loops[0].Depth); same != nil {
+			same.Dirs &= level.Dirs
 		} else {
 			s.named = append(s.named, namedLevel{level, loops[0].Depth})
 		}
@@ -154,26 +156,28 @@ func (a *Analysis) newSearch(q Query) (*search, string) {
 	return s, ""
 }
 
+// run yields the dependences. With siblings, either loop may hold the source.
 func (s *search) run() {
-	if s.sweep() && s.inner[0] != s.inner[1] {
+	if s.testLoops() && s.inner[0] != s.inner[1] {
 		s.inner[0], s.inner[1] = s.inner[1], s.inner[0]
-		s.sweep()
+		s.testLoops()
 	}
 }
 
-// sweep tests the touches in inner[0] against those in inner[1]. Like all that yield, it returns false to stop.
-func (s *search) sweep() bool {
+// testLoops tests the accesses in inner[0] against those in inner[1]. It returns false once yield has,
+// as do the functions that it calls.
+func (s *search) testLoops() bool {
 	s.steps -= nodeSteps * len(s.inner[0].Nodes)
-	sources := s.touchesIn(s.inner[0].Nodes, s.From, s.media...)
+	sources := s.accessesIn(s.inner[0].Nodes, s.From, s.media...)
 	sinks := sources
 	if s.inner[0] != s.inner[1] || s.From != nil || s.To != nil {
-		sinks = s.touchesIn(s.inner[1].Nodes, s.To, s.media...)
+		sinks = s.accessesIn(s.inner[1].Nodes, s.To, s.media...)
 	}
 	for len(sources) > 0 && len(sinks) > 0 {
 		from, moreSources := firstGroup(sources)
 		to, moreSinks := firstGroup(sinks)
 		order := compareGroups(from[0], to[0])
-		if order == 0 && !s.sweepGroup(from, to) {
+		if order == 0 && !s.testGroup(from, to) {
 			return false
 		}
 		if order <= 0 {
@@ -183,37 +187,35 @@ func (s *search) sweep() bool {
 			sinks = moreSinks
 		}
 	}
-	stops := [2]bool{s.anyMayStop(0), false}
-	if stops[1] = stops[0]; s.inner[0] != s.inner[1] {
-		stops[1] = s.anyMayStop(1)
-	}
-	return !stops[0] && !stops[1] || s.sweepGroup(s.progressTouches(0, s.From), s.progressTouches(1, s.To))
+	mayStop := s.anyMayStop(0) || s.inner[0] != s.inner[1] && s.anyMayStop(1)
+	return !mayStop || s.testGroup(s.progressAccesses(0, s.From), s.progressAccesses(1, s.To))
 }
 
-// sweepGroup tests the pairs in which at least one end writes: flow dependences first, since they explain best.
-func (s *search) sweepGroup(from, to []*touch) bool {
-	isWrite := func(t *touch) bool { return t.write }
-	if len(from) == 0 || len(to) == 0 || !slices.ContainsFunc(from, isWrite) && !slices.ContainsFunc(to, isWrite) {
+// testGroup tests the pairs in which at least one end writes: flow dependences first, since they explain best.
+func (s *search) testGroup(from, to []*access) bool {
+	if len(from) == 0 || len(to) == 0 || !slices.ContainsFunc(from, (*access).writes) && !slices.ContainsFunc(to, (*access).writes) {
 		return true
 	}
-	private := 0
-	if t := from[0]; t.medium == Scalar && s.isIndex(t.v) {
+	t, private := from[0], 0
+	if t.medium == Scalar && s.isIndex(t.Var) {
 		return true
-	} else if t.medium == Scalar || t.medium == Element && slices.ContainsFunc(from, isDeclaration) {
-		private = s.privateDepth(t.v)
 	}
-	if !s.allowsEqual(private) || from[0].medium == Element && s.pinned(from, to) {
+	if t.medium == Scalar || t.medium == Element && slices.ContainsFunc(from, (*access).isDeclaration) {
+		private = s.privateDepth(t.Var)
+	}
+	if !s.allowsEqual(private) || t.medium == Element && s.separatedByIndex(from, to) {
 		return true
 	}
 	for _, writing := range [][2]bool{{true, false}, {false, true}, {true, true}} {
-		sinks := slices.DeleteFunc(slices.Clone(to), func(t *touch) bool { return t.write != writing[1] })
+		sinks := slices.DeleteFunc(slices.Clone(to), func(sink *access) bool { return sink.writes() != writing[1] })
 		for _, source := range from {
-			if source.write != writing[0] {
+			if source.writes() != writing[0] {
 				continue
 			}
 			for _, sink := range sinks {
-				p := pair{search: s, ends: [2]*touch{source, sink}}
-				if s.steps -= pairSteps; s.wants(source, sink) && !p.test(private) {
+				p := pair{search: s, ends: [2]*access{source, sink}}
+				s.steps -= pairSteps
+				if s.wants(source, sink) && !p.test(private) {
 					return false
 				}
 			}
@@ -222,9 +224,7 @@ func (s *search) sweepGroup(from, to []*touch) bool {
 	return true
 }
 
-func isDeclaration(t *touch) bool { return t.kind == ir.Declare && t.write }
-
-func (s *search) wants(source, sink *touch) bool {
+func (s *search) wants(source, sink *access) bool {
 	return (s.Reductions || !s.commute(source, sink)) && (s.Pair == nil || s.Pair(source.node, sink.node))
 }
 
@@ -240,34 +240,21 @@ func (s *search) isIndex(v *ir.Var) bool {
 
 func (s *search) indexOf(head *ir.Node) *ir.Var { return s.values.Trips(s.forest.Loop(head)).Index }
 
-// privateDepth returns the depth of the innermost loop named if v is private to its iterations, and otherwise 0.
-// Of two siblings, each must have it dead at its head, or as its index.
-func (s *search) privateDepth(v *ir.Var) int {
-	for _, l := range s.inner {
-		if l.Depth == 0 || s.indexOf(l.Head) != v && !s.deadAt(v, l.Head) {
-			return 0
-		} else if l == s.inner[1] {
-			break
-		}
-	}
-	return s.inner[0].Depth
-}
-
 // allowsEqual reports whether the query lets both ends lie in one iteration of the loops down to a depth.
 func (s *search) allowsEqual(depth int) bool {
 	return !slices.ContainsFunc(s.named, func(l namedLevel) bool { return l.depth <= depth && l.Dirs&Equal == 0 })
 }
 
-// pinned is a cheap test for a whole array at once. If all its references have one subscript in common, which
-// varies with a loop's index alone, no two different iterations of that loop meet.
-func (s *search) pinned(from, to []*touch) bool {
+// separatedByIndex is the strong SIV test, for a whole array at once. If all its references have one subscript in
+// common, which varies with a loop's index alone, different iterations of that loop access different elements.
+func (s *search) separatedByIndex(from, to []*access) bool {
 	for _, level := range s.Levels {
 		if level.Dirs&Equal != 0 || level.Sibling != nil {
 			continue
 		}
 		index := s.values.Trips(s.forest.Loop(level.Loop)).Value
 		for dim, f := range s.placeOf(from[0]) {
-			differs := func(t *touch) bool { return t.whole || !s.placeOf(t)[dim].Equal(f) }
+			differs := func(t *access) bool { return t.whole || !s.placeOf(t)[dim].Equal(f) }
 			if s.sharing.Tracks(f, index) && !slices.ContainsFunc(from, differs) && !slices.ContainsFunc(to, differs) {
 				return true
 			}

@@ -1,6 +1,13 @@
 package depend
 
-import "transcheck/ir"
+import (
+	"slices"
+
+	"transcheck/ir"
+)
+
+// A reduction updates a variable or an element by one associative and commutative operator, as s := s + a[i] does.
+// Two such updates depend on each other, but give the same result in either order.
 
 // accumulation returns the associative and commutative operator that op is a use of, or 0.
 func accumulation(op ir.Op) ir.Op {
@@ -13,20 +20,19 @@ func accumulation(op ir.Op) ir.Op {
 	return 0
 }
 
-// readUpdate adds the reads of e if it combines the statement's target with other operands by op alone.
+// collectUpdate adds the reads of e, if e combines the statement's target with other operands by op alone.
 // Any further mention of the target is an ordinary read.
-func (c *collector) readUpdate(e *ir.Expr, op ir.Op) bool {
+func (c *collector) collectUpdate(e *ir.Expr, op ir.Op) bool {
 	if op != 0 && e.Equal(c.node.Dst) {
-		c.readOperands(e, nil)
-		c.reference(e, touch{update: op})
+		c.collect(ir.Stmt{Src: e}, op)
 		return true
 	}
 	if op == 0 || accumulation(e.Op) != op {
 		return false
 	}
 	for k, arg := range e.Args {
-		if (k == 0 || e.Op != ir.OpSub) && c.readUpdate(arg, op) {
-			c.read(e.Args[1-k], nil)
+		if (k == 0 || e.Op != ir.OpSub) && c.collectUpdate(arg, op) {
+			c.collect(ir.Stmt{Src: e.Args[1-k]}, 0)
 			return true
 		}
 	}
@@ -40,7 +46,7 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Var, ir.Op) {
 	if n.Kind == ir.Assign {
 		test = a.forest.Idom(n)
 	}
-	if test == nil || test.Kind != ir.Cond || test.Src.Op < ir.OpLt || test.Src.Op > ir.OpGe {
+	if test == nil || test.Kind != ir.Cond || !slices.Contains([]ir.Op{ir.OpLt, ir.OpLe, ir.OpGt, ir.OpGe}, test.Src.Op) {
 		return nil, 0
 	}
 	set, compared := test.Succ[0], test.Src.Args
@@ -54,7 +60,7 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Var, ir.Op) {
 		}
 	}
 	greater, lesser := compared[0], compared[1]
-	if test.Src.Op <= ir.OpLe {
+	if test.Src.Op == ir.OpLt || test.Src.Op == ir.OpLe {
 		greater, lesser = lesser, greater
 	}
 	switch {
@@ -66,11 +72,11 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Var, ir.Op) {
 	return nil, 0
 }
 
-// commute reports whether s and t are ends of updates that give one result in either order.
-func (a *Analysis) commute(s, t *touch) bool {
-	if s.update == 0 || s.update != t.update || s.expr.Type != t.expr.Type || !s.expr.Type.IsInteger() {
+// commute reports whether s and t belong to updates that give one result in either order.
+func (a *Analysis) commute(s, t *access) bool {
+	if s.update == 0 || s.update != t.update || s.Ref.Type != t.Ref.Type || !s.Ref.Type.IsInteger() {
 		return false
 	}
-	mayOverflow := a.summaries.limits.IntWidth != 0 && s.expr.Type == ir.IntType && (s.update == ir.OpAdd || s.update == ir.OpMul)
+	mayOverflow := a.summaries.limits.IntWidth != 0 && s.Ref.Type == ir.IntType && (s.update == ir.OpAdd || s.update == ir.OpMul)
 	return !mayOverflow
 }

@@ -12,10 +12,10 @@ import (
 type order uint8
 
 const (
-	open     order = iota // so far, both are in one iteration
-	forward               // side 0
-	backward              // side 1
-	either                // a cycle that is no loop lies around both, so the indices do not say
+	sameIteration order = iota // so far, both are in one iteration
+	forward                    // side 0
+	backward                   // side 1
+	either                     // an irreducible cycle lies around both, so the indices do not say
 )
 
 // A detail says how much to find out about a pair.
@@ -28,28 +28,31 @@ const (
 	countOnly                 // the same, but yield nil for each
 )
 
+func (d detail) wantsAll() bool { return d == everyVector || d == countOnly }
+
 // A refiner splits a pair's constraints by direction, from the outermost loop inward, and gives up each branch as
 // soon as it is empty (Burke and Cytron, "Interprocedural dependence analysis and parallelization", 1986). The
-// point that shows a branch to be possible is handed down, and settles one direction at each level for free.
+// solution that shows a branch to be possible is passed inward. It fits one direction at each level, which then needs
+// no call of the solver.
 type refiner struct {
 	*pair
-	set     omega.Set // the pair's, and then the rows of the directions chosen
-	base    omega.Set
+	base    omega.Set // the pair's constraints
+	set     omega.Set // base, and then the rows of the directions chosen
 	vars    int
 	dirs    []Direction
 	both    bool // side 1 may be the source
-	stopped bool
+	stopped bool // yield has returned false
 }
 
 // refine yields the pair's dependences, and reports whether more are wanted.
 func (p *pair) refine() bool {
 	r := refiner{pair: p, base: p.sys.Set, vars: p.sys.Vars, dirs: make([]Direction, 0, len(p.levels))}
-	r.both = p.detail >= everyVector && p.ends[0] != p.ends[1]
+	r.both = p.detail.wantsAll() && p.ends[0] != p.ends[1]
 	r.set = omega.Set{
 		Zero: append(p.scratch.Zero[:0], r.base.Zero...), NonNeg: append(p.scratch.NonNeg[:0], r.base.NonNeg...),
 		Choices: r.base.Choices,
 	}
-	start := open
+	start := sameIteration
 	if around := p.outerLoop(); around.Tangled && !p.sharing.OneInnerLoop {
 		start = either
 	}
@@ -59,19 +62,20 @@ func (p *pair) refine() bool {
 }
 
 // descend goes on from the directions chosen so far, for which point, if not nil, is a solution. It returns false
-// when the pair is done with.
+// when no more dependences of the pair are wanted.
 func (r *refiner) descend(ord order, point omega.Point) bool {
 	k := len(r.dirs)
-	if k == len(r.levels) && ord == open {
+	if k == len(r.levels) && ord == sameIteration {
 		ord = r.orderWithinIteration()
 	}
-	if ord == backward && !r.both || k == len(r.levels) && ord == open {
+	if ord == backward && !r.both || k == len(r.levels) && ord == sameIteration {
 		return true
 	}
-	done := k == len(r.levels) || r.detail < everyVector && ord != open && r.sharing.Depth+k >= r.inner[0].Depth
+	done := k == len(r.levels) || !r.detail.wantsAll() && ord != sameIteration && r.sharing.Depth+k >= r.inner[0].Depth
 	if point == nil && (done || bits.OnesCount8(uint8(r.levels[k].allowed)) > 1) {
 		var verdict omega.Verdict
-		if point, verdict = r.solve(); verdict == omega.Empty {
+		point, verdict = r.solve()
+		if verdict == omega.Empty {
 			return true
 		}
 	}
@@ -88,12 +92,13 @@ func (r *refiner) descend(ord order, point omega.Point) bool {
 
 // choose descends with one more direction.
 func (r *refiner) choose(dir Direction, ord order, point omega.Point) bool {
-	l, zeros, nonNegs := &r.levels[len(r.dirs)], len(r.set.Zero), len(r.set.NonNeg)
+	l := &r.levels[len(r.dirs)]
+	zeros, nonNegs := len(r.set.Zero), len(r.set.NonNeg)
 	next := ord
 	switch {
-	case ord != open:
+	case ord != sameIteration:
 	case l.sibling || dir == Equal:
-		next = l.then
+		next = l.tie
 	case dir == Less:
 		next = forward
 	default:
@@ -103,24 +108,25 @@ func (r *refiner) choose(dir Direction, ord order, point omega.Point) bool {
 	case next == backward && !r.both:
 		return true
 	case dir == Less:
-		r.set.NonNeg = append(r.set.NonNeg, l.gap.Scaled(1, -1))
+		r.set.NonNeg = append(r.set.NonNeg, l.distance.Scaled(1, -1))
 	case dir == Greater:
-		r.set.NonNeg = append(r.set.NonNeg, l.gap.Scaled(-1, -1))
-	case ord == open && !l.sibling:
+		r.set.NonNeg = append(r.set.NonNeg, l.distance.Scaled(-1, -1))
+	case ord == sameIteration && !l.sibling:
 		r.set.Zero = append(r.set.Zero, l.same...)
 	default:
-		r.set.Zero = append(r.set.Zero, l.gap)
+		r.set.Zero = append(r.set.Zero, l.distance)
 	}
 	if point != nil && !(omega.Set{Zero: r.set.Zero[zeros:], NonNeg: r.set.NonNeg[nonNegs:]}).Contains(point) {
 		point = nil
 	}
 	r.dirs = append(r.dirs, dir)
 	more := r.descend(next, point)
-	r.dirs, r.set.Zero, r.set.NonNeg = r.dirs[:len(r.dirs)-1], r.set.Zero[:zeros], r.set.NonNeg[:nonNegs]
+	r.dirs = r.dirs[:len(r.dirs)-1]
+	r.set.Zero, r.set.NonNeg = r.set.Zero[:zeros], r.set.NonNeg[:nonNegs]
 	return more
 }
 
-// orderWithinIteration returns open for two touches of one statement instance, which are no dependence.
+// orderWithinIteration returns sameIteration for two accesses of one statement instance, which are no dependence.
 func (r *refiner) orderWithinIteration() order {
 	switch a, b := r.forest.Place(r.ends[0].node), r.forest.Place(r.ends[1].node); {
 	case r.common > r.sharing.Depth+len(r.levels):
@@ -130,7 +136,7 @@ func (r *refiner) orderWithinIteration() order {
 	case a > b:
 		return backward
 	}
-	return open
+	return sameIteration
 }
 
 func (r *refiner) solve() (omega.Point, omega.Verdict) {
@@ -149,7 +155,7 @@ func (r *refiner) emit(ord order, point omega.Point) bool {
 	if ord != forward && r.both && !r.stopped {
 		r.stopped = !r.yield(r.dependence(true, ord, point))
 	}
-	return !r.stopped && r.detail >= everyVector
+	return !r.stopped && r.detail.wantsAll()
 }
 
 func (r *refiner) dependence(flipped bool, ord order, point omega.Point) *Dependence {
@@ -162,14 +168,14 @@ func (r *refiner) dependence(flipped bool, ord order, point omega.Point) *Depend
 	}
 	d := &Dependence{
 		Kind: kindOf(source, sink), Medium: source.medium, From: source.node, To: sink.node,
-		FromExpr: source.expr, ToExpr: sink.expr, Reduction: r.commute(source, sink),
-		ends: [2]touch{*source, *sink}, doubt: r.doubt,
+		FromExpr: source.Ref, ToExpr: sink.Ref, Reduction: r.commute(source, sink),
+		ends: [2]access{*source, *sink}, inexact: r.inexact,
 	}
-	if source.medium <= Scalar {
-		d.Var = source.v
+	if source.medium.isVariable() {
+		d.Var = source.Var
 	}
-	if ord == either && d.doubt == nil {
-		d.doubt = affine.TooComplex
+	if ord == either && d.inexact == nil {
+		d.inexact = affine.TooComplex
 	}
 	switch {
 	case point == nil && r.steps <= 0:
@@ -177,7 +183,7 @@ func (r *refiner) dependence(flipped bool, ord order, point omega.Point) *Depend
 	case point == nil:
 		d.Undecided = "the constraints grew too large for the dependence test"
 	}
-	d.Exact = d.doubt == nil && d.Undecided == ""
+	d.Exact = d.inexact == nil && d.Undecided == ""
 	d.evidence = r.evidenceFor(flipped)
 	d.Direction = r.vector(point, d.evidence)
 	if flipped {
@@ -188,33 +194,36 @@ func (r *refiner) dependence(flipped bool, ord order, point omega.Point) *Depend
 	return d
 }
 
-// vector completes the directions chosen with those that the point has, and holds the evidence to them.
+// vector completes the directions chosen with those that the point has, and adds their constraints to the evidence.
 func (r *refiner) vector(point omega.Point, e *evidence) []Direction {
 	vector := slices.Repeat([]Direction{Equal}, r.common)
 	for k := r.sharing.Depth + copy(vector[r.sharing.Depth:], r.dirs); k < len(vector); k++ {
 		vector[k] = Any
 		if at := k - r.sharing.Depth; point != nil && r.detail == oneVector && at < len(r.levels) {
-			gap := r.levels[at].gap
-			switch size, _ := gap.At(point); {
+			distance := r.levels[at].distance
+			switch size, _ := distance.At(point); {
 			case size > 0:
-				vector[k], e.chosen.NonNeg = Less, append(e.chosen.NonNeg, gap.Scaled(1, -1))
+				vector[k] = Less
+				e.chosen.NonNeg = append(e.chosen.NonNeg, distance.Scaled(1, -1))
 			case size < 0:
-				vector[k], e.chosen.NonNeg = Greater, append(e.chosen.NonNeg, gap.Scaled(-1, -1))
+				vector[k] = Greater
+				e.chosen.NonNeg = append(e.chosen.NonNeg, distance.Scaled(-1, -1))
 			default:
-				vector[k], e.chosen.Zero = Equal, append(e.chosen.Zero, gap)
+				vector[k] = Equal
+				e.chosen.Zero = append(e.chosen.Zero, distance)
 			}
 		}
 	}
 	return vector
 }
 
-func kindOf(source, sink *touch) Kind {
+func kindOf(source, sink *access) Kind {
 	switch {
 	case source.medium == Progress:
 		return Control
-	case !source.write:
+	case !source.writes():
 		return Anti
-	case !sink.write:
+	case !sink.writes():
 		return Flow
 	}
 	return Output

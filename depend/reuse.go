@@ -24,7 +24,8 @@ func (a *Analysis) Stride(ref *ir.Expr, n *ir.Node, l *loopnest.Loop, line int64
 	var step int64
 	for dim, subscript := range subscripts {
 		var known bool
-		if step, known = trips.Stride(a.values.Of(subscript, n)); !known || step != 0 && dim < len(subscripts)-1 {
+		step, known = trips.Stride(a.values.Of(subscript, n))
+		if !known || step != 0 && dim < len(subscripts)-1 {
 			return line
 		}
 	}
@@ -46,22 +47,23 @@ func sizeOf(t *ir.Type) int64 {
 // Traffic returns the bytes of cache lines that the references in the loop body would bring in with each iteration,
 // if the loop l, which is body or lies around it, were innermost.
 func (a *Analysis) Traffic(body, l *loopnest.Loop, line int64) (bytes int64) {
-	for _, t := range a.streams(body) {
-		bytes = min(bytes+a.Stride(t.expr, t.node, l, line), largestEstimate)
+	for _, t := range a.groupLeaders(body) {
+		bytes = min(bytes+a.Stride(t.Ref, t.node, l, line), largestEstimate)
 	}
 	return bytes
 }
 
-// Footprint returns the bytes of cache lines that one iteration of l touches.
+// Footprint returns the bytes of cache lines that one iteration of l accesses.
 func (a *Analysis) Footprint(l *loopnest.Loop, line int64) (bytes int64) {
-	for _, t := range a.streams(l) {
+	for _, t := range a.groupLeaders(l) {
 		size, isWholeLines := float64(line), true
 		for inner := a.forest.Innermost(t.node); inner != l; inner = inner.Parent {
-			stride, trips := a.Stride(t.expr, t.node, inner, line), float64(a.Trips(inner))
+			stride, trips := a.Stride(t.Ref, t.node, inner, line), float64(a.Trips(inner))
 			switch {
 			case stride == 0:
 			case stride < line && isWholeLines: // one loop at most goes along the lines
-				size, isWholeLines = size*max(1, trips*float64(stride)/float64(line)), false
+				size *= max(1, trips*float64(stride)/float64(line))
+				isWholeLines = false
 			default:
 				size *= trips
 			}
@@ -79,18 +81,18 @@ func (a *Analysis) Trips(l *loopnest.Loop) int64 {
 	return UnknownTrips
 }
 
-// streams returns one of each group of a loop's references that share their cache lines: those that differ at most
+// groupLeaders returns one of each group of a loop's references that share their cache lines: those that differ at most
 // by a constant in the last subscript.
-func (a *Analysis) streams(l *loopnest.Loop) (leaders []*touch) {
+func (a *Analysis) groupLeaders(l *loopnest.Loop) (leaders []*access) {
 	const lookBack = 64 // keeps a huge body linear
-	for _, t := range a.touchesIn(l.Nodes, nil, Element) {
-		follows := func(leader *touch) bool {
-			if leader.v != t.v {
+	for _, t := range a.accessesIn(l.Nodes, nil, Element) {
+		follows := func(leader *access) bool {
+			if leader.Var != t.Var {
 				return false
 			}
 			f, g := a.placeOf(t), a.placeOf(leader)
 			last := len(f) - 1
-			return slices.EqualFunc(f[:last], g[:last], affine.Form.Equal) && f[last].Plus(-1, g[last]).IsConst()
+			return slices.EqualFunc(f[:last], g[:last], affine.Form.Equal) && f[last].Minus(g[last]).IsConst()
 		}
 		if !t.whole && !slices.ContainsFunc(leaders[max(0, len(leaders)-lookBack):], follows) {
 			leaders = append(leaders, t)

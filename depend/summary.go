@@ -5,6 +5,7 @@ import (
 
 	"transcheck/depend/affine"
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/loopnest"
 )
 
@@ -14,32 +15,36 @@ type Summaries struct {
 	byIndex []*summary // nil for a function that nothing calls
 }
 
-// A use is a set of ways to touch something.
-type use uint8
-
-const (
-	reads use = 1 << iota
-	writes
-)
-
+// A summary is what a function may do that its caller can see.
 type summary struct {
-	arrays  []use // by parameter
-	cells   use   // of what its caller's pointers may lead to
-	events  bool  // it may read or write
-	endless bool  // it may not return
-	opaque  bool  // it may do all of that, to any argument
+	accesses map[visible]bool
+	events   bool // it may read or write
+	endless  bool // it may not return
+	opaque   bool // it may make any access
 }
 
+// A visible access is a read or a write of an array parameter, or of any cell that the caller's pointers lead to.
+type visible struct {
+	param int // anyCell for a cell
+	write bool
+}
+
+const anyCell = -1
+
 var (
-	opaqueSummary = &summary{cells: reads | writes, events: true, endless: true, opaque: true}
+	opaqueSummary = &summary{events: true, endless: true, opaque: true}
 	pureSummary   = &summary{}
 )
 
-func (s *summary) array(param int) use {
-	if s.opaque {
-		return reads | writes
+// mayMake reports whether the function may really make an access that package effects lists for a call of it.
+func (s *summary) mayMake(a effects.Access, call *ir.Expr) bool {
+	write := a.Mode == effects.Write
+	for param, arg := range call.Args {
+		if arg == a.Ref && s.accesses[visible{param, write}] {
+			return true
+		}
 	}
-	return s.arrays[param]
+	return s.opaque || a.Indirect() && s.accesses[visible{anyCell, write}]
 }
 
 func (s *Summaries) of(callee *ir.Signature) *summary {
@@ -52,7 +57,7 @@ func (s *Summaries) of(callee *ir.Signature) *summary {
 	return s.byIndex[callee.Index]
 }
 
-// Summarize works out what each called function may touch. No other goroutine may use the program meanwhile.
+// Summarize works out what each called function may read and write. No other goroutine may use the program meanwhile.
 func Summarize(p *ir.Program) *Summaries {
 	s := &Summaries{limits: p.Limits, byIndex: make([]*summary, len(p.Funcs))}
 	callers := make([][]*ir.Func, len(p.Funcs)) // with a repeat for each call
@@ -65,8 +70,9 @@ func Summarize(p *ir.Program) *Summaries {
 			}
 			waiting[f.Index]++
 			if callee := n.Src.Callee; callee.Opaque == "" {
-				if callers[callee.Index] = append(callers[callee.Index], f); s.byIndex[callee.Index] == nil {
-					s.byIndex[callee.Index] = &summary{arrays: make([]use, len(callee.Params)), endless: true}
+				callers[callee.Index] = append(callers[callee.Index], f)
+				if s.byIndex[callee.Index] == nil {
+					s.byIndex[callee.Index] = &summary{accesses: map[visible]bool{}, endless: true}
 					called = append(called, p.Funcs[callee.Index])
 				}
 			}
@@ -77,7 +83,7 @@ func Summarize(p *ir.Program) *Summaries {
 	return s
 }
 
-// spreadEffects summarises each function, and its callers again whenever its summary grows.
+// spreadEffects is a worklist algorithm. It summarises each function, and its callers again whenever its summary grows.
 func (s *Summaries) spreadEffects(work []*ir.Func, callers [][]*ir.Func) {
 	queued := make([]bool, len(callers))
 	for _, f := range work {
@@ -85,45 +91,44 @@ func (s *Summaries) spreadEffects(work []*ir.Func, callers [][]*ir.Func) {
 	}
 	for ; len(work) > 0; work = work[1:] {
 		f := work[0]
-		if queued[f.Index] = false; !s.grow(f) {
+		queued[f.Index] = false
+		if !s.grow(f) {
 			continue
 		}
 		for _, caller := range callers[f.Index] {
 			if s.byIndex[caller.Index] != nil && !queued[caller.Index] {
-				queued[caller.Index], work = true, append(work, caller)
+				queued[caller.Index] = true
+				work = append(work, caller)
 			}
 		}
 	}
 }
 
 // grow adds the effects of f's statements to its summary, and reports whether any was new.
-func (s *Summaries) grow(f *ir.Func) (grew bool) {
+func (s *Summaries) grow(f *ir.Func) bool {
 	sum := s.byIndex[f.Index]
+	size, hadEvents := len(sum.accesses), sum.events
 	// There are no global variables, so only a pointer among the arguments leads to the caller's cells.
 	reaches := slices.ContainsFunc(f.Params, func(p *ir.Var) bool { return p.Type.Element().Kind == ir.Pointer })
-	add := func(to *use, t touch) {
-		if *to&t.use() == 0 {
-			*to, grew = *to|t.use(), true
-		}
-	}
-	var touches []touch
+	var accesses []access
 	for n := range f.All() {
-		touches = s.appendTouches(touches[:0], n)
-		for _, t := range touches {
+		accesses = s.appendAccesses(accesses[:0], n)
+		for _, t := range accesses {
 			switch {
-			case t.medium == Element && int(t.v.ID) < len(f.Params):
-				add(&sum.arrays[t.v.ID], t)
-			case t.medium == Cell && (reaches || t.isOpaque()):
-				add(&sum.cells, t)
-			case t.medium == Events && !sum.events:
-				sum.events, grew = true, true
+			case t.medium == Element && int(t.Var.ID) < len(f.Params):
+				sum.accesses[visible{int(t.Var.ID), t.writes()}] = true
+			case t.medium == Cell && (reaches || t.byCallee() && t.Ref.Callee.Opaque != ""):
+				sum.accesses[visible{anyCell, t.writes()}] = true
+			case t.medium == Events:
+				sum.events = true
 			}
 		}
 	}
-	return grew
+	return len(sum.accesses) > size || sum.events != hadEvents
 }
 
-// findReturning clears the mark endless, callees first. A recursive function never gets its turn.
+// findReturning clears endless for each function whose callees all return and whose loops end. A recursive function
+// waits for itself, and so stays endless.
 func (s *Summaries) findReturning(called []*ir.Func, callers [][]*ir.Func, waiting []int) {
 	work := slices.DeleteFunc(called, func(f *ir.Func) bool { return waiting[f.Index] > 0 })
 	for ; len(work) > 0; work = work[1:] {
@@ -134,7 +139,8 @@ func (s *Summaries) findReturning(called []*ir.Func, callers [][]*ir.Func, waiti
 		}
 		s.byIndex[f.Index].endless = false
 		for _, caller := range callers[f.Index] {
-			if waiting[caller.Index]--; waiting[caller.Index] == 0 && s.byIndex[caller.Index] != nil {
+			waiting[caller.Index]--
+			if waiting[caller.Index] == 0 && s.byIndex[caller.Index] != nil {
 				work = append(work, caller)
 			}
 		}

@@ -34,42 +34,44 @@ type Distance struct {
 	Fixed bool // it is always Value
 }
 
-// A meeting is a pair's constraints, with rows for all that a witness shows. It needs the function no more.
-type meeting struct {
-	set     omega.Set
-	vars    int
-	inRange omega.Set
-	gaps    []omega.Row
-	outside int // the loops outside those of gaps
-	params  []measured
-	indices [2][]measured
+// A pairSystem is a pair's constraints, with rows for all that a witness shows. It stays true after the function has
+// been rewritten, so a witness can be worked out when it is first asked for.
+type pairSystem struct {
+	set       omega.Set
+	vars      int
+	inRange   omega.Set // the subscripts are within their extents
+	distances []omega.Row
+	outside   int // the loops outside those of distances
+	params    []valueRow
+	indices   [2][]valueRow
 }
 
-type measured struct {
+// A valueRow is a Value whose number is that of row at the solution.
+type valueRow struct {
 	Value
 	row omega.Row
 }
 
-// evidence is what one dependence adds to its pair's meeting.
+// evidence is what one dependence adds to its pair's pairSystem.
 type evidence struct {
-	*meeting
+	*pairSystem
 	chosen  omega.Set // the rows of its directions
 	flipped bool      // side 1 is the source
 }
 
 func (r *refiner) evidenceFor(flipped bool) *evidence {
-	if r.kept == nil {
-		r.kept = r.newMeeting()
+	if r.saved == nil {
+		r.saved = r.newPairSystem()
 	}
-	return &evidence{meeting: r.kept, flipped: flipped, chosen: omega.Set{
+	return &evidence{pairSystem: r.saved, flipped: flipped, chosen: omega.Set{
 		Zero: slices.Clone(r.set.Zero[len(r.base.Zero):]), NonNeg: slices.Clone(r.set.NonNeg[len(r.base.NonNeg):]),
 	}}
 }
 
-func (p *pair) newMeeting() *meeting {
-	m, values := &meeting{outside: p.sharing.Depth}, p.values
+func (p *pair) newPairSystem() *pairSystem {
+	m := &pairSystem{outside: p.sharing.Depth}
 	for _, l := range p.levels {
-		m.gaps = append(m.gaps, l.gap)
+		m.distances = append(m.distances, l.distance)
 	}
 	for side, nest := range p.nests {
 		first := max(0, p.sharing.Depth-maxLevels)
@@ -80,7 +82,7 @@ func (p *pair) newMeeting() *meeting {
 	matters := p.sys.Inputs()
 	for side, t := range p.ends {
 		if t.medium == Element && !t.whole {
-			extents := values.Extents(t.v)
+			extents := p.values.Extents(t.Var)
 			for _, dim := range slices.Sorted(maps.Keys(extents)) {
 				if f := p.placeOf(t)[dim]; affine.IsExact(f) {
 					m.inRange.NonNeg = append(m.inRange.NonNeg,
@@ -91,51 +93,52 @@ func (p *pair) newMeeting() *meeting {
 	}
 	for _, param := range p.fn.Params {
 		if param.Type.IsInteger() {
-			p.sys.Row(values.Param(param), 0)
+			p.sys.Row(p.values.Param(param), 0)
 		}
 	}
 	for _, input := range p.sys.Inputs() {
 		if t := input.Var.Type; t.IsInteger() || t == ir.BoolType {
 			value := Value{Var: input.Var, Matters: slices.Contains(matters, input)}
-			m.params = append(m.params, measured{value, p.sys.Row(input.Form(), 0)})
+			m.params = append(m.params, valueRow{value, p.sys.Row(input.Form(), 0)})
 		}
 	}
 	m.set, m.vars = p.sys.Set, p.sys.Vars
 	return m
 }
 
-func (p *pair) indexAt(l *loopnest.Loop, side int) measured {
+func (p *pair) indexAt(l *loopnest.Loop, side int) valueRow {
 	trips := p.values.Trips(l)
-	return measured{Value{Var: trips.Index, Loop: l.Head, Matters: true}, p.sys.Row(trips.Value, side)}
+	return valueRow{Value{Var: trips.Index, Loop: l.Head, Matters: true}, p.sys.Row(trips.Value, side)}
 }
 
 // Witness returns a small example of d, or nil if none was found.
 func (d *Dependence) Witness() *Witness {
-	d.settle(&omega.Solver{})
+	d.findWitness(&omega.Solver{})
 	return d.witness
 }
 
 // Distance returns an entry for each of d's directions.
 func (d *Dependence) Distance() []Distance {
-	d.settle(&omega.Solver{})
+	d.findWitness(&omega.Solver{})
 	return d.distance
 }
 
-// settle works out the witness and the distances, if that has not been done, and lets go of the evidence.
-func (d *Dependence) settle(solver *omega.Solver) {
+// findWitness works out the witness and the distances, if that has not been done, and frees the evidence.
+func (d *Dependence) findWitness(solver *omega.Solver) {
 	e := d.evidence
 	if e == nil {
 		return
 	}
-	d.evidence, solver.Steps = nil, solveSteps
+	d.evidence = nil
+	solver.Steps = solveSteps
 	set := e.set.And(e.chosen)
 	point, verdict := solver.Solve(e.vars, set)
 	d.distance = make([]Distance, len(d.Direction))
 	for k, dir := range d.Direction {
 		if at := k - e.outside; dir == Equal {
 			d.distance[k].Fixed = true
-		} else if verdict == omega.Found && at < len(e.gaps) {
-			d.distance[k] = e.distanceAt(solver, set, point, e.gaps[at])
+		} else if verdict == omega.Found && at < len(e.distances) {
+			d.distance[k] = e.distanceAt(solver, set, point, e.distances[at])
 		}
 	}
 	if verdict == omega.Found {
@@ -144,12 +147,13 @@ func (d *Dependence) settle(solver *omega.Solver) {
 	}
 }
 
-func (e *evidence) distanceAt(solver *omega.Solver, set omega.Set, point omega.Point, gap omega.Row) Distance {
-	size, ok := gap.At(point)
+// distanceAt returns the distance that point has, if no other point of the set has a greater or a smaller one.
+func (e *evidence) distanceAt(solver *omega.Solver, set omega.Set, point omega.Point, distance omega.Row) Distance {
+	size, ok := distance.At(point)
 	if !ok {
 		return Distance{}
 	}
-	for _, other := range []omega.Row{gap.Scaled(1, -size).Scaled(1, -1), gap.Scaled(-1, size-1)} {
+	for _, other := range []omega.Row{distance.Scaled(1, -size).Scaled(1, -1), distance.Scaled(-1, size-1)} {
 		if _, verdict := solver.Solve(e.vars, set.And(omega.Set{NonNeg: []omega.Row{other}})); verdict != omega.Empty {
 			return Distance{}
 		}
@@ -166,7 +170,7 @@ func (e *evidence) witness(solver *omega.Solver, set omega.Set, point omega.Poin
 	} else if p, verdict := solver.Solve(e.vars, within); verdict == omega.Found {
 		set, point = within, p
 	}
-	parts := [3][]measured{e.params, e.indices[0], e.indices[1]}
+	parts := [3][]valueRow{e.params, e.indices[0], e.indices[1]}
 	if e.flipped {
 		parts[1], parts[2] = parts[2], parts[1]
 	}
@@ -179,7 +183,8 @@ func (e *evidence) witness(solver *omega.Solver, set omega.Set, point omega.Poin
 	for k, part := range parts {
 		for _, m := range part {
 			var ok bool
-			if m.Value.Value, ok = m.row.At(point); !ok {
+			m.Value.Value, ok = m.row.At(point)
+			if !ok {
 				return nil
 			}
 			values[k] = append(values[k], m.Value)
