@@ -78,7 +78,7 @@ func Operation(e *ir.Expr, args ...Expr) Expr {
 		return conversion(e, x)
 	case e.Op == ir.OpNot:
 		return Prefix("!", x)
-	case e.Op == ir.OpAnd || e.Op == ir.OpOr || e.Op.IsComparison():
+	case e.Op.IsBoolean():
 		return Binary(x, e.Op.String(), y)
 	case e.Op == ir.OpMin:
 		return Choice(Binary(y, "<", x), y, x)
@@ -126,8 +126,7 @@ func plain(op ir.Op, x, y Expr) Expr {
 // wrapping computes in a type in which nothing is undefined, and converts back.
 func wrapping(e *ir.Expr, x, y Expr) Expr {
 	result, wide := NumberOf(e.Type), UInt
-	shifts := e.Op == ir.OpShl || e.Op == ir.OpShr
-	if result.Size() == 8 || shifts && (e.Args[1].Op != ir.OpConst || e.Args[1].Bits >= 32) {
+	if result.Size() == 8 || e.Op.IsShift() && (e.Args[1].Op != ir.OpConst || e.Args[1].Bits >= 32) {
 		wide = ULong
 	}
 	divides := e.Op == ir.OpDiv || e.Op == ir.OpRem || e.Op == ir.OpFloorDiv

@@ -10,6 +10,9 @@
 package lower
 
 import (
+	"iter"
+	"slices"
+
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
@@ -89,12 +92,18 @@ func (p *Part) IsLoop() bool { return p.Kind == tree.For || p.Kind == tree.While
 // CountsDown reports whether p is `for (T i = n; i-- > lo; )`, whose nodes give i a value that C never does.
 func (p *Part) CountsDown() bool { return p != nil && p.Canonical && p.Step == nil }
 
-// Walk visits p and the statements in it, in source order.
-func (p *Part) Walk(visit func(*Part)) {
-	visit(p)
-	for _, kid := range p.Kids {
-		kid.Walk(visit)
-	}
+// All yields p and the statements in it, in source order.
+func (p *Part) All() iter.Seq[*Part] {
+	return func(yield func(*Part) bool) { p.all(yield) }
+}
+
+func (p *Part) all(yield func(*Part) bool) bool {
+	return yield(p) && !slices.ContainsFunc(p.Kids, func(kid *Part) bool { return !kid.all(yield) })
+}
+
+// Header returns the three nodes of a `for` whose test is an [ir.ForTest].
+func (f *Func) Header(loop *Part) (init, test, step *ir.Node) {
+	return f.Graph.Nodes[loop.Test-1], f.Graph.Nodes[loop.Test], f.Graph.Nodes[loop.End-1]
 }
 
 // Target returns the statement that a goto, break, continue or case belongs to; nil for other statements.

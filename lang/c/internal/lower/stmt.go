@@ -29,11 +29,11 @@ func (r *reader) define() error {
 	r.Graph = r.b.Finish()
 	r.Graph.Vars, r.Sites = r.vars, append(r.Sites, Site{})
 	r.Graph.Entry.Pos, r.Graph.Entry.Line = ir.Pos(r.Body.Start+1), r.unit.line(r.Body.Start)
-	r.Body.Walk(func(p *Part) {
+	for p := range r.Body.All() {
 		if label := r.Target(p); p.Kind == tree.Goto {
 			label.Jumps = append(label.Jumps, p)
 		}
-	})
+	}
 	r.noteOverlaps()
 	return r.err
 }

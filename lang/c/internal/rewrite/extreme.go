@@ -49,7 +49,7 @@ func (w *writer) expanded(e *ir.Expr, at *ir.Node, depth int) *ir.Expr {
 	if e.Op != ir.OpVar || !w.changed[e.Var] || !w.movable(e.Var) || depth == longestChain {
 		return e.MapArgs(func(arg *ir.Expr) *ir.Expr { return w.expanded(arg, at, depth) })
 	}
-	defs := slices.DeleteFunc(slices.Clone(w.oldNodes(w.region.stmtRange)),
+	defs := slices.DeleteFunc(slices.Clone(w.region.oldNodes),
 		func(n *ir.Node) bool { return !changes([]*ir.Node{n}, e.Var) })
 	if len(defs) != 1 || defs[0].Kind != ir.Assign || defs[0] == at || !w.forest().Dominates(defs[0], at) {
 		return e
@@ -76,7 +76,7 @@ func (w *writer) counter(loop *loopnest.Loop) (index *ir.Var, low, high *ir.Expr
 		}
 	}
 	if index == nil || index.Type != ir.IntType || len(init) != 1 || len(step) != 1 || step[0].Kind != ir.Assign ||
-		effects.Def(step[0].Stmt) != index || slices.ContainsFunc(w.oldNodes(w.region.stmtRange), func(n *ir.Node) bool {
+		effects.Def(step[0].Stmt) != index || slices.ContainsFunc(w.region.oldNodes, func(n *ir.Node) bool {
 		return n != step[0] && loop.Contains(n) && changes([]*ir.Node{n}, index)
 	}) || init[0].Kind != ir.Assign || effects.Def(init[0].Stmt) != index || init[0].Src.Mentions(index) {
 		return nil, nil, nil

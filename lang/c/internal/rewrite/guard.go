@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"transcheck/internal/csyntax"
@@ -12,6 +11,10 @@ import (
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
 )
+
+// A guard is `if (conditions) { new text } else { old text }`. overlap.go supplies the conditions on addresses. This
+// file supplies those on integers: where new arithmetic could overflow even a `long`, the guard bounds the region's
+// inputs, the integers that it reads and does not change.
 
 // guard returns a test of the conditions, with the new statements as one branch and the old text as the other.
 func (w *writer) guard(statements string, column int) string {
@@ -26,8 +29,8 @@ func (w *writer) guard(statements string, column int) string {
 // guardEnd returns the end of the region with the comment beside it, which goes into both branches.
 func (w *writer) guardEnd() int { return w.lineEnd(w.region.span().End, w.old.Body.Span.End) }
 
-// oldTextStillWorks reports whether a region's old text can still run in its place: no assignment that it needs has gone,
-// and nothing after it needs a variable that only the new text sets.
+// oldTextStillWorks reports whether a region's old text can still run in its place: no assignment that it needs has
+// been removed, and nothing after it needs a variable that only the new text sets.
 func (f *function) oldTextStillWorks(r *region) bool {
 	kept := map[int32]bool{}
 	for n := range f.now.All() {
@@ -35,16 +38,16 @@ func (f *function) oldTextStillWorks(r *region) bool {
 			kept[n.Origin] = true
 		}
 	}
-	olds := f.oldNodes(r.stmtRange)
+	olds := r.oldNodes
 	for old := range f.old.Graph.All() {
 		if old.Dst != nil && !kept[old.ID] && f.owner[old.ID] != r && len(olds) > 0 &&
-			f.oldLive.before(baseOf(old.Dst), f.old.Graph.Nodes[f.old.Leads(r.first(), false)]) {
+			f.oldLive.Before(baseOf(old.Dst), f.old.Graph.Nodes[f.old.Leads(r.first(), false)]) {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(variables(slices.Concat(r.nodes, olds)...), func(v *ir.Var) bool {
 		return f.movable(v) && !f.inScopeAt(v, r.span().Start) && !f.isLocalTo(v, r) ||
-			f.isNew(v) && changes(r.nodes, v) && f.live.after(v, r.nodes)
+			f.isNew(v) && changes(r.nodes, v) && f.liveAfter(v, r.nodes)
 	})
 }
 
@@ -54,14 +57,6 @@ func baseOf(target *ir.Expr) *ir.Var {
 		return target.Args[0].Var
 	}
 	return target.Var
-}
-
-// changes reports whether one of some nodes may change a variable.
-func changes(nodes []*ir.Node, v *ir.Var) bool {
-	return slices.ContainsFunc(nodes, func(n *ir.Node) bool {
-		return n.Dst != nil && baseOf(n.Dst) == v || effects.TakesAddress(n.Stmt, v) ||
-			n.Kind == ir.Call && v.Type.Kind == ir.Array && n.Src.Mentions(v)
-	})
 }
 
 // invariant reports whether e can be evaluated at the region's start, and has that value throughout.
@@ -82,13 +77,14 @@ func (w *writer) invariant(e *ir.Expr) bool {
 	return effects.Safe(alone) && !slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return !w.invariant(arg) })
 }
 
-// inputBits are the powers of two by which a guard bounds a region's inputs, where nothing else keeps its arithmetic
-// from overflowing. The loosest that does is taken.
+// inputBits holds the settings of the guard, loosest first. With the first it bounds nothing; with each other, it
+// requires the inputs to lie within that power of two.
 var inputBits = [...]int{0, 60, 30, 20, 12}
 
 // tightenGuard prepares the next attempt after one that could overflow.
 func (w *writer) tightenGuard() {
-	if w.choices.limit++; w.choices.limit == len(inputBits) {
+	w.choices.limit++
+	if w.choices.limit == len(inputBits) {
 		w.refuse(w.region.span().Start, "the rewrite computes %s, which could overflow", quoted(w.overflows[0]))
 	}
 	for _, e := range w.overflows {
@@ -114,21 +110,22 @@ func (w *writer) addInputs(e *ir.Expr) {
 	}
 }
 
-// assumeInputs adds what the region's first statement shows, and a condition for each input that needs one.
+// assumeInputs adds a condition for each input that may lie outside the present bound, and assumes that bound.
 func (w *writer) assumeInputs() {
 	w.changed = map[*ir.Var]bool{}
-	all := slices.Concat(w.region.nodes, w.oldNodes(w.region.stmtRange))
-	calls := slices.ContainsFunc(all, func(n *ir.Node) bool { return n.Kind == ir.Call && n.Src.Callee.Pure == nil })
+	all := slices.Concat(w.region.nodes, w.region.oldNodes)
+	calls := slices.ContainsFunc(all, isImpureCall)
 	for _, v := range variables(all...) {
 		w.changed[v] = changes(all, v) || calls &&
 			slices.ContainsFunc(w.inC(v).Objects, func(o *tree.Object) bool { return o.Escapes })
 	}
 	w.assumeFirst(w.region.first())
 	w.startNode(w.now.Entry, w.old.Graph.Entry)
-	limit := ranges.Bits(inputBits[w.choices.limit]+1, false)
+	bits := inputBits[w.choices.limit]
+	limit := ranges.Bits(bits+1, false)
+	bound := csyntax.Binary(csyntax.Primary("1L", csyntax.Long), "<<", csyntax.Integer(int64(bits)))
 	for _, e := range w.choices.inputs {
-		t, bound := w.expr(e, nil), csyntax.Primary("1L << "+strconv.Itoa(inputBits[w.choices.limit]), csyntax.Long)
-		bound.Precedence = csyntax.PrecShift
+		t := w.expr(e, nil)
 		var tests []string
 		if t.Min.Cmp(limit.Min) < 0 {
 			tests = append(tests, csyntax.Binary(t.Expr, ">=", csyntax.Prefix("-", bound)).Text)
@@ -136,7 +133,8 @@ func (w *writer) assumeInputs() {
 		if t.Max.Cmp(limit.Max) > 0 {
 			tests = append(tests, csyntax.Binary(t.Expr, "<", bound).Text)
 		}
-		if w.env.Assume(e, limit); tests != nil {
+		w.env.Assume(e, limit)
+		if tests != nil {
 			w.conditions = append(w.conditions, strings.Join(tests, " && "))
 		}
 	}
@@ -148,7 +146,7 @@ func (w *writer) assumeFirst(p *lower.Part) {
 	if !p.Canonical {
 		return
 	}
-	init, test, step := w.old.Graph.Nodes[p.First], w.old.Graph.Nodes[p.Test], w.old.Graph.Nodes[p.End-1]
+	init, test, step := w.old.Header(p)
 	for _, n := range []*ir.Node{init, test} {
 		effects.EachComputed(n.Stmt, func(e *ir.Expr) {
 			spelled := slices.ContainsFunc(w.old.Sites[n.ID].Known, func(s *lower.Spelling) bool { return s.Expr == e })
@@ -159,7 +157,7 @@ func (w *writer) assumeFirst(p *lower.Part) {
 	}
 	body := w.old.Graph.Nodes[p.Test+1 : p.End-1]
 	leaves := slices.ContainsFunc(body, func(n *ir.Node) bool {
-		return n.Kind == ir.Call && n.Src.Callee.Pure == nil ||
+		return isImpureCall(n) ||
 			slices.ContainsFunc(n.Succs(), func(to *ir.Node) bool { return to.ID <= p.Test || to.ID >= p.End })
 	})
 	if leaves || test.Src.Op != ir.OpLe || init.Dst.Type != ir.IntType || changes(body, init.Dst.Var) ||
@@ -174,3 +172,5 @@ func (w *writer) assumeFirst(p *lower.Part) {
 		w.env.Assume(bound, ranges.Bits(63, false).AtMost())
 	}
 }
+
+func isImpureCall(n *ir.Node) bool { return n.Kind == ir.Call && n.Src.Callee.Pure == nil }

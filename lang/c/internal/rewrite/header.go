@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 
 	"transcheck/internal/csyntax"
@@ -10,6 +11,10 @@ import (
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
 )
+
+// This file prints `for (start; test; step)`. A part that equals the old loop's, and runs only when that did, cannot
+// overflow and keeps its text. For any other part, interval arithmetic must show that the index holds every value
+// that it takes, up to one step past the bound. If not, the index is widened to `long`, or the guard is tightened.
 
 // header returns `for (…)`, and assumes the range of its index.
 func (w *writer) header(st *stmt) string {
@@ -22,20 +27,24 @@ func (w *writer) header(st *stmt) string {
 			w.simple(st.Step, false) + ")"
 	}
 	if w.isNew(v) && !w.counters[v] {
-		w.counters[v], w.outdated = true, true
+		w.counters[v] = true
+		w.outdated = true
 	}
 	h := header{writer: w, stmt: st, index: v, oldLoop: w.loopLike(st)}
+	if h.oldLoop != nil {
+		h.oldInit, h.oldTest, h.oldStep = w.old.Header(h.oldLoop)
+	}
 	if h.oldLoop.CountsDown() && h.standsAsWritten() {
 		h.first, h.last = w.env.Of(st.Node.Src), w.env.Of(st.test().Src.Args[1])
 		w.env.Assume(v.Ref, h.bodyRange())
-		return w.file.Text(h.oldLoop.Head.Start, h.oldLoop.Head.End)
+		return w.file.TextOf(h.oldLoop.Head)
 	}
-	w.inHeader = true
-	defer func() { w.inHeader = false }()
-	start, test := h.start(), h.test()
+	defer setUntil(&w.inHeader, true)()
+	start := h.start() // each part uses what those before it have found
+	test := h.test()
 	step := h.step()
 	if old := h.oldLoop; h.isUnchanged() && old.Head.Whole && st.declares == (old.Init.Kind == tree.Declaration) {
-		return w.file.Text(old.Head.Start, old.Head.End)
+		return w.file.TextOf(old.Head)
 	}
 	if start != "" {
 		start = declaration + w.name(v) + " = " + start
@@ -43,25 +52,27 @@ func (w *writer) header(st *stmt) string {
 	return "for (" + start + "; " + test + "; " + step + ")"
 }
 
-// A header is the state of writing one.
+// A header is the state of writing one `for` header.
 type header struct {
 	*writer
-	stmt    *stmt
-	index   *ir.Var
-	oldLoop *lower.Part // the old loop that it is most like, or nil
+	stmt                      *stmt
+	index                     *ir.Var
+	oldLoop                   *lower.Part // the old loop that it is most like, or nil
+	oldInit, oldTest, oldStep *ir.Node    // of oldLoop
 
-	first, last  ranges.Range
-	kept         int  // how many of its three nodes are the old loop's
-	needsCast    bool // some part of it needed a cast
-	testAsBefore bool // its test is the old loop's, in a place where that ran
+	first, last ranges.Range // of the start and of the bound
+	kept        int          // how many of its three nodes are the old loop's
+	needsCast   bool         // some part of it needed a cast
+	oldValues   bool         // the index takes only values that the old loop's did, so its step cannot overflow
 }
 
 // loopLike returns the region's old `for` with the same index, and if possible the same test.
 func (w *writer) loopLike(st *stmt) (like *lower.Part) {
 	best := 0
-	w.region.walk(func(p *lower.Part) {
-		if p.Kind != tree.For || w.old.Graph.Nodes[p.Test].Form != ir.ForTest || w.old.Graph.Nodes[p.Test-1].Dst != st.Node.Dst {
-			return
+	for p := range w.region.all() {
+		if p.Kind != tree.For || w.old.Graph.Nodes[p.Test].Form != ir.ForTest ||
+			w.old.Graph.Nodes[p.Test-1].Dst != st.Node.Dst {
+			continue
 		}
 		score := 1
 		if w.old.Graph.Nodes[p.Test].Equal(st.test().Stmt) {
@@ -73,18 +84,15 @@ func (w *writer) loopLike(st *stmt) (like *lower.Part) {
 		if score > best {
 			like, best = p, score
 		}
-	})
+	}
 	return like
 }
 
-// startPart starts on one of the three nodes, and reports whether it is the old loop's and runs only when that did.
-func (h *header) startPart(n *ir.Node, old func(*lower.Part) int32) bool {
-	model := h.origin(n)
-	if h.oldLoop != nil {
-		model = h.old.Graph.Nodes[old(h.oldLoop)]
-	}
-	h.startNode(n, model)
-	if h.oldLoop == nil || !n.Equal(model.Stmt) {
+// startPart starts on one of the three nodes. It reports whether that equals old, the old loop's node if there is
+// one, and runs only when old did.
+func (h *header) startPart(n, old *ir.Node) bool {
+	h.startNode(n, cmp.Or(old, h.origin(n)))
+	if old == nil || !n.Equal(old.Stmt) {
 		return false
 	}
 	h.kept++
@@ -93,11 +101,10 @@ func (h *header) startPart(n *ir.Node, old func(*lower.Part) int32) bool {
 
 // standsAsWritten reports whether the header is the old loop's, in a place where that ran.
 func (h *header) standsAsWritten() bool {
-	olds := []*ir.Node{h.old.Graph.Nodes[h.oldLoop.First], h.old.Graph.Nodes[h.oldLoop.Test], h.old.Graph.Nodes[h.oldLoop.End-1]}
 	return h.oldLoop.Head.Whole && h.stmt.declares && h.isInduction() && len(h.wide) == 0 &&
 		(!h.speculated(h.oldLoop) || !slices.ContainsFunc(h.old.Sites[h.oldLoop.First].Known,
 			func(s *lower.Spelling) bool { return !h.fitsAsWritten(s) })) &&
-		slices.EqualFunc(h.stmt.headerNodes(), olds, func(n, old *ir.Node) bool { return n.Equal(old.Stmt) })
+		sameStmts(h.stmt.headerNodes(), []*ir.Node{h.oldInit, h.oldTest, h.oldStep})
 }
 
 func (h *header) isUnchanged() bool {
@@ -107,12 +114,14 @@ func (h *header) isUnchanged() bool {
 
 func (h *header) start() string {
 	n := h.stmt.Node
-	sure := h.startPart(n, func(p *lower.Part) int32 { return p.Test - 1 })
+	asBefore := h.startPart(n, h.oldInit)
 	before := len(h.overflows)
 	t := h.expr(n.Src, h.spellingOf(h.original.Src))
-	h.first, h.testAsBefore = t.Range, sure
-	if sure = sure || h.oldLoop != nil && !h.wide[h.index] && h.sameValue(h.original.Src, n.Src); sure {
-		h.overflows, h.first = h.overflows[:before], t.Meet(typeRange(h.number(h.index)))
+	h.first = t.Range
+	h.oldValues = asBefore
+	if asBefore || h.oldLoop != nil && !h.wide[h.index] && h.sameValue(h.original.Src, n.Src) {
+		h.overflows = h.overflows[:before]
+		h.first = t.Meet(typeRange(h.number(h.index)))
 	} else {
 		h.needsCast = !h.uncast
 		h.requireFits(t.Range, n.Src)
@@ -125,7 +134,7 @@ func (h *header) start() string {
 
 func (h *header) test() string {
 	n := h.stmt.test()
-	sure := h.startPart(n, func(p *lower.Part) int32 { return p.Test })
+	asBefore := h.startPart(n, h.oldTest)
 	h.last = h.env.Of(n.Src.Args[1])
 	defer h.env.Scope()()
 	if h.isInduction() { // the index is tested at its first value, and one step past each that passed
@@ -133,42 +142,44 @@ func (h *header) test() string {
 	}
 	before := len(h.overflows)
 	text := h.expr(exclusive(n.Src), nil).Text
-	if h.testAsBefore = sure && (h.testAsBefore || h.stride()*h.stride() == 1); sure && h.kept == 2 && h.oldLoop.Canonical &&
-		h.oldLoop.Head.Whole {
+	h.oldValues = asBefore && (h.oldValues || h.stride()*h.stride() == 1)
+	if asBefore && h.kept == 2 && h.oldLoop.Canonical && h.oldLoop.Head.Whole {
 		h.overflows = h.overflows[:before]
 	}
-	h.needsCast = h.needsCast || !sure && !h.uncast
-	if sure && h.oldLoop.Expr.Whole && h.oldLoop.Expr.Precedence() == csyntax.PrecRelation && h.oldLoop.Step != nil && len(h.wide) == 0 {
-		return h.file.Text(h.oldLoop.Expr.Start, h.oldLoop.Expr.End)
+	h.needsCast = h.needsCast || !asBefore && !h.uncast
+	if old := h.oldLoop; asBefore && old.Expr.Whole && old.Expr.Precedence() == csyntax.PrecRelation && old.Step != nil &&
+		len(h.wide) == 0 {
+		return h.file.TextOf(old.Expr.Span)
 	}
 	return text
 }
 
 func (h *header) step() string {
 	n, kept := h.stmt.Step, h.kept
-	sure := h.startPart(n, func(p *lower.Part) int32 { return p.End - 1 }) && h.testAsBefore
+	asBefore := h.startPart(n, h.oldStep) && h.oldValues
 	inside := h.bodyRange()
 	if !h.isInduction() {
 		inside = typeRange(h.number(h.index)).Meet(h.testRange())
 	}
-	if !sure {
+	if !asBefore {
 		h.requireFits(inside.Plus(ranges.Exactly(h.stride())), h.stmt.test().Src.Args[1])
 	}
 	if h.isInduction() {
 		h.env.Assume(h.index.Ref, inside)
 	}
 	if h.kept > kept && h.oldLoop.Canonical && h.oldLoop.Step != nil && h.oldLoop.Step.Whole {
-		return h.file.Text(h.oldLoop.Step.Start, h.oldLoop.Step.End)
+		return h.file.TextOf(h.oldLoop.Step.Span)
 	}
 	text, _ := csyntax.Step(h.name(h.index), n.Stmt)
 	return text
 }
 
 func (h *header) stride() int64 {
-	if step := h.stmt.Step.Src; step.Op == ir.OpSub {
-		return -step.Args[1].Int()
+	op, by := h.stmt.Step.Step()
+	if op == ir.OpSub {
+		return -by.Int()
 	}
-	return h.stmt.Step.Src.Args[1].Int()
+	return by.Int()
 }
 
 // testRange returns the values that pass the test.
@@ -179,7 +190,7 @@ func (h *header) testRange() ranges.Range {
 	return h.last.AtMost()
 }
 
-// bodyRange returns the values that a steady index has in the body.
+// bodyRange returns the values that the index has in the body, if it is an induction variable.
 func (h *header) bodyRange() ranges.Range {
 	if h.stride() < 0 {
 		return h.first.AtMost().Meet(h.testRange())
@@ -196,7 +207,7 @@ func (h *header) isInduction() bool {
 		})
 }
 
-// requireFits makes sure that the index can hold some values, which come from an expression.
+// requireFits widens the index if it cannot hold values, or else notes that from could overflow.
 func (h *header) requireFits(values ranges.Range, from *ir.Expr) {
 	if !values.Fits(h.number(h.index)) && !h.widenVariable(h.index, values.Fits(csyntax.Long)) {
 		h.overflows = append(h.overflows, from)
@@ -210,16 +221,18 @@ func (w *writer) widenVariable(v *ir.Var, helps bool) bool {
 	case w.number(v) == csyntax.Long:
 		return false
 	case w.isNew(v):
-		w.long[v], w.outdated = true, true
+		w.long[v] = true
+		w.outdated = true
 	case !helps || pinned || !w.isLocalTo(v, w.region):
 		return false
 	default:
-		w.toWiden, w.retry = append(w.toWiden, v), true
+		w.toWiden = append(w.toWiden, v)
+		w.retry = true
 	}
 	return true
 }
 
-// checkStore deals with an index to which a plain statement gave too large a value.
+// checkStore widens each index to which the simple statement n gave too large a value, or notes an overflow.
 func (w *writer) checkStore(n *ir.Node) {
 	for _, v := range w.tooNarrow {
 		if !w.widenVariable(v, w.env.Of(n.Src).Fits(csyntax.Long)) {

@@ -9,13 +9,16 @@ import (
 	"transcheck/lang/c/internal/ranges"
 )
 
+// An int of the graph is a mathematical integer, while C's overflow. This file casts the operands of new arithmetic
+// to the narrowest type that holds the range of its result, and notes in printer.overflows where none does.
+
 // isArithmetic reports whether e's own operator can overflow.
 func isArithmetic(e *ir.Expr) bool {
 	return e.Type == ir.IntType && (isRing(e) || e.Op == ir.OpDiv || e.Op == ir.OpAbs || e.Op == ir.OpFloorDiv ||
 		e.Op == ir.OpShl)
 }
 
-// isRing reports whether the low bits of e follow from the low bits of its operands.
+// isRing reports whether e is +, - or * on ints, which give the right low bits even when they wrap.
 func isRing(e *ir.Expr) bool {
 	return e.Type == ir.IntType && (e.Op == ir.OpAdd || e.Op == ir.OpSub || e.Op == ir.OpMul || e.Op == ir.OpNeg)
 }
@@ -28,7 +31,8 @@ func (p *printer) fitted(e *ir.Expr, like *lower.Spelling, fits csyntax.Number) 
 	if len(p.overflows) == before || !isRing(e) {
 		return t
 	}
-	p.overflows, p.uncast = p.overflows[:before], false
+	p.overflows = p.overflows[:before]
+	p.uncast = false
 	args := csyntax.Each(e.Args, func(arg *ir.Expr) csyntax.Expr { return p.fitted(arg, nil, csyntax.ULong).Expr })
 	if args[len(args)-1].Number != csyntax.ULong {
 		args[0] = args[0].To(csyntax.ULong)
@@ -58,7 +62,7 @@ func (p *printer) integer(e *ir.Expr, fits csyntax.Number) term {
 		result = ranges.Apply(e.Op, first.Range, last.Range)
 	}
 	number := csyntax.Common(first.Number, last.Number)
-	if e.Op == ir.OpShl || e.Op == ir.OpShr {
+	if e.Op.IsShift() {
 		number = first.Number.Promoted()
 	}
 	operands := csyntax.Each(args, func(t term) csyntax.Expr { return t.Expr })
@@ -82,8 +86,9 @@ func (p *printer) integer(e *ir.Expr, fits csyntax.Number) term {
 
 // widen casts the operands of e so that it is computed in a type that holds a range.
 func (p *printer) widen(e *ir.Expr, args []csyntax.Expr, needed ranges.Range) {
+	p.uncast = false
 	to := csyntax.Long
-	if p.uncast = false; !needed.Fits(to) && needed.Fits(csyntax.ULong) {
+	if !needed.Fits(to) && needed.Fits(csyntax.ULong) {
 		to = csyntax.ULong
 	} else if !needed.Fits(to) {
 		p.overflows = append(p.overflows, e)
@@ -102,7 +107,7 @@ func (p *printer) widen(e *ir.Expr, args []csyntax.Expr, needed ranges.Range) {
 	}
 }
 
-// exclusive returns the test of a loop with < or > if that makes its bound simpler.
+// exclusive returns a loop's test with < or > in place of <= or >=, if that makes its bound simpler.
 func exclusive(test *ir.Expr) *ir.Expr {
 	op, by := ir.OpLt, int64(1)
 	if test.Op == ir.OpGe {

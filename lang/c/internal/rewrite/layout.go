@@ -9,6 +9,8 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
+// This file reads the layout of the old text, its indentation, comments and pragmas, so that new text can keep it.
+
 const tabWidth = 8
 
 // A style is how a function's text is laid out.
@@ -26,7 +28,8 @@ func styleOf(file *tree.File, body *lower.Part) style {
 	}
 	if len(body.Kids) > 0 && s.startsLine(body.Kids[0].Start) {
 		first := body.Kids[0].Start
-		s.step, s.tabs = max(s.column(first)-s.column(body.Start), 1), s.text[s.lineStart(first)] == '\t'
+		s.step = max(s.column(first)-s.column(body.Start), 1)
+		s.tabs = s.text[s.lineStart(first)] == '\t'
 	}
 	return s
 }
@@ -47,7 +50,8 @@ func (s style) column(offset int) int { return width(s.margin(offset)) }
 
 func width(margin string) (columns int) {
 	for _, c := range margin {
-		if columns++; c == '\t' {
+		columns++
+		if c == '\t' {
 			columns = (columns + tabWidth - 1) / tabWidth * tabWidth
 		}
 	}
@@ -55,13 +59,14 @@ func width(margin string) (columns int) {
 }
 
 func (s style) indent(columns int) string {
-	if columns = max(columns, 0); s.tabs {
+	columns = max(columns, 0)
+	if s.tabs {
 		return strings.Repeat("\t", columns/tabWidth) + strings.Repeat(" ", columns%tabWidth)
 	}
 	return strings.Repeat(" ", columns)
 }
 
-// shift moves the lines of text but the first by some columns.
+// shift indents each line of text but the first by more columns. Directives and continued lines stay.
 func (s style) shift(text string, by int) string {
 	if by == 0 {
 		return text
@@ -116,7 +121,7 @@ func (f *function) wholeLines(from, to int) string {
 	return f.newline + strings.TrimSuffix(strings.TrimSuffix(lines, "\n"), "\r")
 }
 
-// missingComments returns the comments and pragmas of a span that some text lacks.
+// missingComments returns the comments and directives of a span that do not occur in its new text.
 func (f *function) missingComments(span tree.Span, text string) (lost []csyntax.Token) {
 	for _, token := range f.file.TokensIn(span.Start, span.End) {
 		if token.Kind == csyntax.Comment || token.Kind == csyntax.Directive {
@@ -129,7 +134,7 @@ func (f *function) missingComments(span tree.Span, text string) (lost []csyntax.
 	return lost
 }
 
-// missingInlineComments returns the comments that an expression has lost, in a form that can follow it.
+// missingInlineComments returns the comments that a patch's text lacks, in a form that can follow that text.
 func (f *function) missingInlineComments(span tree.Span, text string) (comments string) {
 	for _, token := range f.missingComments(span, text) {
 		if token.Kind == csyntax.Directive {
@@ -143,41 +148,37 @@ func (f *function) missingInlineComments(span tree.Span, text string) (comments 
 	return comments
 }
 
-// checkPragmas refuses to change what a pragma speaks of. OpenMP's and OpenACC's say how all of the next statement
-// runs; the others speak of the next loop.
+// checkPragmas refuses to change a statement to which a pragma applies.
 func (f *function) checkPragmas(changed tree.Span, restructured bool) {
-	for _, pragma := range f.pragmas() {
-		if pragma.of.Start < changed.End && changed.Start < pragma.of.End &&
-			(pragma.deep || restructured && changed.Holds(pragma.of.Start)) {
+	for _, pragma := range f.pragmas {
+		if pragma.target.Start < changed.End && changed.Start < pragma.target.End &&
+			(pragma.coversAll || restructured && changed.Holds(pragma.target.Start)) {
 			f.refuse(pragma.at, "this pragma may not hold of the rewritten code")
 		}
 	}
 }
 
 type pragma struct {
-	at   int
-	of   tree.Span
-	deep bool
+	at        int
+	target    tree.Span // the next statement
+	coversAll bool      // OpenMP's and OpenACC's describe all of the target; others only its outer loop
 }
 
-func (f *function) pragmas() []pragma {
-	if f.knownPragmas != nil {
-		return f.knownPragmas
-	}
-	f.knownPragmas = []pragma{}
+func (f *function) findPragmas() (found []pragma) {
 	for _, token := range f.file.TokensIn(f.old.Body.Start, f.old.Body.Span.End) {
 		if token.Kind != csyntax.Directive {
 			continue
 		}
-		if word, family := f.file.Directive(token); word == "pragma" && family != "scop" && family != "endscop" {
-			found := false
-			f.old.Body.Walk(func(p *lower.Part) {
-				if !found && p.Start > token.Start {
-					found, f.knownPragmas = true, append(f.knownPragmas, pragma{token.Start, p.Span,
-						family == "omp" || family == "acc"})
-				}
-			})
+		word, family := f.file.Directive(token)
+		if word != "pragma" || family == "scop" || family == "endscop" {
+			continue
+		}
+		for p := range f.old.Body.All() {
+			if p.Start > token.Start {
+				found = append(found, pragma{token.Start, p.Span, family == "omp" || family == "acc"})
+				break
+			}
 		}
 	}
-	return f.knownPragmas
+	return found
 }

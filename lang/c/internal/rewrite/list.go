@@ -11,22 +11,28 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
-// list returns some statements, each after a line break.
+// This file prints a region's tree of statements. Each takes the comments, indentation and braces of the old
+// statement that it comes from. A comment is written once, with the first copy. A column is a width of indentation.
+
+// list returns the text of statements, each after a line break.
 func (w *writer) list(stmts []*stmt, column int) string {
 	var source strings.Builder
 	for _, st := range stmts {
 		for _, v := range st.declaredBefore {
 			source.WriteString(w.line(column) + w.declaration(v, w.firstNode(st)))
 		}
-		above, beside, start := "", "", w.line(column)
+		var above, beside string // its comments
+		start := w.line(column)
 		if p := w.counterpart(st); p != nil {
 			if !w.commented[p] {
 				above = w.shift(w.linesAbove(p), column-w.column(p.Start))
 			}
 			if end := w.lineEnd(p.Span.End, w.region.span().End); !w.commentedEnds[end] && st.Kind == text.LineStmt {
-				beside, w.commentedEnds[end] = w.file.Text(p.Span.End, end), true
+				beside = w.file.Text(p.Span.End, end)
+				w.commentedEnds[end] = true
 			}
-			if w.commented[p] = true; w.column(p.Start) == column {
+			w.commented[p] = true
+			if w.column(p.Start) == column {
 				start = w.newline + w.margin(p.Start)
 			}
 		}
@@ -35,6 +41,7 @@ func (w *writer) list(stmts []*stmt, column int) string {
 	return source.String()
 }
 
+// firstNode returns the node at which a declaration before st takes effect.
 func (w *writer) firstNode(st *stmt) *ir.Node {
 	if len(st.nodes) == 0 || st.labelled {
 		return w.region.entry
@@ -42,7 +49,7 @@ func (w *writer) firstNode(st *stmt) *ir.Node {
 	return st.nodes[0]
 }
 
-// counterpart returns the old statement whose comments an item takes, or nil.
+// counterpart returns the old statement whose comments st takes, or nil.
 func (w *writer) counterpart(st *stmt) *lower.Part {
 	var p *lower.Part
 	switch {
@@ -60,7 +67,7 @@ func (w *writer) counterpart(st *stmt) *lower.Part {
 	return p
 }
 
-// isSingle reports whether some items are one statement of C, which needs no braces.
+// isSingle reports whether a list is one statement of C, which needs no braces.
 func (w *writer) isSingle(stmts []*stmt) bool {
 	if len(stmts) != 1 {
 		return false
@@ -71,7 +78,7 @@ func (w *writer) isSingle(stmts []*stmt) bool {
 		(st.Node == nil || st.reused != nil || st.Node.Kind != ir.Declare)
 }
 
-// statement returns an item's text. A block keeps its braces if it is a whole body or declares something.
+// statement returns the text of st. A block keeps its braces if it is a whole body or declares something.
 func (w *writer) statement(st *stmt, column int, isBody bool) string {
 	switch {
 	case st.reused != nil:
@@ -96,7 +103,8 @@ func (w *writer) statement(st *stmt, column int, isBody bool) string {
 		return "continue;"
 	}
 	source := w.shift(w.simple(st.Node, st.declares), column-w.column(int(st.Node.Pos)-1))
-	if w.checkStore(st.Node); st.declares {
+	w.checkStore(st.Node)
+	if st.declares {
 		source = w.typeName(st.Node.Dst.Var, true) + " " + source
 	}
 	return source + ";"
@@ -117,7 +125,7 @@ func (w *writer) jumpOut(out *exit) string {
 		return "return;"
 	case out.jump.Kind == tree.Goto:
 		return "goto " + out.jump.Name + ";"
-	case len(w.loops) > 0:
+	case w.innermost != nil:
 		w.refuse(out.jump.Start, "the rewrite puts this jump inside another loop")
 	case out.jump.Kind == tree.Break:
 		return "break;"
@@ -125,13 +133,14 @@ func (w *writer) jumpOut(out *exit) string {
 	return "continue;"
 }
 
-// reusedText returns an atom's text.
+// reusedText returns the old text of a reused statement. If that proves wrong in its new place, it asks for a retry.
 func (w *writer) reusedText(st *stmt, column int, isBody bool) string {
 	r := st.reused
 	w.startNode(r.nodes[0], w.origin(r.nodes[0]))
-	if r.continues && (len(w.loops) == 0 || w.loops[len(w.loops)-1].Step != r.next) || w.speculated(r.part) &&
-		!w.cannotOverflow(r.nodes) {
-		w.choices.notReusable[r.part], w.retry = true, true
+	inOtherLoop := r.continues && (w.innermost == nil || w.innermost.Step != r.next)
+	if inOtherLoop || w.speculated(r.part) && !w.cannotOverflow(r.nodes) {
+		w.choices.notReusable[r.part] = true
+		w.retry = true
 	}
 	start, end := r.part.Start, r.part.Span.End
 	declares := slices.ContainsFunc(r.part.Kids, func(p *lower.Part) bool { return p.Kind == tree.Declaration })
@@ -142,14 +151,14 @@ func (w *writer) reusedText(st *stmt, column int, isBody bool) string {
 		}
 	}
 	renamed := w.replacements(r.values, w.old.Graph.Nodes[r.part.First:r.part.End]...)
-	r.part.Walk(func(p *lower.Part) {
+	for p := range r.part.All() {
 		if p.Kind == tree.Label && (w.copied[p] || w.guarded()) {
 			renamed[p.Name+":"] = w.freshName(p.Name)
 		} else if o := p.Object; o != nil && o.Storage == tree.Static && !o.External && w.copied[p] {
 			w.refuse(p.Start, "the rewrite would make two of the static variable %s", o.Name)
 		}
 		w.copied[p] = true
-	})
+	}
 	text := w.shift(w.substituted(start, end, renamed), column-w.column(start))
 	switch {
 	case r.part.Kind != tree.Declarator:
@@ -162,7 +171,7 @@ func (w *writer) reusedText(st *stmt, column int, isBody bool) string {
 	return text + ";"
 }
 
-// layoutModel returns the old statement of one of some kinds whose layout an if or a loop takes, or nil.
+// layoutModel returns the old if or loop whose layout st takes, if it has one of the kinds; else nil.
 func (w *writer) layoutModel(st *stmt, kinds ...tree.StmtKind) *lower.Part {
 	if p := w.counterpart(st); p != nil && slices.Contains(kinds, p.Kind) && p.Head.Whole && p.Kids[0].Whole {
 		return p
@@ -178,10 +187,8 @@ func (w *writer) loop(st *stmt, column int) string {
 	} else {
 		head = "while (" + w.condition(st.Node) + ")"
 	}
-	w.loops = append(w.loops, st)
-	defer func() { w.loops = w.loops[:len(w.loops)-1] }()
-	w.depth++
-	defer func() { w.depth-- }()
+	defer setUntil(&w.innermost, st)()
+	defer setUntil(&w.depth, w.depth+1)()
 	return head + w.body(st.body, w.layoutModel(st, tree.For, tree.While), 0, column, false)
 }
 
@@ -189,12 +196,13 @@ func (w *writer) branch(st *stmt, column int) string {
 	old, test := w.layoutModel(st, tree.If), w.condition(st.Node)
 	head := "if (" + test + ")"
 	if len(st.body) == 0 && len(st.otherwise) > 0 && (old == nil || len(old.Kids) == 1) {
-		head, old, st = "if (!("+test+"))", nil, &stmt{body: st.otherwise}
+		head = "if (!(" + test + "))"
+		old = nil
+		st = &stmt{body: st.otherwise}
 	} else if old != nil && w.uncast && st.Node.Equal(w.origin(st.Node).Stmt) {
 		head = w.moved(old.Head.Start, old.Head.End, column)
 	}
-	w.depth++
-	defer func() { w.depth-- }()
+	defer setUntil(&w.depth, w.depth+1)()
 	source := head + w.body(st.body, old, 0, column, len(st.otherwise) > 0)
 	if len(st.otherwise) == 0 {
 		return source
@@ -227,17 +235,20 @@ func (w *writer) opening(p *lower.Part, body int) int {
 	return p.Kids[1].Start
 }
 
-// body returns what follows a header, laid out as one of the bodies of an old statement was, if there is one.
+// body returns the text that follows a header. If old is not nil, it is laid out as old.Kids[which] was.
 func (w *writer) body(stmts []*stmt, old *lower.Part, which, column int, beforeElse bool) string {
-	isBlock := len(stmts) == 1 && stmts[0].reused != nil && stmts[0].reused.part.Kind == tree.Block && len(stmts[0].declaredBefore) == 0
+	isBlock := len(stmts) == 1 && stmts[0].reused != nil && stmts[0].reused.part.Kind == tree.Block &&
+		len(stmts[0].declaredBefore) == 0
 	if old == nil || !old.Kids[which].Whole {
 		if isBlock {
 			return " " + w.statement(stmts[0], column, true)
 		}
 		return " {" + w.list(stmts, column+w.step) + w.line(column) + "}"
 	}
-	was, by := old.Kids[which], column-w.column(old.Start)
-	gap, inner := w.shift(w.file.Text(w.opening(old, which), was.Start), by), w.column(was.Start)+by
+	was := old.Kids[which]
+	by := column - w.column(old.Start)
+	gap := w.shift(w.file.Text(w.opening(old, which), was.Start), by)
+	inner := w.column(was.Start) + by
 	switch {
 	case was.Kind == tree.Block && isBlock:
 		return gap + w.statement(stmts[0], inner, true)
@@ -256,8 +267,8 @@ func (w *writer) body(stmts []*stmt, old *lower.Part, which, column int, beforeE
 	return w.body(stmts, nil, 0, column, false)
 }
 
-// avoidsDanglingElse reports whether a statement can stand without braces, so that it takes no `else` that is not its own.
+// avoidsDanglingElse reports whether st can stand without braces and not capture an `else` that follows.
 func (w *writer) avoidsDanglingElse(st *stmt, beforeElse bool) bool {
-	simple := st.Kind == text.LineStmt && (st.reused == nil || len(st.reused.part.Kids) == 0) || st.Kind >= text.LineGoto
+	simple := st.Kind == text.LineStmt && (st.reused == nil || len(st.reused.part.Kids) == 0) || isJumpOrLabel(st.Kind)
 	return simple || !beforeElse
 }

@@ -10,25 +10,29 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
+// Moving text can change what a name means: a declaration may come to hide a variable, or be parted from its uses.
+// This file follows the bindings of names through the new statements, and refuses where one would be wrong.
+
 // bindingsAt returns the variable that each name stands for at an offset. A name that stands for something without
 // a model has nil.
 func (f *function) bindingsAt(offset int) map[string]*ir.Var {
-	meant, from := map[string]*ir.Var{}, map[string]int{}
+	bound, from := map[string]*ir.Var{}, map[string]int{}
 	for _, o := range f.old.Tree.Named {
 		if at, known := from[o.Name]; o.Scope.Holds(offset) && o.Scope.Start < offset && (!known || at <= o.Scope.Start) {
-			meant[o.Name], from[o.Name] = f.variableOf(o), o.Scope.Start
+			bound[o.Name] = f.variableOf(o)
+			from[o.Name] = o.Scope.Start
 		}
 	}
-	return meant
+	return bound
 }
 
-// bindings returns the meanings at the region's start, once some more variables are declared.
+// bindings returns the bindings at the region's start, with those of the variables that are declared there.
 func (w *writer) bindings(declared []*ir.Var) map[string]*ir.Var {
-	meant := w.bindingsAt(w.region.span().Start)
+	bound := w.bindingsAt(w.region.span().Start)
 	for _, v := range declared {
-		meant[w.name(v)] = v
+		bound[w.name(v)] = v
 	}
-	return meant
+	return bound
 }
 
 // newlyNamed returns the old variables that n must name and that the node it comes from did not.
@@ -39,7 +43,7 @@ func (f *function) newlyNamed(n *ir.Node) []*ir.Var {
 }
 
 func (f *function) refuseHidden(n *ir.Node, name string) {
-	f.refuse(int(n.Pos)-1, "after the rewrite, another %s would hide this one; rename either", name)
+	f.refuseAt(n, "after the rewrite, another %s would hide this one; rename either", name)
 }
 
 // checkPatchNames refuses if a node that is patched needs a variable that is hidden where it stands.
@@ -67,9 +71,9 @@ func (f *function) checkTypeNames() {
 
 // checkSizes refuses if a sizeof in the text of some nodes has left the scope of a variable that it names.
 // The graph has only its value.
-func (w *writer) checkSizes(st *stmt, nodes []*ir.Node, meant map[string]*ir.Var) {
+func (w *writer) checkSizes(st *stmt, nodes []*ir.Node, bound map[string]*ir.Var) {
 	for _, o := range w.old.Tree.Named {
-		if len(o.Sizes) == 0 || !w.region.declares(o) || meant[o.Name] == w.variableOf(o) ||
+		if len(o.Sizes) == 0 || !w.region.declares(o) || bound[o.Name] == w.variableOf(o) ||
 			st.reused != nil && st.reused.part.Holds(o.Scope.Start) {
 			continue
 		}
@@ -82,22 +86,22 @@ func (w *writer) checkSizes(st *stmt, nodes []*ir.Node, meant map[string]*ir.Var
 	}
 }
 
-// checkNames refuses if a name in some items would stand for another thing than it must.
+// checkNames refuses if a name in the statements would be bound to the wrong thing.
 func (w *writer) checkNames(stmts []*stmt, outer map[string]*ir.Var) {
-	meant := maps.Clone(outer)
+	bound := maps.Clone(outer)
 	for _, st := range stmts {
 		for _, v := range st.declaredBefore {
-			w.addBinding(meant, v, st)
+			w.addBinding(bound, v, st)
 		}
-		here, nodes := meant, st.nodes
+		here, nodes := bound, st.nodes
 		if st.Kind == text.LineFor {
-			here = maps.Clone(meant)
+			here = maps.Clone(bound)
 		}
-		switch {
-		case st.reused != nil && st.reused.part.Kind == tree.Declarator && w.isFixed(st.reused.part) && st.reused.part.Object != nil:
-			here[st.reused.part.Object.Name] = w.variableOf(st.reused.part.Object)
-		case st.declares && st.reused != nil:
-			w.addBinding(here, w.variableOf(st.reused.part.Object), st)
+		switch r := st.reused; {
+		case r != nil && r.part.Kind == tree.Declarator && w.isFixed(r.part) && r.part.Object != nil:
+			here[r.part.Object.Name] = w.variableOf(r.part.Object)
+		case st.declares && r != nil:
+			w.addBinding(here, w.variableOf(r.part.Object), st)
 		case st.declares || st.reused == nil && st.Node != nil && st.Node.Kind == ir.Declare:
 			w.addBinding(here, st.Node.Dst.Var, st)
 		}
@@ -118,15 +122,15 @@ func (w *writer) checkNames(stmts []*stmt, outer map[string]*ir.Var) {
 }
 
 // addBinding notes a declaration, and refuses if it may newly hide something that has no model.
-func (w *writer) addBinding(meant map[string]*ir.Var, v *ir.Var, st *stmt) {
+func (w *writer) addBinding(bound map[string]*ir.Var, v *ir.Var, st *stmt) {
 	name := w.name(v)
-	if other, known := meant[name]; known && other == nil &&
+	if other, known := bound[name]; known && other == nil &&
 		!slices.ContainsFunc(w.inC(v).Objects, func(o *tree.Object) bool {
 			return len(st.nodes) > 0 && o.Scope.Start < w.old.Sites[st.nodes[0].Origin].Part.Span.End
 		}) {
 		w.refuse(w.region.span().Start, "after the rewrite, %s would hide another thing of that name; rename either", name)
 	}
-	meant[name] = v
+	bound[name] = v
 }
 
 // onlyPassed reports whether some nodes mention v only as what a call may reach without naming it.
@@ -139,27 +143,27 @@ func (f *function) onlyPassed(v *ir.Var, nodes []*ir.Node) bool {
 // nodelessDeclarations returns the region's own declarations that have no nodes and cannot be made anew. It refuses if
 // any other such declaration would lose its place.
 func (w *writer) nodelessDeclarations(stmts []*stmt, column int) (texts []string) {
-	atoms := map[*lower.Part][]*stmt{}
+	startingAt := map[*lower.Part][]*stmt{} // for an old statement that is kept whole, the new list from there on
 	var visit func([]*stmt)
 	visit = func(stmts []*stmt) {
 		for i, st := range stmts {
 			if st.reused != nil {
-				atoms[st.reused.part] = stmts[i:]
+				startingAt[st.reused.part] = stmts[i:]
 			} else if st.Node != nil && st.Node.Kind == ir.Declare {
-				atoms[w.old.Sites[st.Node.Origin].Part] = stmts[i:]
+				startingAt[w.old.Sites[st.Node.Origin].Part] = stmts[i:]
 			}
 			visit(st.body)
 			visit(st.otherwise)
 		}
 	}
 	visit(stmts)
-	w.region.walk(func(p *lower.Part) {
+	for p := range w.region.all() {
 		within := false
 		for outer := p.Parent; w.region.holds(outer); outer = outer.Parent {
-			within = within || atoms[outer] != nil
+			within = within || startingAt[outer] != nil
 		}
 		switch top := p.Kind == tree.Declarator && p.Parent.Parent == w.region.parent; {
-		case p.Kind == tree.For && atoms[p] == nil && !within:
+		case p.Kind == tree.For && startingAt[p] == nil && !within:
 			w.checkForDeclaration(p)
 		case p.Kind != tree.Declarator:
 		case p.Object != nil && p.Object.Storage == tree.Static && !p.Object.External && w.guarded():
@@ -169,10 +173,11 @@ func (w *writer) nodelessDeclarations(stmts []*stmt, column int) (texts []string
 			w.refuse(p.Start, "this declaration lies among statements that need a guard; move it above them")
 		case top && p.First == p.End && p.Parent.Head.Whole:
 			texts = append(texts, w.declarator(p, w.moved(p.Start, p.Span.End, column)))
-		case !w.coversUses(p, atoms[p]) || top && w.region.to < len(w.region.parent.Kids) && !slices.Contains(stmts, atoms[p][0]):
+		case !w.coversUses(p, startingAt[p]) ||
+			top && w.region.to < len(w.region.parent.Kids) && !slices.Contains(stmts, startingAt[p][0]):
 			w.refuse(p.Start, "the rewrite would part this declaration from its uses; move it above the rewritten code")
 		}
-	})
+	}
 	return texts
 }
 
@@ -184,7 +189,7 @@ func (w *writer) checkForDeclaration(loop *lower.Part) {
 	})
 }
 
-// coversUses reports whether all that may name what p declares lies in some items, which start with p.
+// coversUses reports whether stmts, which start with the declarator p, hold every use of what it declares.
 func (w *writer) coversUses(p *lower.Part, stmts []*stmt) bool {
 	inside := map[*ir.Node]bool{}
 	for _, st := range stmts {
@@ -201,5 +206,5 @@ func (w *writer) coversUses(p *lower.Part, stmts []*stmt) bool {
 
 // declarator returns the text of one declarator as a declaration of its own.
 func (w *writer) declarator(p *lower.Part, text string) string {
-	return w.file.Text(p.Parent.Head.Start, p.Parent.Head.End) + " " + text + ";"
+	return w.file.TextOf(p.Parent.Head) + " " + text + ";"
 }

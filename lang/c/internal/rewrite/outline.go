@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 
 	"transcheck/ir"
@@ -9,17 +10,21 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
+// This file turns the nodes of a region into a tree of statements. It copies them into a small function of their own,
+// in which a reused statement is one node and a jump out of the region is a return. [text.Outline] finds the loops
+// and branches of that function, and its lines are parsed into the tree.
+
 // A stmt is a statement of a region's new text.
 type stmt struct {
 	text.Line
 	reused          *reusedStmt
-	exit            *exit // it is a jump out of the region
+	exit            *exit // set for a jump out of the region
 	body, otherwise []*stmt
-	nodes           []*ir.Node // all that it holds
+	nodes           []*ir.Node // its header's, then those of its bodies
 	labelled        bool       // it is or holds a label
 
-	declaredBefore []*ir.Var // declared just before it
-	declares       bool      // it declares the variable that it first assigns
+	declaredBefore []*ir.Var
+	declares       bool // it declares the variable that it first assigns
 }
 
 // test returns the condition of an if or a loop.
@@ -38,18 +43,16 @@ func (st *stmt) headerNodes() []*ir.Node {
 	return []*ir.Node{st.Node}
 }
 
-// needs reports whether the item's text names v without declaring it.
+// needs reports whether the statement's text names v without declaring it.
 func (st *stmt) needs(v *ir.Var) bool {
 	if st.reused != nil || len(st.body)+len(st.otherwise) == 0 {
-		return (st.reused == nil || !st.reused.private[v]) &&
-			slices.ContainsFunc(st.nodes, func(n *ir.Node) bool { return mentions(n.Stmt, v) })
+		return (st.reused == nil || !st.reused.private[v]) && anyMentions(st.nodes, v)
 	}
 	needs := func(inner *stmt) bool { return inner.needs(v) }
-	return slices.ContainsFunc(st.headerNodes(), func(n *ir.Node) bool { return mentions(n.Stmt, v) }) ||
-		slices.ContainsFunc(st.body, needs) || slices.ContainsFunc(st.otherwise, needs)
+	return anyMentions(st.headerNodes(), v) || slices.ContainsFunc(slices.Concat(st.body, st.otherwise), needs)
 }
 
-// assigns reports whether the item's text starts `v =`, so that a type before it declares v.
+// assigns reports whether the statement's text starts with `v =`, so that a type before it would declare v.
 func (st *stmt) assigns(v *ir.Var) bool {
 	if st.reused != nil && st.reused.part.Kind == tree.Declarator {
 		return effects.Def(st.nodes[len(st.nodes)-1].Stmt) == v
@@ -57,74 +60,86 @@ func (st *stmt) assigns(v *ir.Var) bool {
 	return st.reused == nil && st.exit == nil && effects.Def(st.Node.Stmt) == v
 }
 
-// A regionGraph is a region as a function of its own, in which an atom is one node and a jump out is a return.
-// The program printer then finds its loops and branches.
+// A regionGraph is a region as a function of its own.
 type regionGraph struct {
 	graph *ir.Func
 	last  *ir.Node
-	stmts map[*ir.Node]*stmt
+	stmts map[*ir.Node]*stmt // what each of its nodes stands for
+	lines []text.Line        // of its outline, yet to be parsed
 }
 
 func (g *regionGraph) add(content ir.Stmt, form ir.Form, st *stmt) *ir.Node {
 	g.last = g.graph.Insert(content, g.graph.Entry, g.last)
-	g.last.Form, g.stmts[g.last] = form, st
+	g.last.Form = form
+	g.stmts[g.last] = st
 	return g.last
 }
 
 // outline returns the region's statements.
 func (w *writer) outline() []*stmt {
 	g := &regionGraph{graph: ir.NewBuilder(w.now.Signature).Finish(), stmts: map[*ir.Node]*stmt{}}
-	g.graph.Vars, g.last = w.now.Vars, g.graph.Entry
+	g.graph.Vars = w.now.Vars
+	g.last = g.graph.Entry
 	type edge struct {
-		from *ir.Node
+		from *ir.Node // in g
 		slot int
-		to   *ir.Node
+		to   *ir.Node // in the new function
 	}
-	edges, image := []edge{{g.graph.Entry, 0, w.region.entry}}, map[*ir.Node]*ir.Node{}
+	edges := []edge{{g.graph.Entry, 0, w.region.entry}}
+	copies := map[*ir.Node]*ir.Node{}
 	for nodes := w.region.nodes; len(nodes) > 0; {
-		n := nodes[0]
-		st, content, form, succs := &stmt{Line: text.Line{Node: n}, nodes: nodes[:1]}, n.Stmt, n.Form, n.Succs()
-		if w.isDeadInit(n) {
-			st.Node, content = &ir.Node{}, ir.Stmt{Kind: ir.Skip}
-		}
-		if form == ir.While && w.differs(n) {
-			form = ir.ForTest // it is one if it counts, and then the range of its index is known
-		}
-		if a := w.reusedAt(nodes); a != nil {
-			st.reused, st.nodes, content, form, succs = a, a.nodes, ir.Stmt{Kind: ir.Skip}, ir.Plain, []*ir.Node{a.next}
-			if a.next == nil {
-				content.Kind = ir.Return
-			}
-		}
-		image[n], nodes = g.add(content, form, st), nodes[len(st.nodes):]
+		copied, succs := w.addFirst(g, nodes)
+		copies[nodes[0]] = copied
+		nodes = nodes[len(g.stmts[copied].nodes):]
 		for slot, to := range succs {
-			if content.Kind == ir.Return {
-				g.graph.SetSucc(image[n], 0, g.graph.Exit)
-			} else if out := w.exitTo(to); slot == 0 && out != nil {
-				g.graph.SetSucc(image[n], 0, g.jump(out))
+			if copied.Kind == ir.Return {
+				g.graph.SetSucc(copied, 0, g.graph.Exit)
+			} else if out := w.exitTo(to); slot == 0 && out != nil { // the jump is to follow its statement
+				g.graph.SetSucc(copied, 0, g.jump(out))
 			} else {
-				edges = append(edges, edge{image[n], slot, to})
+				edges = append(edges, edge{copied, slot, to})
 			}
 		}
 	}
 	for _, e := range edges {
-		switch out := w.exitTo(e.to); {
-		case image[e.to] != nil:
-			g.graph.SetSucc(e.from, e.slot, image[e.to])
-		case out != nil:
-			g.graph.SetSucc(e.from, e.slot, g.jump(out))
-		default:
-			g.graph.SetSucc(e.from, e.slot, g.graph.Exit)
+		to := copies[e.to]
+		if out := w.exitTo(e.to); to == nil && out != nil {
+			to = g.jump(out)
 		}
+		g.graph.SetSucc(e.from, e.slot, cmp.Or(to, g.graph.Exit))
 	}
-	lines := text.Outline(g.graph)
-	return g.list(&lines)
+	g.lines = text.Outline(g.graph)
+	return g.list()
+}
+
+// addFirst adds to g the first of nodes, or the reused statement that starts there. It returns the node of g, and
+// the new nodes that follow.
+func (w *writer) addFirst(g *regionGraph, nodes []*ir.Node) (added *ir.Node, succs []*ir.Node) {
+	n := nodes[0]
+	st := &stmt{Line: text.Line{Node: n}, nodes: nodes[:1]}
+	if w.isDeadInit(n) {
+		st.Node = &ir.Node{Stmt: ir.Stmt{Kind: ir.Skip}}
+	}
+	st.reused = w.reusedAt(nodes)
+	if st.reused != nil {
+		st.nodes = st.reused.nodes
+		kind := ir.Skip
+		if st.reused.next == nil {
+			kind = ir.Return
+		}
+		return g.add(ir.Stmt{Kind: kind}, ir.Plain, st), []*ir.Node{st.reused.next}
+	}
+	form := n.Form
+	if form == ir.While && w.differs(n) {
+		form = ir.ForTest // if it counts it is printed as a `for`, and the range of its index is known
+	}
+	return g.add(st.Node.Stmt, form, st), n.Succs()
 }
 
 // isDeadInit reports whether n is all that is left of a loop that never runs, and nothing reads its index.
 func (w *writer) isDeadInit(n *ir.Node) bool {
 	return n.Kind == ir.Assign && n.Form == ir.Plain && w.origin(n).Form == ir.ForInit && n.Dst.Op == ir.OpVar &&
-		w.movable(n.Dst.Var) && !w.live.before(n.Dst.Var, n.Succ[0])
+		w.movable(n.Dst.Var) && !w.live.Before(n.Dst.Var, n.Succ[0])
 }
 
 func (g *regionGraph) jump(out *exit) *ir.Node {
@@ -155,18 +170,23 @@ func (f *function) oldFallsOff() bool {
 	return false
 }
 
-// list takes the lines up to the end of a block.
-func (g *regionGraph) list(lines *[]text.Line) (stmts []*stmt) {
-	for len(*lines) > 0 {
-		line := (*lines)[0]
-		switch line.Kind {
+func (g *regionGraph) take() text.Line {
+	line := g.lines[0]
+	g.lines = g.lines[1:]
+	return line
+}
+
+// list parses the lines up to the end of a block, and drops each `skip`.
+func (g *regionGraph) list() (stmts []*stmt) {
+	for len(g.lines) > 0 {
+		switch g.lines[0].Kind {
 		case text.LineEnd, text.LineElse, text.LineElseIf:
 			return stmts
 		case text.LineComment, text.LineBlank:
-			*lines = (*lines)[1:]
+			g.take()
 		default:
-			if st := g.statement(lines); st.Kind != text.LineStmt || st.reused != nil || st.exit != nil ||
-				st.Node.Kind != ir.Skip {
+			st := g.statement(g.take())
+			if st.Kind != text.LineStmt || st.reused != nil || st.exit != nil || st.Node.Kind != ir.Skip {
 				stmts = append(stmts, st)
 			}
 		}
@@ -174,35 +194,36 @@ func (g *regionGraph) list(lines *[]text.Line) (stmts []*stmt) {
 	return stmts
 }
 
-// statement takes the lines of one statement.
-func (g *regionGraph) statement(lines *[]text.Line) *stmt {
-	line := (*lines)[0]
-	*lines = (*lines)[1:]
-	if line.Kind >= text.LineGoto {
+func isJumpOrLabel(kind text.LineKind) bool {
+	return kind == text.LineGoto || kind == text.LineBreak || kind == text.LineContinue || kind == text.LineLabel
+}
+
+// statement parses the statement that starts with a line.
+func (g *regionGraph) statement(line text.Line) *stmt {
+	if isJumpOrLabel(line.Kind) {
 		return &stmt{Line: text.Line{Kind: line.Kind, Text: line.Text}, labelled: line.Kind == text.LineLabel}
 	}
 	st := g.stmts[line.Node]
-	if st.Kind, st.Text = line.Kind, line.Text; line.Kind == text.LineStmt || line.Kind == text.LineIfGoto {
+	st.Kind, st.Text = line.Kind, line.Text
+	switch line.Kind {
+	case text.LineStmt, text.LineIfGoto:
 		return st
-	}
-	if line.Kind == text.LineFor {
+	case text.LineFor:
 		st.Step = g.stmts[line.Step].Node
 	}
-	st.body = g.list(lines)
-	switch (*lines)[0].Kind {
+	st.body = g.list()
+	switch next := g.take(); next.Kind {
 	case text.LineElseIf:
-		(*lines)[0].Kind = text.LineIf
-		st.otherwise = []*stmt{g.statement(lines)}
+		next.Kind = text.LineIf
+		st.otherwise = []*stmt{g.statement(next)}
 	case text.LineElse:
-		*lines = (*lines)[1:]
-		st.otherwise = g.list(lines)
-		fallthrough
-	default:
-		*lines = (*lines)[1:]
+		st.otherwise = g.list()
+		g.take()
 	}
 	st.nodes = st.headerNodes()
 	for _, inner := range slices.Concat(st.body, st.otherwise) {
-		st.nodes, st.labelled = append(st.nodes, inner.nodes...), st.labelled || inner.labelled
+		st.nodes = append(st.nodes, inner.nodes...)
+		st.labelled = st.labelled || inner.labelled
 	}
 	return st
 }

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"maps"
 	"slices"
 
 	"transcheck/internal/csyntax"
@@ -9,50 +10,37 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
-// An access is a read or a write of memory that may be another variable's too.
+// This file writes the run-time test that arrays do not overlap, for rewrites that assumed so. For each pair of
+// variables that may overlap, of which the region writes one, the test is that the bytes which the region touches in
+// one end before those in the other begin. extreme.go bounds the subscripts.
+
+// An access is a node's access to a variable that may overlap another.
 type access struct {
-	*ir.Var
-	element *ir.Expr // nil for a scalar, and for an array that is passed
-	node    *ir.Node
-	writes  bool
+	effects.Access
+	node *ir.Node
 }
+
+func (a access) writes() bool { return a.Mode != effects.Read }
 
 func accesses(nodes []*ir.Node) (all []access) {
 	for _, n := range nodes {
-		var visit func(e *ir.Expr, writes bool)
-		visit = func(e *ir.Expr, writes bool) {
-			args := e.Args
-			switch e.Op {
-			case ir.OpIndex:
-				all, args = append(all, access{args[0].Var, e, n, writes}), args[1:]
-			case ir.OpVar:
-				all = append(all, access{e.Var, nil, n, writes || e.Type.Kind == ir.Array})
+		for a := range effects.Accesses(n.Stmt) {
+			declares := n.Kind == ir.Declare && a.Mode == effects.Write
+			if a.Var != nil && len(a.Var.Overlaps) > 0 && !declares {
+				all = append(all, access{a, n})
 			}
-			for _, arg := range args {
-				visit(arg, e.Op == ir.OpAddr)
-			}
-		}
-		if n.Src != nil {
-			visit(n.Src, false)
-		}
-		if n.Dst != nil && n.Kind != ir.Declare {
-			visit(n.Dst, true)
 		}
 	}
-	return slices.DeleteFunc(all, func(a access) bool { return len(a.Overlaps) == 0 })
+	return all
 }
 
-// mayConflict returns the pairs of variables that may overlap, of which some accesses touch both and write one.
+// mayConflict returns the pairs of accessed variables that may overlap, and of which at least one is written.
 func mayConflict(all []access) (pairs [][2]*ir.Var) {
-	var vars []*ir.Var
 	writes := map[*ir.Var]bool{}
 	for _, a := range all {
-		if _, seen := writes[a.Var]; !seen {
-			vars = append(vars, a.Var)
-		}
-		writes[a.Var] = writes[a.Var] || a.writes
+		writes[a.Var] = writes[a.Var] || a.writes()
 	}
-	slices.SortFunc(vars, byID)
+	vars := slices.SortedFunc(maps.Keys(writes), byID)
 	for i, a := range vars {
 		for _, b := range vars[i+1:] {
 			if (writes[a] || writes[b]) && slices.Contains(a.Overlaps, b) {
@@ -66,32 +54,28 @@ func mayConflict(all []access) (pairs [][2]*ir.Var) {
 // reorders reports whether some new nodes read and write other variables, or in another order, than the old did.
 // A load whose value was never used does not count.
 func (f *function) reorders(olds, nodes []*ir.Node) bool {
-	idle := func(a access) bool {
+	unused := func(a access) bool {
 		old := f.origin(a.node)
 		v := effects.Def(old.Stmt)
-		return old.Kind == ir.Assign && v != nil && f.movable(v) && !f.oldLive.before(v, old.Succ[0])
+		return old.Kind == ir.Assign && v != nil && f.movable(v) && !f.oldLive.Before(v, old.Succ[0])
 	}
-	return !slices.EqualFunc(slices.DeleteFunc(accesses(olds), idle), slices.DeleteFunc(accesses(nodes), idle),
+	return !slices.EqualFunc(slices.DeleteFunc(accesses(olds), unused), slices.DeleteFunc(accesses(nodes), unused),
 		func(a, b access) bool {
-			return a.Var == b.Var && a.writes == b.writes && a.node.Origin == b.node.Origin
+			return a.Var == b.Var && a.writes() == b.writes() && a.node.Origin == b.node.Origin
 		})
 }
 
-// needsWholeGuard returns the whole body if it must be guarded as one: a rule that may not allow for overlap has changed
-// accesses outside any loop, so there is no telling over what stretch it took arrays to be apart.
+// needsWholeGuard returns the whole body if it must be guarded as one. That is so if a rule that may assume arrays
+// apart has changed accesses outside any loop, since nothing then says over which statements it assumed that.
 func (f *function) needsWholeGuard() []stmtRange {
 	whole := f.wholeBody()
-	if f.reliance != Anywhere || slices.Contains(f.regionRanges(), whole) || mayConflict(accesses(f.old.Graph.Nodes)) == nil {
+	if f.reliance != Anywhere || slices.Contains(f.regionRanges(), whole) ||
+		mayConflict(accesses(f.old.Graph.Nodes)) == nil {
 		return nil
 	}
-	if slices.ContainsFunc(f.patches, func(n *ir.Node) bool {
-		return f.reorders([]*ir.Node{f.origin(n)},
-			[]*ir.Node{n})
-	}) ||
-		slices.ContainsFunc(f.regions, func(r *region) bool {
-			return !f.holdsLoop(r.stmtRange) &&
-				f.reorders(f.oldNodes(r.stmtRange), r.nodes)
-		}) {
+	patchReorders := func(n *ir.Node) bool { return f.reorders([]*ir.Node{f.origin(n)}, []*ir.Node{n}) }
+	regionReorders := func(r *region) bool { return !r.mayLoop() && f.reorders(r.oldNodes, r.nodes) }
+	if slices.ContainsFunc(f.patches, patchReorders) || slices.ContainsFunc(f.regions, regionReorders) {
 		return []stmtRange{whole}
 	}
 	return nil
@@ -99,8 +83,8 @@ func (f *function) needsWholeGuard() []stmtRange {
 
 // guardOverlap adds a condition for each pair of variables that the new text needs to be apart.
 func (w *writer) guardOverlap() {
-	olds := w.oldNodes(w.region.stmtRange)
-	if w.reliance == NotAtAll || !w.holdsLoop(w.region.stmtRange) && !w.reorders(olds, w.region.nodes) {
+	olds := w.region.oldNodes
+	if w.reliance == NotAtAll || !w.region.mayLoop() && !w.reorders(olds, w.region.nodes) {
 		return
 	}
 	all, prints := accesses(olds), map[*ir.Var]footprint{}
@@ -152,12 +136,12 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 			return footprint{address: csyntax.Prefix("&", name).To(csyntax.Long), end: size(name)}
 		case !object.Pointer && (object.Dims[0] != tree.Dim{}):
 			return footprint{address: name.To(csyntax.Long), end: size(name)}
-		case a.element == nil:
+		case len(a.Path()) == 0:
 			cannot(a.node, "this call may touch any part of "+w.name(v))
 		default:
-			low, high := w.extreme(a.element.Args[1], a.node, false), w.extreme(a.element.Args[1], a.node, true)
+			low, high := w.extreme(a.Path()[0], a.node, false), w.extreme(a.Path()[0], a.node, true)
 			if low == nil || high == nil {
-				cannot(a.node, "the range of "+quoted(a.element.Args[1])+" is not known")
+				cannot(a.node, "the range of "+quoted(a.Path()[0])+" is not known")
 			}
 			first, last = append(first, low), append(last, high)
 		}
@@ -170,19 +154,19 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 	return made
 }
 
-// rows returns the bytes in as many rows as the least or greatest of some subscripts plus a constant.
+// rows returns `(op(subscripts…) + plus) * row`, where op is min or max and row is the size of one row.
 func (w *writer) rows(op ir.Op, subscripts []*ir.Expr, plus int64, row csyntax.Expr) csyntax.Expr {
 	count := subscripts[0]
 	for _, e := range subscripts[1:] {
 		count = simplify(ir.Binary(op, count, e))
 	}
-	switch count = simplify(ir.Binary(ir.OpAdd, count, ir.IntConst(plus))); {
+	count = simplify(ir.Binary(ir.OpAdd, count, ir.IntConst(plus)))
+	switch {
 	case count.Equal(ir.IntConst(0)):
 		return csyntax.Integer(0)
 	case count.Equal(ir.IntConst(1)):
 		return row
 	}
-	w.inHeader = true
-	defer func() { w.inHeader = false }()
-	return csyntax.Binary(w.expr(count, nil).Expr, "*", row)
+	defer setUntil(&w.inHeader, true)()
+	return csyntax.Binary(w.plain(count), "*", row)
 }

@@ -13,29 +13,30 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
-// A printer writes the expressions of new nodes, in the old text's words where it can.
+// A printer writes the expressions of new nodes. It tries the text that stood in the same place (splice.go), then
+// any spelling of the same expression in the region, and last builds the expression from its operands.
 //
 // The old program is taken not to overflow. So an expression may be written as it was where it is still evaluated
-// as it was, and elsewhere only if its ranges show that it cannot overflow.
+// as it was, and elsewhere only if interval arithmetic shows that it cannot overflow.
 type printer struct {
 	*function
 	region    *region // nil for a patch
 	env       ranges.Env
-	wide      map[*ir.Var]bool           // the old variables that are a `long` here
-	spellings map[string]*lower.Spelling // those of the region, by their expression
-	constants []*lower.Spelling          // those of the headers of its loops
-	evaluated []*ir.Expr                 // what it always evaluated first, and does not change
-	depth     int                        // the ifs and loops of the region around what is being written
+	wide      map[*ir.Var]bool           // the old variables that are declared anew as `long` here
+	spellings map[string]*lower.Spelling // the region's, by their expression
+	constants []*lower.Spelling          // the constants in the headers of the region's loops
+	evaluated []*ir.Expr                 // invariant expressions that the old region always evaluated first
+	depth     int                        // how many ifs and loops of the region lie around what is being written
 
-	overflows []*ir.Expr // what could not be shown to fit any type
+	overflows []*ir.Expr // the expressions that could not be shown to fit any type
 	tooNarrow []*ir.Var  // the indices that were given a value too large for them
 
 	// Of the node that is being written:
-	node, original *ir.Node // model is the old node whose text it follows
-	runsAsBefore   bool     // it runs only when its model would
-	values         substitution
-	inHeader       bool
-	uncast         bool // it has needed no cast
+	node, original *ir.Node     // original is the old node whose text it follows
+	runsAsBefore   bool         // it runs only when original would have
+	values         substitution // what turns original into it, or nil
+	inHeader       bool         // constants may be written in terms of the macros in loop headers
+	uncast         bool         // it has needed no new cast
 }
 
 // A term is C with the value of some expression, and the range of that value if it is an integer.
@@ -58,19 +59,19 @@ func (f *function) newPrinter(r *region) *printer {
 		}
 	}
 	if r != nil {
-		p.indexSpellings(f.oldNodes(r.stmtRange))
+		p.indexSpellings(r.oldNodes)
 	}
 	return p
 }
 
-// indexSpellings notes how some old nodes spell their expressions.
+// indexSpellings fills in spellings and constants from old nodes.
 func (p *printer) indexSpellings(olds []*ir.Node) {
 	for _, old := range olds {
 		for _, s := range slices.Backward(p.old.Sites[old.ID].Known) {
 			switch key := s.Expr.String(); {
 			case !s.Whole || s.Number == 0:
 			case s.Expr.Op == ir.OpConst:
-				if old.Form >= ir.While && s.Expr.Type.IsInteger() {
+				if (old.Form == ir.While || isForPart(old)) && s.Expr.Type.IsInteger() {
 					p.constants = append(p.constants, s)
 				}
 			case p.spellings[key] == nil || isParenthesised(p.spellings[key], s):
@@ -99,7 +100,7 @@ func (p *printer) valuesOf(v *ir.Var) ranges.Range {
 	return typeRange(p.number(v))
 }
 
-// An assignedRange is the values that the statements written so far give a new variable.
+// An assignedRange holds the values that the statements written so far assign to a new variable.
 type assignedRange struct {
 	ranges.Range
 	widenings int
@@ -112,7 +113,7 @@ func (g assignedRange) orZero() ranges.Range {
 	return g.Range
 }
 
-// maxWidenings is how often the range of a new variable grows before it is taken to be that of a `long`.
+// maxWidenings is how often such a range may grow before it is widened to that of a `long`, so that retrying ends.
 const maxWidenings = 4
 
 // noteAssigned notes that a new variable is assigned some values.
@@ -121,25 +122,35 @@ func (p *printer) noteAssigned(v *ir.Var, values ranges.Range) {
 	if values.Within(g.orZero()) {
 		return
 	}
-	if g = (assignedRange{g.orZero().Join(values), g.widenings + 1}); g.widenings > maxWidenings {
+	g = assignedRange{g.orZero().Join(values), g.widenings + 1}
+	if g.widenings > maxWidenings {
 		g.Range = typeRange(csyntax.Long)
 	}
-	p.assigned[v], p.long[v], p.outdated = g, p.long[v] || !g.Fits(csyntax.Int), true
+	p.assigned[v] = g
+	p.long[v] = p.long[v] || !g.Fits(csyntax.Int)
+	p.outdated = true
 }
 
-// startNode starts on a node.
-func (p *printer) startNode(n, model *ir.Node) {
-	p.node, p.original, p.values, p.uncast = n, model, nil, true
-	p.runsAsBefore = !p.speculated(p.old.Sites[model.ID].Part) && !p.old.Sites[model.ID].Part.CountsDown()
-	if !n.Equal(model.Stmt) && !p.inForHeader() {
-		p.values = p.unify([]*ir.Node{model}, []*ir.Node{n})
+// startNode prepares to write n, following the text of an old node.
+func (p *printer) startNode(n, original *ir.Node) {
+	p.node, p.original = n, original
+	p.values = nil
+	p.uncast = true
+	p.runsAsBefore = !p.speculated(p.old.Sites[original.ID].Part) && !p.old.Sites[original.ID].Part.CountsDown()
+	if !n.Equal(original.Stmt) && !p.inForHeader() {
+		p.values = p.unify([]*ir.Node{original}, []*ir.Node{n})
 	}
 }
 
-// inForHeader reports whether the node or its model is part of a loop's header, whose values are what loop rules change.
-func (p *printer) inForHeader() bool { return max(p.node.Form, p.original.Form) >= ir.ForInit }
+// inForHeader reports whether the node or its original is part of a `for` header, whose values loop rules change.
+func (p *printer) inForHeader() bool { return isForPart(p.node) || isForPart(p.original) }
 
-// speculated reports whether what is being written has left a condition or a loop that held an old statement.
+func isForPart(n *ir.Node) bool {
+	return n.Form == ir.ForInit || n.Form == ir.ForTest || n.Form == ir.ForStep
+}
+
+// speculated reports whether what is being written may run when an old statement did not, because it has moved out of
+// an if or a loop that held that statement.
 func (p *printer) speculated(old *lower.Part) bool {
 	if p.region == nil || old == nil {
 		return false
@@ -160,12 +171,12 @@ func (f *function) surelyRuns(loop *lower.Part) bool {
 	if !loop.Canonical {
 		return false
 	}
-	init, test := f.old.Graph.Nodes[loop.First], f.old.Graph.Nodes[loop.Test]
+	init, test, _ := f.old.Header(loop)
 	holds, known := interp.Fold(bounds.Substitute(test.Src, map[*ir.Var]*ir.Expr{init.Dst.Var: init.Src}))
 	return known && holds.Bits != 0
 }
 
-// sameValue reports whether now, in the node, has the value that old had in its model.
+// sameValue reports whether now, in the node being written, has the value that old had in the original.
 func (p *printer) sameValue(old, now *ir.Expr) bool {
 	switch {
 	case !p.runsAsBefore:
@@ -196,7 +207,7 @@ func (p *printer) expr(e *ir.Expr, like *lower.Spelling) term {
 	return p.compose(e, like, 0)
 }
 
-// compose returns e, whose value is known to fit a C type if that is not zero.
+// compose returns e. Unless fits is zero, the value of e is known to fit that type.
 func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits csyntax.Number) term {
 	if like != nil && like.Whole {
 		if t, ok := p.editSpelling(e, like); ok {
@@ -214,14 +225,14 @@ func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits csyntax.Number)
 	case ir.OpIndex:
 		return p.element(e)
 	case ir.OpDeref, ir.OpAddr:
-		p.refuse(int(p.node.Pos)-1, "the rewrite makes %s, and pointers have no form in rewritten C", quoted(e))
+		p.refuseAt(p.node, "the rewrite makes %s, and pointers have no form in rewritten C", quoted(e))
 	}
 	if e.Type == ir.IntType || e.Op.IsComparison() && e.Args[0].Type == ir.IntType {
 		return p.integer(e, fits)
 	}
 	made := csyntax.Print(e, p.plain)
 	if name := csyntax.Library(e); name != "" && !p.file.Taken(name, p.old.Tree) {
-		p.refuse(int(p.node.Pos)-1, "the rewrite calls %s, so the file must include <math.h>", name)
+		p.refuseAt(p.node, "the rewrite calls %s, so the file must include <math.h>", name)
 	}
 	return p.term(made, e)
 }
@@ -233,8 +244,7 @@ func (p *printer) element(e *ir.Expr) term {
 	array := e.Args[0].Var
 	made := csyntax.Primary(p.name(array), p.number(array))
 	if !p.inC(array).Boxed {
-		defer func(was bool) { p.inHeader = was }(p.inHeader)
-		p.inHeader = false
+		defer setUntil(&p.inHeader, false)()
 		made.Text = csyntax.Print(e, func(arg *ir.Expr) csyntax.Expr {
 			if arg == e.Args[0] {
 				return made
@@ -245,7 +255,7 @@ func (p *printer) element(e *ir.Expr) term {
 	return p.term(made, e)
 }
 
-// findSpelling returns e as the model or the region spells it, if that is safe here.
+// findSpelling returns e as the original or the region spells it, if that is safe here.
 func (p *printer) findSpelling(e *ir.Expr) (term, bool) {
 	var found *lower.Spelling
 	for _, s := range slices.Backward(p.old.Sites[p.original.ID].Known) {
@@ -263,10 +273,10 @@ func (p *printer) findSpelling(e *ir.Expr) (term, bool) {
 	if found == nil || !found.Expr.Equal(e) || !p.keepsMeaning(found) || !computed && !p.fitsAsWritten(found) {
 		return term{}, false
 	}
-	return p.written(found, p.file.Text(found.Start, found.End), e), true
+	return p.written(found, p.file.TextOf(found.Span), e), true
 }
 
-// written returns e as text of the form of a spelling.
+// written returns text, which is e in the form of the spelling s, as a term.
 func (p *printer) written(s *lower.Spelling, text string, e *ir.Expr) term {
 	made := textOf(s, text)
 	if e.Type == ir.IntType && p.isWide(s) {
@@ -281,7 +291,7 @@ func (p *printer) isWide(s *lower.Spelling) bool {
 		return p.wide[s.Expr.Var]
 	}
 	operands := s.Kids
-	if s.Expr.Op == ir.OpShl || s.Expr.Op == ir.OpShr {
+	if s.Expr.Op.IsShift() {
 		operands = operands[:1]
 	}
 	isCast := s.Precedence == csyntax.PrecUnary && p.text[s.Start] == '('
@@ -316,7 +326,7 @@ func (p *printer) cannotOverflow(nodes []*ir.Node) bool {
 // nearby is how far a bound may lie from a named constant and still be written in terms of it.
 const nearby = 64
 
-// constant returns a literal. In a loop's header it goes back to the macro that it most likely came from.
+// constant returns a literal. In a loop's header it prefers the nearest named constant: `N - 1` rather than `63`.
 func (p *printer) constant(e *ir.Expr) term {
 	if !p.inHeader || e.Type != ir.IntType {
 		return p.term(csyntax.Literal(e), e)
@@ -335,8 +345,7 @@ func (p *printer) constant(e *ir.Expr) term {
 	if nearest == nil || !slices.ContainsFunc(p.file.TokensIn(nearest.Start, nearest.End), isWord) {
 		return p.term(csyntax.Literal(e), e)
 	}
-	named := csyntax.Expr{Text: p.file.Text(nearest.Start,
-		nearest.End), Number: nearest.Number, Precedence: nearest.Precedence}
+	named := textOf(nearest, p.file.TextOf(nearest.Span))
 	if by := e.Int() - nearest.Expr.Int(); by < 0 {
 		named = csyntax.Binary(named, "-", csyntax.Integer(-by))
 	} else if by > 0 {

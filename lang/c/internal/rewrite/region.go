@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"transcheck/ir"
@@ -11,7 +12,14 @@ import (
 	"transcheck/loopnest"
 )
 
-// A stmtRange is the statements parent.Kids[from:to]. Only a block has runs of more than one.
+// This file chooses the regions. It starts from the statement around each difference that is no patch, and grows and
+// merges these ranges until nothing more is needed. Then:
+//
+// No macro call reaches over a region's ends, and no jump leads into it. Each new edge that leaves a region leads
+// where its old text could go, or to the exit. Each edge outside the regions is one that the unchanged text already
+// has.
+
+// A stmtRange is the statements parent.Kids[from:to]. Only in a block can it hold more than one.
 type stmtRange struct {
 	parent   *lower.Part
 	from, to int
@@ -27,9 +35,16 @@ func (r stmtRange) span() tree.Span {
 	return tree.Span{Start: r.first().Start, End: r.last().Span.End, Whole: r.first().Whole && r.last().Whole}
 }
 
-func (r stmtRange) walk(visit func(*lower.Part)) {
-	for _, p := range r.parts() {
-		p.Walk(visit)
+// all yields the statements and those within them, in source order.
+func (r stmtRange) all() iter.Seq[*lower.Part] {
+	return func(yield func(*lower.Part) bool) {
+		for _, top := range r.parts() {
+			for p := range top.All() {
+				if !yield(p) {
+					return
+				}
+			}
+		}
 	}
 }
 
@@ -41,6 +56,12 @@ func (r stmtRange) holds(p *lower.Part) bool {
 	return p != nil && r.from <= p.Index && p.Index < r.to
 }
 
+// mayLoop reports whether the statements hold a loop or a goto.
+func (r stmtRange) mayLoop() bool {
+	loops := func(p *lower.Part) bool { return p.IsLoop() || p.Kind == tree.Goto }
+	return slices.ContainsFunc(slices.Collect(r.all()), loops)
+}
+
 func (f *function) wholeBody() stmtRange {
 	if len(f.old.Body.Kids) == 0 {
 		f.refuse(f.old.Body.Start, "the rewrite adds statements to an empty function")
@@ -48,7 +69,7 @@ func (f *function) wholeBody() stmtRange {
 	return stmtRange{f.old.Body, 0, len(f.old.Body.Kids)}
 }
 
-// rangeOf returns the run of one statement; the whole body for the entry's or the exit's, which is nil.
+// rangeOf returns the range of one statement. The entry and the exit have a nil p, and get the whole body.
 func (f *function) rangeOf(p *lower.Part) stmtRange {
 	if p != nil && p.Kind == tree.Declarator {
 		p = p.Parent
@@ -59,7 +80,7 @@ func (f *function) rangeOf(p *lower.Part) stmtRange {
 	return stmtRange{p.Parent, p.Index, p.Index + 1}
 }
 
-// cover returns the least run that holds both.
+// cover returns the least range that holds both a and b.
 func (f *function) cover(a, b stmtRange) stmtRange {
 	for {
 		for inner := b; ; inner = f.rangeOf(inner.parent) {
@@ -74,14 +95,15 @@ func (f *function) cover(a, b stmtRange) stmtRange {
 	}
 }
 
-// A region is a run that is written anew. Control enters it in one place, and leaves as the old text could.
+// A region is a range of statements that is written anew.
 type region struct {
 	stmtRange
-	nodes    []*ir.Node     // in the new graph, in source order
+	oldNodes []*ir.Node
+	nodes    []*ir.Node     // the new nodes whose origins are in oldNodes, in source order
 	entry    *ir.Node       // where control goes from its start; outside it if it only jumps
-	tests    map[int32]bool // the old conditions of which it still has a copy
-	keepsOld bool           // its old text is the other branch of a guard
 	exits    []exit         // the first is its end
+	tests    map[int32]bool // the IDs of the old conditions of which it still has a copy
+	keepsOld bool           // its old text is the other branch of a guard
 }
 
 // An exit is a way to leave a region.
@@ -90,35 +112,31 @@ type exit struct {
 	jump *lower.Part // the old break, continue or goto; nil for the region's end
 }
 
-func (f *function) oldNodes(r stmtRange) []*ir.Node {
-	return f.old.Graph.Nodes[r.first().First:r.last().End]
-}
-
 func (f *function) regionRanges() []stmtRange {
-	runs := make([]stmtRange, len(f.regions))
+	ranges := make([]stmtRange, len(f.regions))
 	for i, r := range f.regions {
-		runs[i] = r.stmtRange
+		ranges[i] = r.stmtRange
 	}
-	return runs
+	return ranges
 }
 
 func (f *function) findRegions() {
-	var runs []stmtRange
+	var ranges []stmtRange
 	for _, n := range f.now.Nodes {
 		if !f.differs(n) {
 			continue
 		}
 		if loop := f.controlledLoop(f.origin(n)); loop != nil {
-			runs = append(runs, f.wholeLoop(loop))
+			ranges = append(ranges, f.wholeLoop(loop))
 		} else if !f.patchable(n) {
-			runs = append(runs, f.rangeOf(f.old.Sites[n.Origin].Part))
+			ranges = append(ranges, f.rangeOf(f.old.Sites[n.Origin].Part))
 		}
 	}
-	f.growRegions(runs)
+	f.growRegions(ranges)
 }
 
-// controlledLoop returns the old loop whose iterations a change to a node may have changed, or nil: the node is a way out
-// of it, or sets what its head tests.
+// controlledLoop returns the old loop whose iterations may change if an old node does, or nil: the node is an exit of
+// the loop, or assigns a variable that its head tests. Such a loop is written anew as a whole.
 func (f *function) controlledLoop(old *ir.Node) *loopnest.Loop {
 	loop := f.forest().Innermost(old)
 	if old.Kind == ir.Assign && f.forest().Loop(old.Succ[0]) != nil {
@@ -127,7 +145,7 @@ func (f *function) controlledLoop(old *ir.Node) *loopnest.Loop {
 	switch {
 	case loop == nil:
 		return nil
-	case f.reliance == NotAtAll: // the changes keep each value, unless they have made a `for` of it
+	case f.reliance == NotAtAll: // the changes keep each value, so only a loop that became a `for` is written anew
 		if f.now.Nodes[loop.Head.ID].Form != ir.ForTest && !f.now.Nodes[loop.Head.ID].Removed ||
 			loop.Head.Form == ir.ForTest {
 			return nil
@@ -140,7 +158,7 @@ func (f *function) controlledLoop(old *ir.Node) *loopnest.Loop {
 	return nil
 }
 
-// wholeLoop returns the run that holds a loop, with the statement that starts its index.
+// wholeLoop returns the range that holds a loop and the statement that initialises its index.
 func (f *function) wholeLoop(loop *loopnest.Loop) stmtRange {
 	r := f.rangeOf(f.old.Sites[loop.Head.ID].Part)
 	for _, n := range loop.Nodes {
@@ -173,10 +191,10 @@ func (f *function) patchable(n *ir.Node) bool {
 	return n.Kind == ir.Assign || n.Kind == ir.Call || n.Kind == ir.Write
 }
 
-// growRegions grows some runs until each can be a region, and all else in the text is right as it stands.
-func (f *function) growRegions(runs []stmtRange) {
+// growRegions grows ranges until each can be a region, and the text outside them is right as it stands.
+func (f *function) growRegions(ranges []stmtRange) {
 	for {
-		f.partition(f.merged(runs))
+		f.partition(f.merged(ranges))
 		more := f.unwritableEdges()
 		if len(more) == 0 {
 			more = slices.Concat(f.outOfScope(), f.needsWholeGuard())
@@ -184,23 +202,24 @@ func (f *function) growRegions(runs []stmtRange) {
 		if len(more) == 0 {
 			return
 		}
-		if runs = append(f.regionRanges(), more...); slices.Equal(f.merged(runs), f.regionRanges()) {
+		ranges = append(f.regionRanges(), more...)
+		if slices.Equal(f.merged(ranges), f.regionRanges()) {
 			f.refuse(more[0].first().Start, "the rewritten flow of control has no form in C")
 		}
 	}
 }
 
-// merged returns some runs in order, each closed, with those that overlap joined.
-func (f *function) merged(runs []stmtRange) []stmtRange {
-	runs = slices.Clone(runs)
-	for i, r := range runs {
-		runs[i] = f.closed(r)
+// merged closes each range, joins those that overlap, and returns them in source order.
+func (f *function) merged(ranges []stmtRange) []stmtRange {
+	ranges = slices.Clone(ranges)
+	for i, r := range ranges {
+		ranges[i] = f.closed(r)
 	}
-	slices.SortFunc(runs, func(a, b stmtRange) int {
+	slices.SortFunc(ranges, func(a, b stmtRange) int {
 		return cmp.Or(a.span().Start-b.span().Start, b.span().End-a.span().End)
 	})
 	var made []stmtRange
-	for _, r := range runs {
+	for _, r := range ranges {
 		for len(made) > 0 && made[len(made)-1].span().End > r.span().Start {
 			if last := made[len(made)-1]; last.holds(r.first()) && last.holds(r.last()) {
 				r = last
@@ -214,11 +233,11 @@ func (f *function) merged(runs []stmtRange) []stmtRange {
 	return made
 }
 
-// closed grows a run until no macro reaches over its ends and no jump leads into it.
+// closed grows a range until no macro call reaches over its ends and no jump leads into it.
 func (f *function) closed(r stmtRange) stmtRange {
 	for {
 		grown := r
-		r.walk(func(p *lower.Part) {
+		for p := range r.all() {
 			from := p.Jumps
 			if p.Kind == tree.Case {
 				from = []*lower.Part{f.old.Target(p)}
@@ -226,7 +245,7 @@ func (f *function) closed(r stmtRange) stmtRange {
 			for _, jump := range from {
 				grown = f.cover(grown, f.rangeOf(jump))
 			}
-		})
+		}
 		switch block := r.parent.Kind == tree.Block; {
 		case grown != r:
 			r = grown
@@ -247,18 +266,21 @@ func (f *function) closed(r stmtRange) stmtRange {
 }
 
 // partition makes the regions, and gives each the nodes that come from its statements.
-func (f *function) partition(runs []stmtRange) {
-	f.regions, f.patches, f.owner = nil, nil, make([]*region, len(f.old.Graph.Nodes))
-	for _, r := range runs {
+func (f *function) partition(ranges []stmtRange) {
+	f.regions, f.patches = nil, nil
+	f.owner = make([]*region, len(f.old.Graph.Nodes))
+	for _, r := range ranges {
 		made := &region{stmtRange: r, tests: map[int32]bool{}}
+		made.oldNodes = f.old.Graph.Nodes[r.first().First:r.last().End]
 		f.regions = append(f.regions, made)
-		for _, old := range f.oldNodes(r) {
+		for _, old := range made.oldNodes {
 			f.owner[old.ID] = made
 		}
 	}
 	for n := range f.now.All() {
 		if r := f.ownerOf(n); r != nil {
-			r.nodes, r.tests[n.Origin] = append(r.nodes, n), r.tests[n.Origin] || n.Kind == ir.Cond
+			r.nodes = append(r.nodes, n)
+			r.tests[n.Origin] = r.tests[n.Origin] || n.Kind == ir.Cond
 		} else if f.differs(n) {
 			f.patches = append(f.patches, n)
 		}
@@ -268,14 +290,15 @@ func (f *function) partition(runs []stmtRange) {
 	}
 	for _, r := range f.regions {
 		r.exits = []exit{{to: f.successorFor(f.old.Leads(r.last(), true))}}
-		r.walk(func(p *lower.Part) {
+		for p := range r.all() {
 			if target := f.old.Target(p); target != nil && !r.holds(target) {
 				r.exits = append(r.exits, exit{f.successorFor(f.old.Leads(p, false)), p})
 			}
-		})
+		}
 	}
 }
 
+// ownerOf returns the region of a new node, or nil.
 func (f *function) ownerOf(n *ir.Node) *region {
 	if f.inserted(n) && f.old.Sites[n.Origin].Part == nil {
 		return f.regions[0] // it was made for the entry or the exit, so that is the whole body
@@ -283,7 +306,7 @@ func (f *function) ownerOf(n *ir.Node) *region {
 	return f.owner[n.Origin]
 }
 
-// successorFor returns the node to which the text now leads where it led to an old one.
+// successorFor returns the new node to which unchanged text leads, where it led to the old node with an ID.
 func (f *function) successorFor(old int32) *ir.Node {
 	if r := f.owner[old]; r != nil {
 		return f.entryOf(r)
@@ -291,7 +314,8 @@ func (f *function) successorFor(old int32) *ir.Node {
 	return f.now.Nodes[old]
 }
 
-// entryOf decides where a region leads. misfits finds the edges that disagree.
+// entryOf returns the node at which control enters a region. It takes the first evidence that it finds;
+// unwritableEdges then finds any edge that disagrees.
 func (f *function) entryOf(r *region) *ir.Node {
 	if r.entry != nil {
 		return r.entry
@@ -324,23 +348,24 @@ func (f *function) entryOf(r *region) *ir.Node {
 	return r.entry
 }
 
-// unwritableEdges returns runs that hold the edges which the text cannot yet show.
+// unwritableEdges returns ranges that hold the new edges for which the present regions have no text.
 func (f *function) unwritableEdges() (more []stmtRange) {
-	leave := func(r *region, to *ir.Node) {
+	checkEdge := func(r *region, to *ir.Node) {
 		if f.ownerOf(to) != r && to != f.now.Exit &&
 			!slices.ContainsFunc(r.exits, func(e exit) bool { return e.to == to }) {
 			more = append(more, f.enclosing(r.stmtRange, f.old.Sites[to.Origin].Part))
 		}
 	}
 	for _, r := range f.regions {
-		leave(r, r.entry)
+		checkEdge(r, r.entry)
 	}
 	for n := range f.now.All() {
+		if !f.reached[n.ID] {
+			continue
+		}
 		for slot, to := range n.Succs() {
-			if r := f.ownerOf(n); !f.reached[n.ID] {
-				break
-			} else if r != nil {
-				leave(r, to)
+			if r := f.ownerOf(n); r != nil {
+				checkEdge(r, to)
 			} else if to != f.successorFor(f.origin(n).Succ[slot].ID) {
 				more = append(more, f.rangeOf(f.old.Sites[n.ID].Part))
 			}
@@ -349,7 +374,7 @@ func (f *function) unwritableEdges() (more []stmtRange) {
 	return more
 }
 
-// enclosing returns a run larger than r that holds p, which may be nil.
+// enclosing returns a range that is larger than r and holds p, which may be nil.
 func (f *function) enclosing(r stmtRange, p *lower.Part) stmtRange {
 	if p != nil && !r.holds(p) {
 		return f.cover(r, f.rangeOf(p))

@@ -9,17 +9,21 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
-// A reusedStmt is a stretch of new nodes that an old statement's text still stands for.
+// This file finds the old statements whose text can be copied into a region. A sequence of new nodes matches an old
+// statement if it has that statement's nodes in the same order, joined by the same edges, and equal but for one
+// substitution of variables. So each copy of an unrolled body keeps its macros, comments and layout.
+
+// A reusedStmt is a sequence of new nodes that is printed as an old statement's text.
 type reusedStmt struct {
 	part      *lower.Part
 	nodes     []*ir.Node
 	next      *ir.Node // where control goes from its end; nil if it never gets there
 	values    substitution
-	private   map[*ir.Var]bool // the variables that its text declares, or that it has no need of
+	private   map[*ir.Var]bool // the variables that its text declares, or that it does not name
 	continues bool             // it holds a `continue` of the loop around it
 }
 
-// reusedAt returns the largest atom that starts some nodes, or nil.
+// reusedAt returns the largest old statement that matches a prefix of nodes, or nil.
 func (w *writer) reusedAt(nodes []*ir.Node) (largest *reusedStmt) {
 	first := nodes[0].Origin
 	if form := nodes[0].Form; (form == ir.ForInit || form == ir.ForStep) && form != w.origin(nodes[0]).Form {
@@ -45,10 +49,10 @@ func (w *writer) mayReuse(p *lower.Part) bool {
 	return true
 }
 
-// isFixed reports whether a declarator declares something other than a scalar that we can declare anew.
+// isFixed reports whether a declarator must keep its text, since it declares no movable scalar or defines a type.
 func (f *function) isFixed(p *lower.Part) bool {
 	v := f.variableOf(p.Object)
-	return v == nil || !f.movable(v) || strings.Contains(f.file.Text(p.Parent.Head.Start, p.Parent.Head.End), "{")
+	return v == nil || !f.movable(v) || strings.Contains(f.file.TextOf(p.Parent.Head), "{")
 }
 
 func (w *writer) match(p *lower.Part, nodes []*ir.Node) *reusedStmt {
@@ -57,13 +61,14 @@ func (w *writer) match(p *lower.Part, nodes []*ir.Node) *reusedStmt {
 		!w.matchEdges(r) || !w.matchJumps(r) || !w.matchScopes(r) {
 		return nil
 	}
-	if !slices.EqualFunc(nodes, olds, func(n, old *ir.Node) bool { return n.Equal(old.Stmt) }) {
-		if r.values = w.unify(olds, nodes); r.values == nil || !w.needsItsText(p) || !w.substitutable(p.Span, r.values) {
+	if !sameStmts(nodes, olds) {
+		r.values = w.unify(olds, nodes)
+		if r.values == nil || !w.needsItsText(p) || !w.substitutable(p.Span, r.values) {
 			return nil
 		}
 	}
 	for v := range w.choices.widened {
-		if r.private[v] && slices.Contains(variables(nodes...), v) ||
+		if r.private[v] && anyMentions(nodes, v) ||
 			slices.ContainsFunc(nodes, func(n *ir.Node) bool { return !widenable(n.Stmt, v) }) {
 			return nil
 		}
@@ -71,19 +76,22 @@ func (w *writer) match(p *lower.Part, nodes []*ir.Node) *reusedStmt {
 	return r
 }
 
-// needsItsText reports whether a changed statement is better kept, with names replaced, than made of its parts.
-func (w *writer) needsItsText(p *lower.Part) (needs bool) {
-	if len(p.Kids) == 0 {
-		return w.old.Sites[p.First].Own == nil || p.Kind == tree.Declarator
+// needsItsText reports whether a changed statement must be copied with names replaced, because printing it from its
+// nodes would lose its form.
+func (w *writer) needsItsText(whole *lower.Part) bool {
+	if len(whole.Kids) == 0 {
+		return w.old.Sites[whole.First].Own == nil || whole.Kind == tree.Declarator
 	}
-	p.Walk(func(p *lower.Part) {
-		needs = needs || p.Kind == tree.Switch || p.Kind == tree.Do || p.Kind == tree.Label || !p.Whole ||
-			p.Kind == tree.Declarator && w.isFixed(p) || p.Kind == tree.For && !p.Canonical
-	})
-	return needs
+	for p := range whole.All() {
+		if p.Kind == tree.Switch || p.Kind == tree.Do || p.Kind == tree.Label || !p.Whole ||
+			p.Kind == tree.Declarator && w.isFixed(p) || p.Kind == tree.For && !p.Canonical {
+			return true
+		}
+	}
+	return false
 }
 
-// matchEdges reports whether the nodes are joined as the old ones were, with one way in and one way out.
+// matchEdges reports whether the nodes are joined as the old ones were, with one entry and one exit. It sets r.next.
 func (w *writer) matchEdges(r *reusedStmt) bool {
 	inside, end := setOf(r.nodes), w.old.Leads(r.part, true)
 	if w.old.Leads(r.part, false) != r.part.First {
@@ -114,28 +122,28 @@ func (w *writer) matchEdges(r *reusedStmt) bool {
 
 // matchJumps reports whether the statement's jumps and labels would keep their meaning wherever it stood.
 func (w *writer) matchJumps(r *reusedStmt) bool {
-	whole, closed := stmtRange{r.part.Parent, r.part.Index, r.part.Index + 1}, true
-	r.part.Walk(func(p *lower.Part) {
+	whole := stmtRange{r.part.Parent, r.part.Index, r.part.Index + 1}
+	for p := range r.part.All() {
 		switch target := w.old.Target(p); {
 		case slices.ContainsFunc(p.Jumps, func(jump *lower.Part) bool { return !whole.holds(jump) }):
-			closed = false
+			return false
 		case target == nil || whole.holds(target):
 		case p.Kind == tree.Continue && target == r.part.Parent && r.next != nil && r.next.Form == ir.ForStep:
 			r.continues = true
 		default:
-			closed = false
+			return false
 		}
-	})
-	return closed
+	}
+	return true
 }
 
-// matchScopes reports whether the variables that the text keeps to itself are still needed nowhere else.
+// matchScopes sets r.private, and reports whether no value of those variables flows into or out of the statement.
 func (w *writer) matchScopes(r *reusedStmt) bool {
 	r.private = map[*ir.Var]bool{}
 	for _, v := range variables(w.old.Graph.Nodes[r.part.First:r.part.End]...) {
 		declared := r.part.Kind == tree.Declarator && w.variableOf(r.part.Object) == v
-		if r.private[v] = !declared && !w.inScopeAt(v, r.part.Start); r.private[v] && w.movable(v) &&
-			w.affected[v] && (w.live.before(v, r.nodes[0]) || w.live.after(v, r.nodes)) {
+		r.private[v] = !declared && !w.inScopeAt(v, r.part.Start)
+		if r.private[v] && w.movable(v) && w.affected[v] && (w.live.Before(v, r.nodes[0]) || w.liveAfter(v, r.nodes)) {
 			return false
 		}
 	}

@@ -1,11 +1,3 @@
-// Package rewrite carries the changes to a program's graphs back into the C text that it was read from.
-//
-// It knows nothing of rules. It compares each new graph with the old, and finds the least runs of statements that
-// hold the differences (region.go). A node that only has a new statement is patched where it stands. A region is
-// laid out anew, from the text of the statements that are still whole (atom.go) and from the graph for the rest.
-// New arithmetic is done in a type in which it cannot overflow (integer.go). What must hold for the result to be
-// right and is not known, that arrays are apart or that a 64-bit bound is not huge, is tested at run time, with
-// the old text as the other branch (guard.go). What cannot be written is refused, with its place and the cause.
 package rewrite
 
 import (
@@ -16,6 +8,7 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/ir/liveness"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
@@ -59,55 +52,65 @@ func Text(unit *lower.Unit, after *ir.Program, reliance func(*ir.Func) Reliance)
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	source, at := unit.File.Source.Text, 0
 	for _, e := range edits {
-		text, at = append(append(text, source[at:max(at, e.start)]...), e.text...), e.end
+		text = append(text, source[at:max(at, e.start)]...)
+		text = append(text, e.text...)
+		at = e.end
 	}
 	return append(text, source[at:]...), nil
 }
 
-// A function is the state of rewriting one.
+// A function is the state of rewriting one function.
 type function struct {
 	old      *lower.Func
 	unit     *lower.Unit
 	file     *tree.File
-	now      *ir.Func
+	now      *ir.Func // the rewritten graph
 	reliance Reliance
 	style
 
+	// Facts about the two graphs.
 	reached       []bool // by ID in now
-	live, oldLive *liveness
-	indices       map[*ir.Var]bool // of the old `for` loops
-	affected      map[*ir.Var]bool // a statement that changed mentions or mentioned them
-	sharedVars    []*ir.Var        // the new variables that the top of the body declares
-	regions       []*region
-	owner         []*region     // by old ID
-	patches       []*ir.Node    // the changed nodes outside regions
-	zeroed        []*lower.Part // the declarators that gain ` = 0`
-	oldLoops      *loopnest.Forest
-	knownPragmas  []pragma
+	live, oldLive *liveness.Analysis
+	indices       map[*ir.Var]bool // the indices of the old `for` loops
+	affected      map[*ir.Var]bool // the variables that a changed statement mentions, or mentioned
+	oldLoops      *loopnest.Forest // made on first use
+	pragmas       []pragma
 
-	names    map[*ir.Var]string // of the variables that C does not have yet
-	taken    map[string]bool
-	long     map[*ir.Var]bool // those of them that an `int` cannot hold
+	// The plan, which region.go and scope.go make.
+	regions    []*region     // in source order, and disjoint
+	owner      []*region     // by old ID; nil for a node outside the regions
+	patches    []*ir.Node    // the changed nodes outside the regions
+	zeroed     []*lower.Part // the declarators that gain ` = 0`
+	sharedVars []*ir.Var     // the new variables that the top of the body declares
+
+	// What printing has found out about the variables that rules made.
+	names    map[*ir.Var]string
+	taken    map[string]bool  // the fresh names that have been given out
+	long     map[*ir.Var]bool // an `int` cannot hold its values
 	assigned map[*ir.Var]assignedRange
-	counters map[*ir.Var]bool // those that are the index of a `for`, and may hold whatever their type does
-	outdated bool             // one of those three has grown, so what has been written is out of date
+	counters map[*ir.Var]bool // it is the index of a `for`, so it may hold any value of its type
+	outdated bool             // long, assigned or counters has grown, so the text must be made again
 }
 
 // newFunction returns nil if nothing has changed.
 func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func) *function {
-	f := &function{old: old, unit: unit, file: unit.File, now: now}
+	f := &function{
+		old: old, unit: unit, file: unit.File, now: now, indices: map[*ir.Var]bool{}, affected: map[*ir.Var]bool{},
+		names: map[*ir.Var]string{}, taken: map[string]bool{}, long: map[*ir.Var]bool{},
+		assigned: map[*ir.Var]assignedRange{}, counters: map[*ir.Var]bool{},
+	}
 	if !slices.ContainsFunc(now.Nodes, func(n *ir.Node) bool { return f.differs(n) || f.rewired(n) }) {
 		return nil
 	}
-	f.style, f.reached = styleOf(f.file, old.Body), now.Reachable()
-	f.live, f.oldLive = newLiveness(now), newLiveness(old.Graph)
-	f.indices, f.names, f.taken, f.long = map[*ir.Var]bool{}, map[*ir.Var]string{}, map[string]bool{}, map[*ir.Var]bool{}
+	f.style = styleOf(f.file, old.Body)
+	f.pragmas = f.findPragmas()
+	f.reached = now.Reachable()
+	f.live, f.oldLive = liveness.New(now, takesAddress), liveness.New(old.Graph, takesAddress)
 	for n := range old.Graph.All() {
 		if n.Form == ir.ForInit {
 			f.indices[n.Dst.Var] = true
 		}
 	}
-	f.affected, f.counters, f.assigned = map[*ir.Var]bool{}, map[*ir.Var]bool{}, map[*ir.Var]assignedRange{}
 	for _, n := range now.Nodes {
 		if f.differs(n) {
 			for _, v := range variables(n, f.origin(n)) {
@@ -123,7 +126,7 @@ func (f *function) inserted(n *ir.Node) bool { return int(n.ID) >= len(f.old.Gra
 // origin returns the old node that n is, is a copy of, or was made for.
 func (f *function) origin(n *ir.Node) *ir.Node { return f.old.Graph.Nodes[n.Origin] }
 
-// differs reports whether n has come, has gone, or has another statement.
+// differs reports whether n was inserted or removed, or has another statement than its origin.
 func (f *function) differs(n *ir.Node) bool {
 	if f.inserted(n) {
 		return !n.Removed
@@ -140,6 +143,11 @@ func (f *function) refuse(offset int, format string, args ...any) {
 	panic(f.file.Source.Errorf(ir.Pos(offset+1), format, args...))
 }
 
+func (f *function) refuseAt(n *ir.Node, format string, args ...any) {
+	f.refuse(int(n.Pos)-1, format, args...)
+}
+
+// edits plans and prints the function, again and again until printing revises nothing.
 func (f *function) edits() []edit {
 	f.checkTypeNames()
 	f.findRegions()
@@ -155,7 +163,7 @@ func (f *function) edits() []edit {
 	}
 }
 
-// write returns the edits, or else a run that must first become a region.
+// write returns the edits, or else a range of statements that must first become a region.
 func (f *function) write() ([]edit, *stmtRange) {
 	var edits []edit
 	f.sharedVars = f.sharedVariables()
@@ -164,7 +172,10 @@ func (f *function) write() ([]edit, *stmtRange) {
 		if whole := f.wholeBody(); guarded && r.stmtRange != whole && !f.oldTextStillWorks(r) {
 			return nil, &whole
 		}
-		f.outdated, r.keepsOld = f.outdated || guarded && !r.keepsOld, r.keepsOld || guarded
+		if guarded && !r.keepsOld {
+			r.keepsOld = true
+			f.outdated = true // its old text may name what an earlier region declares
+		}
 		edits = append(edits, made)
 	}
 	for _, n := range f.patches {
@@ -188,7 +199,7 @@ func (f *function) write() ([]edit, *stmtRange) {
 // isNew reports whether a rule made v.
 func (f *function) isNew(v *ir.Var) bool { return int(v.ID) >= len(f.old.Vars) }
 
-// inC returns what v is in C; nothing if a rule made it.
+// inC returns the C variable that v models, or the zero value if a rule made v.
 func (f *function) inC(v *ir.Var) lower.Variable {
 	if f.isNew(v) {
 		return lower.Variable{}
@@ -229,7 +240,7 @@ func (f *function) number(v *ir.Var) csyntax.Number {
 	return csyntax.NumberOf(v.Type)
 }
 
-// typeRange returns the values that a C type holds, or nothing if it is a float.
+// typeRange returns the values of a C integer type, and the zero Range for any other type.
 func typeRange(n csyntax.Number) ranges.Range {
 	if n == 0 || n.IsFloat() {
 		return ranges.Range{}

@@ -7,14 +7,14 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/effects"
 	"transcheck/ir/text"
-	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 )
 
-// A variable of a graph belongs to its whole function and starts as zero. One of C has a scope, and starts as
-// nothing each time control enters that. This file keeps the two in step.
+// A variable of a graph belongs to its whole function and starts as zero. A variable of C has a scope, and is unset
+// each time control enters that. This file uses liveness to declare each variable in the innermost scope that holds
+// all its live ranges, and initialises it to zero where that first value may be read.
 
-// inScopeAt reports whether v is declared at an offset. One that a rule made will be.
+// inScopeAt reports whether v can be named at an offset. One that a rule made always can, since we declare it.
 func (f *function) inScopeAt(v *ir.Var, offset int) bool {
 	inC := f.inC(v)
 	if f.isNew(v) || inC.Name == "" && int(v.ID) < len(f.old.Graph.Params) { // an extent is passed but never written
@@ -41,15 +41,15 @@ func (f *function) variableOf(o *tree.Object) *ir.Var {
 	return f.old.VarOf[o]
 }
 
-// outOfScope returns runs that hold the values which would cross the edge of their variable's scope.
+// outOfScope returns the ranges to which regions must grow so that no value leaves its variable's scope.
 func (f *function) outOfScope() (more []stmtRange) {
 	for _, r := range f.regions {
 		for _, v := range variables(r.nodes...) {
 			switch {
 			case f.isNew(v) || f.inScopeAt(v, r.span().Start) || r.stmtRange == f.wholeBody():
 			case !f.movable(v) && !slices.ContainsFunc(f.inC(v).Objects, r.declares),
-				f.movable(v) && f.live.before(v, r.entry) && !f.live.unassignedAt(v, r.entry),
-				f.movable(v) && f.live.after(v, r.nodes) && !f.inScopeAt(v, r.span().End):
+				f.movable(v) && f.live.Before(v, r.entry) && !f.unassignedAt(v, r.entry),
+				f.movable(v) && f.liveAfter(v, r.nodes) && !f.inScopeAt(v, r.span().End):
 				more = append(more, f.enclosing(r.stmtRange, nil))
 			}
 		}
@@ -59,24 +59,24 @@ func (f *function) outOfScope() (more []stmtRange) {
 
 func (r *region) declares(o *tree.Object) bool { return r.span().Holds(o.Scope.Start) }
 
-// uninitialised finds the declarations outside regions past which a rewrite has made a value flow. If that is the
-// first zero they are to be given it, and otherwise it returns their scopes.
+// uninitialised finds the declarations outside regions at which the variable is now live. If the value is the first
+// zero, it adds the declarator to f.zeroed. Otherwise the declaration must move, so it returns the enclosing block.
 func (f *function) uninitialised() (more []stmtRange) {
 	f.zeroed = nil
-	f.old.Body.Walk(func(p *lower.Part) {
+	for p := range f.old.Body.All() {
 		v := f.variableOf(p.Object)
 		if v == nil || !f.affected[v] || v.Type.Kind == ir.Array || p.Object.Storage != tree.Local ||
 			f.regionAt(p.Start) != nil {
-			return
+			continue
 		}
 		switch at := f.successorFor(f.old.Leads(p, false)); {
-		case !f.live.before(v, at):
-		case len(p.Object.Init) == 0 && p.Whole && (f.live.unassignedAt(v, at) || !f.movable(v)):
+		case !f.live.Before(v, at):
+		case len(p.Object.Init) == 0 && p.Whole && (f.unassignedAt(v, at) || !f.movable(v)):
 			f.zeroed = append(f.zeroed, p)
 		case f.movable(v):
 			more = append(more, f.rangeOf(p.Parent.Parent))
 		}
-	})
+	}
 	return more
 }
 
@@ -94,9 +94,9 @@ func (f *function) regionAt(offset int) *region {
 	return f.regions[i]
 }
 
-// isLocalTo reports whether no value of v comes into a region or leaves it.
+// isLocalTo reports whether no value of v flows into a region or out of it.
 func (f *function) isLocalTo(v *ir.Var, r *region) bool {
-	return f.movable(v) && !f.live.before(v, r.entry) && !f.live.after(v, r.nodes)
+	return f.movable(v) && !f.live.Before(v, r.entry) && !f.liveAfter(v, r.nodes)
 }
 
 // sharedVariables returns the variables that rules made and that no one region can declare.
@@ -117,7 +117,7 @@ func (f *function) topDeclarations() []edit {
 	var text strings.Builder
 	for _, v := range f.sharedVars {
 		text.WriteString(f.newline + f.indent(f.column(f.old.Body.Kids[0].Start)) + f.number(v).String() + " " + f.name(v))
-		if f.live.before(v, f.now.Entry) {
+		if f.live.Before(v, f.now.Entry) {
 			text.WriteString(" = 0")
 		}
 		text.WriteByte(';')
@@ -169,8 +169,8 @@ func (w *writer) namedAfter(v *ir.Var) bool {
 		})
 }
 
-// declare places the declarations of v as deep in a list as its values allow, and reports whether one went in the
-// list itself.
+// declare places the declarations of v as deep in a list of statements as its live ranges allow. It reports whether
+// one went in the list itself.
 func (w *writer) declare(v *ir.Var, stmts []*stmt) bool {
 	users := slices.DeleteFunc(slices.Clone(stmts), func(st *stmt) bool { return !st.needs(v) })
 	if slices.ContainsFunc(users, func(st *stmt) bool { return !w.encloses(st, v) }) {
@@ -193,13 +193,12 @@ func (w *writer) encloses(st *stmt, v *ir.Var) bool {
 	switch {
 	case st.reused != nil || st.Kind == text.LineStmt || st.Kind == text.LineIfGoto || st.labelled:
 		return false
-	case w.live.before(v, st.Node) || w.live.after(v, st.nodes):
+	case w.live.Before(v, st.Node) || w.liveAfter(v, st.nodes):
 		return false
 	case st.Kind == text.LineFor && st.Node.Dst.Var == v:
 		return true
 	}
-	return !slices.ContainsFunc(st.headerNodes(), func(n *ir.Node) bool { return mentions(n.Stmt, v) }) &&
-		!w.live.before(v, st.test().Succ[0]) && !w.live.before(v, st.test())
+	return !anyMentions(st.headerNodes(), v) && !w.live.Before(v, st.test().Succ[0]) && !w.live.Before(v, st.test())
 }
 
 // declareIn declares v in a list, if anything there needs it.
@@ -219,41 +218,32 @@ func (w *writer) declareIn(v *ir.Var, stmts []*stmt) bool {
 	return true
 }
 
-// typeName returns the specifiers with which to declare v: its own if they still suit it.
+// typeName returns the specifiers with which to declare v: those of its old declaration, if they still suit it.
 func (w *writer) typeName(v *ir.Var, initialised bool) string {
-	var d *lower.Part
-	w.region.walk(func(p *lower.Part) {
-		if d == nil && w.variableOf(p.Object) == v {
-			d = p.Parent
-		}
-	})
-	declaration := w.forDeclaration(v)
-	if d != nil {
-		declaration = d.Stmt
-	}
-	if declaration == nil || !declaration.Head.Whole || w.choices.widened[v] {
-		return w.number(v).String()
-	}
+	declaration := w.oldDeclaration(v)
 	assignments := 0
 	for _, n := range w.region.nodes {
 		if effects.Def(n.Stmt) == v {
 			assignments++
 		}
 	}
-	if declaration.Body[0].Object.Const && (!initialised || assignments > 1) {
+	if declaration == nil || !declaration.Head.Whole || w.choices.widened[v] ||
+		declaration.Body[0].Object.Const && (!initialised || assignments > 1) {
 		return w.number(v).String()
 	}
-	return w.file.Text(declaration.Head.Start, declaration.Head.End)
+	return w.file.TextOf(declaration.Head)
 }
 
-// forDeclaration returns the declaration of v in the header of one of the region's old loops, or nil.
-func (w *writer) forDeclaration(v *ir.Var) (declaration *tree.Stmt) {
-	w.region.walk(func(p *lower.Part) {
-		p.Init.Walk(func(s *tree.Stmt) {
-			if w.variableOf(s.Object) == v {
-				declaration = p.Init
-			}
-		})
-	})
-	return declaration
+// oldDeclaration returns the region's first declaration of v, or else the last in a loop's header, or nil.
+func (w *writer) oldDeclaration(v *ir.Var) (inHeader *tree.Stmt) {
+	declares := func(s *tree.Stmt) bool { return w.variableOf(s.Object) == v }
+	for p := range w.region.all() {
+		if declares(p.Stmt) {
+			return p.Parent.Stmt
+		}
+		if p.Init != nil && slices.ContainsFunc(p.Init.Body, declares) {
+			inHeader = p.Init
+		}
+	}
+	return inHeader
 }

@@ -9,11 +9,14 @@ import (
 	"transcheck/lang/c/internal/lower"
 )
 
-// editSpelling returns e as the text of what stood in its place, with as little of that replaced as may be.
+// This file edits the text of an old expression into that of a new one. If the two differ only in operands that have
+// text of their own, just those are replaced, so the macros, casts and spacing around them stay.
+
+// editSpelling returns e as the least edit of like, the text that stood in its place.
 func (p *printer) editSpelling(e *ir.Expr, like *lower.Spelling) (term, bool) {
 	trusted := p.sameValue(like.Expr, e)
 	if like.Expr.Equal(e) && p.keepsMeaning(like) && (p.runsAsBefore || p.fitsAsWritten(like)) {
-		return p.written(like, p.file.Text(like.Start, like.End), e), true
+		return p.written(like, p.file.TextOf(like.Span), e), true
 	}
 	if len(like.Kids) > 0 && !p.isWide(like) && (trusted || p.safeInPlace(e, like)) {
 		if text, ok := p.splice(like, ir.Stmt{Src: like.Expr}, ir.Stmt{Src: e}); ok {
@@ -33,11 +36,11 @@ func (p *printer) safeInPlace(e *ir.Expr, like *lower.Spelling) bool {
 	if like.Expr.Op == ir.OpIndex {
 		return true
 	}
-	// Where an int met an unsigned type, the reader may have left out a conversion that its old range made idle.
+	// Where an int met an unsigned type, the reader may have left out a conversion that its old range made needless.
 	unsigned, mathematical := like.Number.IsUnsigned(), false
 	for _, kid := range like.Kids {
-		unsigned, mathematical = unsigned || kid.Number.Promoted().IsUnsigned(), mathematical ||
-			kid.Expr.Type == ir.IntType
+		unsigned = unsigned || kid.Number.Promoted().IsUnsigned()
+		mathematical = mathematical || kid.Expr.Type == ir.IntType
 	}
 	return (!unsigned || !mathematical) && (e.Type != ir.IntType || p.env.Of(e).Fits(like.Number))
 }
@@ -48,7 +51,8 @@ type newOperand struct {
 	isSubscript bool
 }
 
-// matchOperands finds the operands of a spelling in old, and reports whether now differs from old only in those.
+// matchOperands walks old and now together, and fills in bound with what now has in the place of each of kids. It
+// reports whether they differ nowhere else.
 func matchOperands(kids []*lower.Spelling, bound []newOperand, old, now *ir.Expr, isSubscript bool) bool {
 	if old == nil || now == nil {
 		return old == now
@@ -59,7 +63,8 @@ func matchOperands(kids []*lower.Spelling, bound []newOperand, old, now *ir.Expr
 			if bound[i].value != nil && !bound[i].value.Equal(now) {
 				return false
 			}
-			bound[i], found = newOperand{now, isSubscript}, true
+			bound[i] = newOperand{now, isSubscript}
+			found = true
 		}
 	}
 	if found || !old.SameHead(now) {
@@ -118,7 +123,8 @@ func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool)
 		return t.Expr.Within(csyntax.PrecAssign), true
 	case t.Number.Promoted() == kid.Number.Promoted():
 	case p.sameValue(kid.Expr, now.value):
-		t.Expr, p.uncast = retyped(t.Expr, now.value, kid.Number), false
+		t.Expr = retyped(t.Expr, now.value, kid.Number)
+		p.uncast = false
 	default:
 		return "", false
 	}
@@ -126,7 +132,8 @@ func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool)
 	case s.Expr == nil || s.Expr == kid.Expr && s.Precedence == csyntax.PrecPostfix:
 		least = min(least, csyntax.PrecAssign)
 	case csyntax.PrecChoice < s.Precedence && s.Precedence < csyntax.PrecUnary && len(s.Kids) == 2:
-		if least = min(least, s.Precedence+1); kid == s.Kids[0] && s.Precedence >= csyntax.PrecSum {
+		least = min(least, s.Precedence+1)
+		if kid == s.Kids[0] && s.Precedence >= csyntax.PrecSum {
 			least = s.Precedence
 		}
 	}

@@ -11,11 +11,14 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
+// This file prints simple statements and conditions. Each is first tried as an edit of its original's text, which
+// keeps forms such as `x += e`, and otherwise is built from its node.
+
 func textOf(s *lower.Spelling, text string) csyntax.Expr {
 	return csyntax.Expr{Text: text, Number: s.Number, Precedence: s.Precedence}
 }
 
-// inPlace returns what replaces the own text of a node that is patched.
+// inPlace returns the text of a patch.
 func (p *printer) inPlace(n *ir.Node) (text string) {
 	switch n.Kind {
 	case ir.Cond:
@@ -32,7 +35,7 @@ func (p *printer) inPlace(n *ir.Node) (text string) {
 	return text
 }
 
-// spellingOf returns the outermost spelling of an expression of the model.
+// spellingOf returns the spelling of an expression of the original, without its parentheses; or nil.
 func (p *printer) spellingOf(old *ir.Expr) *lower.Spelling {
 	known := p.old.Sites[p.original.ID].Known
 	for i, s := range slices.Backward(known) {
@@ -46,14 +49,15 @@ func (p *printer) spellingOf(old *ir.Expr) *lower.Spelling {
 	return nil
 }
 
-// editedOriginal returns the model's own text with the node's operands.
+// editedOriginal returns the original's text with the new node's operands, if that is possible and safe.
 func (p *printer) editedOriginal() (string, bool) {
 	site, n := p.old.Sites[p.original.ID], p.node
 	if site.Own == nil || !site.Own.Whole || n.Kind != p.original.Kind || n.Dst != nil && p.isNew(baseOf(n.Dst)) {
 		return "", false
 	}
 	// A statement's own operator, as in `x += e`, has no spelling to check it.
-	if p.runsAsBefore && (n.Kind != ir.Assign || !p.changesIndex(n)) || p.cannotOverflow([]*ir.Node{n}) && n.Kind == ir.Cond {
+	if p.runsAsBefore && (n.Kind != ir.Assign || !p.changesIndex(n)) ||
+		p.cannotOverflow([]*ir.Node{n}) && n.Kind == ir.Cond {
 		if text, ok := p.splice(site.Own, p.original.Stmt, n.Stmt); ok {
 			return text, true
 		}
@@ -73,8 +77,9 @@ func (p *printer) changesIndex(n *ir.Node) bool {
 
 func (p *printer) condition(n *ir.Node) string {
 	p.startNode(n, p.origin(n))
-	if own := p.old.Sites[p.original.ID].Own; own != nil && own.Whole && n.Equal(p.original.Stmt) && p.runsAsBefore && len(p.wide) == 0 {
-		return p.file.Text(own.Start, own.End)
+	own := p.old.Sites[p.original.ID].Own
+	if own != nil && own.Whole && n.Equal(p.original.Stmt) && p.runsAsBefore && len(p.wide) == 0 {
+		return p.file.TextOf(own.Span)
 	}
 	if p.original.Kind == ir.Cond && p.original.Form != ir.While {
 		if text, ok := p.editedOriginal(); ok {
@@ -115,7 +120,7 @@ func (p *printer) simple(n *ir.Node, declares bool) string {
 			return `printf("` + lower.Formats(t.Number)[0] + `\n", ` + t.Expr.Within(csyntax.PrecAssign) + ")"
 		}
 	}
-	p.refuse(int(n.Pos)-1, "the rewrite makes %s, which has no form in this C", quoted(n))
+	p.refuseAt(n, "the rewrite makes %s, which has no form in this C", quoted(n))
 	return ""
 }
 
@@ -126,7 +131,7 @@ func (p *printer) result(n *ir.Node) string {
 	return p.stored(n.Src, p.old.Tree.Number).Text
 }
 
-// stored returns a value that goes to a place of some type, which holds it.
+// stored returns e, whose value is stored in a place of the type to and so is known to fit it.
 func (p *printer) stored(e *ir.Expr, to csyntax.Number) term {
 	var like *lower.Spelling
 	if p.original.Src != nil && p.original.Kind == p.node.Kind {
@@ -152,14 +157,18 @@ func (p *printer) assignment(n *ir.Node, declares bool) string {
 	case v == nil || v.Type != ir.IntType:
 		value = p.stored(n.Src, target.Number)
 	case p.changesIndex(n):
-		if value = p.expr(n.Src, nil); !value.Fits(target.Number) {
+		value = p.expr(n.Src, nil)
+		if !value.Fits(target.Number) {
 			p.tooNarrow = append(p.tooNarrow, v)
 		}
 	case p.isNew(v):
 		if !p.env.Of(n.Src).Fits(csyntax.Long) && p.wasComputed(n.Src) {
 			value = p.fitted(n.Src, nil, csyntax.Long)
-		} else if value = p.expr(n.Src, nil); !value.Fits(csyntax.Long) {
-			p.overflows = append(p.overflows, n.Src)
+		} else {
+			value = p.expr(n.Src, nil)
+			if !value.Fits(csyntax.Long) {
+				p.overflows = append(p.overflows, n.Src)
+			}
 		}
 		p.noteAssigned(v, value.Meet(typeRange(csyntax.Long)))
 	default:
@@ -188,18 +197,14 @@ func (p *printer) call(n *ir.Node) string {
 	if v := effects.Def(n.Stmt); v != nil && v.Type == ir.IntType && p.isNew(v) {
 		p.noteAssigned(v, p.resultRange(callee))
 	}
-	var args []csyntax.Expr
 	switch {
 	case callee.Pure != nil:
-		for _, arg := range n.Src.Args {
-			args = append(args, p.expr(arg, nil).Expr)
-		}
-		return target + csyntax.Call(callee.Name, 0, args...).Text
+		return target + csyntax.Call(callee.Name, 0, csyntax.Each(n.Src.Args, p.plain)...).Text
 	case callee.Opaque == "":
 		f := p.unit.Funcs[callee.Index]
-		for _, i := range f.Written {
-			args = append(args, p.fitted(n.Src.Args[i], nil, f.Vars[i].Number).Expr)
-		}
+		args := csyntax.Each(f.Written, func(i int) csyntax.Expr {
+			return p.fitted(n.Src.Args[i], nil, f.Vars[i].Number).Expr
+		})
 		return target + csyntax.Call(f.Tree.Name, 0, args...).Text
 	}
 	for _, s := range p.old.Sites[p.original.ID].Known {
@@ -209,7 +214,7 @@ func (p *printer) call(n *ir.Node) string {
 			return target + textOf(s, text).Within(csyntax.PrecAssign)
 		}
 	}
-	p.refuse(int(n.Pos)-1, "this has no model (%s), and its text cannot be changed as the rewrite needs", callee.Opaque)
+	p.refuseAt(n, "this has no model (%s), and its text cannot be changed as the rewrite needs", callee.Opaque)
 	return ""
 }
 
@@ -227,11 +232,11 @@ func (p *printer) array(n *ir.Node) string {
 		return p.name(v) + " = 0"
 	}
 	if part == nil || p.variableOf(part.Object) != v {
-		p.refuse(int(n.Pos)-1, "the rewrite declares the array %s anew, which C cannot", v.Name)
+		p.refuseAt(n, "the rewrite declares the array %s anew, which C cannot", v.Name)
 	}
 	text := p.number(v).String() + " " + p.name(v)
 	if head := part.Parent.Head; head.Whole && !part.Object.Const {
-		text = p.file.Text(head.Start, head.End) + " " + p.name(v)
+		text = p.file.TextOf(head) + " " + p.name(v)
 	}
 	for _, extent := range n.Src.Args {
 		text += "[" + p.fitted(extent, nil, csyntax.Long).Text + "]"

@@ -13,7 +13,10 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
-// A substitution says what stands in the place of some variables.
+// This file recognises new nodes as old ones with variables replaced, as unrolling replaces i by i + 1, and makes the
+// same replacement in the old text. That reaches even the arguments of macros and code without a model.
+
+// A substitution maps variables to the expressions that replace them.
 type substitution map[*ir.Var]*ir.Expr
 
 func simplify(e *ir.Expr) *ir.Expr { return bounds.Facts{}.Simplify(e) }
@@ -21,7 +24,7 @@ func simplify(e *ir.Expr) *ir.Expr { return bounds.Facts{}.Simplify(e) }
 // difference returns x - y, simplified.
 func difference(x, y *ir.Expr) *ir.Expr { return simplify(ir.Binary(ir.OpSub, x, y)) }
 
-// turnsInto reports whether old with the values in place is now, but for the form of its sums.
+// turnsInto reports whether the substitution turns old into now, up to the simplification of sums.
 func (values substitution) turnsInto(old, now *ir.Expr) bool {
 	switch {
 	case old == nil || now == nil:
@@ -38,9 +41,9 @@ func (values substitution) turnsInto(old, now *ir.Expr) bool {
 // maxGuesses bounds the substitutions that are tried where sums have been simplified.
 const maxGuesses = 8
 
-// unify returns a substitution that makes some old nodes into new ones and keeps the values that they compute, or
-// nil. It keeps them if it gives an index the value that it has in some iteration, or replaces a variable outright
-// by another or by a constant.
+// unify returns the substitution that turns olds into nodes, or nil if there is none or it is ambiguous. Only one
+// that keeps the computed values counts: it gives an index the value that it has in some iteration, or replaces a
+// variable by another or by a constant.
 func (f *function) unify(olds, nodes []*ir.Node) substitution {
 	guesses := []substitution{{}}
 	var guess func(old, now *ir.Expr)
@@ -93,19 +96,20 @@ func (f *function) keepsValues(values substitution, nodes []*ir.Node) bool {
 	return true
 }
 
-// substitutable reports whether the text of a span shows each mention of the variables that have values.
+// substitutable reports whether replacing words in a span is right: no macro hides a variable, and none is captured.
 func (f *function) substitutable(span tree.Span, values substitution) bool {
 	for v, value := range values {
 		name := f.inC(v).Name
 		if name == "" || !span.Whole || f.file.Hides(span, name) || !f.inScopeAt(v, span.Start) ||
-			f.declaresName(span, v) || value.Any(func(e *ir.Expr) bool { return e.Var != nil && f.declaresName(span, e.Var) }) {
+			f.declaresName(span, v) ||
+			value.Any(func(e *ir.Expr) bool { return e.Var != nil && f.declaresName(span, e.Var) }) {
 			return false
 		}
 	}
 	return true
 }
 
-// declaresName reports whether the text of a span declares something that is called as v is.
+// declaresName reports whether a span declares something with v's name.
 func (f *function) declaresName(span tree.Span, v *ir.Var) bool {
 	return slices.ContainsFunc(f.old.Tree.Named, func(o *tree.Object) bool {
 		return o.Name == f.inC(v).Name && span.Holds(o.Scope.Start)
@@ -151,7 +155,8 @@ func (p *printer) replacements(values substitution, olds ...*ir.Node) map[string
 		if t.Number.Promoted() != number.Promoted() && (keepsType || t.Number != csyntax.Long) {
 			t = retyped(t, value, number)
 		}
-		texts[p.name(v)], texts["["+p.name(v)+"]"] = t.Within(csyntax.PrecPostfix), t.Text
+		texts[p.name(v)] = t.Within(csyntax.PrecPostfix)
+		texts["["+p.name(v)+"]"] = t.Text
 	}
 	return texts
 }

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"transcheck/internal/csyntax"
@@ -9,6 +10,10 @@ import (
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 )
+
+// This file drives the printing of one region. An attempt may find that a variable must be wider, that a statement
+// cannot be reused, or that arithmetic could overflow. It notes that in the choices, and the next attempt starts
+// afresh from them.
 
 // A writer is one attempt at a region's text.
 type writer struct {
@@ -20,8 +25,8 @@ type writer struct {
 	commented     map[*lower.Part]bool // the statements whose comments have been written
 	copied        map[*lower.Part]bool // the statements whose text has been written
 	commentedEnds map[int]bool         // where the comments beside statements that have been written end
-	loops         []*stmt              // around what is being written
-	changed       map[*ir.Var]bool     // by the old text or the new
+	innermost     *stmt                // the loop of the region around what is being written, or nil
+	changed       map[*ir.Var]bool     // the variables that the old text or the new may change
 	bounding      map[string]bool      // the factors whose sign is being sought
 	toWiden       []*ir.Var            // the indices that the next attempt is to widen
 	retry         bool                 // choices has changed
@@ -30,8 +35,8 @@ type writer struct {
 // choices are what earlier attempts at a region have shown to be needed.
 type choices struct {
 	widened     map[*ir.Var]bool     // the indices that it declares anew as `long`
-	notReusable map[*lower.Part]bool // the statements that must not be atoms
-	limit       int                  // the place in limits of the bound on inputs
+	notReusable map[*lower.Part]bool // the statements whose text must not be reused
+	limit       int                  // the index in inputBits of the bound on inputs
 	inputs      []*ir.Expr           // the values that its guard bounds
 }
 
@@ -91,14 +96,14 @@ func (w *writer) attempt() string {
 	if len(head) > 0 {
 		body = w.line(column) + strings.Join(head, w.line(column)) + body
 	}
-	single := len(head) == 0 && (braces && !w.guarded() || !w.guarded() && w.isSingle(stmts) && !w.precedesElse())
+	single := len(head) == 0 && !w.guarded() && (braces || w.isSingle(stmts) && !w.precedesElse())
 	if w.region.parent.Kind != tree.Block && !single {
 		return "{" + w.shift(body, w.step) + w.line(column) + "}"
 	}
 	return strings.TrimLeft(body, " \t\r\n")
 }
 
-// precedesElse reports whether an `else` follows the region, which a last `if` of it would take.
+// precedesElse reports whether an `else` follows the region, which an `if` at its end would capture.
 func (w *writer) precedesElse() bool {
 	for _, token := range w.file.TokensIn(w.region.span().End, w.old.Body.Span.End) {
 		if token.Kind != csyntax.Comment {
@@ -108,7 +113,7 @@ func (w *writer) precedesElse() bool {
 	return false
 }
 
-// replace returns the edit that puts text in the region's place. A line that it leaves empty goes.
+// replace returns the edit that puts text in the region's place. It deletes a line that would be left empty.
 func (w *writer) replace(text string) edit {
 	e := edit{w.region.span().Start, w.region.span().End, text}
 	if w.guarded() {
@@ -116,12 +121,16 @@ func (w *writer) replace(text string) edit {
 	}
 	rest, _, _ := bytes.Cut(w.text[e.end:], []byte{'\n'})
 	blank := len(bytes.TrimSpace(rest)) == 0
-	switch tokens := csyntax.Scan([]byte(text)); {
+	endsIn := func(kinds ...csyntax.TokenKind) bool {
+		tokens := csyntax.Scan([]byte(text))
+		return slices.Contains(kinds, tokens[len(tokens)-1].Kind)
+	}
+	switch {
 	case text == "" && blank && w.startsLine(e.start):
 		e.start, e.end = w.lineStart(e.start), e.end+len(rest)+1
 	case text == "":
 		e.end += len(rest) - len(bytes.TrimLeft(rest, " \t"))
-	case !blank && tokens[len(tokens)-1].Kind >= csyntax.Comment: // it would swallow the rest of the line
+	case !blank && endsIn(csyntax.Comment, csyntax.Directive): // it would swallow the rest of the line
 		e.text += w.line(w.column(e.start))
 	}
 	return e
@@ -136,13 +145,14 @@ func (w *writer) line(column int) string {
 }
 
 func (w *writer) declaration(v *ir.Var, at *ir.Node) string {
-	if w.live.before(v, at) {
+	if w.live.Before(v, at) {
 		return w.typeName(v, false) + " " + w.name(v) + " = 0;"
 	}
 	return w.typeName(v, false) + " " + w.name(v) + ";"
 }
 
-// checkDirectives refuses if the preprocessor would see something else. Only a whole statement can carry an #if.
+// checkDirectives refuses if the region holds a directive that its new text cannot keep. An #if is kept only within a
+// reused statement.
 func (w *writer) checkDirectives() {
 	for _, token := range w.file.TokensIn(w.region.span().Start, w.region.span().End) {
 		if token.Kind != csyntax.Directive {
@@ -159,7 +169,9 @@ func (w *writer) checkDirectives() {
 	}
 }
 
-func (f *function) holdsLoop(r stmtRange) (holds bool) {
-	r.walk(func(p *lower.Part) { holds = holds || p.IsLoop() || p.Kind == tree.Goto })
-	return holds
+// setUntil sets a variable, and returns a function that restores it.
+func setUntil[T any](variable *T, value T) (restore func()) {
+	old := *variable
+	*variable = value
+	return func() { *variable = old }
 }

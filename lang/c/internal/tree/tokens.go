@@ -10,6 +10,9 @@ import (
 // Text returns the bytes from start up to end.
 func (f *File) Text(start, end int) string { return string(f.Source.Text[start:end]) }
 
+// TextOf returns the bytes of a span.
+func (f *File) TextOf(s Span) string { return f.Text(s.Start, s.End) }
+
 // TokensIn returns the tokens that start from start up to end.
 func (f *File) TokensIn(start, end int) []csyntax.Token {
 	return f.Tokens[f.tokenAt(start):f.tokenAt(max(start, end))]

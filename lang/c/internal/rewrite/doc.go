@@ -1,0 +1,27 @@
+// Package rewrite carries the changes to a program's graphs back into the C text that it was read from. It knows
+// nothing of rules, and every byte that no change concerns stays as it is.
+//
+// Package lower has recorded which text each old node stands for: a [lower.Part] is a statement with its nodes, and
+// a [lower.Spelling] is an expression with its text. Each new node names the old node that it comes from, its
+// origin. For each function, the writer then goes through these steps:
+//
+//  1. It finds the nodes that were inserted, removed or changed (rewrite.go). A node that only has a new statement
+//     is a patch: its own text is replaced where it stands.
+//  2. Every other difference goes into a region, a range of statements that is written anew. Regions grow until each
+//     has one entry, leaves only as its old text could, and lets no value escape its variable's scope (region.go).
+//  3. It recovers the loops and branches of a region from the new graph (outline.go). Where the nodes of an old
+//     statement are still intact, that statement's text is reused (reuse.go), perhaps with variables replaced
+//     (substitution.go).
+//  4. It places the declarations (scope.go), and checks that no name is captured (names.go).
+//  5. It prints the statements in the old layout and with the old comments (list.go, header.go, statement.go,
+//     layout.go). Expressions keep their old spelling, macros included, where that is safe (printer.go, splice.go).
+//     New arithmetic is done in a type in which it cannot overflow (integer.go).
+//  6. What must hold and is not known, that arrays do not overlap (overlap.go) or that a 64-bit bound is not huge,
+//     is tested at run time by a guard, whose other branch is the old text (guard.go).
+//
+// Printing may show that an earlier choice was wrong: an index needs a wider type, a patch needs a guard. The choice
+// is then revised and the text made again (write.go). Regions only grow, and the guard has a last setting, so this
+// ends. The result is a list of edits to the file.
+//
+// What cannot be written is refused, with its place and the cause. A refusal is a panic that [Text] recovers.
+package rewrite
