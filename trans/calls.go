@@ -15,14 +15,14 @@ import (
 // The actions that take a call away: `inline` copies the callee's body, and `restart` jumps to the top of the caller's.
 // A body is copied from the program as it was loaded, so that functions can still be rewritten side by side.
 
-func init() {
-	predicates["calls_itself"] = &predicate{holds: func(q question) bool {
+var callPredicates = predicateTable{
+	"calls_itself": {holds: func(q question) bool {
 		return q.at.Kind == ir.Call && q.at.Src.Callee.Index == q.fn.Index
-	}}
-	predicates["unfolds_within"] = &predicate{params: anExpr, cost: ctl.Local, holds: func(q question) bool {
+	}},
+	"unfolds_within": {params: anExpr, cost: ctl.Local, holds: func(q question) bool {
 		most := constant(q.expr(0))
 		return q.at.Kind == ir.Call && most != nil && most.Type.IsInteger() && q.unfoldsWithin(q.at.Src.Callee, most.Int())
-	}}
+	}},
 }
 
 // unfoldsWithin reports whether a function has at most that many statements once its calls are inlined, and theirs.

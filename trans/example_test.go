@@ -9,6 +9,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/text"
 	"transcheck/trans"
+	"transcheck/trans/syntax"
 )
 
 const kernel = `func smooth(n: int, a: [n]float) {
@@ -71,4 +72,33 @@ func ExampleQuery_Check() {
 	// Output:
 	// h = 2.test, c = 1
 	// h = 5.test, c = 1
+}
+
+// A predicate of one's own is used as a built-in one is. This one spares the variables whose names start with `keep`.
+func ExamplePredicate() {
+	kept := trans.Predicate{
+		Name: "kept", Params: []ir.MetaKind{ir.MetaVar}, Reads: trans.ReadsArguments,
+		Holds: func(_ *ir.Func, _ *ir.Node, args []any) bool {
+			return strings.HasPrefix(args[0].(*ir.Expr).Var.Name, "keep")
+		},
+	}
+	rules, err := trans.Parse(&ir.Source{Name: "tidy.trans", Text: []byte(`
+rule tidy(n: node, x: var, e: expr)
+  n: x := e => skip
+  if not EX live(x) and not kept(x)`)}, syntax.Options{}, kept)
+	if err != nil {
+		log.Fatal(err)
+	}
+	prog, err := text.Parse(&ir.Source{Name: "p.ir", Text: []byte("x := 1\nkeep_me := 2\n")})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := rules.Apply(context.Background(), prog, trans.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(string(text.Format(result.Program)))
+	// Output:
+	// skip
+	// keep_me := 2
 }

@@ -14,12 +14,12 @@ import (
 // While a rule is being matched, `fresh(x)` binds x to a placeholder that no statement mentions. The rewrite puts
 // a real variable in its place.
 
-func init() {
-	predicates["fresh"] = &predicate{
+var freshPredicates = predicateTable{
+	"fresh": {
 		params: aVar, rigid: true, computes: 1,
 		holds: func(q question) bool { return isPlaceholder(q.variable(0)) },
 		bind:  func(q question) { q.offer(q.placeholder(q.atom.terms[0].Var).Ref) },
-	}
+	},
 }
 
 const placeholderID = math.MaxInt32

@@ -17,7 +17,6 @@ type compiler struct {
 	formulas map[*syntax.Formula]*ctl.Formula
 	rules    map[*syntax.Rule]*rule
 	ladders  map[any]*ladder
-	live     *ctl.Formula
 	literal  bool // take no shortcuts for standard macros; for tests
 }
 
@@ -45,6 +44,7 @@ type ruleCase struct {
 	// isLoopRule says that the case rewrites several nodes, so that a loop which it starts at is its subject.
 	isLoopRule bool
 	isNested   bool // its one action has nested statements
+	memory     memoryUse
 }
 
 func (c *compiler) formula(f *syntax.Formula) *ctl.Formula {
@@ -79,6 +79,7 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 	first := one.Actions[0]
 	made := &ruleCase{Case: one, rule: name, first: first, isLoopRule: len(one.Actions) > 2 || startsWithLoop(first)}
 	made.isNested, made.needs = first.IsNested(), opsIn(ir.Stmt{Src: first.OldExpr})
+	made.memory.add(one.If, false, false)
 	made.fit, made.quick = c.lowerAction(one, 0)
 	parts := []*ctl.Formula{made.fit}
 	for i := 1; i < len(one.Actions); i++ {
@@ -163,7 +164,7 @@ func (c *compiler) lowerAction(one *syntax.Case, i int) (fit *ctl.Formula, quick
 	case syntax.Remove:
 		quick = newAtom("statement", &predicate{holds: func(q question) bool { return isStatement(q.at) }}, nil)
 	case syntax.Inline, syntax.Restart:
-		quick = newAtom("call", predicates["call"], nil)
+		quick = newAtom("call", ofKind(ir.Call), nil)
 	case syntax.BeforeLoop:
 		return c.logic.Atom(newAtom("loop", isLoop, []*ir.Expr{a.Node.Ref})), nil
 	default:
@@ -238,7 +239,7 @@ func (c *compiler) lower(f *syntax.Formula) *ctl.Formula {
 }
 
 func (c *compiler) lowerAtom(f *syntax.Formula) *ctl.Formula {
-	p := predicates[f.Name]
+	p, _ := f.Predicate.(*predicate)
 	switch {
 	case f.Macro != nil:
 		shortcut := shortcuts[f.Name]

@@ -3,6 +3,7 @@ package trans
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"transcheck/ctl"
 	"transcheck/ir"
@@ -23,8 +24,10 @@ type model struct {
 	filled    filledTerm
 	scratch   plan
 	partition partition
-	chunk     []any         // see keep
-	view      *region.Graph // nil until needed
+	chunk     []any             // see keep
+	hasShared bool              // some variable overlaps another
+	sameOrder map[orderKey]bool // the answers of keepsOrder
+	view      *region.Graph     // nil until needed
 	freshVars
 	progress
 
@@ -41,6 +44,7 @@ type model struct {
 
 func (r *run) newModel(fn *ir.Func) *model {
 	m := &model{run: r, fn: fn, env: make(ctl.Env, ctl.MaxSlots), size: len(fn.Nodes)}
+	m.hasShared = slices.ContainsFunc(fn.Vars, func(v *ir.Var) bool { return len(v.Overlaps) > 0 })
 	left := r.options.Budget
 	if left == 0 {
 		left = baseBudget + budgetPerNode*int64(m.size)

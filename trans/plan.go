@@ -24,10 +24,11 @@ type plan struct {
 
 type planned struct {
 	*syntax.Action
-	node, to *ir.Node
-	old      ir.Stmt   // what the node held when the plan was made
-	next     *ir.Node  // and where the action's edge, or else its first, led
-	stmts    []ir.Stmt // the new statements
+	node, to    *ir.Node
+	old         ir.Stmt   // what the node held when the plan was made
+	next        *ir.Node  // and where the action's edge, or else its first, led
+	stmts       []ir.Stmt // the new statements
+	unreachable bool      // it removes a node that no run comes to
 }
 
 func (p planned) takesCall() bool { return p.Kind == syntax.Inline || p.Kind == syntax.Restart }
@@ -81,8 +82,12 @@ func (m *model) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
 }
 
 func (m *model) fill(step *planned, env ctl.Env) error {
-	if step.Kind == syntax.Remove && step.node.Succ == [2]*ir.Node{step.node} && m.checker.Reached(step.node.ID) {
-		return errLastOfAll
+	isSelfLoop := step.node.Succ == [2]*ir.Node{step.node}
+	if step.Kind == syntax.Remove && (isSelfLoop || m.hasShared) {
+		step.unreachable = !m.checker.Reached(step.node.ID)
+		if isSelfLoop && !step.unreachable {
+			return errLastOfAll
+		}
 	}
 	if step.takesCall() {
 		return m.checkCall(step)

@@ -18,8 +18,10 @@ import (
 // components of their dependence graph, in an order that each dependence follows (Allen and Kennedy, "Automatic
 // translation of Fortran programs to vector form", 1987). It holds if there are two or more.
 
-func init() {
-	predicates["components"] = computed(2, components, ir.MetaNode, ir.MetaBlock, ir.MetaBlock)
+func componentsPredicate() *predicate {
+	p := computed(2, components, ir.MetaNode, ir.MetaBlock, ir.MetaBlock)
+	p.assumes = depAssumes
+	return p
 }
 
 // A bodyGraph is the dependence graph of a loop's statements, closed under transitivity.

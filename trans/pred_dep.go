@@ -11,6 +11,9 @@ import (
 	"transcheck/trans/syntax"
 )
 
+// depAssumes is what the dependence test rests on: it compares only references to the same array.
+const depAssumes = ir.ArraysApart
+
 // depAtom returns `dep(…)`.
 func (c *compiler) depAtom(d *syntax.Dep) *atom {
 	var terms []*ir.Expr
@@ -109,22 +112,8 @@ func (m *model) dependences(nodes ...*ir.Node) *depend.Analysis {
 	return f.deps
 }
 
-// isLive asks the checker, whose answers outlast rewrites that do not concern v.
+// isLive asks the checker about the standard macro. Unlike package liveness, it keeps its answers across the rewrites
+// that do not concern v, so a strategy does not pay for a pass over the function after each.
 func (m *model) isLive(v *ir.Var, n *ir.Node) bool {
-	return m.checker.Holds(m.compiler.liveness(), n.ID, ctl.Env{v.Ref})
-}
-
-// liveness returns `live(x)` for the first slot.
-func (c *compiler) liveness() *ctl.Formula {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.live == nil {
-		x := ir.NewVar("x", nil, 0)
-		x.Meta = ir.MetaVar
-		of := func(name string) *ctl.Formula {
-			return c.logic.Atom(newAtom(name, predicates[name], []*ir.Expr{x.Ref}))
-		}
-		c.live = c.logic.Make(ctl.EU, c.logic.Not(of("def")), of("use"))
-	}
-	return c.live
+	return m.checker.Holds(m.live(), n.ID, ctl.Env{v.Ref})
 }

@@ -9,31 +9,32 @@ import (
 // The predicates that ask what a node does. Their meaning is package effects'; here they gain their indexes.
 
 var (
-	aVar   = []ir.MetaKind{ir.MetaVar}
-	anExpr = []ir.MetaKind{ir.MetaExpr}
-	aNode  = []ir.MetaKind{ir.MetaNode}
+	aVar     = []ir.MetaKind{ir.MetaVar}
+	anExpr   = []ir.MetaKind{ir.MetaExpr}
+	twoExprs = []ir.MetaKind{ir.MetaExpr, ir.MetaExpr}
+	aNode    = []ir.MetaKind{ir.MetaNode}
 )
 
-func init() {
-	predicates["def"] = &predicate{
-		params: aVar, labelOnly: true, support: mentionSupport(targets),
+var effectPredicates = predicateTable{
+	"def": {
+		params: aVar, overlap: comparesNames, labelOnly: true, support: mentionSupport(targets),
 		holds: func(q question) bool { return effects.Def(q.at.Stmt) == q.variable(0) },
 		bind: func(q question) {
 			if v := effects.Def(q.at.Stmt); v != nil {
 				q.offer(v.Ref)
 			}
 		},
-	}
-	predicates["may_def"] = &predicate{
-		params: aVar, labelOnly: true, support: accessSupport(targets), bind: offerAccessed(targets),
+	},
+	"may_def": {
+		params: aVar, overlap: seesWrites, labelOnly: true, support: accessSupport(targets), bind: offerAccessed(targets),
 		holds: func(q question) bool { return q.addressed().MayDef(q.at.Stmt, q.variable(0)) },
-	}
-	predicates["use"] = &predicate{
-		params: aVar, labelOnly: true, support: accessSupport(operands), bind: offerAccessed(operands),
+	},
+	"use": {
+		params: aVar, overlap: seesReads, labelOnly: true, support: accessSupport(operands), bind: offerAccessed(operands),
 		holds: func(q question) bool { return q.addressed().Uses(q.fn, q.at.Stmt, q.variable(0)) },
-	}
-	predicates["takes_address"] = &predicate{
-		params: aVar, labelOnly: true, bind: offerAccessed(operands),
+	},
+	"takes_address": {
+		params: aVar, overlap: comparesNames, labelOnly: true, bind: offerAccessed(operands),
 		holds: func(q question) bool { return effects.TakesAddress(q.at.Stmt, q.variable(0)) },
 		support: func(q question, buf []ctl.List) ([]ctl.List, bool) {
 			if v := q.variable(0); v != nil && !q.addressed().Has(v) {
@@ -41,18 +42,18 @@ func init() {
 			}
 			return mentionSupport(operands)(q, buf)
 		},
-	}
-	predicates["call"] = ofKind(ir.Call)
-	predicates["loads"] = indirectly(effects.Loads)
-	predicates["stores"] = indirectly(effects.Stores)
-	predicates["trans"] = &predicate{
-		params: anExpr, labelOnly: true, usual: true, support: transSupport,
+	},
+	"call":   ofKind(ir.Call),
+	"loads":  indirectly(effects.Loads),
+	"stores": indirectly(effects.Stores),
+	"trans": {
+		params: anExpr, overlap: seesWrites, labelOnly: true, usual: true, support: transSupport,
 		holds: func(q question) bool {
 			e := q.expr(0)
 			return e != nil && q.addressed().Transparent(q.at.Stmt, e)
 		},
-	}
-	predicates["computes"] = &predicate{
+	},
+	"computes": {
 		params: anExpr, labelOnly: true,
 		support: func(q question, buf []ctl.List) ([]ctl.List, bool) {
 			return patternSupport(ir.Stmt{Src: q.atom.terms[0]})(q, buf)
@@ -62,7 +63,7 @@ func init() {
 			return found
 		},
 		bind: func(q question) { effects.EachComputed(q.at.Stmt, func(e *ir.Expr) { q.offer(e) }) },
-	}
+	},
 }
 
 func ofKind(kind ir.StmtKind) *predicate {

@@ -11,9 +11,9 @@ import (
 
 // The predicates that ask a lattice analysis what holds just before the node.
 
-func init() {
-	predicates["value"] = &predicate{
-		params: []ir.MetaKind{ir.MetaVar, ir.MetaConst}, bindCost: onlyOpen(2), computes: 2,
+var latticePredicates = predicateTable{
+	"value": {
+		params: []ir.MetaKind{ir.MetaVar, ir.MetaConst}, bindCost: onlyOpen(2), computes: 2, overlap: seesWrites,
 		holds: func(q question) bool {
 			c := knownValue(q)
 			return c != nil && q.fits(1, c)
@@ -23,18 +23,18 @@ func init() {
 				q.offer(nil, c)
 			}
 		},
-	}
-	predicates["may_point"] = &predicate{
+	},
+	"may_point": {
 		params: []ir.MetaKind{ir.MetaVar, ir.MetaVar},
 		holds: func(q question) bool {
 			p, x := q.variable(0), q.variable(1)
 			return !isPlaceholder(p) && !isPlaceholder(x) && pointsTo(q.model)(q.at, p, x)
 		},
-	}
-	predicates["needed"] = &predicate{params: aVar, holds: func(q question) bool {
+	},
+	"needed": {params: aVar, overlap: seesReads, holds: func(q question) bool {
 		in := cached(q.model, "needed", func() []dataflow.Set { return factsBefore(q.model, &analyses.Needed(q.fn).Analysis) })
 		return !isPlaceholder(q.variable(0)) && in[q.at.ID].Has(int(q.variable(0).ID))
-	}}
+	}},
 }
 
 // factsBefore solves an analysis, or stops the run.

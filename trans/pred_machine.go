@@ -13,26 +13,20 @@ import (
 
 // The predicates for `choose`: the machine's sizes, and estimates of how loops use its cache.
 
-func init() {
-	for name, size := range map[string]func(Machine) int64{
-		"cache_line":   func(m Machine) int64 { return m.CacheLine },
-		"cache_size":   func(m Machine) int64 { return m.CacheSize },
-		"vector_width": func(m Machine) int64 { return m.VectorWidth },
-	} {
-		predicates[name] = computed(0, func(q question) ([]any, error) {
-			return []any{ir.IntConst(size(q.options.Machine.withDefaults()))}, nil
-		}, ir.MetaConst)
-	}
-	predicates["trips"] = estimate(1, func(a *depend.Analysis, loops []*loopnest.Loop, _ int64) int64 {
+var machinePredicates = predicateTable{
+	"cache_line":   machineSize(func(m Machine) int64 { return m.CacheLine }),
+	"cache_size":   machineSize(func(m Machine) int64 { return m.CacheSize }),
+	"vector_width": machineSize(func(m Machine) int64 { return m.VectorWidth }),
+	"trips": estimate(1, func(a *depend.Analysis, loops []*loopnest.Loop, _ int64) int64 {
 		return a.Trips(loops[0])
-	})
-	predicates["footprint"] = estimate(1, func(a *depend.Analysis, loops []*loopnest.Loop, line int64) int64 {
+	}),
+	"footprint": estimate(1, func(a *depend.Analysis, loops []*loopnest.Loop, line int64) int64 {
 		return a.Footprint(loops[0], line)
-	})
-	predicates["traffic"] = estimate(2, func(a *depend.Analysis, loops []*loopnest.Loop, line int64) int64 {
+	}),
+	"traffic": estimate(2, func(a *depend.Analysis, loops []*loopnest.Loop, line int64) int64 {
 		return a.Traffic(loops[0], loops[1], line)
-	})
-	predicates["stride"] = &predicate{
+	}),
+	"stride": {
 		params: []ir.MetaKind{ir.MetaExpr, ir.MetaNode, ir.MetaConst}, cost: ctl.Local,
 		computes: 0b100, bindCost: onlyOpen(0b101),
 		holds: func(q question) bool { return q.expr(2) != nil && q.strideOf(q.expr(0)).Equal(q.expr(2)) },
@@ -45,10 +39,16 @@ func init() {
 				}
 			})
 		},
-	}
-	predicates["apart"] = &predicate{
+	},
+	"apart": {
 		params: []ir.MetaKind{ir.MetaNode, ir.MetaBlock}, rigid: true, cost: ctl.Local, holds: isApart,
-	}
+	},
+}
+
+func machineSize(size func(Machine) int64) *predicate {
+	return computed(0, func(q question) ([]any, error) {
+		return []any{ir.IntConst(size(q.options.Machine.withDefaults()))}, nil
+	}, ir.MetaConst)
 }
 
 // estimate returns the predicate whose last argument is a number that depends on some loops, each of which is the

@@ -1,6 +1,7 @@
 package trans
 
 import (
+	"cmp"
 	"errors"
 
 	"transcheck/ctl"
@@ -12,20 +13,17 @@ import (
 
 // The predicates that look at blocks and at the ranges of `for` loops.
 
-func init() {
-	predicates["within"] = &predicate{params: []ir.MetaKind{ir.MetaBlock}, holds: func(q question) bool {
+var nestPredicates = predicateTable{
+	"within": {params: []ir.MetaKind{ir.MetaBlock}, holds: func(q question) bool {
 		return q.value(0).(*region.Block).Contains(q.at)
-	}}
-	predicates["same_value"] = &predicate{
-		params: []ir.MetaKind{ir.MetaExpr, ir.MetaExpr}, rigid: true, labelOnly: true, holds: sameValue,
-	}
-	predicates["range"] = computed(1, rangeOf, ir.MetaNode, ir.MetaVar, ir.MetaExpr, ir.MetaExpr, ir.MetaConst)
-	for which, name := range []string{"projection", "section"} {
-		predicates[name] = computed(2, func(q question) ([]any, error) {
-			ranges, err := swappedRanges(q)
-			return []any{ranges[which].First, ranges[which].Last}, err
-		}, ir.MetaNode, ir.MetaNode, ir.MetaExpr, ir.MetaExpr)
-	}
+	}},
+	"same_value": {
+		params: twoExprs, rigid: true, labelOnly: true, holds: sameValue,
+	},
+	"components": componentsPredicate(),
+	"range":      computed(1, rangeOf, ir.MetaNode, ir.MetaVar, ir.MetaExpr, ir.MetaExpr, ir.MetaConst),
+	"projection": swappedRange(0),
+	"section":    swappedRange(1),
 }
 
 func sameValue(q question) bool {
@@ -89,16 +87,17 @@ func rangeOf(q question) ([]any, error) {
 	return []any{h.Index.Ref, h.First, h.Last, ir.IntConst(h.Step)}, nil
 }
 
-// swappedRanges returns the ranges of the two loops that q names, with the inner one outside.
-func swappedRanges(q question) (ranges [2]bounds.Range, err error) {
-	outer, err := q.header(q.node(0))
-	if err != nil {
-		return ranges, err
-	}
-	inner, err := q.header(q.node(1))
-	if err != nil {
-		return ranges, err
-	}
-	ranges[0], ranges[1], err = bounds.Swap(outer.Range, inner.Range)
-	return ranges, err
+// swappedRange returns the predicate for the bounds of the outer (0) or the inner (1) loop, once two loops are
+// interchanged.
+func swappedRange(which int) *predicate {
+	return computed(2, func(q question) ([]any, error) {
+		outer, outerErr := q.header(q.node(0))
+		inner, innerErr := q.header(q.node(1))
+		if err := cmp.Or(outerErr, innerErr); err != nil {
+			return nil, err
+		}
+		newOuter, newInner, err := bounds.Swap(outer.Range, inner.Range)
+		wanted := [...]bounds.Range{newOuter, newInner}[which]
+		return []any{wanted.First, wanted.Last}, err
+	}, ir.MetaNode, ir.MetaNode, ir.MetaExpr, ir.MetaExpr)
 }

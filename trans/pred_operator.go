@@ -4,11 +4,11 @@ import "transcheck/ir"
 
 // The predicates that ask which operators an expression has.
 
-func init() {
-	predicates["leaf"] = ofExpr(func(_ question, e *ir.Expr) bool { return len(e.Args) == 0 || e.Op == ir.OpAddr })
-	predicates["overflow_undefined"] = ofExpr(func(q question, e *ir.Expr) bool {
+var operatorPredicates = predicateTable{
+	"leaf": ofExpr(func(_ question, e *ir.Expr) bool { return len(e.Args) == 0 || e.Op == ir.OpAddr }),
+	"overflow_undefined": ofExpr(func(q question, e *ir.Expr) bool {
 		return q.program.Limits.IntWidth != 0 && e.Any(canOverflow)
-	})
+	}),
 }
 
 func ofExpr(test func(question, *ir.Expr) bool) *predicate {

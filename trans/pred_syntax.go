@@ -13,22 +13,21 @@ import (
 
 // The predicates that look at the form of statements and expressions.
 
-func init() {
-	twoExprs := []ir.MetaKind{ir.MetaExpr, ir.MetaExpr}
-	predicates["node"] = &predicate{params: aNode} // the checker's own
-	predicates["occurs"] = &predicate{
-		params: twoExprs, rigid: true, labelOnly: true, bindCost: onlyOpen(1),
+var syntaxPredicates = predicateTable{
+	"node": {params: aNode}, // the checker's own
+	"occurs": {
+		params: twoExprs, overlap: comparesNames, rigid: true, labelOnly: true, bindCost: onlyOpen(1),
 		holds: func(q question) bool { return q.expr(1).Any(func(e *ir.Expr) bool { return q.fits(0, e) }) },
 		bind:  func(q question) { q.expr(1).Walk(func(e *ir.Expr) { q.offer(e) }) },
-	}
-	predicates["safe"] = &predicate{params: anExpr, rigid: true, labelOnly: true, holds: func(q question) bool {
+	},
+	"safe": {params: anExpr, rigid: true, labelOnly: true, holds: func(q question) bool {
 		e := q.expr(0)
 		return e != nil && effects.Safe(e)
-	}}
-	predicates["same_type"] = &predicate{params: twoExprs, rigid: true, labelOnly: true, holds: func(q question) bool {
+	}},
+	"same_type": {params: twoExprs, rigid: true, labelOnly: true, holds: func(q question) bool {
 		a, b := q.expr(0), q.expr(1)
 		return a != nil && b != nil && a.Type.Same(b.Type)
-	}}
+	}},
 }
 
 func typeAtom(f *syntax.Formula) *atom {

@@ -19,6 +19,10 @@ type predicate struct {
 	cost      ctl.Cost // of holds, if more than a glance
 	holds     func(q question) bool
 
+	// What it means for variables that overlap (assumes.go).
+	assumes ir.Assumptions
+	overlap overlapPolicy
+
 	// support, if set, appends lists of nodes outside which the predicate has the value usual. Its arguments
 	// may be open.
 	support supportFunc
@@ -37,8 +41,17 @@ type predicate struct {
 // An argSet has a bit for each argument, the first lowest.
 type argSet uint
 
-// predicates holds those that formulas can name. Each file adds its own as the program starts.
-var predicates = map[string]*predicate{}
+// Params implements [syntax.Predicate].
+func (p *predicate) Params() []ir.MetaKind { return p.params }
+
+// A predicateTable holds predicates under the names that formulas use.
+type predicateTable map[string]*predicate
+
+// builtinPredicates lists the table of each file that has one. A new predicate goes into one of them.
+var builtinPredicates = []predicateTable{
+	syntaxPredicates, operatorPredicates, effectPredicates, latticePredicates, nestPredicates, machinePredicates,
+	callPredicates, freshPredicates,
+}
 
 // onlyOpen is the bindCost of a predicate that finds the given arguments from the others.
 func onlyOpen(args argSet) func(argSet) ctl.Cost {

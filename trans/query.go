@@ -18,7 +18,7 @@ type Query struct {
 }
 
 // ParseQuery reads a formula. declarations lists its metavariables, as in `x: var, e: expr`; its other names are
-// a program's variables and labels. It may use the macros of within, which may be nil.
+// a program's variables and labels. It may use the macros and predicates of within, which may be nil.
 func ParseQuery(formula, declarations string, within *Rules) (*Query, error) {
 	var file *syntax.File
 	if within != nil {

@@ -43,6 +43,8 @@ type Match struct {
 	Node *ir.Node // of the first action
 	Bindings
 	Was ir.Stmt // what the node held before any rewrite by this match
+	// Assumes is what a rewrite rests on beyond the graph, which a writer must test. Only Apply sets it.
+	Assumes ir.Assumptions
 }
 
 // Bindings gives metavariables their values, which are those of package pattern.

@@ -18,17 +18,13 @@ import (
 	"sync"
 
 	"transcheck/ir"
-	"transcheck/trans/std"
 	"transcheck/trans/syntax"
 )
 
 // Library returns the standard macros, rules and strategies.
 var Library = sync.OnceValue(func() *syntax.Library {
-	kinds := make(map[string][]ir.MetaKind, len(predicates))
-	for name, p := range predicates {
-		kinds[name] = p.params
-	}
-	return syntax.NewLibrary(std.Files, kinds)
+	library, _ := newLibrary(nil) // only a caller's predicate can be refused
+	return library
 })
 
 // Rules is a loaded file or strategy. It is safe for concurrent use, and worth keeping: it compiles each rule once.
@@ -51,9 +47,16 @@ func Load(name string) (*Rules, error) {
 	return Parse(src, syntax.Options{})
 }
 
-// Parse loads the text of a .trans file.
-func Parse(src *ir.Source, options syntax.Options) (*Rules, error) {
-	return fromFile(Library().Load(src, options))
+// Parse loads the text of a .trans file, which may use some predicates of the caller's own.
+func Parse(src *ir.Source, options syntax.Options, own ...Predicate) (*Rules, error) {
+	if len(own) == 0 {
+		return fromFile(Library().Load(src, options))
+	}
+	library, err := newLibrary(own)
+	if err != nil {
+		return nil, err
+	}
+	return fromFile(library.Load(src, options))
 }
 
 func fromFile(file *syntax.File, err error) (*Rules, error) {

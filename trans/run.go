@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"transcheck/ctl"
 	"transcheck/depend"
 	"transcheck/internal/parallel"
 	"transcheck/ir"
@@ -27,6 +28,7 @@ type run struct {
 
 	callees   func() map[string]*ir.Signature
 	summaries func() *depend.Summaries
+	live      func() *ctl.Formula // `live(x)`, with x in the first slot
 	done      atomic.Int64
 	expected  atomic.Int64
 }
@@ -36,6 +38,13 @@ func newRun(ctx context.Context, c *compiler, prog *ir.Program, options Options,
 	r := &run{ctx: ctx, compiler: c, options: options, loaded: prog, program: prog, models: make([]*model, len(prog.Funcs))}
 	r.summaries = sync.OnceValue(func() *depend.Summaries { return depend.Summarize(prog) })
 	r.callees = sync.OnceValue(func() map[string]*ir.Signature { return calleesOf(prog) })
+	r.live = sync.OnceValue(func() *ctl.Formula {
+		query, err := Library().Query(&ir.Source{Text: []byte("live(x)")}, "x: var", nil)
+		if err != nil {
+			panic(err) // the standard library is embedded, and tested
+		}
+		return c.formula(query.Formula)
+	})
 	var err error
 	if s != nil {
 		r.settings, err = readSettings(options.Set, s, prog)

@@ -73,8 +73,7 @@ func (m *model) perform(s *syntax.Strategy, in *scope) bool {
 
 func (m *model) rewrite(f found) {
 	if p := &m.scratch; m.prepare(f.ruleCase, f.values, p).cause == nil {
-		m.commit(p, &batch{})
-		m.record(f, p)
+		m.carryOut(f, p, &batch{})
 	}
 }
 
@@ -92,8 +91,7 @@ func (m *model) rewriteAll(list []found) {
 		if (len(p.vars) > 0 || f.isNested) && !m.replan(p, f) {
 			continue
 		}
-		m.commit(p, b)
-		m.record(f, p)
+		m.carryOut(f, p, b)
 	}
 }
 
@@ -111,10 +109,14 @@ func (m *model) replan(p *plan, f found) bool {
 	return true
 }
 
-func (m *model) record(f found, p *plan) {
+// carryOut commits the plan for a match, and records the rewrite.
+func (m *model) carryOut(f found, p *plan, b *batch) {
 	copy(f.values, p.env)
 	match := m.matchOf(f)
-	if m.rewrites = append(m.rewrites, match); m.options.Step != nil {
+	match.Assumes = m.assumptions(p)
+	m.commit(p, b)
+	m.rewrites = append(m.rewrites, match)
+	if m.options.Step != nil {
 		m.options.Step(match, m.program)
 	}
 }

@@ -11,7 +11,6 @@ package c
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"transcheck/ir"
@@ -21,7 +20,6 @@ import (
 	"transcheck/lang/c/internal/rewrite"
 	"transcheck/lang/c/internal/tree"
 	"transcheck/trans"
-	"transcheck/trans/syntax"
 )
 
 // Options say how to read a file.
@@ -60,18 +58,18 @@ func (f *File) Input(name string, words []string) (*interp.Input, error) {
 // Rewrite returns the file with the changes that some rewrites made to a copy of its program. If rewrites is nil,
 // any rule may have made them. The error, an [*ir.Error], says why the result cannot safely be written as C.
 func (f *File) Rewrite(after *ir.Program, rewrites []trans.Match) ([]byte, error) {
-	reliance, byCase := map[string]rewrite.Reliance{}, map[*syntax.Case]rewrite.Reliance{}
+	assumes := map[string]ir.Assumptions{}
 	for _, m := range rewrites {
-		if _, known := byCase[m.Case]; !known {
-			byCase[m.Case] = relianceOf(m)
-		}
-		reliance[m.Func.Name] = max(reliance[m.Func.Name], byCase[m.Case])
+		assumes[m.Func.Name] |= m.Assumes
 	}
 	text, err := rewrite.Text(f.unit, after, func(fn *ir.Func) rewrite.Reliance {
-		if rewrites == nil {
+		switch {
+		case rewrites == nil || assumes[fn.Name].Has(ir.ArraysApartThroughout):
 			return rewrite.Anywhere
+		case assumes[fn.Name].Has(ir.ArraysApart):
+			return rewrite.InLoops
 		}
-		return reliance[fn.Name]
+		return rewrite.NotAtAll
 	})
 	if err != nil {
 		return nil, err
@@ -80,24 +78,6 @@ func (f *File) Rewrite(after *ir.Program, rewrites []trans.Match) ([]byte, error
 		return nil, err
 	}
 	return f.Program.Source.Saved(text), nil
-}
-
-// relianceOf says how far a rule may take arrays to be apart. Of the standard conditions only those on
-// dependences do.
-func relianceOf(m trans.Match) rewrite.Reliance {
-	standard, err := trans.Library().Standard(m.Rule)
-	switch {
-	case err != nil || !slices.ContainsFunc(standard.Rules,
-		func(r *syntax.Rule) bool { return slices.Contains(r.Cases, m.Case) }):
-		return rewrite.Anywhere
-	case asksDep(m.Case.If):
-		return rewrite.InLoops
-	}
-	return rewrite.NotAtAll
-}
-
-func asksDep(f *syntax.Formula) bool {
-	return f != nil && (f.Dep != nil || f.Name == "components" || asksDep(f.Body) || slices.ContainsFunc(f.Args, asksDep))
 }
 
 // checkReadable refuses a text that is not C, as when a local type is named outside its scope.

@@ -87,7 +87,6 @@ func (p *parser) atom() *Formula {
 	defer p.enter()()
 	start, name, outside := p.pos(), p.word(), len(p.slots.live)
 	it := p.lookup(key{name, macros})
-	kinds, isPredicate := p.lib.predicates[name]
 	if it == nil && !slices.Contains(p.lib.predicateNames(), name) {
 		if kind := p.kindOf(name); kind != 0 {
 			p.fail("`%s` is %s, not a formula%s", name, aKind(kind), asFormula(name, kind))
@@ -104,8 +103,11 @@ func (p *parser) atom() *Formula {
 		f.Body, f.Why = p.expand(it, f.Terms, start)
 	case name == "stmt" || name == "type" || name == "dep":
 		p.specialArguments(f)
-	case isPredicate || name == "entry" || name == "exit":
-		f.Terms = p.arguments(start, name, kinds)
+	case name == "entry" || name == "exit":
+		p.arguments(start, name, nil)
+	default:
+		f.Predicate = p.lib.predicates[name]
+		f.Terms = p.arguments(start, name, f.Predicate.Params())
 	}
 	f.Span = p.span(start)
 	p.grow(p.blame(start), 1)

@@ -32,15 +32,26 @@ const MaxSize = 1_000_000
 // safe for concurrent use.
 type Library struct {
 	files      fs.FS
-	predicates map[string][]ir.MetaKind
+	predicates map[string]Predicate
 
 	mu  sync.Mutex // guards std and every item that is not yet built
 	std *scope
 }
 
-// NewLibrary returns the library made of the .trans files at the top of files. Formulas may use the predicates,
-// whose parameters have the kinds given.
-func NewLibrary(files fs.FS, predicates map[string][]ir.MetaKind) *Library {
+// A Predicate is an atomic formula that is answered elsewhere. This package needs only its parameters.
+type Predicate interface{ Params() []ir.MetaKind }
+
+// specialForms are the atomic formulas that the grammar itself knows.
+var specialForms = []string{"entry", "exit", "stmt", "type", "dep"}
+
+// IsReserved reports whether a name already means something in the grammar of formulas.
+func IsReserved(name string) bool {
+	_, isOp := opNamed(name)
+	return isOp || startsItem(name) || slices.Contains(specialForms, name) || slices.Contains(comparisons[:], name)
+}
+
+// NewLibrary returns the library made of the .trans files at the top of files. Formulas may use the predicates.
+func NewLibrary(files fs.FS, predicates map[string]Predicate) *Library {
 	return &Library{files: files, predicates: predicates}
 }
 
@@ -199,5 +210,5 @@ func (l *Library) Items() ([]Item, error) {
 }
 
 func (l *Library) predicateNames() []string {
-	return append(slices.Sorted(maps.Keys(l.predicates)), "entry", "exit", "stmt", "type", "dep")
+	return append(slices.Sorted(maps.Keys(l.predicates)), specialForms...)
 }

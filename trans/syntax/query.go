@@ -14,7 +14,7 @@ const DeclarationsName = "declarations"
 func (l *Library) Query(src *ir.Source, declarations string, within *File) (*Query, error) {
 	q, it, options := &Query{}, &item{scope: newScope()}, Options{}
 	if within != nil {
-		it.scope, options = within.scope, within.options
+		l, it.scope, options = within.lib, within.scope, within.options
 	}
 	err := l.run(options, func(ld *loader) {
 		// The program's names take the slots below the quantifiers', so a first reading finds them.

@@ -32,11 +32,15 @@ rule dead(n: node, x: var, e: expr)
 strategy tidy = repeat dead
 `
 
+type params []ir.MetaKind
+
+func (p params) Params() []ir.MetaKind { return p }
+
 func library() *syntax.Library {
-	v, e := []ir.MetaKind{ir.MetaVar}, []ir.MetaKind{ir.MetaExpr}
-	return syntax.NewLibrary(fstest.MapFS{"all.trans": {Data: []byte(standard)}}, map[string][]ir.MetaKind{
-		"def": v, "use": v, "may_def": v, "fresh": v, "trans": e, "safe": e, "call": nil,
-		"node": {ir.MetaNode}, "occurs": {ir.MetaVar, ir.MetaExpr},
+	v, e := params{ir.MetaVar}, params{ir.MetaExpr}
+	return syntax.NewLibrary(fstest.MapFS{"all.trans": {Data: []byte(standard)}}, map[string]syntax.Predicate{
+		"def": v, "use": v, "may_def": v, "fresh": v, "trans": e, "safe": e, "call": params{},
+		"node": params{ir.MetaNode}, "occurs": params{ir.MetaVar, ir.MetaExpr},
 	})
 }
 

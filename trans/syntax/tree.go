@@ -46,14 +46,15 @@ type Formula struct {
 	Var  *ir.Var    // the node of At; the one variable of Exists and Forall
 
 	// An Atom is a predicate, a comparison (named by its operator), `is`, or the use of a macro.
-	Name  string
-	Terms []*ir.Expr // the arguments, nodes included; both sides of a comparison or of `is`
-	Stmt  *Stmt      // of `stmt`
-	Type  *ir.Type   // of `type`
-	Dep   *Dep       // of `dep`
-	Macro *Macro     // the macro, if the atom is the use of one
-	Body  *Formula   // the macro's formula, with Terms in place of its parameters
-	Why   *Witness   // the macro's witness, likewise
+	Name      string
+	Terms     []*ir.Expr // the arguments, nodes included; both sides of a comparison or of `is`
+	Predicate Predicate  // the one that Name means, if it is in the library's table
+	Stmt      *Stmt      // of `stmt`
+	Type      *ir.Type   // of `type`
+	Dep       *Dep       // of `dep`
+	Macro     *Macro     // the macro, if the atom is the use of one
+	Body      *Formula   // the macro's formula, with Terms in place of its parameters
+	Why       *Witness   // the macro's witness, likewise
 }
 
 // A Dep holds the arguments of `dep`.

@@ -126,13 +126,30 @@ func (f *function) findRegions() {
 		if !f.differs(n) {
 			continue
 		}
-		if loop := f.controlledLoop(f.origin(n)); loop != nil {
+		if loop := cmp.Or(f.reindexedNest(n), f.controlledLoop(f.origin(n))); loop != nil {
 			ranges = append(ranges, f.wholeLoop(loop))
 		} else if !f.patchable(n) {
 			ranges = append(ranges, f.rangeOf(f.old.Sites[n.Origin].Part))
 		}
 	}
 	f.growRegions(ranges)
+}
+
+// reindexedNest returns the outermost old loop around a node whose subscripts a rule that takes arrays to be apart
+// has changed in place, or nil. `body[i -> n - i]` reorders the accesses without touching the loop's header.
+func (f *function) reindexedNest(n *ir.Node) *loopnest.Loop {
+	if f.reliance == NotAtAll || n.Removed || !f.patchable(n) {
+		return nil
+	}
+	old, now := accesses([]*ir.Node{f.origin(n)}), accesses([]*ir.Node{n})
+	if slices.EqualFunc(old, now, func(a, b access) bool { return a.Ref.Equal(b.Ref) }) {
+		return nil
+	}
+	loop := f.forest().Innermost(f.origin(n))
+	for loop != nil && loop.Parent != nil {
+		loop = loop.Parent
+	}
+	return loop
 }
 
 // controlledLoop returns the old loop whose iterations may change if an old node does, or nil: the node is an exit of

@@ -1,0 +1,243 @@
+package trans
+
+import (
+	"slices"
+
+	"transcheck/ctl"
+	"transcheck/ir"
+	"transcheck/ir/effects"
+	"transcheck/trans/pattern"
+	"transcheck/trans/syntax"
+)
+
+// This file finds what a rewrite assumes about memory (Match.Assumes). In a graph, variables with different names
+// are apart. In the text that it was read from they may overlap; such a variable is called shared here. A rewrite
+// that is right on the graph assumes that variables are apart if
+//
+//  1. its condition uses a predicate that declares so, such as `dep`;
+//  2. its condition tells shared variables apart by name, as `a != b` and `not def(x)` do;
+//  3. it adds, drops or moves an access to a shared variable, and its condition asks nothing about that access
+//     which allows for overlap; or
+//  4. it runs a loop's iterations in another order (order.go).
+//
+// Only the rule's text and the match are looked at, never the rule's name or its file. In doubt the answer is that
+// it assumes, which costs only a test at run time.
+
+// An overlapPolicy says how a predicate treats variables that overlap.
+type overlapPolicy uint8
+
+const (
+	ignoresMemory overlapPolicy = iota
+	seesWrites                  // it allows for writes to its arguments under other names
+	seesReads                   // likewise for reads
+	comparesNames               // it is false of another name for the same memory
+)
+
+// A slotSet has a bit for each slot.
+type slotSet uint64
+
+// slotsIn returns the metavariables of some patterns that can name a variable.
+func slotsIn(patterns ...*ir.Expr) (slots slotSet) {
+	for _, p := range patterns {
+		p.Walk(func(e *ir.Expr) {
+			if e.Op == ir.OpVar && (e.Var.Meta == ir.MetaVar || e.Var.Meta == ir.MetaExpr) {
+				slots |= 1 << e.Var.ID
+			}
+		})
+	}
+	return slots
+}
+
+func (s slotSet) has(slot int) bool { return s>>slot&1 != 0 }
+
+// A memoryUse is what the condition of a rule says about memory.
+type memoryUse struct {
+	assumes     ir.Assumptions // what its predicates declare
+	writesAsked slotSet        // the arguments of predicates that see writes
+	readsAsked  slotSet        // and of those that see reads
+	byName      slotSet        // what it tells from other memory by name alone
+	arrayByName bool           // it does so with stores to elements, whatever the array
+	temporal    bool           // it follows paths
+}
+
+// add takes in a part of the condition. negated says that the part must be false, and optional that it is one of
+// several alternatives.
+func (u *memoryUse) add(f *syntax.Formula, negated, optional bool) {
+	if f == nil {
+		return
+	}
+	u.temporal = u.temporal || f.Op.IsTemporal()
+	if f.Op == ctl.Or || f.Op == ctl.Implies {
+		optional = optional || !negated
+	} else if f.Op == ctl.And {
+		optional = optional || negated
+	}
+	for i, arg := range f.Args {
+		flips := f.Op == ctl.Not || f.Op == ctl.Implies && i == 0
+		u.add(arg, negated != flips, optional)
+	}
+	u.add(f.Body, negated, optional)
+	if f.Op != ctl.Atom || f.Macro != nil {
+		return
+	}
+	switch p, _ := f.Predicate.(*predicate); {
+	case f.Dep != nil:
+		u.assumes |= depAssumes
+	case f.Stmt != nil:
+		target := f.Stmt.Stmt.Dst
+		u.arrayByName = u.arrayByName || target != nil && target.Op == ir.OpIndex && (negated || optional)
+		if negated {
+			u.byName |= slotsIn(target)
+		}
+	case f.Name == "!=" && !negated, f.Name == "==" && negated:
+		if slotsIn(f.Terms[0]) != 0 && slotsIn(f.Terms[1]) != 0 { // neither side is a constant
+			u.byName |= slotsIn(f.Terms...)
+		}
+	case p != nil:
+		u.assumes |= p.assumes
+		if p.overlap == seesWrites {
+			u.writesAsked |= slotsIn(f.Terms...)
+		} else if p.overlap == seesReads {
+			u.readsAsked |= slotsIn(f.Terms...)
+		} else if p.overlap == comparesNames && negated {
+			u.byName |= slotsIn(f.Terms...)
+		}
+	}
+}
+
+// touchesShared reports whether the value of a metavariable names a shared variable.
+func touchesShared(value any) bool {
+	isShared := func(e *ir.Expr) bool { return e.Op == ir.OpVar && len(e.Var.Overlaps) > 0 }
+	switch value := value.(type) {
+	case *ir.Expr:
+		return value.Any(isShared)
+	case ir.Stmt:
+		return value.Any(isShared)
+	}
+	return false
+}
+
+// assumptions returns what a plan that is not yet carried out assumes.
+func (m *model) assumptions(p *plan) ir.Assumptions {
+	assumes := p.memory.assumes
+	switch {
+	case !m.hasShared:
+	case startsWithLoop(p.first): // all that it changes lies in that loop
+		if assumes == 0 && (p.tellsApartByName() || !m.keepsOrder(p)) {
+			assumes = ir.ArraysApart
+		}
+	case assumes != 0, p.tellsApartByName(), p.isNested && !m.keepsOrder(p), slices.ContainsFunc(p.steps, p.movesAccessUnasked):
+		return ir.AllAssumptions
+	case slices.ContainsFunc(p.steps, p.changesStep):
+		assumes = ir.ArraysApart
+	}
+	return assumes
+}
+
+// tellsApartByName counts a quantified metavariable as shared, since it may take any value.
+func (p *plan) tellsApartByName() bool {
+	if p.memory.arrayByName {
+		return true
+	}
+	for slot, value := range p.env {
+		if p.memory.byName.has(slot) && touchesShared(value) {
+			return true
+		}
+	}
+	return p.memory.byName>>len(p.env) != 0
+}
+
+// asked reports whether one of some metavariables stands for an expression that names v.
+func (p *plan) asked(slots slotSet, v *ir.Var) bool {
+	for slot, value := range p.env {
+		if e, ok := value.(*ir.Expr); ok && slots.has(slot) && e.Mentions(v) {
+			return true
+		}
+	}
+	return false
+}
+
+// movesAccessUnasked reports whether an action changes the accesses to shared variables in a way that nothing in
+// the condition covers.
+func (p *plan) movesAccessUnasked(step planned) bool {
+	var old []ir.Stmt
+	switch step.Kind {
+	case syntax.AddEdge:
+		return !p.skipsOnlyATest(step)
+	case syntax.Inline, syntax.Restart:
+		return true
+	case syntax.Replace, syntax.ReplaceIn, syntax.Remove:
+		old = []ir.Stmt{step.old}
+	}
+	if step.unreachable {
+		return false
+	}
+	return !slices.EqualFunc(p.unasked(step, old), p.unasked(step, step.stmts), func(a, b effects.Access) bool {
+		return a.Mode == b.Mode && a.Var == b.Var && (step.Kind == syntax.ReplaceIn || a.Ref.Equal(b.Ref))
+	}) && !p.isIdentity(step)
+}
+
+// unasked lists the accesses of some statements to shared variables, but for those that the condition covers.
+func (p *plan) unasked(step planned, stmts []ir.Stmt) (list []effects.Access) {
+	alone := len(p.steps) == 1
+	for _, s := range stmts {
+		// A statement that comes or goes because its target is dead may read anything.
+		target := effects.Def(s)
+		isDead := alone && step.Kind != syntax.ReplaceIn && target != nil && p.asked(p.memory.readsAsked, target)
+		if isDead || s.Kind == ir.Assign && s.Dst.Equal(s.Src) {
+			continue
+		}
+		for a := range effects.Accesses(s) {
+			if a.Var == nil || len(a.Var.Overlaps) == 0 {
+				continue
+			}
+			// A write that is moved must pass neither writes nor reads. One that is only dropped repeats a value.
+			covered := p.asked(p.memory.writesAsked, a.Var)
+			if a.Mode != effects.Read && !(alone && step.Kind == syntax.Replace) {
+				covered = covered && p.asked(p.memory.readsAsked, a.Var)
+			}
+			if !covered {
+				list = append(list, a)
+			}
+		}
+	}
+	return list
+}
+
+// isIdentity reports whether an action only drops operands whose values cannot matter, as in `e * 0 => 0`, or a
+// test whose two edges agree.
+func (p *plan) isIdentity(step planned) bool {
+	if step.Kind == syntax.Replace {
+		return step.old.Kind == ir.Cond && step.node.Succ[0] == step.node.Succ[1] && step.stmts[0].Kind == ir.Skip
+	}
+	if step.Kind != syntax.ReplaceIn || p.memory.temporal || len(p.steps) > 1 {
+		return false
+	}
+	isPlace := func(e *ir.Expr) bool { return e.Op == ir.OpIndex || e.Op == ir.OpDeref }
+	return len(step.OldExpr.Args) > 0 && !step.OldExpr.Any(isPlace) && slotsIn(step.NewExpr)&^slotsIn(step.OldExpr) == 0
+}
+
+// skipsOnlyATest reports whether a new edge leads where the test at the end of the old one could have led.
+func (p *plan) skipsOnlyATest(added planned) bool {
+	test := added.next
+	return test != nil && test.Kind == ir.Cond && slices.Contains(test.Succs(), added.to)
+}
+
+// changesStep reports whether an action changes how a variable moves on from its own value. If that is a loop's
+// index, the iterations may then come in another order.
+func (p *plan) changesStep(step planned) bool {
+	v := effects.Def(step.old)
+	if v == nil || !effects.Reads(step.old, v) || slices.ContainsFunc(step.stmts, step.old.Equal) {
+		return false
+	}
+	switch step.Kind {
+	case syntax.ReplaceIn:
+		return pattern.Fill(step.NewExpr, p.env).Mentions(v)
+	case syntax.Replace, syntax.Remove:
+		isDeleted := len(step.stmts) == 0 || len(step.stmts) == 1 && step.stmts[0].Kind == ir.Skip
+		return !isDeleted || slices.ContainsFunc(p.steps, func(other planned) bool {
+			return slices.ContainsFunc(other.stmts, func(s ir.Stmt) bool { return effects.Def(s) == v && !s.Equal(step.old) })
+		})
+	}
+	return false
+}
