@@ -17,60 +17,90 @@ import (
 	"transcheck/ir/text"
 	"transcheck/trans"
 	"transcheck/trans/std"
+	"transcheck/trans/syntax"
 )
 
-var update = flag.Bool("update", false, "write docs/catalogue.md anew")
+var update = flag.Bool("update", false, "write docs/catalogue.md and docs/catalogue anew")
 
 const (
-	cataloguePath = "../../docs/catalogue.md"
-	catalogueHead = `# The standard rules
+	docsDir   = "../../docs"
+	generated = "<!-- Generated from trans/std and its testdata by: go test ./trans/std -run Catalogue -update -->\n\n"
+	indexHead = `# The standard rules
 
-Each is an ordinary file in [trans/std](../trans/std), shown here whole, with a program that ` + "`transcheck apply NAME`" + `
-rewrites and one that it leaves alone. ` + "`if`" + ` says where a rule is sound, and ` + "`choose`" + ` where it pays.
-[Rules](rules.md) and [formulas](formulas.md) have the notation; ` + "`transcheck rules NAME`" + ` prints any macro.
+Run any of these with ` + "`transcheck apply NAME PROG`" + `. Each name links to its source, with a program that it rewrites
+and one that it leaves alone. For a good default, use [optimize](catalogue/strategies.md#optimize).
 
-This page is made from those files and the examples in trans/std/testdata, by
-` + "`go test ./trans/std -run Catalogue -update`" + `.
+Each is an ordinary file in [trans/std](../trans/std), which you may copy and change. [Rules](rules.md) and
+[Formulas](formulas.md) explain the notation. ` + "`transcheck rules`" + ` says which rules are proved and lists the macros,
+and ` + "`transcheck rules NAME`" + ` prints any of them.
 `
+	topicNote = "This is one topic of [the standard rules](../catalogue.md). In a rule, `if` says where it is legal, " +
+		"and `choose` where it\nis profitable.\n"
 )
 
-// TestCatalogue runs testdata/*.txtar, each a section of the catalogue under its opening text. Their files come in
-// pairs: `NAME`, with any settings such as `size=2`, must be rewritten correctly, and `NAME refuses` must not be.
+// TestCatalogue runs testdata/N_TOPIC.txtar. Each makes the page docs/catalogue/TOPIC.md, under its opening text, and a
+// table in the index, docs/catalogue.md. Their files come in pairs: `NAME`, with any settings such as `size=2`, must be
+// rewritten correctly, and `NAME refuses` must not be.
 func TestCatalogue(t *testing.T) {
 	items, err := trans.Library().Items()
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &catalogue{T: t, fileOf: map[string]string{}, shown: map[string]bool{}, tried: map[string]bool{}}
+	c := &catalogue{T: t, items: items, fileOf: map[string]string{}, shown: map[string]bool{}, tried: map[string]bool{}}
 	for _, item := range items {
 		c.fileOf[item.Name] = filepath.Base(item.File)
 	}
-	c.page.WriteString(catalogueHead)
+	c.index.WriteString(indexHead)
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	for _, path := range paths {
-		archive, err := txtar.ParseFile(path)
-		if err != nil || len(archive.Files)%2 != 0 {
-			t.Fatalf("%s: want pairs of files (%v)", path, err)
-		}
-		fmt.Fprintf(&c.page, "\n%s", archive.Comment)
-		for i := 0; i < len(archive.Files); i += 2 {
-			c.entry(archive.Files[i], archive.Files[i+1])
-		}
+		c.topic(path)
 	}
 	for _, item := range items {
 		if item.Keyword == "rule" && !c.tried[item.Name] {
 			t.Errorf("no example in testdata shows the rule %s", item.Name)
 		}
 	}
-	c.compare()
+	c.compare("catalogue.md", c.index.String())
 }
 
 type catalogue struct {
 	*testing.T
-	page   strings.Builder
+	items  []syntax.Item
+	index  strings.Builder
+	page   strings.Builder   // of the current topic
+	path   string            // of that page, within docs
 	fileOf map[string]string // by item
 	shown  map[string]bool   // files
 	tried  map[string]bool   // rules
+}
+
+func (c *catalogue) topic(path string) {
+	archive, err := txtar.ParseFile(path)
+	if err != nil || len(archive.Files)%2 != 0 {
+		c.Fatalf("%s: want pairs of files (%v)", path, err)
+	}
+	_, name, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".txtar"), "_")
+	title, introduction, _ := strings.Cut(strings.TrimLeft(string(archive.Comment), "# "), "\n")
+	c.path = "catalogue/" + name + ".md"
+	c.page.Reset()
+	fmt.Fprintf(&c.page, "# %s\n\n%s%s", title, topicNote, introduction)
+	fmt.Fprintf(&c.index, "\n## %s\n\n| name | does |\n|---|---|\n", title)
+	for i := 0; i < len(archive.Files); i += 2 {
+		c.entry(archive.Files[i], archive.Files[i+1])
+	}
+	c.compare(c.path, c.page.String())
+}
+
+// list adds a row to the index for each rule and strategy of a file, with the first sentence of its comment.
+func (c *catalogue) list(file, heading string) {
+	for _, item := range c.items {
+		if item.Keyword == "let" || c.fileOf[item.Name] != file {
+			continue
+		}
+		sentence, _, _ := strings.Cut(item.Doc, ". ")
+		cell := strings.ReplaceAll(strings.TrimSuffix(sentence, "."), "|", `\|`)
+		fmt.Fprintf(&c.index, "| [%s](%s#%s) | %s |\n", item.Name, c.path, heading, cell)
+	}
 }
 
 func (c *catalogue) entry(fires, refuses txtar.File) {
@@ -98,7 +128,9 @@ func (c *catalogue) entry(fires, refuses txtar.File) {
 			c.Fatal(err)
 		}
 		c.shown[file] = true
-		fmt.Fprintf(&c.page, "\n### %s\n\n```trans\n%s```\n", strings.TrimSuffix(file, ".trans"), source)
+		heading := strings.TrimSuffix(file, ".trans")
+		c.list(file, heading)
+		fmt.Fprintf(&c.page, "\n## %s\n\n```trans\n%s```\n", heading, source)
 	}
 	fmt.Fprintf(&c.page, "\n`%s` rewrites the left to the right:\n\n```text\n%s```\n\nIt leaves this alone:\n\n```text\n%s```\n",
 		strings.Join(words, " --set "), sideBySide(string(fires.Data), string(text.Format(result.Program))), refuses.Data)
@@ -112,15 +144,17 @@ func (c *catalogue) parse(file txtar.File) *ir.Program {
 	return prog
 }
 
-func (c *catalogue) compare() {
+func (c *catalogue) compare(page, want string) {
+	path := filepath.Join(docsDir, page)
+	want = generated + want
 	if *update {
-		if err := os.WriteFile(cataloguePath, []byte(c.page.String()), 0o600); err != nil {
+		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
 			c.Fatal(err)
 		}
 	}
-	written, err := os.ReadFile(cataloguePath)
-	if diff := cmp.Diff(string(written), c.page.String()); err != nil || diff != "" {
-		c.Errorf("docs/catalogue.md is stale; check this and run with -update (%v):\n%s", err, diff)
+	written, err := os.ReadFile(path)
+	if diff := cmp.Diff(string(written), want); err != nil || diff != "" {
+		c.Errorf("docs/%s is stale; check this and run with -update (%v):\n%s", page, err, diff)
 	}
 }
 
