@@ -56,7 +56,8 @@ func (a *Analysis) lastWrite(q Query, v *ir.Var) (found *Dependence) {
 		return false
 	}
 	writesIn := func(keep func(*ir.Node) bool) []*access {
-		return slices.DeleteFunc(a.accessesIn(s.inner[0].Nodes, keep, Scalar), func(t *access) bool { return t.Var != v || !t.writes() })
+		scalars := a.accessesIn(s.inner[0].Nodes, keep, Scalar)
+		return slices.DeleteFunc(scalars, func(t *access) bool { return t.Var != v || !t.writes() })
 	}
 	s.testGroup(writesIn(q.From), writesIn(q.To))
 	return found
@@ -193,7 +194,8 @@ func (s *search) testLoops() bool {
 
 // testGroup tests the pairs in which at least one end writes: flow dependences first, since they explain best.
 func (s *search) testGroup(from, to []*access) bool {
-	if len(from) == 0 || len(to) == 0 || !slices.ContainsFunc(from, (*access).writes) && !slices.ContainsFunc(to, (*access).writes) {
+	anyWrite := slices.ContainsFunc(from, (*access).writes) || slices.ContainsFunc(to, (*access).writes)
+	if len(from) == 0 || len(to) == 0 || !anyWrite {
 		return true
 	}
 	t, private := from[0], 0

@@ -1,10 +1,6 @@
 package depend
 
-import (
-	"slices"
-
-	"transcheck/ir"
-)
+import "transcheck/ir"
 
 // A reduction updates a variable or an element by one associative and commutative operator, as s := s + a[i] does.
 // Two such updates depend on each other, but give the same result in either order.
@@ -46,7 +42,7 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Var, ir.Op) {
 	if n.Kind == ir.Assign {
 		test = a.forest.Idom(n)
 	}
-	if test == nil || test.Kind != ir.Cond || !slices.Contains([]ir.Op{ir.OpLt, ir.OpLe, ir.OpGt, ir.OpGe}, test.Src.Op) {
+	if test == nil || test.Kind != ir.Cond || !test.Src.Op.IsOrdering() {
 		return nil, 0
 	}
 	set, compared := test.Succ[0], test.Src.Args
@@ -60,7 +56,7 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Var, ir.Op) {
 		}
 	}
 	greater, lesser := compared[0], compared[1]
-	if test.Src.Op == ir.OpLt || test.Src.Op == ir.OpLe {
+	if test.Src.Op.IsLess() {
 		greater, lesser = lesser, greater
 	}
 	switch {
@@ -77,6 +73,6 @@ func (a *Analysis) commute(s, t *access) bool {
 	if s.update == 0 || s.update != t.update || s.Ref.Type != t.Ref.Type || !s.Ref.Type.IsInteger() {
 		return false
 	}
-	mayOverflow := a.summaries.limits.IntWidth != 0 && s.Ref.Type == ir.IntType && (s.update == ir.OpAdd || s.update == ir.OpMul)
-	return !mayOverflow
+	overflowIsUndefined := a.summaries.limits.IntWidth != 0 && s.Ref.Type == ir.IntType
+	return !overflowIsUndefined || s.update != ir.OpAdd && s.update != ir.OpMul
 }

@@ -242,17 +242,18 @@ func truth(f Form, holds bool, atoms *int) Condition {
 
 // compare returns the condition that `gap op 0` holds, or that it does not.
 func compare(op ir.Op, gap Form, holds bool) Condition {
-	switch {
-	case op == ir.OpEq && holds, op == ir.OpNe && !holds:
+	if !holds {
+		op = op.Negated()
+	}
+	switch op {
+	case ir.OpEq:
 		return zero(gap)
-	case op == ir.OpEq, op == ir.OpNe:
-		return either(nonNeg(gap.PlusConst(-1)), nonNeg(gap.Times(-1).PlusConst(-1)))
-	}
-	if (op == ir.OpLt || op == ir.OpLe) == holds {
-		gap = gap.Times(-1)
-	}
-	if (op == ir.OpLt || op == ir.OpGt) == holds {
-		gap = gap.PlusConst(-1)
+	case ir.OpNe:
+		return either(compare(ir.OpGt, gap, true), compare(ir.OpLt, gap, true))
+	case ir.OpLt, ir.OpLe:
+		return compare(op.Mirrored(), gap.Times(-1), true)
+	case ir.OpGt:
+		return nonNeg(gap.PlusConst(-1))
 	}
 	return nonNeg(gap)
 }

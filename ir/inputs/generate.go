@@ -25,15 +25,20 @@ type Generator struct {
 	rng   *rand.Rand
 	sig   *ir.Signature
 	hints hints
-	made  int
+	count int // of the inputs made so far
 
-	// What is drawn afresh for each input.
-	top      int // sizes are at most this
-	least    int // the smallest size that was drawn
-	odd      int // one scalar argument in this many is unusual; none if zero
+	// These are chosen anew for each input.
+	style
+	minSize int // the smallest extent that was drawn
+	input   *interp.Input
+}
+
+// A style is how the values of one input are drawn.
+type style struct {
+	maxSize  int
+	rarity   int // one scalar argument in this many is unusual; none if zero
 	integers intStyle
 	floats   floatStyle
-	input    *interp.Input
 }
 
 // New returns a generator for the first function. It takes constants from them all.
@@ -41,8 +46,12 @@ func New(seed uint64, funcs ...*ir.Func) *Generator {
 	return &Generator{rng: rand.New(rand.NewPCG(seed, 0)), sig: funcs[0].Signature, hints: hintsOf(funcs)}
 }
 
-// openingTops are the sizes of the first inputs.
-var openingTops = [...]int{4, 6, 2, 1, 0, 3, 9, 5}
+// firstStyles are those of the first inputs.
+var firstStyles = [...]style{
+	{4, 0, indexInts, roundingFloats}, {6, 0, smallInts, roundingFloats}, {2, 0, countInts, roundingFloats},
+	{1, 0, indexInts, positiveFloats}, {0, 0, smallInts, roundingFloats}, {3, 0, countInts, roundingFloats},
+	{9, 0, indexInts, roundingFloats}, {5, 0, smallInts, positiveFloats},
+}
 
 // Next returns an input that has only its scalars, and the options with which a run completes it.
 // The options serve until the next call.
@@ -51,7 +60,7 @@ func (g *Generator) Next() (*interp.Input, interp.Options) {
 	in := &interp.Input{Func: g.sig, Args: make([]interp.Arg, len(g.sig.Params)), Stubs: g.hints.calls}
 	g.input = in
 	for i, v := range g.sig.Params {
-		if v.Type.Kind < ir.Pointer {
+		if v.Type.Kind != ir.Pointer && v.Type.Kind != ir.Array {
 			in.Args[i].Bits = g.argument(v)
 		}
 	}
@@ -59,10 +68,10 @@ func (g *Generator) Next() (*interp.Input, interp.Options) {
 		if v.Type.Kind == ir.Pointer {
 			in.Args[i].Bits = g.pointer(v.Type.Elem)
 		} else if t := v.Type.Element(); t.Kind == ir.Pointer {
-			g.values(t, g.top) // cells for the elements to point to
+			g.values(t, g.maxSize) // cells for the elements to point to
 		}
 	}
-	g.made++
+	g.count++
 	return in, g.Supply(in)
 }
 
@@ -73,56 +82,58 @@ func (g *Generator) Supply(in *interp.Input) interp.Options {
 }
 
 func (g *Generator) chooseStyle() {
-	if g.made < len(openingTops) {
-		g.top, g.odd = openingTops[g.made], 0
-		g.integers, g.floats = intStyle(g.made)%spreadInts, floatStyle(g.made%4/3)
+	if g.count < len(firstStyles) {
+		g.style = firstStyles[g.count]
 	} else {
-		g.top, g.odd = 1+g.rng.IntN(4<<g.rng.IntN(3)), 1+g.rng.IntN(3)
-		g.integers, g.floats = intStyle(g.rng.IntN(int(intStyles))), floatStyle(g.rng.IntN(int(floatStyles)))
+		g.style = style{
+			maxSize: 1 + g.rng.IntN(4<<g.rng.IntN(3)), rarity: 1 + g.rng.IntN(3),
+			integers: intStyle(g.rng.IntN(int(intStyles))), floats: floatStyle(g.rng.IntN(int(floatStyles))),
+		}
 	}
-	g.least = g.top
+	g.minSize = g.maxSize
 }
 
 func (g *Generator) oneIn(n int) bool { return n > 0 && g.rng.IntN(n) == 0 }
 
-// argument takes any integer for a size, since a loop may count up to it.
+// argument draws a scalar argument. Every integer is drawn like a size, since a loop may count up to it.
 func (g *Generator) argument(v *ir.Var) uint64 {
 	t := v.Type
 	switch {
-	case !t.IsInteger() && g.oneIn(g.odd):
+	case !t.IsInteger() && g.oneIn(g.rarity):
 		return g.scalar(t, g.integers, specialFloats)
 	case !t.IsInteger():
 		return g.value(t)
 	}
 	isExtent := g.hints.extents[v.ID]
-	n := int64(g.top - g.rng.IntN(g.top/3+1))
+	n := int64(g.maxSize - g.rng.IntN(g.maxSize/3+1))
 	switch {
-	case isExtent && !g.hints.used[v.ID] && !g.oneIn(4*g.odd):
-		return uint64(t.Wrap(int64(g.roomy(v))))
-	case g.oneIn(g.odd) && isExtent:
+	case isExtent && !g.hints.used[v.ID] && !g.oneIn(4*g.rarity):
+		return uint64(t.Wrap(int64(g.ampleExtent(v))))
+	case g.oneIn(g.rarity) && isExtent:
 		n = max(0, min(abs(g.nearConstant()), math.MaxInt32))
-	case g.oneIn(g.odd):
-		if n = g.unusualInt(t); t.IsUnsigned() && !g.oneIn(4) {
+	case g.oneIn(g.rarity):
+		n = g.unusualInt(t)
+		if t.IsUnsigned() && !g.oneIn(4) {
 			n = abs(n)
 		}
-	case g.made >= len(openingTops) && g.oneIn(2), !isExtent && g.made%2 == 1 && g.oneIn(2):
-		n = g.rng.Int64N(int64(g.top) + 1)
+	case g.count >= len(firstStyles) && g.oneIn(2), !isExtent && g.count%2 == 1 && g.oneIn(2):
+		n = g.rng.Int64N(int64(g.maxSize) + 1)
 	}
 	if isExtent {
-		g.least = int(min(int64(g.least), n))
+		g.minSize = int(min(int64(g.minSize), n))
 	}
 	return uint64(t.Wrap(n))
 }
 
-// roomy is for an extent that the code never names, as when C leaves it out. One that stands alone may have to
-// hold a square matrix. One that counts huge rows, as of C's pointer to a whole matrix, gets few of them.
-func (g *Generator) roomy(extent *ir.Var) int {
+// ampleExtent returns a value for an extent that the code never names, as when C leaves it out. An array of one
+// dimension gets room for a square matrix. An array of huge rows, such as C's pointer to a whole matrix, gets few.
+func (g *Generator) ampleExtent(extent *ir.Var) int {
 	for _, v := range g.sig.Params {
 		if extents := v.Type.Extents(); len(extents) > 1 && slices.Contains(extents, extent.Ref) {
-			return min(2*g.top+4, rowsThatFit(extents))
+			return min(2*g.maxSize+4, rowsThatFit(extents))
 		}
 	}
-	return (g.top+2)*(g.top+2) + 8
+	return (g.maxSize+2)*(g.maxSize+2) + 8
 }
 
 // rowsThatFit returns how many times the constant extents of an array fit in a million cells, but at least 1.
@@ -139,13 +150,13 @@ func rowsThatFit(extents []*ir.Expr) int {
 func abs(n int64) int64 { return max(n, -n) }
 
 func (g *Generator) read(t *ir.Type) (interp.Value, bool) {
-	if t.IsInteger() && g.oneIn(2*g.odd) {
+	if t.IsInteger() && g.oneIn(2*g.rarity) {
 		return interp.Value{Type: t, Bits: uint64(t.Wrap(g.nearConstant()))}, true
 	}
 	return interp.Value{Type: t, Bits: g.value(t)}, true
 }
 
-// fill comes too late to add cells, so an array of pointers takes them from those that the input has.
+// fill draws the elements of an array. The run has begun, so pointers can lead only to cells that the input has.
 func (g *Generator) fill(param int, _ []int, count int) []uint64 {
 	t := g.sig.Params[param].Type.Element()
 	if t.Kind != ir.Pointer {
@@ -176,18 +187,18 @@ func (g *Generator) value(t *ir.Type) uint64 {
 // pointer returns nil, a pointer to a cell that the input has, or one to a new cell.
 func (g *Generator) pointer(elem *ir.Type) uint64 {
 	const mostCells = 16
-	if g.oneIn(8 * g.odd) {
+	if g.oneIn(8 * g.rarity) {
 		return 0
 	}
 	cells := g.input.Cells
-	if len(cells) >= mostCells || g.made > 0 && g.oneIn(3) {
+	if len(cells) >= mostCells || g.count > 0 && g.oneIn(3) {
 		if p := g.existing(elem); p != 0 {
 			return p
 		}
 	}
 	cell, count := interp.Cell{Type: elem, Heap: g.oneIn(2)}, 1
-	if g.hints.movesPointers && !g.oneIn(8*g.odd) {
-		cell.Heap, count = true, g.top*g.top+4 // enough for a square matrix
+	if g.hints.movesPointers && !g.oneIn(8*g.rarity) {
+		cell.Heap, count = true, g.maxSize*g.maxSize+4 // enough for a square matrix
 	}
 	k := len(cells)
 	g.input.Cells = append(cells, cell)
@@ -203,7 +214,7 @@ func (g *Generator) existing(elem *ir.Type) uint64 {
 	for _, k := range g.rng.Perm(len(g.input.Cells)) {
 		switch cell := g.input.Cells[k]; {
 		case !cell.Type.Same(elem):
-		case cell.Heap && g.hints.movesPointers && g.made >= overlapFrom:
+		case cell.Heap && g.hints.movesPointers && g.count >= overlapFrom:
 			return interp.PointerTo(k) + g.rng.Uint64N(3)
 		default:
 			return interp.PointerTo(k)

@@ -15,7 +15,7 @@ type hints struct {
 	extents       []bool // by parameter: it occurs in the extent of another
 	used          []bool // by parameter: the body names it
 	calls         bool
-	movesPointers bool // or calls something that may
+	movesPointers bool // it adds to a pointer, or passes one to a function that may
 }
 
 func hintsOf(funcs []*ir.Func) hints {
@@ -45,7 +45,8 @@ func (h *hints) note(e *ir.Expr) {
 		h.used[e.Var.ID] = true
 	case e.Op == ir.OpCall:
 		passes := slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return arg.Type.Kind == ir.Pointer })
-		h.calls, h.movesPointers = true, h.movesPointers || passes
+		h.calls = true
+		h.movesPointers = h.movesPointers || passes
 	case e.Op == ir.OpAdd || e.Op == ir.OpSub:
 		h.movesPointers = h.movesPointers || e.Type.Kind == ir.Pointer
 	case e.Op != ir.OpConst:
@@ -73,7 +74,7 @@ const (
 type floatStyle uint8
 
 const (
-	roundingFloats floatStyle = iota // all digits used and of several magnitudes, so that regrouping shows
+	roundingFloats floatStyle = iota // all digits used and of several magnitudes, so that regrouping changes the result
 	positiveFloats
 	wholeFloats // often equal
 	specialFloats
@@ -94,7 +95,7 @@ func (g *Generator) scalar(t *ir.Type, integers intStyle, floats floatStyle) uin
 func (g *Generator) integer(t *ir.Type, style intStyle) int64 {
 	switch {
 	case style == indexInts:
-		return g.rng.Int64N(int64(max(g.least, 1)))
+		return g.rng.Int64N(int64(max(g.minSize, 1)))
 	case style == countInts:
 		return 1 + g.rng.Int64N(9)
 	case style == spreadInts:

@@ -11,8 +11,8 @@ import (
 // A Slot is the place of one scalar in an input.
 type Slot struct {
 	Type  *ir.Type
-	list  int  // an argument, then a cell, then the reads
-	at    int  // -1 for a scalar argument
+	list  int  // the lists are numbered: first the arguments, then the cells, and last the values read
+	at    int  // the index in the list; -1 for a scalar argument
 	whole bool // Set gives the value to all of its list
 }
 
@@ -50,7 +50,8 @@ func Wholes(in *interp.Input, few int) []Slot {
 
 // Set changes the slot in an input like the one that it came from.
 func (s Slot) Set(in *interp.Input, bits uint64) {
-	if *s.In(in) = bits; s.whole {
+	*s.In(in) = bits
+	if s.whole {
 		_, values := listOf(in, s.list)
 		for i := range values {
 			values[i] = bits
@@ -96,6 +97,7 @@ func Refit(in *interp.Input) interp.Options {
 	}
 }
 
+// crop copies the elements that two arrays of different extents have in common.
 func crop(to []uint64, toExtents []int, from []uint64, fromExtents []int) {
 	if len(toExtents) == 1 {
 		copy(to, from)
@@ -133,6 +135,7 @@ type shrinker struct {
 	holds func(*interp.Input) bool
 }
 
+// try keeps an edited copy of the best input, if holds is still true of it.
 func (s *shrinker) try(edit func(*interp.Input)) bool {
 	if s.tries <= 0 {
 		return false
@@ -144,7 +147,8 @@ func (s *shrinker) try(edit func(*interp.Input)) bool {
 	}
 	s.tries -= 1 + size/valuesPerTry
 	candidate := s.best.Clone()
-	if edit(candidate); !s.holds(candidate) {
+	edit(candidate)
+	if !s.holds(candidate) {
 		return false
 	}
 	s.best = candidate
@@ -173,7 +177,7 @@ func (s *shrinker) scalars(slots []Slot) {
 	}
 }
 
-// integer tries the smallest values, since what fails is often periodic, and then bisects.
+// integer tries the smallest values, since a failure often recurs with a short period, and then bisects.
 func (s *shrinker) integer(slot Slot, v int64) {
 	set := func(n int64) bool { return slot.Type.Wrap(n) == n && s.set(slot, uint64(n)) }
 	for _, n := range [...]int64{1, -1, 2, -2, 3, 4, 5, 6, 7} {
@@ -181,11 +185,11 @@ func (s *shrinker) integer(slot Slot, v int64) {
 			return
 		}
 	}
-	for fails := int64(0); v-fails > 1 || v-fails < -1; {
-		if middle := fails + (v-fails)/2; set(middle) {
+	for tooSmall := int64(0); v-tooSmall > 1 || v-tooSmall < -1; {
+		if middle := tooSmall + (v-tooSmall)/2; set(middle) {
 			v = middle
 		} else {
-			fails = middle
+			tooSmall = middle
 		}
 	}
 }
@@ -213,6 +217,7 @@ func (s *shrinker) dropReads() {
 	}
 }
 
+// cells shortens each cell, and makes one of a single value a plain variable.
 func (s *shrinker) cells() {
 	for k := range s.best.Cells {
 		for cut := len(s.best.Cells[k].Values) - 1; cut > 0 && s.tries > 0; {

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 
@@ -66,25 +67,16 @@ func round(t *ir.Type, v float64) uint64 {
 }
 
 func compare(op ir.Op, t *ir.Type, x, y uint64) bool {
-	less, equal, greater := int64(x) < int64(y), x == y, int64(x) > int64(y)
-	if a, b := toFloat(x), toFloat(y); t.IsFloat() {
-		less, equal, greater = a < b, a == b, a > b
-	} else if t.Kind == ir.U64 {
-		less, greater = x < y, x > y
+	switch a, b := toFloat(x), toFloat(y); {
+	case t.Kind == ir.U64:
+		return op.Holds(cmp.Compare(x, y))
+	case !t.IsFloat():
+		return op.Holds(cmp.Compare(int64(x), int64(y)))
+	case math.IsNaN(a) || math.IsNaN(b):
+		return op == ir.OpNe
+	default:
+		return op.Holds(cmp.Compare(a, b))
 	}
-	switch op {
-	case ir.OpEq:
-		return equal
-	case ir.OpNe:
-		return !equal
-	case ir.OpLt:
-		return less
-	case ir.OpLe:
-		return less || equal
-	case ir.OpGt:
-		return greater
-	}
-	return greater || equal
 }
 
 func floatOp(op ir.Op, a, b float64) float64 {
@@ -146,7 +138,12 @@ func integerOp(op ir.Op, t *ir.Type, x, y uint64) (uint64, trap) {
 	return divide(op, t, x, y)
 }
 
-func overflowIf(b bool) trap { return trap(fromBool(b)) * trapOverflow }
+func overflowIf(b bool) trap {
+	if b {
+		return trapOverflow
+	}
+	return noTrap
+}
 
 func addOverflows(x, y uint64) bool { return int64((x^(x+y))&(y^(x+y))) < 0 }
 
@@ -195,7 +192,7 @@ func convert(from, to *ir.Type, x uint64) (uint64, trap) {
 		return round(to, toFloat(x)), noTrap
 	case from.IsFloat():
 		return truncate(to, toFloat(x))
-	case to.Kind == ir.F32 && from.Kind == ir.U64:
+	case to.Kind == ir.F32 && from.Kind == ir.U64: // by way of a float64 it would be rounded twice
 		return round(to, float64(float32(x))), noTrap
 	case to.Kind == ir.F32:
 		return round(to, float64(float32(int64(x)))), noTrap

@@ -57,7 +57,7 @@ const (
 // An instr takes 32 bytes, so two share a cache line.
 type instr struct {
 	op         opcode
-	tick       uint8 // 1 in the first instruction of a node that counts as a step
+	steps      uint8 // 1 in the first instruction of a node that counts as a step
 	operator   ir.Op
 	kind       ir.Kind // of the operands of opOperate
 	node       int32
@@ -69,14 +69,14 @@ type instr struct {
 // for each extent. The parameters come first.
 type function struct {
 	*ir.Func
-	code   []instr
-	reg    []int32   // by variable
-	start  []int32   // by node, its first instruction
-	other  []int32   // by condition, the jump along its else edge
-	init   []uint64  // a new frame: the constants, and zero elsewhere
-	lists  [][]int32 // the registers of instructions that take any number
-	arrays []*ir.Var
-	result int32
+	code     []instr
+	reg      []int32   // by variable
+	start    []int32   // by node, its first instruction
+	elseJump []int32   // by node, the instruction that takes its else edge
+	init     []uint64  // a new frame: the constants, and zero elsewhere
+	lists    [][]int32 // the registers of instructions that take any number
+	arrays   []*ir.Var
+	result   int32
 }
 
 // Count returns how often the runs of m have come to a node of f.
@@ -95,7 +95,7 @@ func (m *Machine) EdgeCount(f *ir.Func, n *ir.Node, slot int) uint64 {
 	if fn == nil || n.Kind != ir.Cond {
 		return m.Count(f, n)
 	}
-	branch, other := fn.code[fn.other[n.ID]-1].count, fn.code[fn.other[n.ID]].count
+	branch, other := fn.code[fn.elseJump[n.ID]-1].count, fn.code[fn.elseJump[n.ID]].count
 	return [2]uint64{branch - other, other}[slot]
 }
 

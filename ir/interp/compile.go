@@ -1,6 +1,10 @@
 package interp
 
-import "transcheck/ir"
+import (
+	"cmp"
+
+	"transcheck/ir"
+)
 
 // A compiler turns one graph into register code, in a single pass over its nodes.
 type compiler struct {
@@ -12,13 +16,14 @@ type compiler struct {
 	jumps     []int32   // the instructions whose target is still a node ID
 }
 
-const anywhere = -1
+// noRegister, as a destination, lets the compiler choose one, or drops the result of a call.
+const noRegister = -1
 
 func compile(f *ir.Func) *function {
 	n := len(f.Nodes)
 	tables := make([]int32, 2*n+len(f.Vars))
 	c := compiler{function: &function{
-		Func: f, start: tables[:n], other: tables[n : 2*n], reg: tables[2*n:],
+		Func: f, start: tables[:n], elseJump: tables[n : 2*n], reg: tables[2*n:],
 		code: make([]instr, 0, 2*n+8), init: make([]uint64, 0, len(f.Vars)+32),
 	}}
 	for _, v := range f.Vars {
@@ -62,9 +67,9 @@ func (c *compiler) constant(bits uint64) int32 {
 	return *cached
 }
 
-// place returns dst, or a temporary if dst is anywhere.
-func (c *compiler) place(dst int32) int32 {
-	if dst != anywhere {
+// destination returns dst, or a temporary if dst is noRegister.
+func (c *compiler) destination(dst int32) int32 {
+	if dst != noRegister {
 		return dst
 	}
 	if c.busy == len(c.temps) {
@@ -91,7 +96,9 @@ func (c *compiler) jump(in instr, to *ir.Node) {
 // statement compiles a node, and returns the node that its last instruction falls into, if any.
 func (c *compiler) statement(n *ir.Node) *ir.Node {
 	first, next := c.here(), n.Succ[0]
-	c.node, c.start[n.ID], c.busy = n.ID, first, 0
+	c.node = n.ID
+	c.start[n.ID] = first
+	c.busy = 0
 	switch n.Kind {
 	case ir.Entry:
 		c.prologue()
@@ -110,7 +117,7 @@ func (c *compiler) statement(n *ir.Node) *ir.Node {
 	if c.here() == first {
 		c.emit(instr{op: opNop})
 	}
-	c.code[first].tick = 1
+	c.code[first].steps = 1
 	return next
 }
 
@@ -123,8 +130,9 @@ func (c *compiler) prologue() {
 	}
 }
 
+// effect compiles a statement other than an assignment or a condition.
 func (c *compiler) effect(s ir.Stmt) {
-	dst := int32(anywhere)
+	dst := int32(noRegister)
 	if s.Dst != nil {
 		dst = c.reg[s.Dst.Var.ID]
 	}
@@ -140,9 +148,9 @@ func (c *compiler) effect(s ir.Stmt) {
 	case s.Kind == ir.Read:
 		c.emit(instr{op: opRead, a: dst})
 	case s.Kind == ir.Write:
-		c.emit(instr{op: opWrite, a: c.expr(s.Src, anywhere)})
+		c.emit(instr{op: opWrite, a: c.expr(s.Src, noRegister)})
 	case s.Kind == ir.Free:
-		c.emit(instr{op: opFree, a: c.expr(s.Src, anywhere)})
+		c.emit(instr{op: opFree, a: c.expr(s.Src, noRegister)})
 	case s.Kind == ir.Return && s.Src != nil:
 		c.expr(s.Src, c.result)
 	}
@@ -152,7 +160,7 @@ func (c *compiler) effect(s ir.Stmt) {
 func (c *compiler) list(exprs []*ir.Expr) int32 {
 	regs := make([]int32, 0, len(exprs))
 	for _, e := range exprs {
-		first := c.expr(e, anywhere)
+		first := c.expr(e, noRegister)
 		for i := range int32(rank(e.Type)) + 1 {
 			regs = append(regs, first+i)
 		}
@@ -166,35 +174,39 @@ func (c *compiler) assign(dst, src *ir.Expr) {
 	case ir.OpVar:
 		c.expr(src, c.reg[dst.Var.ID])
 	case ir.OpDeref:
-		c.emit(instr{op: opStore, a: c.expr(src, anywhere), b: c.expr(dst.Args[0], anywhere)})
+		c.emit(instr{op: opStore, a: c.expr(src, noRegister), b: c.expr(dst.Args[0], noRegister)})
 	default:
-		value := c.expr(src, anywhere)
+		value := c.expr(src, noRegister)
 		in := c.element(dst, opStore1, opStore2)
 		in.a = value
 		c.emit(in)
 	}
 }
 
+// jumpForms has the instructions for comparisons. For > and >=, the operands are swapped.
+var jumpForms = opcodes{ir.OpEq: opIfEq, ir.OpNe: opIfNe, ir.OpLt: opIfLt, ir.OpLe: opIfLe}
+
 // branch ends every condition in one conditional jump and one plain jump, whose counts give those of the edges.
 func (c *compiler) branch(n *ir.Node) {
 	e := n.Src
 	if e.Op.IsComparison() && comparesSigned(e.Args[0].Type) {
-		in := instr{b: c.expr(e.Args[0], anywhere), c: c.expr(e.Args[1], anywhere)}
-		in.op = [...]opcode{opIfEq, opIfNe, opIfLt, opIfLe, opIfLt, opIfLe}[e.Op-ir.OpEq]
-		if e.Op >= ir.OpGt {
-			in.b, in.c = in.c, in.b
+		in := instr{b: c.expr(e.Args[0], noRegister), c: c.expr(e.Args[1], noRegister)}
+		in.op = jumpForms[e.Op]
+		if in.op == opNop {
+			in = instr{op: jumpForms[e.Op.Mirrored()], b: in.c, c: in.b}
 		}
 		c.jump(in, n.Succ[0])
 	} else {
-		c.jump(instr{op: opIfNe, b: c.expr(e, anywhere), c: c.constant(0)}, n.Succ[0])
+		c.jump(instr{op: opIfNe, b: c.expr(e, noRegister), c: c.constant(0)}, n.Succ[0])
 	}
-	c.other[n.ID] = c.here()
+	c.elseJump[n.ID] = c.here()
 	c.jump(instr{op: opJump}, n.Succ[1])
 }
 
+// comparesSigned reports whether values of type t compare as their bits do, read as an int64.
 func comparesSigned(t *ir.Type) bool { return !t.IsFloat() && t.Kind != ir.U64 }
 
-// expr compiles e and returns the register of its value: dst, unless that is anywhere.
+// expr compiles e and returns the register of its value: dst, unless that is noRegister.
 // Only the last instruction writes dst, so e may read it.
 func (c *compiler) expr(e *ir.Expr, dst int32) int32 {
 	busy := c.busy
@@ -209,26 +221,26 @@ func (c *compiler) expr(e *ir.Expr, dst int32) int32 {
 	case ir.OpIndex:
 		in = c.element(e, opLoad1, opLoad2)
 	case ir.OpDeref:
-		in = instr{op: opLoad, b: c.expr(e.Args[0], anywhere)}
+		in = instr{op: opLoad, b: c.expr(e.Args[0], noRegister)}
 	case ir.OpAddr:
 		in = instr{op: opAddress, b: c.reg[e.Args[0].Var.ID]}
 	default:
 		in = c.operator(e)
 	}
 	c.busy = busy
-	in.a = c.place(dst)
+	in.a = c.destination(dst)
 	return c.emit(in)
 }
 
 func (c *compiler) move(dst, src int32) int32 {
-	if dst == anywhere {
+	if dst == noRegister {
 		return src
 	}
 	return c.emit(instr{op: opMove, a: dst, b: src})
 }
 
 func (c *compiler) shortCircuit(e *ir.Expr) int32 {
-	value, skip := c.place(anywhere), opIfEq
+	value, skip := c.destination(noRegister), opIfEq
 	if e.Op == ir.OpOr {
 		skip = opIfNe
 	}
@@ -246,25 +258,26 @@ func (c *compiler) element(e *ir.Expr, one, two opcode) instr {
 	array, subscripts := c.reg[e.Args[0].Var.ID], e.Args[1:]
 	switch len(subscripts) {
 	case 1:
-		return instr{op: one, b: array, c: c.expr(subscripts[0], anywhere)}
+		return instr{op: one, b: array, c: c.expr(subscripts[0], noRegister)}
 	case 2:
-		return instr{op: two, b: array, c: c.expr(subscripts[0], anywhere), d: c.expr(subscripts[1], anywhere)}
+		return instr{op: two, b: array, c: c.expr(subscripts[0], noRegister), d: c.expr(subscripts[1], noRegister)}
 	}
-	offset, sofar := c.place(anywhere), c.constant(0)
+	offset, previous := c.destination(noRegister), c.constant(0)
 	for d, subscript := range subscripts {
-		sofar = c.emit(instr{op: opOffset, a: offset, b: array + 1 + int32(d), c: c.expr(subscript, anywhere), d: sofar})
+		previous = c.emit(instr{op: opOffset, a: offset, b: array + 1 + int32(d), c: c.expr(subscript, noRegister), d: previous})
 	}
 	return instr{op: one, b: array, c: offset}
 }
 
 func (c *compiler) operator(e *ir.Expr) instr {
 	t := e.Args[0].Type
-	in := instr{op: fastForm(e.Op, t), operator: e.Op, kind: t.Kind, b: c.expr(e.Args[0], anywhere), d: int32(e.Type.Kind)}
-	if in.c = in.b; len(e.Args) > 1 {
-		in.c = c.expr(e.Args[1], anywhere)
+	in := instr{op: fastForm(e.Op, t), operator: e.Op, kind: t.Kind, b: c.expr(e.Args[0], noRegister), d: int32(e.Type.Kind)}
+	in.c = in.b
+	if len(e.Args) > 1 {
+		in.c = c.expr(e.Args[1], noRegister)
 	}
 	switch {
-	case opAddSized <= in.op && in.op <= opMulSized:
+	case in.op == opAddSized, in.op == opSubSized, in.op == opMulSized:
 		in.d = int32(64 - t.Width())
 	case e.Op == ir.OpGt && in.op != opOperate:
 		in.b, in.c = in.c, in.b
@@ -272,25 +285,32 @@ func (c *compiler) operator(e *ir.Expr) instr {
 	return in
 }
 
-// fastForm returns the instruction that the inner loop has for an operator, or else opOperate.
+// opcodes gives the instruction for an operator, or opNop if there is none.
+type opcodes [256]opcode
+
+// The instructions that runFast has for operands of each class.
+var (
+	floatForms   = opcodes{ir.OpAdd: opAddFloat, ir.OpSub: opSubFloat, ir.OpMul: opMulFloat, ir.OpDiv: opDivFloat}
+	intForms     = opcodes{ir.OpAdd: opAdd, ir.OpSub: opSub, ir.OpMul: opMul}
+	sizedForms   = opcodes{ir.OpAdd: opAddSized, ir.OpSub: opSubSized, ir.OpMul: opMulSized}
+	signedForms  = opcodes{ir.OpDiv: opDiv, ir.OpRem: opRem, ir.OpMin: opMin, ir.OpMax: opMax}
+	compareForms = opcodes{ir.OpLt: opLess, ir.OpGt: opLess, ir.OpEq: opEqual}
+)
+
+// fastForm returns the instruction that runFast has for an operator on operands of type t, or else opOperate.
 func fastForm(op ir.Op, t *ir.Type) opcode {
-	signed := t.IsInteger() && !t.IsUnsigned()
-	ring, ordering := ir.OpAdd <= op && op <= ir.OpMul, op == ir.OpLt || op == ir.OpGt
+	var form opcode
 	switch {
-	case t.Kind == ir.Float && (ring || op == ir.OpDiv):
-		return opAddFloat + opcode(op-ir.OpAdd)
-	case t.IsFloat() && ordering:
-		return opLessFloat
-	case comparesSigned(t) && ordering:
-		return opLess
-	case comparesSigned(t) && op == ir.OpEq:
-		return opEqual
-	case t.Kind == ir.Int && ring:
-		return opAdd + opcode(op-ir.OpAdd)
-	case signed && ring:
-		return opAddSized + opcode(op-ir.OpAdd)
-	case signed && ir.OpDiv <= op && op <= ir.OpMax:
-		return opDiv + opcode(op-ir.OpDiv)
+	case t.IsFloat() && (op == ir.OpLt || op == ir.OpGt):
+		form = opLessFloat
+	case comparesSigned(t) && op.IsComparison():
+		form = compareForms[op]
+	case t.Kind == ir.Float:
+		form = floatForms[op]
+	case t.Kind == ir.Int:
+		form = cmp.Or(intForms[op], signedForms[op])
+	case t.Wraps() && !t.IsUnsigned():
+		form = cmp.Or(sizedForms[op], signedForms[op])
 	}
-	return opOperate
+	return cmp.Or(form, opOperate)
 }

@@ -9,7 +9,7 @@ func Fold(e *ir.Expr) (*ir.Expr, bool) {
 		return e, true
 	}
 	if e.Any(func(part *ir.Expr) bool {
-		return part.Op == ir.OpVar || part.Op >= ir.OpCall || ir.OpExp <= part.Op && part.Op <= ir.OpTan
+		return part.Op == ir.OpVar || !part.Op.IsValue() || part.Op == ir.OpHole || part.Op.IsTranscendental()
 	}) {
 		return nil, false
 	}
@@ -50,7 +50,7 @@ func (s *State) Input() *Input { return s.machine.input }
 
 // Cell returns what cell k of the input now holds; nothing once it is freed.
 func (s *State) Cell(k int) []uint64 {
-	if b := s.machine.living(PointerTo(k)); b != nil {
+	if b := s.machine.liveBlock(PointerTo(k)); b != nil {
 		return b.cells
 	}
 	return nil
@@ -81,15 +81,15 @@ func (s *State) eval(e *ir.Expr) (uint64, bool) {
 		return s.load(x)
 	case e.Op == ir.OpAnd && x == 0, e.Op == ir.OpOr && x != 0:
 		return x, true
+	case e.Op == ir.OpAnd, e.Op == ir.OpOr:
+		return s.eval(e.Args[1])
 	}
 	var y uint64
 	if len(e.Args) > 1 {
-		if y, ok = s.eval(e.Args[1]); !ok {
+		y, ok = s.eval(e.Args[1])
+		if !ok {
 			return 0, false
 		}
-	}
-	if e.Op == ir.OpAnd || e.Op == ir.OpOr {
-		return y, true
 	}
 	v, trapped := operate(e.Op, e.Args[0].Type, e.Type, x, y)
 	return v, trapped == noTrap
@@ -97,7 +97,7 @@ func (s *State) eval(e *ir.Expr) (uint64, bool) {
 
 func (s *State) load(p uint64) (uint64, bool) {
 	if s != nil { // Fold has no memory, and its only pointer is nil
-		if cell := follow(s.machine.blocks, p); cell != nil {
+		if cell := cellAt(s.machine.blocks, p); cell != nil {
 			return *cell, true
 		}
 	}

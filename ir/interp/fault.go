@@ -30,7 +30,8 @@ func (m *Machine) subscriptFault(f *frame, in *instr) bool {
 	}
 	index, extent := r[in.c], r[in.b]
 	if in.op != opOffset {
-		if extent = r[in.b+1]; index < extent {
+		extent = r[in.b+1]
+		if index < extent { // then it is the second subscript
 			index, extent = r[in.d], r[in.b+2]
 		}
 	}
@@ -38,7 +39,7 @@ func (m *Machine) subscriptFault(f *frame, in *instr) bool {
 }
 
 func (m *Machine) pointerFault(p uint64) bool {
-	switch b := m.living(p); {
+	switch b := m.liveBlock(p); {
 	case p == 0:
 		return m.fault("the pointer is nil")
 	case b == nil:

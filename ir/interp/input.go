@@ -50,7 +50,7 @@ func (m *Machine) bindScalars() bool {
 		if !m.reserve(len(cell.Values)) {
 			return false
 		}
-		if _, ok := m.adopt(slices.Clone(cell.Values), cell.Heap); !ok {
+		if _, ok := m.newBlock(slices.Clone(cell.Values), cell.Heap); !ok {
 			return m.outOfMemory()
 		}
 	}
@@ -63,16 +63,16 @@ func (m *Machine) bindScalars() bool {
 	return true
 }
 
-// shape holds an array argument against its parameter's extents.
-func (m *Machine) shape(f *frame, in *instr) bool {
-	r, extents, name := f.regs, f.fn.lists[in.b], f.fn.Params[in.c].Name
+// checkShape compares an array argument with its parameter's extents.
+func (m *Machine) checkShape(f *frame, in *instr) bool {
+	r, name := f.regs, f.fn.Params[in.c].Name
 	if len(m.frames) == 1 {
 		return m.bindArray(f, in)
 	}
 	if r[in.a] == 0 {
 		return m.fault("the array passed for %s is used before its `var`", name)
 	}
-	for d, reg := range extents {
+	for d, reg := range f.fn.lists[in.b] {
 		if given := r[int(in.a)+1+d]; given != r[reg] {
 			return m.fault("the array passed for %s has the extent %d, not %d", name, given, int64(r[reg]))
 		}
@@ -80,9 +80,10 @@ func (m *Machine) shape(f *frame, in *instr) bool {
 	return true
 }
 
+// bindArray gives the first call a copy of an array of the input.
 func (m *Machine) bindArray(f *frame, in *instr) bool {
 	regs, arg := f.fn.lists[in.b], &m.input.Args[in.c]
-	count, ok := m.size(f.regs, regs)
+	count, ok := m.reserveArray(f.regs, regs)
 	if !ok {
 		return false
 	}
@@ -99,7 +100,7 @@ func (m *Machine) bindArray(f *frame, in *instr) bool {
 		}
 	}
 	cells := slices.Clone(arg.Elements)
-	p, ok := m.adopt(cells, false)
+	p, ok := m.newBlock(cells, false)
 	if !ok {
 		return m.outOfMemory()
 	}

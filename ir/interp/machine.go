@@ -52,20 +52,20 @@ type Machine struct {
 	reads   int // how many of input.Read are used up
 	state   State
 
-	frames []frame
-	stack  []uint64 // when it is outgrown, the frames in it stay where they are
-	top    int
-	blocks []block
-	spare  []uint32 // slots of blocks to reuse
-	locals []owned
-	used   int // cells
+	frames    []frame
+	stack     []uint64 // the frames' registers. A larger one serves only new frames, since pointers lead into the old
+	top       int      // how much of stack is in use
+	blocks    []block
+	freeSlots []uint32 // in blocks
+	locals    []local
+	used      int // the cells in memory now
 }
 
 type frame struct {
 	fn     *function
 	regs   []uint64
 	pc     int
-	locals int // where its share of Machine.locals starts
+	locals int // where its entries in Machine.locals start
 }
 
 // Compile returns a machine for a well-typed program.
@@ -83,9 +83,10 @@ func (m *Machine) Run(ctx context.Context, in *Input, options Options) *Result {
 		options.Cells = MaxCells
 	}
 	result := &Result{input: in}
-	m.input, m.options, m.result = in, options, result
-	m.frames, m.spare, m.locals, m.blocks = m.frames[:0], m.spare[:0], m.locals[:0], append(m.blocks[:0], block{})
-	m.top, m.used, m.reads = 0, 0, 0
+	*m = Machine{ // keep only the code, and memory to reuse
+		prog: m.prog, funcs: m.funcs, input: in, options: options, result: result, stack: m.stack,
+		frames: m.frames[:0], freeSlots: m.freeSlots[:0], locals: m.locals[:0], blocks: append(m.blocks[:0], block{}),
+	}
 	if m.push(m.indexOf(in.Func)) && m.bindScalars() {
 		m.execute(ctx)
 	}
@@ -107,14 +108,14 @@ func (m *Machine) indexOf(sig *ir.Signature) int {
 
 func (m *Machine) current() *frame { return &m.frames[len(m.frames)-1] }
 
-// execute hands the inner loop its fuel a little at a time, and does the instructions that it leaves.
+// execute alternates between runFast and runSlow. The fuel is the steps that runFast may take before it must return.
 func (m *Machine) execute(ctx context.Context) {
 	fuel := 0 // already counted in Steps
 	for running := true; running; {
 		f := m.current()
-		f.pc, fuel = spin(f.fn.code, f.regs, &m.blocks, f.pc, fuel)
+		f.pc, fuel = runFast(f.fn.code, f.regs, &m.blocks, f.pc, fuel)
 		if fuel >= 0 {
-			running = m.step(f, &f.fn.code[f.pc])
+			running = m.runSlow(f, &f.fn.code[f.pc])
 			continue
 		}
 		fuel = m.refuel(ctx, f)
@@ -124,19 +125,20 @@ func (m *Machine) execute(ctx context.Context) {
 	m.result.Steps -= fuel
 }
 
+// refuel checks the limits and calls the observer. It returns the next fuel, or 0 to end the run.
 func (m *Machine) refuel(ctx context.Context, f *frame) int {
-	const slice = 1 << 16
+	const batch = 1 << 16
 	left := m.options.Steps - m.result.Steps
 	switch {
 	case left == 0:
 		m.limit(OutOfSteps, "the run is out of steps")
-	case m.result.Steps%slice == 0 && ctx.Err() != nil:
+	case m.result.Steps%batch == 0 && ctx.Err() != nil:
 		m.limit(Stopped, "the run was interrupted")
 	case m.options.Observe != nil:
 		m.observe(f)
 		return 1
 	default:
-		return min(left, slice)
+		return min(left, batch)
 	}
 	return 0
 }
@@ -149,14 +151,14 @@ func (m *Machine) observe(f *frame) {
 	m.options.Observe(&m.state)
 }
 
-// step does one instruction that spin left, and reports whether the run goes on.
-func (m *Machine) step(f *frame, in *instr) (ok bool) {
+// runSlow executes one instruction at which runFast stopped, and reports whether the run goes on.
+func (m *Machine) runSlow(f *frame, in *instr) (ok bool) {
 	r := f.regs
 	switch in.op {
 	case opCall:
 		return m.call(f, in)
 	case opReturn:
-		return m.leave(f, r[in.a])
+		return m.returnFrom(f, r[in.a])
 	case opLoad1, opLoad2, opStore1, opStore2, opOffset:
 		return m.subscriptFault(f, in)
 	case opLoad, opStore:
@@ -169,7 +171,7 @@ func (m *Machine) step(f *frame, in *instr) (ok bool) {
 	case opDeclare:
 		ok = m.declare(f, in.a, f.fn.lists[in.b])
 	case opShape:
-		ok = m.shape(f, in)
+		ok = m.checkShape(f, in)
 	case opFree:
 		ok = m.free(r[in.a])
 	case opRead:
@@ -205,6 +207,7 @@ func typeOfKind(k ir.Kind) *ir.Type {
 	return ir.Basic(k)
 }
 
+// push starts a call of the function with that index.
 func (m *Machine) push(index int) bool {
 	if m.funcs[index] == nil {
 		m.funcs[index] = compile(m.prog.Funcs[index])
@@ -222,7 +225,8 @@ func (m *Machine) push(index int) bool {
 	}
 	regs := m.stack[m.top:end]
 	copy(regs, fn.init)
-	m.top, m.frames = end, append(m.frames, frame{fn: fn, regs: regs, locals: len(m.locals)})
+	m.top = end
+	m.frames = append(m.frames, frame{fn: fn, regs: regs, locals: len(m.locals)})
 	return true
 }
 
@@ -241,7 +245,7 @@ func (m *Machine) call(f *frame, in *instr) bool {
 	return true
 }
 
-func (m *Machine) leave(f *frame, value uint64) bool {
+func (m *Machine) returnFrom(f *frame, value uint64) bool {
 	if m.options.Observe != nil {
 		m.observe(f)
 	}
@@ -256,7 +260,7 @@ func (m *Machine) leave(f *frame, value uint64) bool {
 		return false
 	}
 	caller := m.current()
-	if dst := caller.fn.code[caller.pc].a; dst != anywhere {
+	if dst := caller.fn.code[caller.pc].a; dst != noRegister {
 		caller.regs[dst] = value
 	}
 	caller.pc++

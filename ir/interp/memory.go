@@ -2,8 +2,9 @@ package interp
 
 import "slices"
 
-// A pointer is a block's id in its high word and a signed offset in its low word. An id is the block's slot in
-// Machine.blocks under a generation, so that slots are reused while a dangling pointer never equals a newer one.
+// A pointer is a block's id in its high word and a signed offset in its low word. An id's low bits are the block's
+// slot in Machine.blocks, and its high bits count how often that slot was reused. So a dangling pointer never equals
+// a newer one.
 const (
 	slotBits = 22
 	slotMask = 1<<slotBits - 1
@@ -20,49 +21,50 @@ type block struct {
 
 func slotOf(p uint64) uint64 { return p >> 32 & slotMask }
 
-// follow returns the cell that p points to, or nil.
-func follow(blocks []block, p uint64) *uint64 {
+// cellAt returns the cell that p points to, or nil.
+func cellAt(blocks []block, p uint64) *uint64 {
 	if b, at := &blocks[slotOf(p)], uint64(uint32(p)); b.id == uint32(p>>32) && at < uint64(len(b.cells)) {
 		return &b.cells[at]
 	}
 	return nil
 }
 
-// living returns the block of p, whatever its offset, or nil if p is nil or dangles.
-func (m *Machine) living(p uint64) *block {
+// liveBlock returns the block of p, whatever its offset, or nil if p is nil or dangles.
+func (m *Machine) liveBlock(p uint64) *block {
 	if b := &m.blocks[slotOf(p)]; b.live && b.id == uint32(p>>32) {
 		return b
 	}
 	return nil
 }
 
-// adopt makes a block of cells that are already paid for, and returns the pointer to its start.
-func (m *Machine) adopt(cells []uint64, heap bool) (uint64, bool) {
+// newBlock makes a block of cells that are already reserved, and returns the pointer to its start.
+func (m *Machine) newBlock(cells []uint64, heap bool) (uint64, bool) {
 	slot := uint32(len(m.blocks))
-	switch last := len(m.spare) - 1; {
+	switch last := len(m.freeSlots) - 1; {
 	case last >= 0:
-		slot, m.spare = m.spare[last], m.spare[:last]
+		slot, m.freeSlots = m.freeSlots[last], m.freeSlots[:last]
 	case slot > slotMask:
 		return 0, false
 	default:
 		m.blocks = append(m.blocks, block{id: slot})
 	}
 	b := &m.blocks[slot]
-	b.cells, b.live, b.heap = cells, true, heap
+	*b = block{cells: cells, id: b.id, live: true, heap: heap}
 	return uint64(b.id) << 32, true
 }
 
-// release ends a block. Its slot is retired when its generations are used up.
+// release ends a block. Its slot is retired when the count in its id would overflow.
 func (m *Machine) release(slot uint64) {
 	b := &m.blocks[slot]
 	m.used -= len(b.cells)
-	next := b.id + 1<<slotBits
-	if b.cells, b.live, b.heap = nil, false, false; next > b.id {
-		b.id, m.spare = next, append(m.spare, uint32(slot))
+	*b = block{id: b.id}
+	if next := b.id + 1<<slotBits; next > b.id {
+		b.id = next
+		m.freeSlots = append(m.freeSlots, uint32(slot))
 	}
 }
 
-// reserve accounts for more cells. Clearing them is work that no step pays for, so their total is bounded too.
+// reserve accounts for more cells. Clearing them takes time that no step counts, so their total is bounded too.
 func (m *Machine) reserve(cells int) bool {
 	const cellsPerStep = 64
 	m.used += cells
@@ -77,8 +79,8 @@ func (m *Machine) outOfMemory() bool {
 	return m.limit(OutOfMemory, "the run needs more memory than it may have")
 }
 
-// size reserves the cells of an array with the extents in those registers, and returns their number.
-func (m *Machine) size(r []uint64, extents []int32) (int, bool) {
+// reserveArray reserves the cells of an array with the extents in those registers, and returns their number.
+func (m *Machine) reserveArray(r []uint64, extents []int32) (int, bool) {
 	cells, most := 1, m.options.Cells+1
 	for _, reg := range extents {
 		extent := int(r[reg])
@@ -91,23 +93,24 @@ func (m *Machine) size(r []uint64, extents []int32) (int, bool) {
 }
 
 func (m *Machine) allocate(r []uint64, extents []int32, heap bool) (uint64, bool) {
-	cells, ok := m.size(r, extents)
+	cells, ok := m.reserveArray(r, extents)
 	if !ok {
 		return 0, false
 	}
-	p, ok := m.adopt(make([]uint64, cells), heap)
+	p, ok := m.newBlock(make([]uint64, cells), heap)
 	return p, ok || m.outOfMemory()
 }
 
-// An owned block ends when the call that made it returns.
-type owned struct {
+// A local is a block that ends when the call that made it returns.
+type local struct {
 	reg     int32 // of the array, or of the variable that it points to
 	pointer uint64
 }
 
-func (m *Machine) owned(f *frame, reg int32) *owned {
+// localAt returns the block that the call has made for a register, or nil.
+func (m *Machine) localAt(f *frame, reg int32) *local {
 	mine := m.locals[f.locals:]
-	if at := slices.IndexFunc(mine, func(o owned) bool { return o.reg == reg }); at >= 0 {
+	if at := slices.IndexFunc(mine, func(o local) bool { return o.reg == reg }); at >= 0 {
 		return &mine[at]
 	}
 	return nil
@@ -115,27 +118,28 @@ func (m *Machine) owned(f *frame, reg int32) *owned {
 
 // address returns the pointer to a register. Frames never move, so the block's one cell is the register itself.
 func (m *Machine) address(f *frame, reg int32) (uint64, bool) {
-	if o := m.owned(f, reg); o != nil {
+	if o := m.localAt(f, reg); o != nil {
 		return o.pointer, true
 	}
-	p, ok := m.adopt(f.regs[reg:reg+1], false)
+	p, ok := m.newBlock(f.regs[reg:reg+1], false)
 	if ok {
 		m.used++
-		m.locals = append(m.locals, owned{reg, p})
+		m.locals = append(m.locals, local{reg, p})
 	}
 	return p, ok
 }
 
 func (m *Machine) declare(f *frame, reg int32, extents []int32) bool {
-	o := m.owned(f, reg)
+	o := m.localAt(f, reg)
 	if o != nil {
 		m.release(slotOf(o.pointer))
 	} else {
-		m.locals = append(m.locals, owned{reg: reg})
+		m.locals = append(m.locals, local{reg: reg})
 		o = &m.locals[len(m.locals)-1]
 	}
 	var ok bool
-	if o.pointer, ok = m.allocate(f.regs, extents, false); ok {
+	o.pointer, ok = m.allocate(f.regs, extents, false)
+	if ok {
 		setArray(f.regs, reg, o.pointer, extents)
 	}
 	return ok
@@ -149,7 +153,7 @@ func setArray(r []uint64, reg int32, p uint64, extents []int32) {
 }
 
 func (m *Machine) free(p uint64) bool {
-	switch b := m.living(p); {
+	switch b := m.liveBlock(p); {
 	case p == 0:
 		return m.fault("free of nil")
 	case b == nil:

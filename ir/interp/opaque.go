@@ -24,8 +24,9 @@ func (m *Machine) callOpaque(f *frame, in *instr) bool {
 	default:
 		return m.limit(NoBody, fmt.Sprintf("cannot run %s: %s", callee.Name, callee.Opaque))
 	}
-	if in.a != anywhere {
-		if f.regs[in.a] = 0; call.Type.Kind != ir.Pointer {
+	if in.a != noRegister {
+		f.regs[in.a] = 0
+		if call.Type.Kind != ir.Pointer {
 			f.regs[in.a], _ = convert(result.Type, call.Type, result.Bits)
 		}
 	}
@@ -33,6 +34,7 @@ func (m *Machine) callOpaque(f *frame, in *instr) bool {
 	return true
 }
 
+// hashCall adds a call of a stub to Result.Calls and Result.Passed.
 func (m *Machine) hashCall(f *frame, call *ir.Expr, regs []int32) {
 	const mostElements = 64
 	result := m.result
@@ -47,7 +49,7 @@ func (m *Machine) hashCall(f *frame, call *ir.Expr, regs []int32) {
 				result.Passed = mix(result.Passed, Value{t.Element(), cell})
 			}
 		case ir.Pointer:
-			if cell := follow(m.blocks, bits); cell != nil {
+			if cell := cellAt(m.blocks, bits); cell != nil {
 				result.Passed = mix(result.Passed, Value{t.Elem, *cell})
 			}
 		default:
@@ -57,7 +59,7 @@ func (m *Machine) hashCall(f *frame, call *ir.Expr, regs []int32) {
 	}
 }
 
-// mix adds a value to a hash. All NaNs are one outcome, and a pointer's bits are no outcome at all.
+// mix adds a value to a hash. All NaNs count as one value, and so do all pointers, whose bits no program can see.
 func mix(hash uint64, v Value) uint64 {
 	if v.Type.Kind == ir.Pointer || v.Type.IsFloat() && v.Float() != v.Float() {
 		v.Bits = 1

@@ -45,22 +45,22 @@ func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
 	p := &inputParser{}
 	root := p.document(source)
 	fields := p.fields(root, "an input", "func", "args", "cells", "read", "stubs")
-	name, isName := fields[0].token.(string)
-	if !isName && fields[0].pos != 0 {
-		p.failf(fields[0].pos, "expected the name of a function")
+	name, isName := fields["func"].token.(string)
+	if !isName && fields["func"].pos != 0 {
+		p.failf(fields["func"].pos, "expected the name of a function")
 	}
 	f, err := chooseFunc(prog, name)
 	if err != nil {
-		p.failf(cmp.Or(fields[0].pos, root.pos), "%v", err)
+		p.failf(cmp.Or(fields["func"].pos, root.pos), "%v", err)
 	}
 	if p.err != nil {
 		return nil, p.err
 	}
 	p.input.Func = f.Signature
-	p.input.Stubs = fields[4].pos != 0 && p.value(fields[4], ir.BoolType) != 0
-	p.cells = p.list(fields[2])
+	p.input.Stubs = fields["stubs"].pos != 0 && p.value(fields["stubs"], ir.BoolType) != 0
+	p.cells = p.list(fields["cells"])
 	p.input.Cells = make([]Cell, len(p.cells))
-	p.args(root, fields[1])
+	p.args(root, fields["args"])
 	for ; len(p.pending) > 0; p.pending = p.pending[1:] {
 		p.cell(p.pending[0])
 	}
@@ -69,7 +69,7 @@ func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
 			p.input.Cells[k] = Cell{Type: ir.IntType, Values: []uint64{0}}
 		}
 	}
-	for _, it := range p.list(fields[3]) {
+	for _, it := range p.list(fields["read"]) {
 		p.input.Read = append(p.input.Read, p.scalar(it))
 	}
 	if p.err != nil {
@@ -121,7 +121,8 @@ func (p *inputParser) pos() ir.Pos {
 func (p *inputParser) token() item {
 	it := item{pos: p.pos()}
 	var err error
-	if it.token, err = p.decoder.Token(); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	it.token, err = p.decoder.Token()
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		p.failf(it.pos, "the JSON ends too soon")
 	} else if err != nil {
 		p.failf(it.pos, "not JSON: %v", err)
@@ -144,20 +145,20 @@ func (p *inputParser) item(depth int) item {
 }
 
 // fields returns the values of an object for those keys; one that is absent has no position.
-func (p *inputParser) fields(it item, what string, keys ...string) []item {
-	values := make([]item, len(keys))
+func (p *inputParser) fields(it item, what string, keys ...string) map[string]item {
+	values := map[string]item{}
 	if !it.isObject() {
 		p.failf(it.pos, "%s must be an object", what)
 	}
 	for i := 0; p.err == nil && i < len(it.items); i += 2 {
 		key, _ := it.items[i].token.(string)
-		switch at := slices.Index(keys, key); {
-		case at < 0:
+		switch {
+		case !slices.Contains(keys, key):
 			p.failf(it.items[i].pos, "%s has no %q%s", what, key, ir.DidYouMean(key, keys))
-		case values[at].pos != 0:
+		case values[key].pos != 0:
 			p.failf(it.items[i].pos, "%q is given twice", key)
 		default:
-			values[at] = it.items[i+1]
+			values[key] = it.items[i+1]
 		}
 	}
 	return values
@@ -182,10 +183,11 @@ func (p *inputParser) args(root, it item) {
 		names = append(names, v.Name)
 	}
 	p.input.Args = make([]Arg, len(names))
-	for i, given := range p.fields(it, "the parameter list of "+sig.Name, names...) {
-		switch t := sig.Params[i].Type; {
+	fields := p.fields(it, "the parameter list of "+sig.Name, names...)
+	for i, name := range names {
+		switch given, t := fields[name], sig.Params[i].Type; {
 		case given.pos == 0:
-			p.failf(it.pos, "there is no argument for %s", names[i])
+			p.failf(it.pos, "there is no argument for %s", name)
 		case t.Kind == ir.Array:
 			p.array(&p.input.Args[i], given, t, 0)
 		default:
@@ -213,7 +215,8 @@ func (p *inputParser) array(arg *Arg, it item, t *ir.Type, depth int) {
 
 func (p *inputParser) cell(k int) {
 	cell, values := &p.input.Cells[k], p.cells[k:k+1]
-	if cell.Heap = p.cells[k].isList(); cell.Heap {
+	cell.Heap = p.cells[k].isList()
+	if cell.Heap {
 		values = p.cells[k].items
 	}
 	for _, it := range values {
@@ -257,20 +260,21 @@ func (p *inputParser) pointer(it item, elem *ir.Type) uint64 {
 		return 0
 	}
 	fields := p.fields(it, "a pointer other than null", "cell", "offset")
-	if fields[0].pos == 0 {
+	if fields["cell"].pos == 0 {
 		p.failf(it.pos, `a pointer needs a "cell"`)
 	}
-	k, offset := int(p.value(fields[0], ir.IntType)), uint64(0)
-	if fields[1].pos != 0 {
-		offset = p.value(fields[1], ir.Basic(ir.I32))
+	k, offset := int(p.value(fields["cell"], ir.IntType)), uint64(0)
+	if fields["offset"].pos != 0 {
+		offset = p.value(fields["offset"], ir.Basic(ir.I32))
 	}
 	switch {
 	case k < 0 || k >= len(p.cells):
-		p.failf(fields[0].pos, `"cells" has no item %d`, k)
+		p.failf(fields["cell"].pos, `"cells" has no item %d`, k)
 	case p.input.Cells[k].Type == nil:
-		p.input.Cells[k].Type, p.pending = elem, append(p.pending, k)
+		p.input.Cells[k].Type = elem
+		p.pending = append(p.pending, k)
 	case !p.input.Cells[k].Type.Same(elem):
-		p.failf(fields[0].pos, "cell %d cannot hold both %s and %s", k, p.input.Cells[k].Type, elem)
+		p.failf(fields["cell"].pos, "cell %d cannot hold both %s and %s", k, p.input.Cells[k].Type, elem)
 	}
 	return PointerTo(k) | uint64(uint32(offset))
 }
@@ -311,7 +315,8 @@ func (p *inputParser) word(arg *Arg, word string, t *ir.Type) {
 		p.array(arg, it, t, 0)
 	case t.Kind == ir.Pointer && it.token != nil:
 		k := len(p.cells)
-		p.cells, p.input.Cells = append(p.cells, it), append(p.input.Cells, Cell{Type: t.Elem})
+		p.cells = append(p.cells, it)
+		p.input.Cells = append(p.input.Cells, Cell{Type: t.Elem})
 		p.cell(k)
 		arg.Bits = PointerTo(k)
 	default:

@@ -38,7 +38,7 @@ type Event struct {
 	Value Value
 }
 
-// Same reports whether an observer cannot tell e from f. What is read is not the program's doing.
+// Same reports whether an observer cannot tell e from f. Two reads are the same whatever they read.
 func (e Event) Same(f Event) bool {
 	return e.Node.Kind == f.Node.Kind && (e.Node.Kind == ir.Read || e.Value.Same(f.Value))
 }
@@ -81,7 +81,7 @@ func (m *Machine) collect() {
 	if result.Status != OK && len(m.blocks) <= len(m.input.Cells) {
 		return
 	}
-	var index map[uint64]int // by id
+	index := map[uint64]int{} // in result.Cells, by the id of a block
 	rename := func(t *ir.Type, values []uint64) {
 		if t.Kind != ir.Pointer {
 			return
@@ -89,10 +89,8 @@ func (m *Machine) collect() {
 		for i, p := range values {
 			if id := p >> 32; id > uint64(len(m.input.Cells)) {
 				if _, known := index[id]; !known {
-					if index == nil {
-						index = map[uint64]int{}
-					}
-					index[id], result.Cells = len(result.Cells), append(result.Cells, m.cell(t.Elem, p))
+					index[id] = len(result.Cells)
+					result.Cells = append(result.Cells, m.cell(t.Elem, p))
 				}
 				values[i] = PointerTo(index[id]) | p&math.MaxUint32
 			}
@@ -115,7 +113,7 @@ func (m *Machine) collect() {
 }
 
 func (m *Machine) cell(t *ir.Type, p uint64) Cell {
-	b := m.living(p)
+	b := m.liveBlock(p)
 	switch {
 	case b == nil:
 		return Cell{Type: t, Gone: true}

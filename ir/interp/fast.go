@@ -2,15 +2,16 @@ package interp
 
 import "math"
 
-// spin is the inner loop. It executes instructions from pc until the fuel runs out, which leaves it negative, or
-// until one needs the machine, if only to fault. It returns the index of the instruction that it did not finish.
+// runFast is the inner loop. It executes instructions from pc until the fuel runs out, which leaves it negative, or
+// until one faults or is not among its cases. It returns the index of that unfinished instruction, and the fuel.
 //
 // It makes no calls, so that its state stays in registers. Each float result goes through its bits, which keeps the
 // Go compiler from fusing a multiplication with an addition.
-func spin(code []instr, r []uint64, blocks *[]block, pc, fuel int) (int, int) {
+func runFast(code []instr, r []uint64, blocks *[]block, pc, fuel int) (int, int) {
 	for {
 		in := &code[pc]
-		if fuel -= int(in.tick); fuel < 0 {
+		fuel -= int(in.steps)
+		if fuel < 0 {
 			return pc, fuel
 		}
 		in.count++
@@ -126,13 +127,13 @@ func spin(code []instr, r []uint64, blocks *[]block, pc, fuel int) (int, int) {
 			}
 			r[in.a] = r[in.d]*extent + i
 		case opLoad:
-			cell := follow(*blocks, r[in.b])
+			cell := cellAt(*blocks, r[in.b])
 			if cell == nil {
 				return pc, fuel
 			}
 			r[in.a] = *cell
 		case opStore:
-			cell := follow(*blocks, r[in.b])
+			cell := cellAt(*blocks, r[in.b])
 			if cell == nil {
 				return pc, fuel
 			}
@@ -144,4 +145,4 @@ func spin(code []instr, r []uint64, blocks *[]block, pc, fuel int) (int, int) {
 	}
 }
 
-func signExtend(x uint64, spare int32) uint64 { return uint64(int64(x<<(spare&63)) >> (spare & 63)) }
+func signExtend(x uint64, unused int32) uint64 { return uint64(int64(x<<(unused&63)) >> (unused & 63)) }
