@@ -250,7 +250,7 @@ func (p *pair) compareIterations(l *level, depth int) {
 		l.tie = forward
 	case l.sibling:
 		l.tie = backward
-	case loops[0].Tangled:
+	case loops[0].Irreducible:
 		l.tie = either
 	}
 }

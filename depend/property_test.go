@@ -226,7 +226,7 @@ func TestAnAnalysisFollowsEdits(t *testing.T) {
 				f.SetSucc(added, 0, n.Succ[0])
 				f.SetSucc(n, 0, added)
 				a.Moved(added)
-			case k == 1 && !forest.Root.Tangled:
+			case k == 1 && !forest.Root.Irreducible:
 				f.Remove(n, n.Succ[0])
 				a.Moved(n)
 			default:

@@ -53,7 +53,7 @@ func (p *pair) refine() bool {
 		Choices: r.base.Choices,
 	}
 	start := sameIteration
-	if around := p.outerLoop(); around.Tangled && !p.sharing.OneInnerLoop {
+	if around := p.outerLoop(); around.Irreducible && !p.sharing.OneInnerLoop {
 		start = either
 	}
 	r.descend(start, nil)

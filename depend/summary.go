@@ -151,5 +151,5 @@ func loopsEnd(f *ir.Func, limits ir.Limits) bool {
 	forest := loopnest.New(f)
 	values := affine.New(forest, limits)
 	endless := func(l *loopnest.Loop) bool { return !values.Trips(l).Finite }
-	return !forest.Root.Tangled && !slices.ContainsFunc(forest.Loops, endless)
+	return !forest.Root.Irreducible && !slices.ContainsFunc(forest.Loops, endless)
 }

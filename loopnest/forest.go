@@ -1,4 +1,4 @@
-// Package loopnest finds the dominators and the natural loops of a function.
+// Package loopnest finds the dominators and the natural loops of a function, and recognises the counted ones.
 //
 // A loop is named by its head, a node that dominates one of its own predecessors, and holds the nodes that lead
 // back to the head without leaving what it dominates. So these are one and the same loop:
@@ -6,9 +6,11 @@
 //	for i := 1 to n { a[i] := 0 }        i := 1
 //	                                     top: if i <= n { a[i] := 0; i := i + 1; goto top }
 //
-// A cycle with two ways in has no head and is not a loop. A [Forest] depends on the edges alone: it stays true
-// when statements change, and must be made again when edges do; a node added since is not reached and in no loop.
-// Building one takes near-linear time, and every question about dominance or membership takes constant time.
+// A cycle with two ways in is irreducible: it has no head and is not a loop. A [Forest] depends on the edges alone.
+// It stays true when statements change, and must be made again when edges do; a node added since is not reached and
+// in no loop. Building one takes near-linear time, and a question about dominance or membership constant time.
+//
+// A [Recogniser] reads the statements too, and gives a loop's index, bounds and step.
 package loopnest
 
 import (
@@ -39,15 +41,17 @@ type Loop struct {
 	Children []*Loop
 	Depth    int // 1 for an outermost loop
 	Index    int // in Forest.Loops; -1 for the root
-	// Nodes starts with Head and includes the inner loops, each as one stretch. Every edge between two of them
-	// leads forward in it, except back edges and those that close a cycle which is no loop.
+	// Nodes starts with Head and includes the inner loops, each in one piece. Every edge between two of them
+	// leads forward in it, except back edges and those that close an irreducible cycle.
 	Nodes []*ir.Node
-	// Tangled says that a cycle which is no loop lies in this loop and in none of its children. A node can then run
+	// Latches are the sources of the back edges, one for each, in the order of Nodes.
+	Latches []*ir.Node
+	// Irreducible says that an irreducible cycle lies in this loop and in none of its children. A node can then run
 	// more than once in one iteration.
-	Tangled bool
+	Irreducible bool
 
 	forest      *Forest
-	first, size int32 // the stretch of Root.Nodes
+	first, size int32 // Nodes is Root.Nodes[first:first+size]
 }
 
 // New finds the loops of f.
@@ -58,7 +62,7 @@ func New(f *ir.Func) *Forest {
 	forest.Root = &Loop{Head: f.Entry, Index: -1, forest: forest, size: int32(len(forest.dom.Order))}
 	forest.findLoops(pred)
 	forest.layOut(graph.ReversePostorder(succ, f.Entry.ID))
-	forest.markTangles()
+	forest.classifyEdges()
 	return forest
 }
 
@@ -108,7 +112,8 @@ func (f *Forest) adopt(loop *Loop, v int32) {
 	loop.size++
 }
 
-// layOut keeps the order given, except that all of a loop follows its head at once.
+// layOut fills in each loop's Nodes, all as parts of one slice. It keeps the order given, except that all of a loop
+// follows its head at once.
 func (f *Forest) layOut(order []int32) {
 	nodes := make([]*ir.Node, len(order))
 	f.place = slices.Repeat([]int32{-1}, len(f.innermost))
@@ -116,10 +121,12 @@ func (f *Forest) layOut(order []int32) {
 	for _, v := range order {
 		n, loop := f.Func.Nodes[v], f.OrRoot(f.innermost[v])
 		if loop.Head == n && loop != f.Root {
-			up := f.OrRoot(loop.Parent)
-			loop.first, loop.Depth = up.first+int32(len(up.Nodes)), up.Depth+1
+			parent := f.OrRoot(loop.Parent)
+			loop.Depth = parent.Depth + 1
+			loop.first = parent.first + int32(len(parent.Nodes))
 			loop.Nodes = nodes[loop.first : loop.first : loop.first+loop.size]
-			up.Nodes, up.Children = up.Nodes[:len(up.Nodes)+int(loop.size)], append(up.Children, loop)
+			parent.Nodes = parent.Nodes[:len(parent.Nodes)+int(loop.size)] // room that the loop fills
+			parent.Children = append(parent.Children, loop)
 		}
 		f.place[v] = loop.first + int32(len(loop.Nodes))
 		loop.Nodes = append(loop.Nodes, n)
@@ -132,15 +139,19 @@ func (f *Forest) layOut(order []int32) {
 	}
 }
 
-func (f *Forest) markTangles() {
+// classifyEdges looks at each edge that leads backward in Root.Nodes. It is a loop's back edge if its target
+// dominates its source, and else closes an irreducible cycle.
+func (f *Forest) classifyEdges() {
 	for _, n := range f.Root.Nodes {
 		for _, to := range n.Succs() {
-			if f.Place(to) <= f.Place(n) && !f.Dominates(to, n) {
-				around := f.innermost[to.ID] // an edge from outside a loop can lead only to its head
-				if around != nil && around.Head == to {
-					around = around.Parent
-				}
-				f.OrRoot(around).Tangled = true
+			switch around := f.innermost[to.ID]; {
+			case f.Place(to) > f.Place(n):
+			case f.Dominates(to, n):
+				around.Latches = append(around.Latches, n)
+			case around != nil && around.Head == to: // the cycle runs through this loop, not within it
+				f.OrRoot(around.Parent).Irreducible = true
+			default:
+				f.OrRoot(around).Irreducible = true
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func TestForestAgreesWithTheDefinitions(t *testing.T) {
 }
 
 func checkLayout(forest *loopnest.Forest, l *loopnest.Loop) string {
-	tangled := false
+	irreducible := false
 	for k, n := range l.Nodes {
 		inner := forest.OrRoot(forest.Innermost(n))
 		if !l.Contains(n) || forest.Place(n) != forest.Place(l.Head)+k || !inner.Contains(n) ||
@@ -93,11 +93,11 @@ func checkLayout(forest *loopnest.Forest, l *loopnest.Loop) string {
 					}
 				}
 			}
-			tangled = tangled || reach(leaving, func(m *ir.Node) bool { return l.Contains(m) && m != l.Head })[n]
+			irreducible = irreducible || reach(leaving, func(m *ir.Node) bool { return l.Contains(m) && m != l.Head })[n]
 		}
 	}
-	if tangled != l.Tangled {
-		return fmt.Sprint("should have Tangled ", tangled)
+	if irreducible != l.Irreducible {
+		return fmt.Sprint("should have Irreducible ", irreducible)
 	}
 	return ""
 }

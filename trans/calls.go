@@ -134,7 +134,7 @@ func (m *model) inline(call *ir.Node) {
 	forest := loopnest.New(callee)
 	body := slices.DeleteFunc(slices.Collect(callee.All()), func(n *ir.Node) bool { return !forest.Reached(n) })
 	m.rearrange(c.made, func() []*ir.Node { return c.build(callee, body, first) })
-	if len(forest.Loops) > 0 || forest.Root.Tangled {
+	if len(forest.Loops) > 0 || forest.Root.Irreducible {
 		m.reshaped(c.made) // it may never end
 	}
 }

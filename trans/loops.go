@@ -184,7 +184,7 @@ func (m *model) noteRemoval(n, to *ir.Node) {
 	f := m.nests
 	f.displace(n)
 	home, known := f.home(n, spliced)
-	if f == nil || cmp.Or(home, f.forest.Root).Tangled { // the node may have been a cycle's second way in
+	if f == nil || cmp.Or(home, f.forest.Root).Irreducible { // the node may have been a cycle's second way in
 		m.nests = nil
 		m.checker.TopicChanged(topicLoops)
 		return

@@ -141,8 +141,8 @@ func (s *search) isAttempt(c *ruleCase, n *ir.Node) bool {
 
 // isLeftToFor reports whether the rule has a case for `for` loops, and n is the head of one.
 func (s *search) isLeftToFor(n *ir.Node) bool {
-	_, isFor := s.regions().Header(n)
-	return isFor && s.hasCaseFor(syntax.For)
+	_, err := s.regions().Loops().Counted(n)
+	return err == nil && s.hasCaseFor(syntax.For)
 }
 
 // isLeftToWhile reports whether the rule has a case for `while` loops, and n starts a loop that is no `for`.
@@ -150,7 +150,7 @@ func (s *search) isLeftToWhile(n *ir.Node) bool {
 	if !s.hasCaseFor(syntax.While) {
 		return false
 	}
-	head := s.regions().Started(n)
+	head := s.regions().Loops().StartedBy(n)
 	return head != nil && !s.isLeftToFor(head)
 }
 

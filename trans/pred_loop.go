@@ -111,5 +111,5 @@ func (m *model) loopOf(n *ir.Node) *ir.Node {
 	if next := n.Succ[0]; n.Kind == ir.Assign && m.loopAt(next) != nil && !m.inside(next, n) {
 		return next
 	}
-	return m.regions().Started(n)
+	return m.regions().Loops().StartedBy(n)
 }

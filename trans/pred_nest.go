@@ -71,9 +71,9 @@ func computed(inputs int, results func(question) ([]any, error), params ...ir.Me
 	}
 }
 
-func (m *model) header(head *ir.Node) (region.Header, error) {
-	h, ok := m.regions().Header(head)
-	if !ok {
+func (m *model) header(head *ir.Node) (loopnest.Counted, error) {
+	h, err := m.regions().Loops().Counted(head)
+	if err != nil {
 		return h, errors.New(describeNode(head) + ", is not the test of a `for` loop")
 	}
 	return h, nil
@@ -96,7 +96,7 @@ func swappedRange(which int) *predicate {
 		if err := cmp.Or(outerErr, innerErr); err != nil {
 			return nil, err
 		}
-		newOuter, newInner, err := bounds.Swap(outer.Range, inner.Range)
+		newOuter, newInner, err := bounds.Swap(outer.Range(), inner.Range())
 		wanted := [...]bounds.Range{newOuter, newInner}[which]
 		return []any{wanted.First, wanted.Last}, err
 	}, ir.MetaNode, ir.MetaNode, ir.MetaExpr, ir.MetaExpr)

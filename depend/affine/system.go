@@ -182,7 +182,7 @@ func (s *System) follow(p *path, side int) {
 			s.markInexact(TooComplex)
 			return
 		}
-		if s.sharing.covers(p.loop.Depth, p.loop.Tangled) {
+		if s.sharing.covers(p.loop.Depth, p.loop.Irreducible) {
 			if side == 0 {
 				s.shared = append(s.shared, p)
 			} else if slices.Contains(s.shared, p) {

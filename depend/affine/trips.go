@@ -52,7 +52,7 @@ func (v *Values) Trips(l *loopnest.Loop) *Trips {
 		}
 	}
 	t.findIndex(edges.latches)
-	predictable := test != nil && v.loopOf(test) == l && !l.Tangled &&
+	predictable := test != nil && v.loopOf(test) == l && !l.Irreducible &&
 		!slices.ContainsFunc(edges.latches, func(latch *ir.Node) bool { return !v.forest.Dominates(test, latch) })
 	t.stay.eachForm(func(f Form) {
 		_, isLinear := t.slope(f)

@@ -153,7 +153,7 @@ func (v *Values) assumeExtents() {
 // newSymbol makes a symbol that is fixed in each iteration of a loop, with the value and the type of source.
 func (v *Values) newSymbol(kind Kind, in *loopnest.Loop, source *ir.Expr) *Symbol {
 	v.symbols++
-	s := &Symbol{Kind: kind, Level: in.Depth, InCycle: in.Tangled, Source: source, id: v.symbols}
+	s := &Symbol{Kind: kind, Level: in.Depth, InCycle: in.Irreducible, Source: source, id: v.symbols}
 	if source != nil {
 		s.Var, s.typ = source.Var, source.Type
 		s.facts = v.within(s.Form(), s.typ)

@@ -40,7 +40,7 @@ func (v *Values) lookUp(x *ir.Var, site *ir.Node, limit int, l *loopnest.Loop) F
 		switch {
 		case l == v.forest.Root && v.changes.isStale(x):
 			return v.searchBack(x, site)
-		case l.Tangled && (earlier || later) && site != v.fn.Entry:
+		case l.Irreducible && (earlier || later) && site != v.fn.Entry:
 			return v.inCycle(x, site, last, l)
 		case earlier:
 			return v.reaching(x, v.forest.Root.Nodes[last], site, l)

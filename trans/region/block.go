@@ -22,7 +22,7 @@ import (
 // A Graph is a function with what is known of it now.
 type Graph struct {
 	Func      *ir.Func
-	Forest    Forest
+	Forest    loopnest.View
 	Addressed effects.Addressed
 	Live      func(*ir.Var, *ir.Node) bool // if nil, every variable is taken to be live
 	Spend     func(steps int)              // if not nil, it hears of all work, and may panic to stop it
@@ -36,12 +36,9 @@ func (g *Graph) spend(steps int) {
 	}
 }
 
-// A Forest answers as a [loopnest.Forest] of the graph does. It is asked only about the nodes near a match, so it
-// may be out of date elsewhere.
-type Forest interface {
-	Loop(head *ir.Node) *loopnest.Loop
-	Inside(head, n *ir.Node) bool
-	Reached(n *ir.Node) bool
+// Loops returns the recogniser of the graph's counted loops.
+func (g *Graph) Loops() loopnest.Recogniser {
+	return loopnest.Recogniser{Func: g.Func, Forest: g.Forest, Addressed: g.Addressed}
 }
 
 // isBack reports whether an edge leads back to the head of a loop.
@@ -155,7 +152,7 @@ func (g *Graph) Statements(b *Block) []*Block {
 	for at := b.Entry; at != b.Next; {
 		next := g.after(at, b.Next)
 		if next != nil && next != b.Next {
-			if h, ok := g.Header(next); ok && h.Init == at {
+			if loop, err := g.Loops().Counted(next); err == nil && loop.Init == at {
 				next = g.after(next, b.Next)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"transcheck/ir"
+	"transcheck/loopnest"
 	"transcheck/trans/pattern"
 	"transcheck/trans/syntax"
 )
@@ -14,7 +15,7 @@ type Region struct {
 	Exits [2]*ir.Node // where control goes on; the second if the pattern ends in a bare condition
 	Nodes []*ir.Node  // in the pattern's order
 
-	loops []Header
+	loops []loopnest.Counted
 	// The other nodes that the pattern spells out, by the form of their statement, and those of its stmt
 	// metavariables.
 	spelled [syntax.If + 1][]*ir.Node
@@ -47,7 +48,7 @@ func (m *Miss) String() string { return m.reason() }
 //
 // Outside braces a block at the end of a pattern takes one statement.
 func (g *Graph) Match(list []*syntax.Stmt, n *ir.Node, env []any, found func(*Region) bool) *Miss {
-	if n.Kind == ir.Entry || !g.Forest.Reached(n) || list[0].Form == syntax.For && g.Started(n) == nil {
+	if n.Kind == ir.Entry || !g.Forest.Reached(n) || list[0].Form == syntax.For && g.Loops().StartedBy(n) == nil {
 		return nil
 	}
 	m := g.newMatcher(n, env)
@@ -72,7 +73,7 @@ type matcher struct {
 	// Room for a usual match, since each place is matched several times.
 	gathered    []*ir.Node
 	coveredRoom [12]stretch
-	loopsRoom   [3]Header
+	loopsRoom   [3]loopnest.Counted
 }
 
 func (g *Graph) newMatcher(entry *ir.Node, env []any) (m *matcher) {
@@ -254,14 +255,14 @@ func (m *matcher) bindBlock(v *ir.Var, b *Block) bool {
 }
 
 func (m *matcher) forLoop(s *syntax.Stmt, init *ir.Node, then func(*ir.Node)) {
-	test := m.Started(init)
+	test := m.Loops().StartedBy(init)
 	if test == nil {
 		return
 	}
-	h, flaw := m.header(test)
-	if flaw != "" {
+	h, err := m.Loops().Counted(test)
+	if err != nil {
 		if init.Dst.Op == ir.OpVar && test.Src.Mentions(init.Dst.Var) {
-			m.missed(test, "the loop at line %d is not a `for` loop: %s", test.Line, flaw)
+			m.missed(test, "the loop at line %d is not a `for` loop: %s", test.Line, err)
 		}
 		return
 	}
@@ -284,7 +285,7 @@ func (m *matcher) forLoop(s *syntax.Stmt, init *ir.Node, then func(*ir.Node)) {
 	})
 }
 
-func (m *matcher) fitsHeader(s *syntax.Stmt, h Header) bool {
+func (m *matcher) fitsHeader(s *syntax.Stmt, h loopnest.Counted) bool {
 	step := h.Step
 	if s.Down {
 		step = -step
@@ -301,17 +302,22 @@ func (m *matcher) names(s *syntax.Stmt, head *ir.Node) bool {
 
 // hasOneExit reports whether only its head leaves a loop.
 func (m *matcher) hasOneExit(head *ir.Node) bool {
-	nodes := m.Forest.Loop(head).Nodes
-	m.spend(len(nodes))
-	for _, n := range nodes[1:] {
-		for _, to := range n.Succs() {
-			if !m.Forest.Inside(head, to) {
-				m.missed(n, "the loop at line %d has a second way out, at line %d", head.Line, n.Line)
-				return false
-			}
-		}
+	m.spend(len(m.Forest.Loop(head).Nodes))
+	n := m.Loops().SideExit(head)
+	if n != nil {
+		m.missed(n, "the loop at line %d has a second way out, at line %d", head.Line, n.Line)
 	}
-	return true
+	return n == nil
+}
+
+var one = ir.IntConst(1)
+
+// literal returns a step as an expression. The usual one is shared among all loops.
+func literal(step int64) *ir.Expr {
+	if step == 1 {
+		return one
+	}
+	return ir.IntConst(step)
 }
 
 func (m *matcher) whileLoop(s *syntax.Stmt, head *ir.Node, then func(*ir.Node)) {
@@ -319,7 +325,7 @@ func (m *matcher) whileLoop(s *syntax.Stmt, head *ir.Node, then func(*ir.Node)) 
 		return
 	}
 	cond := head.Src
-	body, exit := m.ways(head)
+	body, exit := m.Loops().Branches(head)
 	if exit == head.Succ[0] {
 		cond = negation(cond)
 	}

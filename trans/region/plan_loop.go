@@ -7,6 +7,7 @@ import (
 
 	"transcheck/ir"
 	"transcheck/ir/bounds"
+	"transcheck/loopnest"
 	"transcheck/trans/syntax"
 )
 
@@ -50,18 +51,18 @@ func isFalse(cond *ir.Expr) bool { return bounds.Facts{}.Simplify(cond).Equal(ir
 
 // counterpart returns the matched loop that the next new one stands for: the one in its place if there are as
 // many of each, which keeps every edge when headers are merely rewritten; else the one with its index.
-func (p *planner) counterpart(index *ir.Var) (h Header, isHeir bool) {
+func (p *planner) counterpart(index *ir.Var) (h loopnest.Header, isHeir bool) {
 	old := p.region.loops
 	if nth := len(p.loops); len(old) == p.spelled[syntax.For] && nth < len(old) {
-		return old[nth], true
+		return old[nth].Header, true
 	}
-	if at := slices.IndexFunc(old, func(h Header) bool { return h.Index == index }); at >= 0 {
-		return old[at], true
+	if at := slices.IndexFunc(old, func(c loopnest.Counted) bool { return c.Index == index }); at >= 0 {
+		return old[at].Header, true
 	}
 	if len(old) > 0 {
-		return old[min(len(p.loops), len(old)-1)], false
+		return old[min(len(p.loops), len(old)-1)].Header, false
 	}
-	return Header{Init: p.region.Entry, Test: p.region.Entry, Next: p.region.Entry}, false
+	return loopnest.Header{Init: p.region.Entry, Test: p.region.Entry, Next: p.region.Entry}, false
 }
 
 func (p *planner) rangeOf(s *syntax.Stmt) (r bounds.Range, err error) {
