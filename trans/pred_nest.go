@@ -7,6 +7,7 @@ import (
 	"transcheck/ctl"
 	"transcheck/ir"
 	"transcheck/ir/bounds"
+	"transcheck/loopnest"
 	"transcheck/trans/pattern"
 	"transcheck/trans/region"
 )

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/linear"
 )
 
 // A Range is the values that a loop's index takes: First, First + Step and so on, as far as Last.
@@ -52,18 +53,18 @@ func Swap(outer, inner Range) (newOuter, newInner Range, err error) {
 		if !isSmall(low) || !isSmall(high) {
 			return newOuter, newInner, notAffine
 		}
-		constraints = append(constraints, single(r.Index.Ref).minus(sumOf(low)), sumOf(high).minus(single(r.Index.Ref)))
+		constraints = append(constraints, single(r.Index.Ref).Minus(sumOf(low)), sumOf(high).Minus(single(r.Index.Ref)))
 	}
 	origin, ok := origin(outer, inner)
 	if !ok {
 		return newOuter, newInner, fmt.Errorf("%s moves in steps of %d from a start that shifts with %s; normalize it first",
 			j.Name, inner.Step, i.Name)
 	}
-	section := solve(i, constraints)
-	shadow := section.shadow(j, Facts{}.With(outer.Ends()).With(inner.Ends()))
-	newOuter, okOuter := shadow.span(inner, origin)
-	newInner, okInner := section.span(outer, sumOf(outer.First))
-	if !okOuter || !okInner || section.lost || shadow.lost {
+	forI := solve(i, constraints)
+	forJ := forI.eliminate(j, Facts{}.With(outer.Ends()).With(inner.Ends()))
+	newOuter, okOuter := forJ.span(inner, origin)
+	newInner, okInner := forI.span(outer, sumOf(outer.First))
+	if !okOuter || !okInner {
 		err = notAffine
 	}
 	return newOuter, newInner, err
@@ -73,14 +74,15 @@ func Swap(outer, inner Range) (newOuter, newInner Range, err error) {
 // of the outer loop.
 func origin(outer, inner Range) (sum, bool) {
 	start := sumOf(inner.First)
-	made := sum{constant: start.constant, overflow: start.overflow}
-	for _, t := range start.terms {
-		switch moves := number(t.times).times(outer.Step); {
-		case !t.atom.Mentions(outer.Index):
-			made = made.plus(t.times, single(t.atom))
-		case t.times%inner.Step == 0:
-		case t.atom.Op == ir.OpVar && moves.isNumber() && moves.constant%inner.Step == 0:
-			made = made.plus(t.times, sumOf(outer.First))
+	made := start
+	made.Terms = nil
+	for _, t := range start.Terms {
+		switch moves, fits := linear.MulAdd(t.Coef, outer.Step, 0); {
+		case !t.Atom.Mentions(outer.Index):
+			made = made.Plus(t.Coef, linear.Of(t.Atom))
+		case t.Coef%inner.Step == 0:
+		case t.Atom.Op == ir.OpVar && fits && moves%inner.Step == 0:
+			made = made.Plus(t.Coef, sumOf(outer.First))
 		default:
 			return made, false
 		}
@@ -92,90 +94,90 @@ func origin(outer, inner Range) (sum, bool) {
 type solution struct {
 	lows, highs []sum
 	others      []sum // the constraints that do not mention it
-	lost        bool  // some constraint could not be solved, and was dropped
+	incomplete  bool  // some constraint could not be solved, and was dropped
 }
 
-// solve sorts constraints, each of which says that a sum is non-negative.
-func solve(x *ir.Var, constraints []sum) solution {
-	var out solution
+// solve sorts constraints, each of which says that a sum is non-negative, by what they say of x. It first takes
+// apart each min, max and quotient that has x in it.
+func solve(x *ir.Var, constraints []sum) (solved solution) {
+	mentionsX := func(t term) bool { return t.Atom.Mentions(x) }
 	work := slices.Clone(constraints)
 	for done := 0; done < len(work); done++ {
 		s := work[done]
-		at := slices.IndexFunc(s.terms, func(t term) bool { return t.atom.Op != ir.OpVar && t.atom.Mentions(x) })
+		at := slices.IndexFunc(s.Terms, func(t term) bool { return t.Atom.Op != ir.OpVar && mentionsX(t) })
 		switch {
-		case s.overflow || done > maxParts:
-			out.lost = true
+		case !s.Valid() || done > maxParts:
+			solved.incomplete = true
 		case at < 0:
-			out.add(x, s)
-		case s.terms[at].needsBoth():
-			for _, arg := range s.terms[at].atom.Args {
-				work = append(work, s.replace(at, sumOf(arg)))
-			}
-		case s.terms[at].isFloor() && (s.terms[at].times == 1 || s.terms[at].times == -1):
-			work = append(work, s.unfloored(at))
-		case s.terms[at].isFloor() && !s.without(at).mentions(x):
-			k := max(s.terms[at].times, -s.terms[at].times)
-			work = append(work, s.without(at).floorDiv(k).plus(s.terms[at].times/k, single(s.terms[at].atom)))
+			solved.add(x, s)
+		case isConjunctive(s.Terms[at]):
+			work = append(work, withOperand(s, at, 0), withOperand(s, at, 1))
+		case isFloor(s.Terms[at]) && abs(s.Terms[at].Coef) == 1:
+			work = append(work, withoutFloor(s, at))
+		case isFloor(s.Terms[at]) && !slices.ContainsFunc(s.Without(at).Terms, mentionsX):
+			t := s.Terms[at] // divide by its coefficient, to come to the case above
+			work = append(work, floorDiv(s.Without(at), abs(t.Coef)).Plus(t.Coef/abs(t.Coef), linear.Of(t.Atom)))
 		default:
-			out.lost = true
+			solved.incomplete = true
 		}
 	}
-	return out
+	return solved
 }
 
-// shadow solves for y what is left once the solution's own variable is eliminated. The bounds that come from pairing
-// a low with a high only skip empty sections, so it drops those that add nothing wherever the nest is not empty.
-func (out solution) shadow(y *ir.Var, nonEmpty Facts) solution {
+// eliminate solves for y what is left once the solution's own variable is gone. The bounds that come from pairing
+// a low with a high only skip empty inner loops, so it drops those that add nothing wherever the nest is not empty.
+func (solved solution) eliminate(y *ir.Var, nonEmpty Facts) solution {
 	var pairs []sum
-	for _, low := range out.lows {
-		for _, high := range out.highs {
-			pairs = append(pairs, high.minus(low))
+	for _, low := range solved.lows {
+		for _, high := range solved.highs {
+			pairs = append(pairs, high.Minus(low))
 		}
 	}
-	made, implied := solve(y, out.others), solve(y, pairs)
+	made, implied := solve(y, solved.others), solve(y, pairs)
 	for _, low := range implied.lows {
-		if !slices.ContainsFunc(made.lows, func(s sum) bool { return nonEmpty.show(s.minus(low)) }) {
+		if !slices.ContainsFunc(made.lows, func(s sum) bool { return nonEmpty.proves(s.Minus(low)) }) {
 			made.lows = append(made.lows, low)
 		}
 	}
 	for _, high := range implied.highs {
-		if !slices.ContainsFunc(made.highs, func(s sum) bool { return nonEmpty.show(high.minus(s)) }) {
+		if !slices.ContainsFunc(made.highs, func(s sum) bool { return nonEmpty.proves(high.Minus(s)) }) {
 			made.highs = append(made.highs, high)
 		}
 	}
 	return made
 }
 
-func (out *solution) add(x *ir.Var, s sum) {
-	switch at := s.index(x.Ref); {
+// add sorts a constraint in which x is at most an atom of its own.
+func (solved *solution) add(x *ir.Var, s sum) {
+	switch at := s.Index(atom{x.Ref}); {
 	case at < 0:
-		out.others = append(out.others, s)
-	case s.terms[at].times > 0:
-		out.lows = append(out.lows, s.without(at).times(-1).ceilDiv(s.terms[at].times))
+		solved.others = append(solved.others, s)
+	case s.Terms[at].Coef > 0:
+		solved.lows = append(solved.lows, ceilDiv(s.Without(at).Times(-1), s.Terms[at].Coef))
 	default:
-		out.highs = append(out.highs, s.without(at).floorDiv(-s.terms[at].times))
+		solved.highs = append(solved.highs, floorDiv(s.Without(at), -s.Terms[at].Coef))
 	}
 }
 
-// ceilDiv returns s / by rounded up, for a positive divisor.
-func (s sum) ceilDiv(by int64) sum { return s.plus(1, number(by-1)).floorDiv(by) }
-
 // span returns r with the bounds of the solution, and its start a whole number of steps from the origin.
-func (out solution) span(r Range, origin sum) (Range, bool) {
-	firsts, lasts, start, end := slices.Clone(out.lows), out.highs, ir.OpMax, ir.OpMin
+func (solved solution) span(r Range, origin sum) (Range, bool) {
+	firsts, lasts := solved.lows, solved.highs
+	latest := ir.OpMax
 	if r.Step < 0 {
-		firsts, lasts, start, end = slices.Clone(out.highs), out.lows, end, start
+		firsts, lasts = lasts, firsts
+		latest = ir.OpMin
 	}
-	if len(firsts) == 0 || len(lasts) == 0 {
+	if len(firsts) == 0 || len(lasts) == 0 || solved.incomplete {
 		return r, false
 	}
-	stride := max(r.Step, -r.Step)
-	for i, first := range firsts {
-		if stride > 1 {
-			firsts[i] = origin.plus(r.Step, first.minus(origin).times(r.Step/stride).ceilDiv(stride))
+	if stride := abs(r.Step); stride > 1 {
+		firsts = slices.Clone(firsts)
+		for i, first := range firsts {
+			steps := ceilDiv(first.Minus(origin).Times(r.Step/stride), stride)
+			firsts[i] = origin.Plus(r.Step, steps)
 		}
 	}
-	first, last := Facts{}.extreme(start, firsts), Facts{}.extreme(end, lasts)
-	r.First, r.Last = Facts{}.Simplify(first.expr()), Facts{}.Simplify(last.expr())
-	return r, !first.overflow && !last.overflow
+	first, last := Facts{}.extreme(latest, firsts), Facts{}.extreme(latest.Dual(), lasts)
+	r.First, r.Last = Facts{}.Simplify(exprOf(first)), Facts{}.Simplify(exprOf(last))
+	return r, first.Valid() && last.Valid()
 }

@@ -104,28 +104,23 @@ func (r *reader) testAndStep(s *tree.Stmt, h *header, index *ir.Var) {
 	h.step, r.expected = r.expected, expected{}
 }
 
-// inclusive returns the test of a loop as a `for` has it: the index on the left, and <= or >=.
+// inclusive returns the test of a loop as a `for` has it: the index on the left, and <= or >=. Whether the loop is
+// then a counted one is for package loopnest to say.
 func inclusive(c *ir.Expr, index *ir.Var) *ir.Expr {
-	if c.Op < ir.OpLt || c.Op > ir.OpGe || c.Args[0].Type != ir.IntType {
+	if !c.Op.IsOrdering() {
 		return c
 	}
-	x, y, up := c.Args[0], c.Args[1], c.Op <= ir.OpLe
-	if index != nil && y.Var == index {
-		x, y, up = y, x, !up
+	if index == nil || c.Args[1].Var != index {
+		index = c.Args[0].Var
 	}
-	strict := c.Op == ir.OpLt || c.Op == ir.OpGt
-	switch {
-	case x.Op != ir.OpVar:
+	limit, ok := c.Limit(index, true)
+	if !ok {
 		return c
-	case up && strict:
-		y = plus(y, -1)
-	case strict:
-		y = plus(y, 1)
 	}
-	if up {
-		return ir.Binary(ir.OpLe, x, y)
+	if limit.Offset != 0 {
+		limit.Bound = plus(limit.Bound, limit.Offset)
 	}
-	return ir.Binary(ir.OpGe, x, y)
+	return ir.Binary(limit.Op, index.Ref, limit.Bound)
 }
 
 // longestStride is the largest step with which a 64-bit index that starts below 2^63 is taken not to wrap: to do

@@ -9,10 +9,17 @@ import (
 	"transcheck/loopnest"
 )
 
+// loops returns the recogniser of the old graph's counted loops.
+func (f *function) loops() loopnest.Recogniser {
+	forest := f.forest()
+	return loopnest.Recogniser{Func: f.old.Graph, Forest: forest, Addressed: f.oldAddressed}
+}
+
 // forest returns the loops of the old graph.
 func (f *function) forest() *loopnest.Forest {
 	if f.oldLoops == nil {
 		f.oldLoops = loopnest.New(f.old.Graph)
+		f.oldAddressed = effects.AddressedIn(f.old.Graph)
 	}
 	return f.oldLoops
 }
@@ -20,7 +27,7 @@ func (f *function) forest() *loopnest.Forest {
 // extreme returns a bound, above or below, on an int expression of an old node over one run of the region.
 // The bound can be evaluated at the region's start. It is nil if none is found.
 //
-// Each index gives way to one of its own bounds, innermost first, so that `k - i` under `i <= k` cancels.
+// Each index is replaced by one of its own bounds, innermost first, so that `k - i` under `i <= k` cancels.
 func (w *writer) extreme(e *ir.Expr, at *ir.Node, above bool) *ir.Expr {
 	e = w.expanded(e, at, 0)
 	for loop := w.forest().Innermost(at); loop != nil && w.owner[loop.Head.ID] == w.region; loop = loop.Parent {
@@ -60,36 +67,23 @@ func (w *writer) expanded(e *ir.Expr, at *ir.Node, depth int) *ir.Expr {
 	return w.expanded(defs[0].Src, defs[0], depth+1)
 }
 
-// counter returns the index of a loop that only counts, with the least and the greatest value of that in its body.
+// counter returns the index of a loop that moves it only toward its bound, though perhaps not by a constant, with
+// its least and its greatest value in the body.
 func (w *writer) counter(loop *loopnest.Loop) (index *ir.Var, low, high *ir.Expr) {
-	test := loop.Head
-	if test.Kind != ir.Cond || test.Src.Op != ir.OpLe && test.Src.Op != ir.OpGe || loop.Contains(test.Succ[1]) {
+	h, err := w.loops().Header(loop.Head)
+	if err != nil || h.First.Mentions(h.Index) || !w.loops().IsInduction(h) {
 		return nil, nil, nil
 	}
-	index = test.Src.Args[0].Var
-	var init, step []*ir.Node
-	for from := range w.old.Graph.Preds(test) {
-		if loop.Contains(from) {
-			step = append(step, from)
-		} else {
-			init = append(init, from)
-		}
+	low, high = h.First, h.Last
+	progress := difference(h.Next.Src, h.Index.Ref)
+	if h.Down {
+		low, high = high, low
+		progress = difference(h.Index.Ref, h.Next.Src)
 	}
-	if index == nil || index.Type != ir.IntType || len(init) != 1 || len(step) != 1 || step[0].Kind != ir.Assign ||
-		effects.Def(step[0].Stmt) != index || slices.ContainsFunc(w.region.oldNodes, func(n *ir.Node) bool {
-		return n != step[0] && loop.Contains(n) && changes([]*ir.Node{n}, index)
-	}) || init[0].Kind != ir.Assign || effects.Def(init[0].Stmt) != index || init[0].Src.Mentions(index) {
+	if !w.requireNotNegative(progress, h.Test) {
 		return nil, nil, nil
 	}
-	low, high = init[0].Src, test.Src.Args[1]
-	stride := difference(step[0].Src, index.Ref)
-	if test.Src.Op == ir.OpGe {
-		low, high, stride = high, low, difference(index.Ref, step[0].Src)
-	}
-	if !w.requireNotNegative(stride, test) {
-		return nil, nil, nil
-	}
-	return index, low, high
+	return h.Index, low, high
 }
 
 // monotone returns a bound on e in which the index does not occur, if e rises or falls with it.

@@ -8,6 +8,7 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/ir/liveness"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
@@ -71,9 +72,10 @@ type function struct {
 	// Facts about the two graphs.
 	reached       []bool // by ID in now
 	live, oldLive *liveness.Analysis
-	indices       map[*ir.Var]bool // the indices of the old `for` loops
-	affected      map[*ir.Var]bool // the variables that a changed statement mentions, or mentioned
-	oldLoops      *loopnest.Forest // made on first use
+	indices       map[*ir.Var]bool  // the indices of the old `for` loops
+	affected      map[*ir.Var]bool  // the variables that a changed statement mentions, or mentioned
+	oldLoops      *loopnest.Forest  // made on first use
+	oldAddressed  effects.Addressed // made with oldLoops
 	pragmas       []pragma
 
 	// The plan, which region.go and scope.go make.
