@@ -12,11 +12,11 @@ func (p *Plan) Old() []*ir.Node { return p.old }
 
 // KeepsShape reports whether the plan changes statements alone, and no node or edge.
 func (p *Plan) KeepsShape() bool {
-	if len(p.pieces) != len(p.old) || p.old[0] != p.entry {
+	if len(p.drafts) != len(p.old) || p.old[0] != p.entry {
 		return false
 	}
-	for i, piece := range p.pieces {
-		if !piece.isHeir || piece.origin != p.old[i] || p.succ(p.old, piece) != p.old[i].Succ {
+	for i, d := range p.drafts {
+		if !d.reuse || d.origin != p.old[i] || p.succ(p.old, d) != p.old[i].Succ {
 			return false
 		}
 	}
@@ -26,20 +26,20 @@ func (p *Plan) KeepsShape() bool {
 // KeepsPaths reports whether the old and the new statements both have one way out, so that the paths between all
 // other nodes stay as they are.
 func (p *Plan) KeepsPaths() bool {
-	return p.exits[1] == nil && !slices.ContainsFunc(p.pieces, func(piece piece) bool { return piece.Kind == ir.Return })
+	return p.exits[1] == nil && !slices.ContainsFunc(p.drafts, func(d draft) bool { return d.Kind == ir.Return })
 }
 
 // Changes reports whether the plan does anything.
 func (p *Plan) Changes() bool {
-	differs := func(piece piece) bool { return !piece.Equal(piece.origin.Stmt) }
-	return !p.KeepsShape() || slices.ContainsFunc(p.pieces, differs)
+	differs := func(d draft) bool { return !d.Equal(d.origin.Stmt) }
+	return !p.KeepsShape() || slices.ContainsFunc(p.drafts, differs)
 }
 
 // Made returns the statements that are not plain copies.
 func (p *Plan) Made() iter.Seq[ir.Stmt] {
 	return func(yield func(ir.Stmt) bool) {
-		for _, piece := range p.pieces {
-			if piece.Stmt != piece.origin.Stmt && !yield(piece.Stmt) {
+		for _, d := range p.drafts {
+			if d.Stmt != d.origin.Stmt && !yield(d.Stmt) {
 				return
 			}
 		}
@@ -48,9 +48,10 @@ func (p *Plan) Made() iter.Seq[ir.Stmt] {
 
 // Restate carries out a plan that keeps the shape, by calling set for each statement that changes.
 func (p *Plan) Restate(set func(*ir.Node, ir.Stmt)) {
-	for _, piece := range p.pieces {
-		if piece.origin.Form = piece.form; !piece.Equal(piece.origin.Stmt) {
-			set(piece.origin, piece.Stmt)
+	for _, d := range p.drafts {
+		d.origin.Form = d.form
+		if !d.Equal(d.origin.Stmt) {
+			set(d.origin, d.Stmt)
 		}
 	}
 }
@@ -65,8 +66,8 @@ func (p *Plan) Commit() []*ir.Node {
 			p.fn.SetSucc(from, slot, nodes[0])
 		}
 	}
-	for i, piece := range p.pieces {
-		for slot, to := range p.succ(nodes, piece) {
+	for i, d := range p.drafts {
+		for slot, to := range p.succ(nodes, d) {
 			p.fn.SetSucc(nodes[i], slot, to)
 		}
 	}
@@ -78,33 +79,36 @@ func (p *Plan) Commit() []*ir.Node {
 	return nodes
 }
 
-// nodes gives each piece a node: the one that it is heir to, if that keeps the source order, or else a new one.
+// nodes gives each draft a node: its origin, if it may reuse that and the source order stays, or else a new one.
+// kept says which of the old nodes were reused.
 func (p *Plan) nodes(place map[*ir.Node]int) (nodes []*ir.Node, kept []bool) {
-	nodes, kept = make([]*ir.Node, len(p.pieces)), make([]bool, len(p.old))
-	previous, reached := p.fn.Before(p.entry), -1
-	first := slices.IndexFunc(p.pieces, func(piece piece) bool { return piece.isHeir && piece.origin == p.entry })
-	for i, piece := range p.pieces {
-		if at, inside := place[piece.origin]; piece.isHeir && inside && at > reached && i >= first {
-			previous, reached, kept[at] = piece.origin, at, true
+	nodes, kept = make([]*ir.Node, len(p.drafts)), make([]bool, len(p.old))
+	previous := p.fn.Before(p.entry)
+	lastKept := -1
+	first := slices.IndexFunc(p.drafts, func(d draft) bool { return d.reuse && d.origin == p.entry })
+	for i, d := range p.drafts {
+		if at, inside := place[d.origin]; d.reuse && inside && at > lastKept && i >= first {
+			nodes[i] = d.origin
+			kept[at] = true
+			lastKept = at
 		} else {
-			previous = p.fn.Insert(piece.Stmt, piece.origin, previous)
+			nodes[i] = p.fn.Insert(d.Stmt, d.origin, previous)
 		}
-		previous.Stmt, previous.Form, nodes[i] = piece.Stmt, piece.form, previous
+		previous = nodes[i]
+		previous.Stmt, previous.Form = d.Stmt, d.form
 	}
 	return nodes, kept
 }
 
-// succ returns where a piece leads, when the pieces have those nodes.
-func (p *Plan) succ(nodes []*ir.Node, from piece) (succ [2]*ir.Node) {
+// succ returns where a draft leads, when the drafts have those nodes.
+func (p *Plan) succ(nodes []*ir.Node, from draft) (succ [2]*ir.Node) {
 	for slot, to := range from.succ {
 		switch {
 		case slot == 1 && from.Kind != ir.Cond:
-		case to == toFirstExit:
-			succ[slot] = p.exits[0]
-		case to == toSecondExit:
-			succ[slot] = p.exits[1]
 		case to == toFuncExit:
 			succ[slot] = p.fn.Exit
+		case to < 0:
+			succ[slot] = exitNode(p.exits, to)
 		default:
 			succ[slot] = nodes[to]
 		}

@@ -1,5 +1,9 @@
 package region
 
+// Planning walks the replacement once, in source order, and appends a draft for each node that it needs. An edge
+// whose target is not yet known stays open, and is patched when the next draft is added. Those still open at the end
+// leave the region. The graph is not changed, so a plan that fails costs nothing to undo.
+
 import (
 	"fmt"
 	"slices"
@@ -17,43 +21,54 @@ type Plan struct {
 	entry  *ir.Node
 	exits  [2]*ir.Node
 	old    []*ir.Node
-	pieces []piece
+	drafts []draft
 }
 
-// A piece is a node to be.
-type piece struct {
+// A draft is a node that is planned and not yet in the graph.
+type draft struct {
 	ir.Stmt
 	form   ir.Form
-	succ   [2]int   // indices of pieces, or the ways out below
-	origin *ir.Node // the node that it stands for
-	isHeir bool     // it may take over that node
+	succ   [2]int   // indices of drafts, or the exits below
+	origin *ir.Node // the old node that it stands for
+	reuse  bool     // it may be written into that node, which then keeps its name, its comments and its place
 }
 
-// The ways out of a plan.
+// The edges that leave a plan.
 const (
 	toFirstExit = -1 - iota
 	toSecondExit
 	toFuncExit
 )
 
-// An edge is a slot of a piece's succ that has no target yet.
-type edge struct{ piece, slot int }
+// exitNode returns the target of toFirstExit or toSecondExit.
+func exitNode(exits [2]*ir.Node, to int) *ir.Node {
+	if to == toSecondExit {
+		return exits[1]
+	}
+	return exits[0]
+}
 
+// An edge is a slot of a draft's succ that has no target yet.
+type edge struct{ draft, slot int }
+
+// A planner lays out one replacement.
 type planner struct {
-	*Graph
-	region   *Region
-	fill     Filler
-	env      []any
-	pieces   []piece
-	open     []edge // these lead to the next piece
-	loops    []plannedLoop
-	branches []int        // the pieces that are the conditions of its `if`s and `while`s
-	spent    int          // on the copies of `each`
-	strays   []int        // the pieces that empty loops have left
-	unread   map[int]bool // those strays that are left out
+	graph  *Graph
+	region *Region
+	fill   Filler
+	env    []any
 
-	// How many statements of each form the replacement spells out, and how many of them have been met.
-	spelled, met [syntax.Copies + 1]int
+	drafts   []draft
+	open     []edge // these lead to the next draft
+	loops    []plannedLoop
+	branches []int // the drafts that are the conditions of its `if`s and `while`s
+	copied   int   // the statements that `each` has made
+
+	emptyLoops []int        // the drafts that start loops with an empty range; see plan_empty.go
+	omitted    map[int]bool // the indices in emptyLoops of those that are left out
+
+	// How many statements of each form the replacement writes out, and how many of them have been laid out.
+	explicit, met [syntax.Copies + 1]int
 }
 
 // A Filler fills in and types a simple statement.
@@ -61,104 +76,110 @@ type Filler func(s *syntax.Stmt, env []any) (ir.Stmt, error)
 
 // Plan lays out the statements that are to replace a region. It fails if they are ill-typed or too many.
 func (g *Graph) Plan(r *Region, list []*syntax.Stmt, env []any, fill Filler) (*Plan, error) {
-	p := &planner{Graph: g, region: r, fill: fill, env: env}
+	p := &planner{graph: g, region: r, fill: fill, env: env}
 	if err := p.layOut(list); err != nil {
 		return nil, err
 	}
-	if unread := p.unreadStrays(); unread != nil {
-		*p = planner{Graph: g, region: r, fill: fill, env: env, unread: unread}
+	if dead := p.deadStarts(); len(dead) > 0 {
+		*p = planner{graph: g, region: r, fill: fill, env: env, omitted: dead}
 		if err := p.layOut(list); err != nil {
 			return nil, err
 		}
 	}
-	if len(p.pieces) == 0 {
+	if len(p.drafts) == 0 {
 		p.add(ir.Stmt{Kind: ir.Skip}, ir.Plain, r.Entry, true)
 	}
-	if last := &p.pieces[len(p.pieces)-1]; last.Kind == ir.Cond && last.succ[1] == toSecondExit {
-		if r.Exits[1] == nil {
-			return nil, fmt.Errorf("`%s` has two edges, and what it replaces has one", last.Stmt)
-		}
-	} else if r.Exits[1] != nil {
+	last := p.drafts[len(p.drafts)-1]
+	switch branches := last.Kind == ir.Cond && last.succ[1] == toSecondExit; {
+	case branches && r.Exits[1] == nil:
+		return nil, fmt.Errorf("`%s` has two edges, and what it replaces has one", last.Stmt)
+	case !branches && r.Exits[1] != nil:
 		return nil, fmt.Errorf("the pattern ends in a condition, and the replacement does not")
 	}
-	p.tidyBounds()
-	plan := &Plan{fn: g.Func, entry: r.Entry, exits: r.Exits, old: slices.Clone(r.Nodes), pieces: p.pieces}
+	p.simplifyBounds()
+	plan := &Plan{fn: g.Func, entry: r.Entry, exits: r.Exits, old: slices.Clone(r.Nodes), drafts: p.drafts}
 	if !plan.KeepsShape() {
-		p.spareBraces()
-		p.turnContinues()
+		p.limitReuse()
+		p.invertContinues()
 	}
 	return plan, nil
 }
 
 func (p *planner) layOut(list []*syntax.Stmt) error {
-	if p.count(list); p.spelled[syntax.Copies] > 0 { // the names that `each` binds have slots past the rule's
+	p.count(list)
+	if p.explicit[syntax.Copies] > 0 { // the names that `each` binds have slots past the rule's
 		p.env = append(make([]any, 0, ctl.MaxSlots), p.env...)[:ctl.MaxSlots]
 	}
-	p.pieces = make([]piece, 0, len(p.region.Nodes))
+	p.drafts = make([]draft, 0, len(p.region.Nodes))
 	if loops := p.region.loops; len(loops) > 0 {
 		for _, n := range loops[0].Prelude {
 			p.add(n.Stmt, n.Form, n, true)
 		}
 	}
 	err := p.sequence(list)
-	p.spend(len(p.pieces) + p.spent)
+	p.graph.spend(len(p.drafts) + p.copied)
 	return err
 }
 
-// spareBraces keeps pieces from taking over nodes around which the text has braces in the wrong place: an old `if`
-// or `while`, and for a piece inside a `for`, whatever followed that loop.
-func (p *planner) spareBraces() {
+// limitReuse withdraws the reuse of nodes that would print badly. A node keeps its place among the braces of the
+// source text. So an old `if` or `while` would bring a block that may no longer fit, and a node that followed a `for`
+// would stand outside the loop that it now belongs to.
+func (p *planner) limitReuse() {
 	for _, at := range p.branches {
-		p.pieces[at].isHeir = false
+		p.drafts[at].reuse = false
 	}
 	place := positions(p.region.Nodes)
 	for _, l := range p.loops {
-		if step := p.pieces[l.next]; step.isHeir {
+		if step := p.drafts[l.next]; step.reuse {
 			for at := l.init; at < l.next; at++ {
-				p.pieces[at].isHeir = p.pieces[at].isHeir && place[p.pieces[at].origin] < place[step.origin]
+				p.drafts[at].reuse = p.drafts[at].reuse && place[p.drafts[at].origin] < place[step.origin]
 			}
 		}
 	}
 }
 
-// turnContinues makes `if !c { rest }` of each `if c { continue }; rest` that no longer leads to a step, and would
+// invertContinues makes `if !c { rest }` of each `if c { continue }; rest` that no longer leads to a step, and would
 // print as a goto.
-func (p *planner) turnContinues() {
-	for at := range p.pieces {
-		piece := &p.pieces[at]
-		if piece.Kind != ir.Cond || piece.origin.Kind != ir.Cond || piece.origin.Succ[0].Form != ir.ForStep {
+func (p *planner) invertContinues() {
+	for at := range p.drafts {
+		d := &p.drafts[at]
+		if d.Kind != ir.Cond || d.origin.Kind != ir.Cond || d.origin.Succ[0].Form != ir.ForStep {
 			continue
 		}
-		then, otherwise := piece.succ[0], piece.succ[1]
-		if otherwise == at+1 && then != otherwise && (then < 0 || then > at && p.pieces[then].form != ir.ForStep) {
-			piece.Src, piece.succ = negation(piece.Src), [2]int{otherwise, then}
-			piece.form, piece.isHeir = ir.Plain, false
+		then, otherwise := d.succ[0], d.succ[1]
+		if otherwise == at+1 && then != otherwise && (then < 0 || then > at && p.drafts[then].form != ir.ForStep) {
+			d.Src = negation(d.Src)
+			d.succ = [2]int{otherwise, then}
+			d.form = ir.Plain
+			d.reuse = false
 		}
 	}
 }
 
 func (p *planner) count(list []*syntax.Stmt) {
 	for _, s := range list {
-		p.spelled[s.Form]++
+		p.explicit[s.Form]++
 		p.count(s.Body)
 		p.count(s.Else)
 	}
 }
 
-// add appends a piece, and leads the open edges to it. Its own first edge is then the open one.
-func (p *planner) add(s ir.Stmt, form ir.Form, origin *ir.Node, isHeir bool) int {
-	at := len(p.pieces)
+// add appends a draft, and leads the open edges to it. Its own first edge is then the open one.
+func (p *planner) add(s ir.Stmt, form ir.Form, origin *ir.Node, reuse bool) int {
+	at := len(p.drafts)
 	p.close(at)
-	p.pieces = append(p.pieces, piece{s, form, [2]int{toFirstExit, toFirstExit}, origin, isHeir})
-	if p.open = append(p.open, edge{at, 0}); s.Kind == ir.Return {
+	p.drafts = append(p.drafts, draft{s, form, [2]int{toFirstExit, toFirstExit}, origin, reuse})
+	p.open = append(p.open, edge{at, 0})
+	if s.Kind == ir.Return {
 		p.close(toFuncExit)
 	}
 	return at
 }
 
+// close gives the open edges their target.
 func (p *planner) close(to int) {
 	for _, e := range p.open {
-		p.pieces[e.piece].succ[e.slot] = to
+		p.drafts[e.draft].succ[e.slot] = to
 	}
 	p.open = nil
 }
@@ -187,11 +208,12 @@ func (p *planner) sequence(list []*syntax.Stmt) error {
 	return nil
 }
 
-// origin returns the node that the next statement of a form stands for: its counterpart, if the pattern spells
-// out as many of that form as the replacement does.
-func (p *planner) origin(form syntax.StmtForm) (n *ir.Node, isHeir bool) {
-	nth, old := p.met[form], p.region.spelled[form]
-	if p.met[form]++; len(old) == p.spelled[form] && nth < len(old) {
+// origin returns the node that the next statement of a form stands for: its counterpart, if the pattern writes
+// out as many of that form as the replacement does, and else the region's entry.
+func (p *planner) origin(form syntax.StmtForm) (n *ir.Node, reuse bool) {
+	nth, old := p.met[form], p.region.explicit[form]
+	p.met[form]++
+	if len(old) == p.explicit[form] && nth < len(old) {
 		return old[nth], true
 	}
 	return p.region.Entry, false
@@ -215,7 +237,8 @@ func (p *planner) number(e *ir.Expr) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if value = (bounds.Facts{}).Simplify(value); value.Op != ir.OpConst || value.Type != ir.IntType {
+	value = bounds.Facts{}.Simplify(value)
+	if value.Op != ir.OpConst || value.Type != ir.IntType {
 		return 0, fmt.Errorf("`%s` is `%s`, which is not a constant int", e, value)
 	}
 	return value.Int(), nil
@@ -223,18 +246,19 @@ func (p *planner) number(e *ir.Expr) (int64, error) {
 
 func (p *planner) simple(s *syntax.Stmt) error {
 	made, err := p.fill(s, p.env)
-	origin, isHeir := p.origin(syntax.Simple)
-	p.addSimple(made, origin, isHeir)
+	origin, reuse := p.origin(syntax.Simple)
+	p.addSimple(made, origin, reuse)
 	return err
 }
 
-func (p *planner) addSimple(s ir.Stmt, origin *ir.Node, isHeir bool) {
+func (p *planner) addSimple(s ir.Stmt, origin *ir.Node, reuse bool) {
 	form := ir.Plain
 	if s.Kind == ir.Cond && origin.Kind == ir.Cond {
 		form = origin.Form
 	}
-	if at := p.add(s, form, origin, isHeir); s.Kind == ir.Cond {
-		p.pieces[at].succ[1] = toSecondExit
+	at := p.add(s, form, origin, reuse)
+	if s.Kind == ir.Cond {
+		p.drafts[at].succ[1] = toSecondExit
 	}
 }
 
@@ -243,7 +267,7 @@ func (p *planner) condition(e *ir.Expr) (ir.Stmt, error) {
 	if err != nil {
 		return ir.Stmt{}, err
 	}
-	return ir.CheckStmt(p.Func.Signature, ir.Stmt{Kind: ir.Cond, Src: cond})
+	return ir.CheckStmt(p.graph.Func.Signature, ir.Stmt{Kind: ir.Cond, Src: cond})
 }
 
 func (p *planner) whileLoop(s *syntax.Stmt) error {
@@ -251,8 +275,8 @@ func (p *planner) whileLoop(s *syntax.Stmt) error {
 	if err != nil {
 		return err
 	}
-	origin, isHeir := p.origin(syntax.While)
-	head := p.add(cond, ir.While, origin, isHeir)
+	origin, reuse := p.origin(syntax.While)
+	head := p.add(cond, ir.While, origin, reuse)
 	p.branches = append(p.branches, head)
 	err = p.sequence(s.Body)
 	p.close(head)
@@ -265,13 +289,14 @@ func (p *planner) branch(s *syntax.Stmt) error {
 	switch {
 	case err != nil:
 		return err
-	case s.Stmt.Src.Op != ir.OpVar && cond.Src.Op == ir.OpConst && cond.Src.Bits != 0:
+	case s.Stmt.Src.Op == ir.OpVar || cond.Src.Op != ir.OpConst: // the program's own constant tests stay
+	case cond.Src.Bits != 0:
 		return p.sequence(s.Body)
-	case s.Stmt.Src.Op != ir.OpVar && cond.Src.Op == ir.OpConst:
+	default:
 		return p.sequence(s.Else)
 	}
-	origin, isHeir := p.origin(syntax.If)
-	at := p.add(cond, ir.Plain, origin, isHeir)
+	origin, reuse := p.origin(syntax.If)
+	at := p.add(cond, ir.Plain, origin, reuse)
 	p.branches = append(p.branches, at)
 	if err := p.sequence(s.Body); err != nil {
 		return err

@@ -1,11 +1,14 @@
 package region
 
+// This file lays out what a replacement copies: `each`, and blocks and statements with their substitutions.
+
 import (
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"transcheck/ctl/graph"
 	"transcheck/ir"
 	"transcheck/ir/bounds"
 	"transcheck/trans/syntax"
@@ -16,13 +19,14 @@ const MaxCopied = 1 << 18
 
 func (p *planner) copies(s *syntax.Stmt) error {
 	once := func(value any) error {
-		before := len(p.pieces)
+		before := len(p.drafts)
 		p.env[s.Var.ID] = value
 		err := p.sequence(s.Body)
-		if p.spent++; s.Of == nil {
-			p.spent += len(p.pieces) - before
+		p.copied++
+		if s.Of == nil {
+			p.copied += len(p.drafts) - before
 		}
-		if err == nil && p.spent > MaxCopied {
+		if err == nil && p.copied > MaxCopied {
 			return fmt.Errorf("the copies would hold more than %d statements", MaxCopied)
 		}
 		return err
@@ -32,7 +36,7 @@ func (p *planner) copies(s *syntax.Stmt) error {
 		if !ok {
 			return unbound(s.Of)
 		}
-		for _, part := range p.Statements(whole) {
+		for _, part := range p.graph.Statements(whole) {
 			if err := once(part); err != nil {
 				return err
 			}
@@ -77,7 +81,10 @@ func (p *planner) editOf(list []syntax.Substitution) (edit, error) {
 			if old.Kind != ir.Cond || value.Op != ir.OpConst || value.Type != ir.BoolType {
 				return e, fmt.Errorf("`%s` needs a condition, and true or false", sub)
 			}
-			e.decided[old] = old.Succ[1-value.Bits]
+			e.decided[old] = old.Succ[0]
+			if value.Bits == 0 {
+				e.decided[old] = old.Succ[1]
+			}
 		default:
 			return e, unbound(sub.Var)
 		}
@@ -91,7 +98,7 @@ func (p *planner) named(s *syntax.Stmt) error {
 	if err != nil {
 		return err
 	}
-	first := len(p.pieces)
+	first := len(p.drafts)
 	switch value := p.env[s.Var.ID].(type) {
 	case *Block:
 		err = p.block(value, e)
@@ -104,11 +111,11 @@ func (p *planner) named(s *syntax.Stmt) error {
 	if err != nil {
 		return err
 	}
-	return p.substitute(p.pieces[first:], e.values)
+	return p.substitute(p.drafts[first:], e.values)
 }
 
-// past returns the first node from n on that is not a decided condition of b; nil if there is none.
-func (e edit) past(b *Block, n *ir.Node) *ir.Node {
+// skipDecided returns the first node from n on that is not a decided condition of b; nil if there is none.
+func (e edit) skipDecided(b *Block, n *ir.Node) *ir.Node {
 	for range len(e.decided) + 1 {
 		if e.decided[n] == nil || n == b.Next {
 			return n
@@ -118,21 +125,27 @@ func (e edit) past(b *Block, n *ir.Node) *ir.Node {
 	return nil
 }
 
-// remains returns the nodes of b that can still run, and whether control still gets through them.
-func (e edit) remains(b *Block) (nodes []*ir.Node, ends bool) {
+// reachable returns the nodes of b that can still run, and whether control still gets through them.
+func (e edit) reachable(b *Block) (nodes []*ir.Node, ends bool) {
 	if len(e.decided) == 0 {
 		return b.Nodes, true
 	}
-	reached := map[*ir.Node]bool{}
-	for work := []*ir.Node{b.Entry}; len(work) > 0; work = work[1:] {
-		n := e.past(b, work[0])
-		if n != nil && n != b.Next && !reached[n] {
-			work = append(work, n.Succs()...)
+	succs := func(n *ir.Node) []*ir.Node {
+		if to := e.decided[n]; to != nil {
+			return []*ir.Node{to}
 		}
-		reached[n] = true
+		return n.Succs()
 	}
-	nodes = slices.DeleteFunc(slices.Clone(b.Nodes), func(n *ir.Node) bool { return !reached[n] })
-	return nodes, reached[b.Next] && !reached[nil]
+	reached := map[*ir.Node]bool{}
+	endless := false // the decided conditions form a cycle
+	graph.Walk(succs, func(n *ir.Node) bool {
+		isNew := !reached[n]
+		reached[n] = true
+		endless = endless || e.skipDecided(b, n) == nil
+		return isNew && n != b.Next
+	}, b.Entry)
+	nodes = slices.DeleteFunc(slices.Clone(b.Nodes), func(n *ir.Node) bool { return !reached[n] || e.decided[n] != nil })
+	return nodes, reached[b.Next] && !endless
 }
 
 func (p *planner) block(b *Block, e edit) error {
@@ -144,42 +157,44 @@ func (p *planner) block(b *Block, e edit) error {
 	if b.Parts != nil {
 		return nil
 	}
-	nodes, ends := e.remains(b)
+	nodes, ends := e.reachable(b)
 	if !ends {
 		return errors.New("with the condition decided, the block would never end")
-	} else if len(nodes) == 0 {
+	}
+	if len(nodes) == 0 {
 		return nil
 	}
-	// The entry comes first, even where the text jumps to it, so that a plan starts at its first piece.
-	entry := e.past(b, b.Entry)
-	if at := slices.Index(nodes, entry); at > 0 && len(p.pieces) == 0 {
+	// The entry comes first, even where the text jumps to it, so that a plan starts at its first draft.
+	entry := e.skipDecided(b, b.Entry)
+	if at := slices.Index(nodes, entry); at > 0 && len(p.drafts) == 0 {
 		nodes = slices.Concat(nodes[at:], nodes[:at])
 	}
-	first, place := len(p.pieces), positions(nodes)
+	first, place := len(p.drafts), positions(nodes)
 	p.close(first + place[entry])
 	for i, n := range nodes {
-		made := piece{n.Stmt, n.Form, [2]int{toFirstExit, toFirstExit}, n, true}
+		made := draft{n.Stmt, n.Form, [2]int{toFirstExit, toFirstExit}, n, true}
 		for slot, to := range n.Succs() {
-			if to = e.past(b, to); to == b.Next {
+			to = e.skipDecided(b, to)
+			if to == b.Next {
 				p.open = append(p.open, edge{first + i, slot})
 			} else {
 				made.succ[slot] = first + place[to]
 			}
 		}
-		p.pieces = append(p.pieces, made)
+		p.drafts = append(p.drafts, made)
 	}
 	return nil
 }
 
-func (p *planner) substitute(pieces []piece, values map[*ir.Var]*ir.Expr) (err error) {
-	for i := 0; i < len(pieces) && len(values) > 0 && err == nil; i++ {
-		old := pieces[i].Stmt
+func (p *planner) substitute(drafts []draft, values map[*ir.Var]*ir.Expr) (err error) {
+	for i := 0; i < len(drafts) && len(values) > 0 && err == nil; i++ {
+		old := drafts[i].Stmt
 		s := ir.Stmt{Kind: old.Kind, Dst: bounds.Substitute(old.Dst, values), Src: bounds.Substitute(old.Src, values)}
 		if s.Any(func(e *ir.Expr) bool { return e.Op == ir.OpAddr && e.Args[0].Op != ir.OpVar }) {
 			return fmt.Errorf("`%s` takes the address of what is replaced", old)
 		}
 		if s != old {
-			pieces[i].Stmt, err = ir.CheckStmt(p.Func.Signature, s)
+			drafts[i].Stmt, err = ir.CheckStmt(p.graph.Func.Signature, s)
 		}
 	}
 	return err

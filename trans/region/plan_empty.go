@@ -1,52 +1,48 @@
 package region
 
+// Of a loop whose range is plainly empty only the start is left, an assignment to its index. If that is dead, the
+// replacement is laid out a second time without it.
+
 import (
 	"transcheck/ir"
-	"transcheck/ir/effects"
+	"transcheck/ir/liveness"
 )
 
-// A loop whose range is plainly empty comes down to its start, a stray assignment. That is left out too where
-// nothing reads it.
-
-// unreadStrays says of each stray, in the order that they were met, whether it can go. It is nil if none can.
-func (p *planner) unreadStrays() (unread map[int]bool) {
-	for nth, at := range p.strays {
-		if v := p.pieces[at].Dst.Var; !p.Addressed.Has(v) && !p.readsAfter(at, v) {
-			if unread == nil {
-				unread = map[int]bool{}
-			}
-			unread[nth] = true
+// deadStarts returns the set of the empty loops whose start is dead, numbered in the order in which they were met.
+func (p *planner) deadStarts() map[int]bool {
+	dead := map[int]bool{}
+	for nth, at := range p.emptyLoops {
+		if v := p.drafts[at].Dst.Var; !p.graph.Addressed.Has(v) && !p.isLiveAfter(at, v) {
+			dead[nth] = true
 		}
 	}
-	return unread
+	return dead
 }
 
-// readsAfter reports whether the value that v has after a piece may be read.
-func (p *planner) readsAfter(start int, v *ir.Var) bool {
-	seen := map[int]bool{}
-	for work := []int{p.pieces[start].succ[0]}; len(work) > 0; work = work[1:] {
-		at := work[0]
-		if seen[at] || at == toFuncExit {
-			continue
+// isLiveAfter reports whether the value that v has after a draft may be read.
+func (p *planner) isLiveAfter(start int, v *ir.Var) bool {
+	g := p.graph
+	succs := func(at int) []int {
+		switch {
+		case at < 0:
+			return []int{0} // control may come round to the replacement again
+		case p.drafts[at].Kind == ir.Cond:
+			return p.drafts[at].succ[:]
 		}
-		seen[at] = true
-		if p.spend(1); at < 0 {
-			if p.isLive(v, p.region.Exits[toFirstExit-at]) {
-				return true
-			}
-			work = append(work, 0) // control may come round to the replacement again
-			continue
-		}
-		switch next := p.pieces[at]; {
-		case p.Addressed.Uses(p.Func, next.Stmt, v):
-			return true
-		case next.Kind == ir.Cond:
-			work = append(work, next.succ[:]...)
-		case effects.Def(next.Stmt) != v:
-			work = append(work, next.succ[0])
-		}
+		return p.drafts[at].succ[:1]
 	}
-	return false
+	return liveness.Search(p.drafts[start].succ[0], succs, func(at int) liveness.Effect {
+		g.spend(1)
+		switch {
+		case at >= 0:
+			return liveness.EffectOf(g.Func, g.Addressed, p.drafts[at].Stmt, v)
+		case at == toFuncExit:
+			return liveness.Kills
+		case g.isLive(v, exitNode(p.region.Exits, at)):
+			return liveness.Uses
+		}
+		return liveness.Keeps
+	})
 }
 
 // isLive knows that nothing yet reads a variable which the replacement itself brings.

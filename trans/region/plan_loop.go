@@ -11,7 +11,7 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A plannedLoop is a `for` of the replacement. Its pieces run from its init to its step.
+// A plannedLoop is a `for` of the replacement. Its drafts run from its init to its step.
 type plannedLoop struct {
 	bounds.Range
 	init, next int
@@ -23,11 +23,13 @@ func (p *planner) forLoop(s *syntax.Stmt) error {
 	if err != nil {
 		return err
 	}
-	from, isHeir := p.counterpart(r.Index)
+	from, reuse := p.counterpart(r.Index)
 	start := ir.Stmt{Kind: ir.Assign, Dst: r.Index.Ref, Src: r.First}
-	if low, high := r.Ends(); isFalse(ir.Binary(ir.OpLe, low, high)) && p.Addressed.Transparent(start, r.Last) {
-		if p.strays = append(p.strays, len(p.pieces)); !p.unread[len(p.strays)-1] {
-			p.add(start, ir.Plain, from.Init, isHeir)
+	if low, high := r.Ends(); isFalse(ir.Binary(ir.OpLe, low, high)) && p.graph.Addressed.Transparent(start, r.Last) {
+		nth := len(p.emptyLoops)
+		p.emptyLoops = append(p.emptyLoops, len(p.drafts))
+		if !p.omitted[nth] {
+			p.add(start, ir.Plain, from.Init, reuse)
 		}
 		return nil
 	}
@@ -35,13 +37,14 @@ func (p *planner) forLoop(s *syntax.Stmt) error {
 	if r.Step < 0 {
 		test, step = ir.OpGe, ir.OpSub
 	}
-	i, at := r.Index.Ref, len(p.loops)
-	init := p.add(start, ir.ForInit, from.Init, isHeir)
-	head := p.add(ir.Stmt{Kind: ir.Cond, Src: ir.Binary(test, i, r.Last)}, ir.ForTest, from.Test, isHeir)
+	i := r.Index.Ref
+	at := len(p.loops)
+	init := p.add(start, ir.ForInit, from.Init, reuse)
+	head := p.add(ir.Stmt{Kind: ir.Cond, Src: ir.Binary(test, i, r.Last)}, ir.ForTest, from.Test, reuse)
 	p.loops = append(p.loops, plannedLoop{Range: r, init: init})
 	err = p.sequence(s.Body)
 	stepped := ir.Binary(step, i, literal(max(r.Step, -r.Step)))
-	p.loops[at].next = p.add(ir.Stmt{Kind: ir.Assign, Dst: i, Src: stepped}, ir.ForStep, from.Next, isHeir)
+	p.loops[at].next = p.add(ir.Stmt{Kind: ir.Assign, Dst: i, Src: stepped}, ir.ForStep, from.Next, reuse)
 	p.close(head)
 	p.open = []edge{{head, 1}}
 	return err
@@ -51,9 +54,9 @@ func isFalse(cond *ir.Expr) bool { return bounds.Facts{}.Simplify(cond).Equal(ir
 
 // counterpart returns the matched loop that the next new one stands for: the one in its place if there are as
 // many of each, which keeps every edge when headers are merely rewritten; else the one with its index.
-func (p *planner) counterpart(index *ir.Var) (h loopnest.Header, isHeir bool) {
+func (p *planner) counterpart(index *ir.Var) (h loopnest.Header, reuse bool) {
 	old := p.region.loops
-	if nth := len(p.loops); len(old) == p.spelled[syntax.For] && nth < len(old) {
+	if nth := len(p.loops); len(old) == p.explicit[syntax.For] && nth < len(old) {
 		return old[nth].Header, true
 	}
 	if at := slices.IndexFunc(old, func(c loopnest.Counted) bool { return c.Index == index }); at >= 0 {
@@ -70,7 +73,8 @@ func (p *planner) rangeOf(s *syntax.Stmt) (r bounds.Range, err error) {
 	if !ok {
 		return r, unbound(s.Var)
 	}
-	if r.Index, r.Step = index.Var, 1; index.Type != ir.IntType {
+	r = bounds.Range{Index: index.Var, Step: 1}
+	if index.Type != ir.IntType {
 		return r, fmt.Errorf("the index `%s` is not an int", index)
 	}
 	if s.Step != nil {
@@ -84,16 +88,17 @@ func (p *planner) rangeOf(s *syntax.Stmt) (r bounds.Range, err error) {
 	if s.Down {
 		r.Step = -r.Step
 	}
-	later, earlier := ir.OpMax, ir.OpMin
+	later := ir.OpMax
 	if r.Step < 0 {
-		later, earlier = earlier, later
+		later = ir.OpMin
 	}
 	if r.First, err = p.bound(s.From, later, s.AlsoFrom); err == nil {
-		r.Last, err = p.bound(s.To, earlier, s.AlsoTo)
+		r.Last, err = p.bound(s.To, later.Dual(), s.AlsoTo)
 	}
 	return r, err
 }
 
+// bound fills in a bound, or if there is also a second one, their min or max.
 func (p *planner) bound(e *ir.Expr, op ir.Op, also *ir.Expr) (*ir.Expr, error) {
 	if also != nil {
 		e = &ir.Expr{Op: op, Args: []*ir.Expr{e, also}}
@@ -105,11 +110,11 @@ func (p *planner) bound(e *ir.Expr, op ir.Op, also *ir.Expr) (*ir.Expr, error) {
 	return value, err
 }
 
-// tidyBounds drops each operand of a min or a max in a new loop's bounds that the new loops around it rule out.
-func (p *planner) tidyBounds() {
+// simplifyBounds drops each operand of a min or a max in a new loop's bounds that the new loops around it rule out.
+func (p *planner) simplifyBounds() {
 	for at := range p.loops {
 		l := &p.loops[at]
-		if !l.First.Any(isExtreme) && !l.Last.Any(isExtreme) {
+		if !l.First.Any(isMinOrMax) && !l.Last.Any(isMinOrMax) {
 			continue
 		}
 		var facts bounds.Facts
@@ -118,23 +123,24 @@ func (p *planner) tidyBounds() {
 				facts = facts.Inside(outer.Range)
 			}
 		}
-		if l.First.Any(isExtreme) {
+		if l.First.Any(isMinOrMax) {
 			l.First = facts.Simplify(l.First)
 		}
-		if l.Last.Any(isExtreme) {
+		if l.Last.Any(isMinOrMax) {
 			l.Last = facts.Simplify(l.Last)
 		}
-		init, test := &p.pieces[l.init], &p.pieces[l.init+1]
-		init.Src, test.Src = l.First, ir.Binary(test.Src.Op, l.Index.Ref, l.Last)
+		p.drafts[l.init].Src = l.First
+		test := &p.drafts[l.init+1]
+		test.Src = ir.Binary(test.Src.Op, l.Index.Ref, l.Last)
 	}
 }
 
-func isExtreme(e *ir.Expr) bool { return e.Op == ir.OpMin || e.Op == ir.OpMax }
+func isMinOrMax(e *ir.Expr) bool { return e.Op == ir.OpMin || e.Op == ir.OpMax }
 
 // holdsInBody reports whether a loop's index stays within its bounds throughout its body.
 func (p *planner) holdsInBody(l plannedLoop) bool {
 	for at := l.init; at <= l.next; at++ {
-		keeps := func(e *ir.Expr) bool { return p.Addressed.Transparent(p.pieces[at].Stmt, e) }
+		keeps := func(e *ir.Expr) bool { return p.graph.Addressed.Transparent(p.drafts[at].Stmt, e) }
 		if !keeps(l.First) || !keeps(l.Last) || l.init < at && at < l.next && !keeps(l.Index.Ref) {
 			return false
 		}
