@@ -57,10 +57,9 @@ type paths struct {
 }
 
 type loopEdges struct {
-	entry          *path      // the path just before the loop
-	latches        []*ir.Node // the sources of its back edges
-	exits          int        // how many edges leave it
-	exit, lastExit *ir.Node   // the sources of the first and the last of those
+	entry          *path    // the path just before the loop
+	exits          int      // how many edges leave it
+	exit, lastExit *ir.Node // the sources of the first and the last of those
 	fork           fork
 }
 
@@ -109,7 +108,7 @@ func newPaths(forest *loopnest.Forest) *paths {
 	return ps
 }
 
-// surveyEdges finds each loop's latches and exits, and returns the nodes at which irreducible cycles close.
+// surveyEdges finds each loop's exits, and returns the nodes at which irreducible cycles close.
 func (ps *paths) surveyEdges() (closesCycle map[*ir.Node]bool) {
 	closesCycle = map[*ir.Node]bool{}
 	for at, n := range ps.forest.Root.Nodes {
@@ -121,13 +120,7 @@ func (ps *paths) surveyEdges() (closesCycle map[*ir.Node]bool) {
 				edges.exit = cmp.Or(edges.exit, n)
 				edges.lastExit = n
 			}
-			if ps.forest.Place(to) > at {
-				continue
-			}
-			if ps.forest.Dominates(to, n) {
-				edges := &ps.loops[ps.forest.Loop(to).Index]
-				edges.latches = append(edges.latches, n)
-			} else {
+			if ps.forest.Place(to) <= at && !ps.forest.Dominates(to, n) {
 				closesCycle[to] = true
 			}
 		}

@@ -5,11 +5,11 @@ import (
 	"sort"
 
 	"transcheck/ir"
-	"transcheck/ir/effects"
 	"transcheck/loopnest"
 )
 
-// Trips describes the iterations of a loop.
+// Trips describes the iterations of any loop. It works from the values of variables and knows no forms of header, so
+// a new form of counted loop needs nothing here. Of a loop that loopnest finds counted, it says the same.
 type Trips struct {
 	// Index is the induction variable that the loop tests, or else the one that it steps last, or nil.
 	Index *ir.Var
@@ -51,9 +51,9 @@ func (v *Values) Trips(l *loopnest.Loop) *Trips {
 			t.stay = v.Truth(test.Src, test, l.Contains(test.Succ[0]))
 		}
 	}
-	t.findIndex(edges.latches)
+	t.findIndex()
 	predictable := test != nil && v.loopOf(test) == l && !l.Irreducible &&
-		!slices.ContainsFunc(edges.latches, func(latch *ir.Node) bool { return !v.forest.Dominates(test, latch) })
+		!slices.ContainsFunc(l.Latches, func(latch *ir.Node) bool { return !v.forest.Dominates(test, latch) })
 	t.stay.eachForm(func(f Form) {
 		_, isLinear := t.slope(f)
 		predictable = predictable && isLinear
@@ -67,9 +67,10 @@ func (v *Values) Trips(l *loopnest.Loop) *Trips {
 	return t
 }
 
-func (t *Trips) findIndex(latches []*ir.Node) {
+// findIndex prefers the variable that loopnest takes for the index, so that rules and dependences speak of the same.
+func (t *Trips) findIndex() {
 	var stepped, index *Symbol
-	if x := effects.Def(latches[0].Stmt); x != nil && len(latches) == 1 {
+	if x := t.loop.Stepped(); x != nil {
 		stepped = t.induction(x)
 	}
 	t.stay.eachForm(func(f Form) {
@@ -232,10 +233,9 @@ func (t *Trips) leavesAlone(s *Symbol) bool {
 // Most returns the least number below 2³⁰ that the count of whole iterations provably never exceeds.
 func (t *Trips) Most() (int64, bool) {
 	const limit = 1 << 30
-	latches := t.v.paths.loops[t.loop.Index].latches
 	suffices := func(most int) bool {
 		room := constant(int64(most) - 1).Minus(t.Count)
-		return !slices.ContainsFunc(latches, func(n *ir.Node) bool { return !t.v.proves(t.v.paths.of(n), room) })
+		return !slices.ContainsFunc(t.loop.Latches, func(n *ir.Node) bool { return !t.v.proves(t.v.paths.of(n), room) })
 	}
 	if !suffices(limit) {
 		return 0, false

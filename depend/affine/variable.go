@@ -225,13 +225,12 @@ func (v *Values) resolve(s *Symbol) {
 		return
 	}
 	v.recurse(func() {
-		latches := v.paths.loops[s.loop.Index].latches
-		next := v.common(s.Var, latches, s.loop)
+		next := v.common(s.Var, s.loop.Latches, s.loop)
 		step := next.Minus(s.Form())
 		if !step.IsConst() || step.Const == 0 {
 			return
 		}
-		for _, n := range latches {
+		for _, n := range s.loop.Latches {
 			if s.typ.Wraps() && !v.fits(next, s.typ, n) {
 				return
 			}

@@ -9,8 +9,8 @@ import (
 	"transcheck/loopnest"
 )
 
-// loops returns the recogniser of the old graph's counted loops.
-func (f *function) loops() loopnest.Recogniser {
+// recogniser returns the recogniser of the old graph's counted loops.
+func (f *function) recogniser() loopnest.Recogniser {
 	forest := f.forest()
 	return loopnest.Recogniser{Func: f.old.Graph, Forest: forest, Addressed: f.oldAddressed}
 }
@@ -70,8 +70,8 @@ func (w *writer) expanded(e *ir.Expr, at *ir.Node, depth int) *ir.Expr {
 // counter returns the index of a loop that moves it only toward its bound, though perhaps not by a constant, with
 // its least and its greatest value in the body.
 func (w *writer) counter(loop *loopnest.Loop) (index *ir.Var, low, high *ir.Expr) {
-	h, err := w.loops().Header(loop.Head)
-	if err != nil || h.First.Mentions(h.Index) || !w.loops().IsInduction(h) {
+	h, err := w.recogniser().Header(loop.Head)
+	if err != nil || h.First.Mentions(h.Index) || !w.recogniser().IsInduction(h) {
 		return nil, nil, nil
 	}
 	low, high = h.First, h.Last
