@@ -61,11 +61,14 @@ func Binary(x Expr, op string, y Expr) Expr {
 	case PrecAnd:
 		number = Int
 	case PrecEquality, PrecRelation:
-		left, right, number = PrecShift, PrecShift, Int
+		left = PrecShift
+		right = PrecShift
+		number = Int
 	case PrecBitOr, PrecBitXor, PrecBitAnd:
 		left, right = chained(x, level, PrecProduct), PrecProduct
 	case PrecShift:
-		left, right, number = PrecProduct, PrecProduct, x.Number.Promoted()
+		left, right = PrecProduct, PrecProduct
+		number = x.Number.Promoted()
 	}
 	return Expr{x.Within(left) + " " + op + " " + y.Within(right), number, level}
 }

@@ -22,29 +22,11 @@ const (
 	PrecPostfix
 )
 
-// PrecedenceOf returns the level of a binary operator.
-func PrecedenceOf(op string) Precedence {
-	switch op {
-	case ",":
-		return PrecComma
-	case "||":
-		return PrecOr
-	case "&&":
-		return PrecAnd
-	case "|":
-		return PrecBitOr
-	case "^":
-		return PrecBitXor
-	case "&":
-		return PrecBitAnd
-	case "==", "!=":
-		return PrecEquality
-	case "<<", ">>":
-		return PrecShift
-	case "+", "-":
-		return PrecSum
-	case "*", "/", "%":
-		return PrecProduct
-	}
-	return PrecRelation
+var binaryLevels = map[string]Precedence{
+	",": PrecComma, "||": PrecOr, "&&": PrecAnd, "|": PrecBitOr, "^": PrecBitXor, "&": PrecBitAnd,
+	"==": PrecEquality, "!=": PrecEquality, "<": PrecRelation, "<=": PrecRelation, ">": PrecRelation, ">=": PrecRelation,
+	"<<": PrecShift, ">>": PrecShift, "+": PrecSum, "-": PrecSum, "*": PrecProduct, "/": PrecProduct, "%": PrecProduct,
 }
+
+// PrecedenceOf returns the level of a binary operator.
+func PrecedenceOf(op string) Precedence { return binaryLevels[op] }

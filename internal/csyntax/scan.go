@@ -3,6 +3,7 @@ package csyntax
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"transcheck/ir"
@@ -113,8 +114,17 @@ func continuesNumber(last, c byte) bool {
 	return IsWordByte(c) || c == '.' || (c == '+' || c == '-') && (last|0x20 == 'e' || last|0x20 == 'p')
 }
 
-// IsKeyword reports whether C, in some version that gcc reads, reserves a word.
-func IsKeyword(word string) bool {
+// FreshName returns want, or else want_2, want_3 and so on: the first that is neither taken nor a keyword.
+func FreshName(want string, taken func(string) bool) string {
+	name := want
+	for n := 2; taken(name) || isKeyword(name); n++ {
+		name = want + "_" + strconv.Itoa(n)
+	}
+	return name
+}
+
+// isKeyword reports whether C, in some version that gcc reads, reserves a word.
+func isKeyword(word string) bool {
 	const keywords = ` auto break case char const continue default do double else enum extern float for goto if inline` +
 		` int long register restrict return short signed sizeof static struct switch typedef union unsigned void` +
 		` volatile while asm typeof bool true false nullptr constexpr alignas alignof linux unix `

@@ -53,8 +53,8 @@ func parseAssembly(text string) (code []line) {
 	return code
 }
 
-// decoded names an instruction that code for old assemblers gives by number.
-func decoded(ln line) line {
+// decodeBytes names an instruction that code for old assemblers gives by number.
+func decodeBytes(ln line) line {
 	var code []byte
 	for _, text := range ln.operands {
 		value, err := strconv.ParseUint(text, 0, 8)
@@ -87,7 +87,8 @@ func eachStatement(text string, visit func(number int, statement string)) {
 			visit(number, strings.TrimSpace(b.String()))
 			b.Reset()
 		case c == '#' || strings.HasPrefix(text[at:], "//"):
-			if end = at + slices.Index(src[at:], '\n'); isPreprocessorLine(text[at+1 : end]) {
+			end = at + slices.Index(src[at:], '\n')
+			if isPreprocessorLine(text[at+1 : end]) {
 				b.WriteString(text[at:end])
 			}
 		case strings.HasPrefix(text[at:], ir.ByteOrderMark):
@@ -216,7 +217,8 @@ func (l *lifter) address(text string) operand {
 			continue
 		}
 		reg := l.register(part)
-		if op.width = reg.width; reg.kind != register {
+		op.width = reg.width
+		if reg.kind != register {
 			refuse("`%s` is no register, and cannot be part of an address", part)
 		}
 		if i == 1 && len(parts) > 2 {

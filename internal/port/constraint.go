@@ -30,13 +30,14 @@ func (l *lifter) bind(index int, op *cOperand, code []line) {
 		l.condition(letters[3:])
 	case isTied:
 		op.operand = tied.operand
-		if op.width = size; op.kind == memory {
+		op.width = size
+		if op.kind == memory {
 			refuse("an input is tied to the memory operand `%s`", tied.expr)
 		}
 	case strings.Trim(letters, "abcdSDrqQRlxvmogpinIJKLMNOeZ<>!?*") != "":
 		refuse("the constraint \"%s\" is not covered", op.constraint)
 	case has("mo") && !has("abcdSDrqQRlxv") || op.isOutput && has("mog") && needsMemory(code, index):
-		op.kind, op.value, op.width = memory, l.variable(fmt.Sprint("m", index), word).Ref, nil
+		op.operand = operand{kind: memory, value: l.variable(fmt.Sprint("m", index), word).Ref}
 		l.snippet(op.value.Var, "(x86_u64)&("+op.expr+")")
 		return
 	case has("rqQRlgp"):
@@ -48,13 +49,14 @@ func (l *lifter) bind(index int, op *cOperand, code []line) {
 	case op.isOutput || letters == "":
 		refuse("the constraint \"%s\" is not covered", op.constraint)
 	default:
-		op.kind, op.value, op.width = immediate, l.constant(fmt.Sprint("imm", index), word, "X86_IMM(("+op.expr+"))"), nil
+		op.operand = operand{kind: immediate, value: l.constant(fmt.Sprint("imm", index), word, "X86_IMM(("+op.expr+"))")}
 		return
 	}
 	if op.isOutput && !op.isPlain { // its place is found once, and first
 		pointer := fmt.Sprint("x86_out", index)
 		l.preamble = append(l.preamble, fmt.Sprintf("__typeof__(&(%s)) %s = &(%[1]s);", cmp.Or(op.whole, op.expr), pointer))
-		if op.expr = "*" + pointer; op.member != "" {
+		op.expr = "*" + pointer
+		if op.member != "" {
 			op.expr = pointer + "->" + op.member
 		}
 	}

@@ -14,13 +14,13 @@ import (
 
 // An emitter prints a graph as C statements, in source order, with a goto for each edge that does not fall through.
 type emitter struct {
-	*lifter
+	lifted *lifter
 	isRead map[*ir.Var]bool
 	labels map[*ir.Node]string
 }
 
 func (l *lifter) emit(fn *ir.Func) []string {
-	e := &emitter{lifter: l, isRead: map[*ir.Var]bool{}, labels: map[*ir.Node]string{}}
+	e := &emitter{lifted: l, isRead: map[*ir.Var]bool{}, labels: map[*ir.Node]string{}}
 	nodes := slices.Collect(fn.All())
 	bodies := make([]string, len(nodes))
 	for _, n := range nodes {
@@ -34,7 +34,8 @@ func (l *lifter) emit(fn *ir.Func) []string {
 		if name := e.labels[n]; name != "" {
 			lines, labels = append(lines, name+":;"), append(labels, name)
 		}
-		if bodies[i] != "" && (len(lines) == 0 || bodies[i] != lines[len(lines)-1] || !strings.Contains(bodies[i], "_fence(")) {
+		repeatsFence := len(lines) > 0 && bodies[i] == lines[len(lines)-1] && strings.Contains(bodies[i], "_fence(")
+		if bodies[i] != "" && !repeatsFence {
 			lines = append(lines, bodies[i])
 		}
 	}
@@ -42,11 +43,11 @@ func (l *lifter) emit(fn *ir.Func) []string {
 }
 
 func (e *emitter) declarations(fn *ir.Func) (lines []string) {
-	lines = slices.Clone(e.preamble)
+	lines = slices.Clone(e.lifted.preamble)
 	for _, t := range []*ir.Type{word, vector} {
 		var names []string
 		for _, v := range fn.Vars {
-			if e.isRead[v] && e.constants[v] == "" && (v.Type == vector) == (t == vector) {
+			if e.isRead[v] && e.lifted.constants[v] == "" && (v.Type == vector) == (t == vector) {
 				names = append(names, e.expr(v.Ref))
 			}
 		}
@@ -77,16 +78,20 @@ func (e *emitter) jump(to *ir.Node) string {
 	return "goto " + e.labels[to] + ";"
 }
 
+// node returns the C for n, with the jumps that it needs if next is printed after it.
 func (e *emitter) node(n, next *ir.Node) string {
 	var parts []string
 	after := n.Succ[0]
 	switch n.Kind {
 	case ir.Cond:
 		test, away := e.expr(n.Src), n.Succ[0]
-		if after = n.Succ[1]; away == next {
-			test, away, after = e.negation(n.Src), after, away
+		after = n.Succ[1]
+		if away == next {
+			test = e.negation(n.Src)
+			away, after = after, away
 		}
-		if parts = append(parts, "if ("+test+") "+e.jump(away)); after != next {
+		parts = append(parts, "if ("+test+") "+e.jump(away))
+		if after != next {
 			parts = append(parts, "else")
 		}
 	case ir.Assign, ir.Call:
@@ -107,7 +112,7 @@ func (e *emitter) node(n, next *ir.Node) string {
 
 func (e *emitter) negation(test *ir.Expr) string {
 	if test.Op == ir.OpEq || test.Op == ir.OpNe {
-		return e.expr(ir.Binary(ir.OpEq+ir.OpNe-test.Op, test.Args[0], test.Args[1]))
+		return e.expr(ir.Binary(test.Op.Negated(), test.Args[0], test.Args[1]))
 	}
 	return "!" + e.operand(test)
 }
@@ -127,7 +132,7 @@ func (e *emitter) statement(s ir.Stmt) string {
 func (e *emitter) expr(x *ir.Expr) string {
 	switch {
 	case x.Op == ir.OpVar:
-		return cmp.Or(e.constants[x.Var], "x86_"+x.Var.Name+"_")
+		return cmp.Or(e.lifted.constants[x.Var], "x86_"+x.Var.Name+"_")
 	case x.Op == ir.OpConst && x.Bits < 1<<16:
 		return strconv.FormatUint(x.Bits, 10)
 	case x.Op == ir.OpConst:
@@ -163,7 +168,7 @@ func (e *emitter) call(name string, args []*ir.Expr) string {
 	}
 	switch {
 	case name == "c":
-		text := e.snippets[args[0].Int()]
+		text := e.lifted.snippets[args[0].Int()]
 		for _, arg := range args[1:] {
 			text = strings.Replace(text, hole, e.operand(arg), 1)
 		}

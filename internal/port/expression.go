@@ -59,7 +59,8 @@ func (x *expression) level(level int) *ir.Expr {
 }
 
 func (x *expression) operand() *ir.Expr {
-	if x.depth++; x.depth > ir.MaxNesting {
+	x.depth++
+	if x.depth > ir.MaxNesting {
 		x.fail()
 	}
 	switch {
@@ -85,7 +86,8 @@ func (x *expression) operand() *ir.Expr {
 		length = strings.IndexByte(x.rest, '>') + 1
 	}
 	name := x.rest[:length]
-	if x.rest = x.rest[length:]; name == "" {
+	x.rest = x.rest[length:]
+	if name == "" {
 		x.fail()
 	}
 	if value, err := strconv.ParseUint(name, 0, 64); err == nil {

@@ -123,7 +123,8 @@ func (l *lifter) fromRegister(kind string, reg *ir.Type) string {
 		return fmt.Sprintf("__extension__({ %s x86_float; X86_PUT(%s, x86_float, %s); x86_float; })",
 			strings.ReplaceAll(kind, "const", ""), cTypes[reg], hole)
 	}
-	if l.assertInteger(kind); kind == "bool" || kind == "_Bool" {
+	l.assertInteger(kind)
+	if kind == "bool" || kind == "_Bool" {
 		return "(x86_u8)" + hole
 	}
 	return "(" + kind + ")" + hole
@@ -146,7 +147,8 @@ func (p *Porter) function(ctx context.Context, u *unit, f *function, it *Item) s
 	var params []string
 	onStack := l.function.eachArgument(l, func(i int, reg *ir.Var, _ int64) {
 		kind := l.function.params[i]
-		if params = append(params, fmt.Sprint(kind, " arg", i+1)); reg != nil {
+		params = append(params, fmt.Sprint(kind, " arg", i+1))
+		if reg != nil {
 			l.snippet(reg, l.toRegister(kind, fmt.Sprint("arg", i+1), reg.Type))
 		}
 	})
@@ -201,7 +203,8 @@ func (l *lifter) liftCall(name string, above int64) {
 	})
 	call, result := callee.name+"("+strings.Join(texts, ", ")+")", l.resultRegister(callee)
 	defer l.clobberAllBut(result)
-	if l.undefineFlags(flagNames...); result == nil {
+	l.undefineFlags(flagNames...)
+	if result == nil {
 		l.snippet(nil, call, args...)
 		return
 	}

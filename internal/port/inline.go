@@ -40,9 +40,9 @@ func (p *Porter) Inline(ctx context.Context, src []byte) (*Result, error) {
 		result.Items = append(result.Items, it)
 	}
 	body.Write(src[done:])
-	rest, hasMark := bytes.CutPrefix(body.Bytes(), []byte("\ufeff"))
+	rest, hasMark := bytes.CutPrefix(body.Bytes(), []byte(ir.ByteOrderMark))
 	if hasMark {
-		result.Text = []byte("\ufeff")
+		result.Text = []byte(ir.ByteOrderMark)
 	}
 	result.Text = slices.Concat(result.Text, []byte(strings.ReplaceAll(prelude(code.String()), "\n", newline)), rest)
 	return result, nil
@@ -57,7 +57,7 @@ type cOperand struct {
 	operand                       // where it is while the template runs
 }
 
-// An inline is a statement taken apart.
+// An inline is a parsed asm statement.
 type inline struct {
 	template   string
 	operands   []*cOperand
@@ -72,7 +72,7 @@ func (s *scanner) parse(st statement) *inline {
 		refuse("its parentheses do not close within one macro, or have a preprocessor line between them")
 	}
 	sections := split(s.expand(st.body), ":")
-	in := &inline{template: text(sections[0]), isExtended: len(sections) > 1}
+	in := &inline{template: stringValue(sections[0]), isExtended: len(sections) > 1}
 	for i, section := range sections[1:] {
 		for _, part := range split(section, ",") {
 			switch {
@@ -80,7 +80,7 @@ func (s *scanner) parse(st statement) *inline {
 			case i < 2:
 				in.operands = append(in.operands, parseOperand(part, i == 0, st.macro))
 			case i == 2:
-				in.clobbers = append(in.clobbers, strings.TrimPrefix(text(part), "%"))
+				in.clobbers = append(in.clobbers, strings.TrimPrefix(stringValue(part), "%"))
 			default:
 				in.labels = append(in.labels, spell(part))
 			}
@@ -104,23 +104,14 @@ func parseOperand(tokens []token, isOutput bool, macro *directive) *cOperand {
 	for len(expr) > 2 && expr[0].text == "(" && len(outermost(expr)) == 1 && expr[1].text != "{" {
 		expr = expr[1 : len(expr)-1]
 	}
-	op.constraint, op.expr, op.isPlain = text(tokens[:open]), spell(expr), len(expr) == 1
+	op.constraint = stringValue(tokens[:open])
+	op.expr = spell(expr)
+	op.isPlain = len(expr) == 1
 	op.whole, op.member = splitMember(expr)
 	if macro != nil && op.isPlain { // a parameter may stand for anything
 		op.isPlain = !slices.Contains(macro.parameters(), op.expr) && op.expr != "__VA_ARGS__"
 	}
 	return op
-}
-
-// outermost returns the tokens that are in no brackets, with each pair of brackets as its closing one.
-func outermost(tokens []token) (texts []string) {
-	depth := 0
-	for _, t := range tokens {
-		if depth += nesting(t.text); depth == 0 {
-			texts = append(texts, t.text)
-		}
-	}
-	return texts
 }
 
 // splitMember takes `s.name` or `p->name` apart. For any other expression it returns nothing.
@@ -143,8 +134,8 @@ func (p *Porter) statement(ctx context.Context, s *scanner, st statement, it *It
 	switch {
 	case st.foreign:
 		panic(refusal{status: Portable, reason: "it is compiled only for another machine"})
-	case st.pinned != "":
-		panic(refusal{status: Machine, reason: "a variable that is kept in %" + st.pinned + " has no portable meaning"})
+	case st.register != "":
+		panic(refusal{status: Machine, reason: "a variable that is kept in %" + st.register + " has no portable meaning"})
 	case st.topLevel:
 		refuse("it stands outside any function; move it to a .s file")
 	}
@@ -155,7 +146,7 @@ func (p *Porter) statement(ctx context.Context, s *scanner, st statement, it *It
 		})
 	}
 	in := s.parse(st)
-	if in.onlyHides() {
+	if in.isOptimiserBarrier() {
 		panic(refusal{status: Portable, reason: "it only hides values from the optimiser, which works on any machine"})
 	}
 	return p.translate(ctx, in, it)
@@ -173,8 +164,8 @@ func (p *Porter) translate(ctx context.Context, in *inline, it *Item) []string {
 	return slices.Concat([]string{"do { " + comment(in.template)}, indent(lines), []string{"} while (0)"})
 }
 
-// onlyHides reports whether a statement is empty, and has operands that any machine knows.
-func (in *inline) onlyHides() bool {
+// isOptimiserBarrier reports whether a statement is empty and has only portable operands.
+func (in *inline) isOptimiserBarrier() bool {
 	isOurs := func(op *cOperand) bool { return strings.Trim(op.constraint, "=+&%,rmginX0123456789") != "" }
 	return strings.TrimSpace(in.template) == "" && len(in.operands) > 0 && !slices.ContainsFunc(in.operands, isOurs) &&
 		!slices.ContainsFunc(in.clobbers, func(c string) bool { return c != "memory" && c != "cc" })
@@ -185,7 +176,8 @@ func comment(template string) string {
 	const longest = 72
 	var parts []string
 	for line := range strings.Lines(template) {
-		if line = strings.Trim(strings.Join(strings.Fields(line), " "), "; "); line != "" {
+		line = strings.Trim(strings.Join(strings.Fields(line), " "), "; ")
+		if line != "" {
 			parts = append(parts, line)
 		}
 	}
@@ -205,8 +197,8 @@ func (l *lifter) liftInline(in *inline) {
 	text := in.substitute()
 	code := parseAssembly(text)
 	for i, ln := range code {
-		code[i] = decoded(ln)
-		checkMeaning(code[i])
+		code[i] = decodeBytes(ln)
+		checkPortable(code[i])
 	}
 	l.cOperands = in.operands
 	isBarrier := slices.Contains(in.clobbers, "memory") || !in.isExtended
@@ -245,7 +237,8 @@ func (in *inline) substitute() string {
 	var b strings.Builder
 	for rest, inBraces := in.template, false; rest != ""; {
 		c := rest[0]
-		switch rest = rest[1:]; {
+		rest = rest[1:]
+		switch {
 		case c == '|' && inBraces: // the Intel half of {att|intel}
 			_, rest, _ = strings.Cut(rest, "}")
 			inBraces = false
@@ -275,7 +268,8 @@ func (in *inline) reference(text string) (index int, rest string) {
 		if at := slices.Index(in.labels, name[1:]); at >= 0 {
 			return len(in.operands) + at, after
 		}
-		if index = slices.IndexFunc(in.operands, func(op *cOperand) bool { return op.name == name[1:] }); index >= 0 {
+		index = slices.IndexFunc(in.operands, func(op *cOperand) bool { return op.name == name[1:] })
+		if index >= 0 {
 			return index, after
 		}
 	}
@@ -284,7 +278,8 @@ func (in *inline) reference(text string) (index int, rest string) {
 	if err == nil && index >= len(in.operands) {
 		for i, op := range in.operands {
 			if strings.Contains(op.constraint, "+") {
-				if index--; index < len(in.operands) {
+				index--
+				if index < len(in.operands) {
 					return i, rest
 				}
 			}

@@ -8,6 +8,10 @@ import (
 	"transcheck/ir"
 )
 
+// Lifting gives each register and flag a variable, and turns each instruction into calls of the small functions in
+// c/*.h, one for its result and one for each flag that it sets. What ir cannot say is a snippet: C text that is
+// carried through the rules as the call `c(k, …)`. Throughout, w is an operation's width in bytes.
+
 // The types of the graph's variables. ir has no vectors, so float stands in for them; nothing computes with it.
 var (
 	word   = ir.Basic(ir.U64)
@@ -86,7 +90,7 @@ func (l *lifter) call(dst *ir.Var, name string, args ...*ir.Expr) {
 	}
 }
 
-// value is call into a new variable.
+// value adds `t := name(args)` for a new variable t, and returns t.
 func (l *lifter) value(name string, args ...*ir.Expr) *ir.Expr {
 	t := l.temporary(word)
 	l.call(t, name, args...)
@@ -97,8 +101,8 @@ func (l *lifter) assign(dst *ir.Var, e *ir.Expr) {
 	l.b.Stmt(ir.Stmt{Kind: ir.Assign, Dst: dst.Ref, Src: e})
 }
 
-// saved returns a copy of e that later assignments do not change.
-func (l *lifter) saved(e *ir.Expr) *ir.Expr {
+// snapshot returns a copy of e that later assignments do not change.
+func (l *lifter) snapshot(e *ir.Expr) *ir.Expr {
 	t := l.temporary(e.Type)
 	l.assign(t, e)
 	return t.Ref
@@ -147,7 +151,8 @@ func (l *lifter) write(op operand, w, value *ir.Expr) {
 
 // compute writes `name(w, args)` to an operand, and returns it.
 func (l *lifter) compute(op operand, name string, w *ir.Expr, args ...*ir.Expr) *ir.Expr {
-	if args = append([]*ir.Expr{w}, args...); isWhole(op, w) {
+	args = append([]*ir.Expr{w}, args...)
+	if isWhole(op, w) {
 		l.call(op.value.Var, name, args...)
 		l.written[op.value.Var] = true
 		return op.value
@@ -157,7 +162,7 @@ func (l *lifter) compute(op operand, name string, w *ir.Expr, args ...*ir.Expr) 
 	return result
 }
 
-// flag sets one to `name(args)`; with no name, to its one argument.
+// flag sets a flag to `name(args)`, or with an empty name to args[0].
 func (l *lifter) flag(flag, name string, args ...*ir.Expr) {
 	switch v := l.reg(flag).Var; {
 	case l.count != nil && name != "undefined":
@@ -201,12 +206,12 @@ type instruction struct {
 
 func (in instruction) dst() operand { return in.ops[len(in.ops)-1] }
 
-// A form says how to lift the instructions of some names.
+// A form says how to lift a family of instructions.
 type form struct {
-	names    string
-	operands []int // how many it may have
+	names    string // without suffixes, between spaces
+	operands []int  // how many it may have
 	lift     func(*lifter, instruction)
-	prefixes string
+	prefix   string // the one that it may have
 }
 
 func findForm(forms []form, name string) *form {
@@ -222,8 +227,8 @@ const machineOnly = "cpuid rdtsc rdtscp rdpmc rdpid rdmsr wrmsr syscall sysenter
 	"iret iretq swapgs lgdt lidt sgdt sidt ltr monitor mwait xbegin xend xabort xtest fxsave fxrstor xsave xrstor " +
 	"ldmxcsr stmxcsr fldcw fnstcw fstcw rdfsbase rdgsbase wrfsbase wrgsbase pushf pushfq popf popfq"
 
-// checkMeaning refuses an instruction that speaks of the machine itself.
-func checkMeaning(ln line) {
+// checkPortable refuses an instruction that concerns the processor itself, and so has no portable meaning.
+func checkPortable(ln line) {
 	if slices.Contains(strings.Fields(machineOnly), ln.mnemonic) {
 		panic(refusal{status: Machine, reason: "`" + ln.mnemonic + "` has no portable meaning"})
 	}
@@ -245,7 +250,7 @@ func (l *lifter) liftLine(ln line) {
 	if f.operands == nil && in.ops != nil || f.operands != nil && !slices.Contains(f.operands, len(in.ops)) {
 		l.badOperands()
 	}
-	if in.prefix != "" && in.prefix != f.prefixes || in.prefix == "lock" && in.dst().kind != memory && in.name != "xchg" {
+	if in.prefix != "" && in.prefix != f.prefix || in.prefix == "lock" && in.dst().kind != memory && in.name != "xchg" {
 		refuse("`%s %s` is not covered", in.prefix, ln.mnemonic)
 	}
 	for _, op := range slices.Backward(in.ops) {
@@ -259,7 +264,7 @@ func (l *lifter) liftLine(ln line) {
 	f.lift(l, in)
 }
 
-// formOf takes any suffix off the instruction's name.
+// formOf returns the form of an instruction, or nil. It moves any suffix from in.name to in.w.
 func (l *lifter) formOf(in *instruction) *form {
 	find := func(name string) *form {
 		for _, family := range []string{"set", "cmov"} {
@@ -267,9 +272,9 @@ func (l *lifter) formOf(in *instruction) *form {
 				name = family
 			}
 		}
-		return findForm(integerForms(), name)
+		return findForm(integerForms, name)
 	}
-	if f := findForm(vectorForms(), in.name); f != nil {
+	if f := findForm(vectorForms, in.name); f != nil {
 		return f
 	}
 	if f := find(in.name); f != nil || in.name == "" {
@@ -284,7 +289,7 @@ func (l *lifter) formOf(in *instruction) *form {
 	return find(in.name)
 }
 
-// width returns the instruction's, which something must have said.
+// width returns an instruction's width, and refuses if neither a suffix nor a register gives it.
 func (l *lifter) width(in instruction) *ir.Expr {
 	if in.w == nil {
 		refuse("nothing says how wide `%s` is", in.name)

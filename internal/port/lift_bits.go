@@ -11,13 +11,16 @@ func isShift(name string) bool {
 	return slices.Contains([]string{"shl", "sal", "shr", "sar", "rol", "ror", "shld", "shrd"}, name)
 }
 
-// shift lifts shifts and rotates. A count of zero leaves the flags alone, and only a count of one defines of.
+// shift lifts shifts and rotates. A count of zero leaves the flags alone, and only a count of one defines the
+// overflow flag.
 func (l *lifter) shift(in instruction) {
-	w, name, ops := l.width(in), strings.Replace(in.name, "sal", "shl", 1), in.ops[:len(in.ops)-1]
+	w := l.width(in)
+	name := strings.Replace(in.name, "sal", "shl", 1)
+	ops := in.ops[:len(in.ops)-1]
 	var args []*ir.Expr
 	count := literal(1)
 	if isDouble := strings.HasSuffix(name, "d"); isDouble {
-		args, ops = append(args, l.saved(l.read(ops[len(ops)-1], w))), ops[:len(ops)-1]
+		args, ops = append(args, l.snapshot(l.read(ops[len(ops)-1], w))), ops[:len(ops)-1]
 		if len(ops) == 0 {
 			count = l.reg("rcx")
 		}
@@ -31,14 +34,15 @@ func (l *lifter) shift(in instruction) {
 	}
 	args = append(args, count)
 	var old *ir.Expr
-	result := l.update(in, name, func(a *ir.Expr) { old = l.saved(a) }, args...)
+	result := l.update(in, name, func(a *ir.Expr) { old = l.snapshot(a) }, args...)
 	if strings.HasPrefix(name, "ro") {
 		l.flag("cf", name+"_cf", w, result)
 	} else {
 		l.flag("cf", strings.TrimSuffix(name, "d")+"_cf", w, old, count)
 		l.resultFlags(w, result)
 	}
-	if l.count = nil; isLiteral(count, 1) {
+	l.count = nil
+	if isLiteral(count, 1) {
 		l.flag("of", "sign", w, ir.Binary(ir.OpBitXor, old, result))
 	} else {
 		l.undefineFlags("of")
@@ -54,8 +58,9 @@ func (l *lifter) byteSwap(in instruction) {
 
 func (l *lifter) scanBits(in instruction) {
 	w := l.width(in)
-	a := l.saved(l.read(in.ops[0], w))
-	switch l.undefineFlags(flagNames...); {
+	a := l.snapshot(l.read(in.ops[0], w))
+	l.undefineFlags(flagNames...)
+	switch {
 	case in.name == "popcnt":
 		l.compute(in.dst(), "popcnt", w, a)
 		l.clearFlags("cf", "of", "sf", "pf")
@@ -78,7 +83,7 @@ func (l *lifter) scanBits(in instruction) {
 // testBit lifts bt, bts, btr and btc. In memory, a register's bit number may lie in another word, below or above.
 func (l *lifter) testBit(in instruction) {
 	w := l.width(in)
-	number := l.saved(l.read(in.ops[0], w))
+	number := l.snapshot(l.read(in.ops[0], w))
 	if in.dst().kind == memory && in.ops[0].kind == register {
 		in.ops[1].value = l.value("bit_word", w, in.dst().value, number)
 	}

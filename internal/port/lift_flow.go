@@ -15,11 +15,12 @@ func isLayout(mnemonic string) bool {
 	return slices.Contains(layoutDirectives, mnemonic) || strings.HasPrefix(mnemonic, ".cfi_")
 }
 
-// liftBlock lifts code that may read so many bytes above its stack pointer.
+// liftBlock lifts a statement or a function. above is how many bytes above its first %rsp it may read.
 func (l *lifter) liftBlock(code []line, above int64) {
 	l.code, l.targets = code, map[int]ir.Label{}
 	for i, ln := range code {
-		if checkMeaning(ln); ln.label != "" {
+		checkPortable(ln)
+		if ln.label != "" {
 			l.targets[i] = l.b.NewLabel("")
 		}
 	}
@@ -46,11 +47,11 @@ func isStackFence(ln line) bool {
 		len(ln.operands) == 2 && ln.operands[0] == "$0" && strings.HasSuffix(ln.operands[1], "(%rsp)")
 }
 
-// A transfer is the way in which a line leaves the straight path.
+// A transfer is the way in which control leaves a line.
 type transfer int
 
 const (
-	falls transfer = iota
+	fallsThrough transfer = iota
 	branches
 	jumps
 	calls
@@ -68,7 +69,7 @@ func transferOf(ln line) transfer {
 	case name == "loop" || name == "jrcxz" || name == "jecxz", strings.HasPrefix(name, "j") && conditionOf(name[1:]) != "":
 		return branches
 	}
-	return falls
+	return fallsThrough
 }
 
 // target returns the index of the label that a jump at some line names, or -1.
@@ -79,7 +80,8 @@ func (l *lifter) target(from int) int {
 	name := l.code[from].operands[0]
 	step, at := 1, 0
 	if number := strings.TrimRight(name, "bf"); len(number) == len(name)-1 && strings.Trim(number, "0123456789") == "" {
-		if at = from; strings.HasSuffix(name, "b") {
+		at = from
+		if strings.HasSuffix(name, "b") {
 			step = -1
 		}
 		name = number
@@ -92,11 +94,11 @@ func (l *lifter) target(from int) int {
 	return -1
 }
 
-// liftJump reports false if the line is none.
+// liftJump lifts a jump, a call or a return, and reports false for any other line.
 func (l *lifter) liftJump(ln line) bool {
 	kind := transferOf(ln)
 	switch {
-	case kind == falls:
+	case kind == fallsThrough:
 		return false
 	case l.function == nil && (kind == calls || kind == returns):
 		refuse("`%s` is not covered in inline assembly", ln.mnemonic)

@@ -3,53 +3,47 @@ package port
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"transcheck/ir"
 )
 
+// The usual numbers of operands.
 var one, two = []int{1}, []int{2}
 
-// integerForms is set as the program starts, since some of the functions that it lists look things up in it.
-var integerForms func() []form
-
-func init() {
-	integerForms = sync.OnceValue(func() []form {
-		return []form{
-			{"mov movabs movnti", two, (*lifter).move, ""},
-			{"movzb movzw movsb movsw movsl movzx movsx movsxd", []int{0, 2}, (*lifter).extend, "rep"},
-			{"cbtw cwtl cltq cwtd cltd cqto cbw cwde cdqe cwd cdq cqo", nil, (*lifter).convert, ""},
-			{"lea", two, (*lifter).loadAddress, ""},
-			{"add sub and or xor adc sbb", two, (*lifter).arithmetic, "lock"},
-			{"cmp test", two, (*lifter).arithmetic, ""},
-			{"inc dec neg not", one, (*lifter).unary, "lock"},
-			{"adcx adox", two, (*lifter).addWithFlag, ""},
-			{"shl sal shr sar rol ror", []int{1, 2}, (*lifter).shift, ""},
-			{"shld shrd", []int{2, 3}, (*lifter).shift, ""},
-			{"mul div idiv", one, (*lifter).wide, ""},
-			{"imul", []int{1, 2, 3}, (*lifter).multiply, ""},
-			{"mulx", []int{3}, (*lifter).multiplyFlagless, ""},
-			{"bswap", one, (*lifter).byteSwap, ""},
-			{"bsf", two, (*lifter).scanBits, "rep"},
-			{"bsr tzcnt lzcnt popcnt", two, (*lifter).scanBits, ""},
-			{"bt", two, (*lifter).testBit, ""},
-			{"bts btr btc", two, (*lifter).testBit, "lock"},
-			{"crc32", two, (*lifter).checksum, ""},
-			{"xchg", two, (*lifter).exchange, "lock"},
-			{"xadd", two, (*lifter).exchangeAdd, "lock"},
-			{"cmpxchg", two, (*lifter).compareExchange, "lock"},
-			{"cmpxchg8b cmpxchg16b", one, (*lifter).compareExchangePair, "lock"},
-			{"set", one, (*lifter).setOnCondition, ""},
-			{"cmov", two, (*lifter).moveOnCondition, ""},
-			{"push pop", one, (*lifter).pushOrPop, ""},
-			{"leave", nil, (*lifter).leaveFrame, ""},
-			{"movs stos", nil, (*lifter).stringOperation, "rep"},
-			{"clc stc cmc cld endbr64", nil, (*lifter).setCarry, ""},
-			{"mfence lfence sfence pause ud2", nil, (*lifter).hint, ""},
-			{"nop", []int{0, 1}, (*lifter).hint, "rep"},
-			{"prefetch prefetchw prefetcht0 prefetcht1 prefetcht2 prefetchnta", one, (*lifter).hint, ""},
-		}
-	})
+// integerForms lists the general-purpose instructions.
+var integerForms = []form{
+	{"mov movabs movnti", two, (*lifter).move, ""},
+	{"movzb movzw movsb movsw movsl movzx movsx movsxd", []int{0, 2}, (*lifter).extend, "rep"},
+	{"cbtw cwtl cltq cwtd cltd cqto cbw cwde cdqe cwd cdq cqo", nil, (*lifter).convert, ""},
+	{"lea", two, (*lifter).loadAddress, ""},
+	{"add sub and or xor adc sbb", two, (*lifter).arithmetic, "lock"},
+	{"cmp test", two, (*lifter).arithmetic, ""},
+	{"inc dec neg not", one, (*lifter).unary, "lock"},
+	{"adcx adox", two, (*lifter).addWithFlag, ""},
+	{"shl sal shr sar rol ror", []int{1, 2}, (*lifter).shift, ""},
+	{"shld shrd", []int{2, 3}, (*lifter).shift, ""},
+	{"mul div idiv", one, (*lifter).multiplyOrDivide, ""},
+	{"imul", []int{1, 2, 3}, (*lifter).multiply, ""},
+	{"mulx", []int{3}, (*lifter).multiplyFlagless, ""},
+	{"bswap", one, (*lifter).byteSwap, ""},
+	{"bsf", two, (*lifter).scanBits, "rep"},
+	{"bsr tzcnt lzcnt popcnt", two, (*lifter).scanBits, ""},
+	{"bt", two, (*lifter).testBit, ""},
+	{"bts btr btc", two, (*lifter).testBit, "lock"},
+	{"crc32", two, (*lifter).checksum, ""},
+	{"xchg", two, (*lifter).exchange, "lock"},
+	{"xadd", two, (*lifter).exchangeAdd, "lock"},
+	{"cmpxchg", two, (*lifter).compareExchange, "lock"},
+	{"cmpxchg8b cmpxchg16b", one, (*lifter).compareExchangePair, "lock"},
+	{"set", one, (*lifter).setOnCondition, ""},
+	{"cmov", two, (*lifter).moveOnCondition, ""},
+	{"push pop", one, (*lifter).pushOrPop, ""},
+	{"leave", nil, (*lifter).leaveFrame, ""},
+	{"movs stos", nil, (*lifter).stringOperation, "rep"},
+	{"clc stc cmc cld endbr64", nil, (*lifter).setCarry, ""},
+	{"mfence lfence sfence pause ud2", nil, (*lifter).hint, ""},
+	{"nop", []int{0, 1}, (*lifter).hint, "rep"},
+	{"prefetch prefetchw prefetcht0 prefetcht1 prefetcht2 prefetchnta", one, (*lifter).hint, ""},
 }
 
 func (l *lifter) move(in instruction) {
@@ -105,8 +99,8 @@ func (l *lifter) loadAddress(in instruction) {
 	l.move(instruction{ops: []operand{{kind: immediate, value: source.value}, in.dst()}, w: w})
 }
 
-// update replaces an operand by `name(w, old, args)`, after before has seen the old value, and returns the new.
-// Locked, it is one atomic step.
+// update replaces the destination by `name(w, old, args)`, atomically under a lock prefix, and returns the new value.
+// It first calls before with the old value.
 func (l *lifter) update(in instruction, name string, before func(old *ir.Expr), args ...*ir.Expr) *ir.Expr {
 	w, dst := l.width(in), in.dst()
 	if in.prefix != "lock" {
@@ -123,7 +117,7 @@ func (l *lifter) arithmetic(in instruction) {
 	w, name := l.width(in), map[string]string{"cmp": "sub", "test": "and"}[in.name]
 	b := l.read(in.ops[0], w)
 	if sameRegister(in.ops[0], in.dst()) && slices.Contains([]string{"xor", "sub", "sbb"}, in.name) {
-		l.cancel(in) // the register's value does not count, and need not be set
+		l.zeroIdiom(in) // the register's value does not count, and need not be set
 		return
 	}
 	switch {
@@ -151,9 +145,11 @@ func (l *lifter) carryFlags(name string, args ...*ir.Expr) {
 	l.flag("cf", name+"_cf", args...)
 }
 
-func (l *lifter) cancel(in instruction) {
+// zeroIdiom lifts xor, sub or sbb of a register with itself.
+func (l *lifter) zeroIdiom(in instruction) {
 	result := literal(0)
-	if l.clearFlags("of"); in.name == "sbb" {
+	l.clearFlags("of")
+	if in.name == "sbb" {
 		result = l.value("neg", in.w, l.reg("cf"))
 	} else {
 		l.clearFlags("cf")
@@ -171,7 +167,8 @@ func (l *lifter) withCarry(in instruction, b *ir.Expr) {
 		a = l.read(in.dst(), w)
 	}
 	result := l.value(in.name, w, a, b, carry)
-	if l.carryFlags(in.name, w, a, b, carry); in.prefix != "lock" {
+	l.carryFlags(in.name, w, a, b, carry)
+	if in.prefix != "lock" {
 		l.write(in.dst(), w, result)
 	}
 	l.resultFlags(w, result)
@@ -197,17 +194,18 @@ func (l *lifter) unary(in instruction) {
 	}
 }
 
-// wide lifts the instructions that work on %rdx:%rax, or for bytes on %ax.
-func (l *lifter) wide(in instruction) {
-	w, high, low := l.width(in), l.register("%rdx"), l.register("%rax")
+// multiplyOrDivide lifts the instructions that work on %rdx:%rax, or for bytes on %ax.
+func (l *lifter) multiplyOrDivide(in instruction) {
+	w := l.width(in)
+	high, low := l.register("%rdx"), l.register("%rax")
 	if isLiteral(w, 1) {
 		high = l.register("%ah")
 	} else if w.Op != ir.OpConst {
 		l.preamble = append(l.preamble, "_Static_assert("+l.constants[w.Var]+` > 1, "a byte needs a suffix here");`)
 	}
-	a, b := l.saved(low.value), l.saved(l.read(in.ops[0], w))
+	a, b := l.snapshot(low.value), l.snapshot(l.read(in.ops[0], w))
 	if strings.HasSuffix(in.name, "div") {
-		upper := l.saved(l.read(high, w))
+		upper := l.snapshot(l.read(high, w))
 		l.compute(low, in.name, w, upper, a, b)
 		l.compute(high, in.name+"_rest", w, upper, a, b)
 		l.undefineFlags(flagNames...)
@@ -226,7 +224,7 @@ func (l *lifter) productFlags(name string, w, a, b *ir.Expr) {
 
 func (l *lifter) multiply(in instruction) {
 	if len(in.ops) == 1 {
-		l.wide(in)
+		l.multiplyOrDivide(in)
 		return
 	}
 	w := l.width(in)
@@ -237,7 +235,7 @@ func (l *lifter) multiply(in instruction) {
 
 func (l *lifter) multiplyFlagless(in instruction) {
 	w := l.width(in)
-	a, b := l.saved(l.reg("rdx")), l.saved(l.read(in.ops[0], w))
+	a, b := l.snapshot(l.reg("rdx")), l.snapshot(l.read(in.ops[0], w))
 	l.compute(in.ops[1], "mul", w, a, b)
 	l.compute(in.ops[2], "mul_high", w, a, b)
 }

@@ -9,7 +9,8 @@ import (
 
 // exchange lifts xchg, which is locked whenever it has an operand in memory.
 func (l *lifter) exchange(in instruction) {
-	w, a, b := l.width(in), in.ops[0], in.ops[1]
+	w := l.width(in)
+	a, b := in.ops[0], in.ops[1]
 	if a.kind == memory {
 		a, b = b, a
 	}
@@ -24,9 +25,9 @@ func (l *lifter) exchange(in instruction) {
 
 func (l *lifter) exchangeAdd(in instruction) {
 	w := l.width(in)
-	addend := l.saved(l.read(in.ops[0], w))
+	addend := l.snapshot(l.read(in.ops[0], w))
 	if in.dst().kind == memory {
-		in.ops[1].value = l.saved(in.dst().value)
+		in.ops[1].value = l.snapshot(in.dst().value)
 	}
 	l.resultFlags(w, l.update(in, "add", func(old *ir.Expr) {
 		l.carryFlags("add", w, old, addend)
@@ -38,7 +39,7 @@ func (l *lifter) exchangeAdd(in instruction) {
 
 func (l *lifter) compareExchange(in instruction) {
 	w, dst := l.width(in), in.dst()
-	expected, value := l.saved(l.reg("rax")), l.saved(l.read(in.ops[0], w))
+	expected, value := l.snapshot(l.reg("rax")), l.snapshot(l.read(in.ops[0], w))
 	var old *ir.Expr
 	if in.prefix == "lock" {
 		old = l.value("lock_cmpxchg", w, dst.value, expected, value)
@@ -48,7 +49,8 @@ func (l *lifter) compareExchange(in instruction) {
 	l.carryFlags("sub", w, expected, old)
 	l.resultFlags(w, l.value("sub", w, expected, old))
 	l.b.If(ir.Binary(ir.OpEq, l.reg("zf"), literal(0)))
-	if l.write(l.register("%rax"), w, old); in.prefix != "lock" {
+	l.write(l.register("%rax"), w, old)
+	if in.prefix != "lock" {
 		l.b.Else()
 		l.compute(dst, "low", w, value)
 	}
@@ -88,7 +90,8 @@ func (l *lifter) pushOrPop(in instruction) {
 	}
 	value := l.value("pop", sp)
 	l.assign(sp.Var, plus(sp, literal(8)))
-	if l.write(in.dst(), w, value); in.dst().kind == register {
+	l.write(in.dst(), w, value)
+	if in.dst().kind == register {
 		l.restored[in.dst().value.Var] = true
 	}
 }
@@ -100,7 +103,9 @@ func (l *lifter) leaveFrame(instruction) {
 
 // stringOperation lifts movs and stos, which run upwards, as the ABI promises.
 func (l *lifter) stringOperation(in instruction) {
-	w, count, pointers := l.width(in), literal(1), []string{"%rdi"}
+	w := l.width(in)
+	count := literal(1)
+	pointers := []string{"%rdi"}
 	if in.prefix == "rep" {
 		count = l.reg("rcx")
 	}

@@ -3,30 +3,23 @@ package port
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"transcheck/ir"
 )
 
-// vectorForms lists the integer instructions of SSE2. It is set as integerForms is.
-var vectorForms func() []form
-
-func init() {
-	vectorForms = sync.OnceValue(func() []form {
-		return []form{
-			{"movdqa movdqu movaps movups movapd movupd movntdq movntps lddqu", two, (*lifter).moveVector, ""},
-			{"movd movq", two, (*lifter).moveScalar, ""},
-			{"paddb paddw paddd paddq psubb psubw psubd psubq paddsb paddsw paddusb paddusw psubsb psubsw psubusb psubusw " +
-				"pmullw pmulhw pmulhuw pmuludq pmaddwd pavgb pavgw pminub pmaxub pminsw pmaxsw psadbw " +
-				"pand pandn por pxor andps andpd andnps andnpd orps orpd xorps xorpd " +
-				"pcmpeqb pcmpeqw pcmpeqd pcmpgtb pcmpgtw pcmpgtd packsswb packssdw packuswb " +
-				"punpcklbw punpcklwd punpckldq punpcklqdq punpckhbw punpckhwd punpckhdq punpckhqdq movlhps movhlps",
-				two, (*lifter).combine, ""},
-			{"psllw pslld psllq psrlw psrld psrlq psraw psrad pslldq psrldq", two, (*lifter).shiftVector, ""},
-			{"pshufd pshuflw pshufhw shufps shufpd pinsrw pextrw", []int{3}, (*lifter).rearrange, ""},
-			{"pmovmskb", two, (*lifter).rearrange, ""},
-		}
-	})
+// vectorForms lists the integer instructions of SSE2.
+var vectorForms = []form{
+	{"movdqa movdqu movaps movups movapd movupd movntdq movntps lddqu", two, (*lifter).moveVector, ""},
+	{"movd movq", two, (*lifter).moveScalar, ""},
+	{"paddb paddw paddd paddq psubb psubw psubd psubq paddsb paddsw paddusb paddusw psubsb psubsw psubusb psubusw " +
+		"pmullw pmulhw pmulhuw pmuludq pmaddwd pavgb pavgw pminub pmaxub pminsw pmaxsw psadbw " +
+		"pand pandn por pxor andps andpd andnps andnpd orps orpd xorps xorpd " +
+		"pcmpeqb pcmpeqw pcmpeqd pcmpgtb pcmpgtw pcmpgtd packsswb packssdw packuswb " +
+		"punpcklbw punpcklwd punpckldq punpcklqdq punpckhbw punpckhwd punpckhdq punpckhqdq movlhps movhlps",
+		two, (*lifter).vectorBinary, ""},
+	{"psllw pslld psllq psrlw psrld psrlq psraw psrad pslldq psrldq", two, (*lifter).shiftVector, ""},
+	{"pshufd pshuflw pshufhw shufps shufpd pinsrw pextrw", []int{3}, (*lifter).shuffle, ""},
+	{"pmovmskb", two, (*lifter).shuffle, ""},
 }
 
 func (l *lifter) readVector(op operand) *ir.Expr {
@@ -81,8 +74,10 @@ func (l *lifter) moveScalar(in instruction) {
 	}
 }
 
-func (l *lifter) combine(in instruction) {
-	name, dst, source := in.name, l.vectorTarget(in), l.readVector(in.ops[0])
+func (l *lifter) vectorBinary(in instruction) {
+	name := in.name
+	dst := l.vectorTarget(in)
+	source := l.readVector(in.ops[0])
 	switch {
 	case name == "movlhps":
 		name = "punpcklqdq"
@@ -115,8 +110,8 @@ func (l *lifter) shiftVector(in instruction) {
 	l.call(dst, in.name, dst.Ref, count)
 }
 
-// rearrange lifts the instructions that pick lanes.
-func (l *lifter) rearrange(in instruction) {
+// shuffle lifts the instructions that pick lanes.
+func (l *lifter) shuffle(in instruction) {
 	if len(in.ops) == 3 && in.ops[0].kind != immediate {
 		l.badOperands()
 	}

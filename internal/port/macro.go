@@ -23,10 +23,10 @@ const maxUseSteps = 200_000
 type use struct {
 	args   map[string][]token
 	at     int  // the offset of the outermost macro
-	isOpen bool // that one is yet to be used, in some other file
+	isOpen bool // it stands for the uses that other files may make, so its arguments may be unknown
 }
 
-// parameters returns those of a #define.
+// parameters returns the parameters of a #define, or nil.
 func (d *directive) parameters() (names []string) {
 	if d == nil || headerOf(d.words) < 3 {
 		return nil
@@ -37,7 +37,7 @@ func (d *directive) parameters() (names []string) {
 	return names
 }
 
-// uses returns those of a #define. The macros in outer are on the way to it, and do not expand again.
+// uses returns the uses of a #define. The macros in outer are being expanded, so C does not expand them again.
 func (s *scanner) uses(d *directive, outer []*directive, steps *int) []use {
 	if len(d.words) < 2 || d.words[0].text != "define" || slices.Contains(outer, d) {
 		return nil
@@ -61,17 +61,18 @@ func (s *scanner) uses(d *directive, outer []*directive, steps *int) []use {
 			bound := map[string][]token{}
 			for i, param := range params {
 				bound[param] = u.substitute(args[i])
-				spend(steps, 1+len(bound[param]))
+				countSteps(steps, 1+len(bound[param]))
 			}
 			found = append(found, use{bound, u.at, u.isOpen})
 		}
-		spend(steps, len(around)+len(outer))
+		countSteps(steps, len(around)+len(outer))
 	}
 	return slices.DeleteFunc(found, func(u use) bool { return u.at < name.start || u.at > end })
 }
 
-func spend(steps *int, count int) {
-	if *steps += count; *steps > maxUseSteps {
+func countSteps(steps *int, count int) {
+	*steps += count
+	if *steps > maxUseSteps {
 		refuse("its macro is used in too many ways")
 	}
 }
@@ -91,11 +92,12 @@ func (s *scanner) mentions(word string) []int {
 func (s *scanner) argumentsAt(name int, steps *int) [][]token {
 	rest, depth := s.tokens[name+1:], 0
 	for i, t := range rest {
-		spend(steps, 1)
+		countSteps(steps, 1)
 		if rest[0].text != "(" {
 			break
 		}
-		if depth += nesting(t.text); depth == 0 {
+		depth += nesting(t.text)
+		if depth == 0 {
 			return split(rest[1:i], ",")
 		}
 	}
@@ -132,7 +134,7 @@ func (s *scanner) variants(st statement) (all []variant) {
 	}
 	steps, seen := 0, map[string]bool{}
 	for _, u := range s.uses(st.macro, nil, &steps) {
-		spend(&steps, len(st.body))
+		countSteps(&steps, len(st.body))
 		v, unknown := s.variant(st.body, params, u)
 		switch {
 		case unknown != "" && !u.isOpen:
@@ -154,7 +156,8 @@ func (s *scanner) variant(body []token, params []string, u use) (v variant, unkn
 	depth, section := 0, 0
 	for i := 0; i < len(body); i++ {
 		t, piece := body[i], body[i:i+1]
-		if depth += nesting(t.text); depth == 0 && t.text == ":" {
+		depth += nesting(t.text)
+		if depth == 0 && t.text == ":" {
 			section++
 		} else if t.text == "#" && i+1 < len(body) {
 			piece = body[i : i+2]
@@ -189,11 +192,42 @@ func choose(all []variant, translate func(body []token) []string) []string {
 		check = append(check, "    || ("+v.test+")")
 		lines := translate(v.body)
 		lines[0] = "if (" + v.test + ") " + lines[0]
-		if lines[len(lines)-1] += ";"; i > 0 {
+		lines[len(lines)-1] += ";"
+		if i > 0 {
 			lines[0] = "else " + lines[0]
 		}
 		branches = append(branches, lines...)
 	}
 	check[len(check)-1] += `, "this use gives assembly that was not translated");`
 	return slices.Concat([]string{"do {"}, indent(check), indent(branches), []string{"} while (0)"})
+}
+
+// maxExpansions bounds the macros that one statement may expand.
+const maxExpansions = 10_000
+
+// expand replaces the macros of this file that stand outside brackets. Of a macro that is either a lock prefix or
+// nothing it takes the prefix, which is always safe.
+func (s *scanner) expand(tokens []token) (made []token) {
+	todo, depth := slices.Clone(tokens), 0
+	slices.Reverse(todo)
+	for count := 0; len(todo) > 0; {
+		t := todo[len(todo)-1]
+		todo, depth = todo[:len(todo)-1], depth+nesting(t.text)
+		bodies := slices.CompactFunc(slices.Clone(s.macros[t.text]), func(a, b []token) bool { return spell(a) == spell(b) })
+		if depth > 0 || len(bodies) == 0 {
+			made = append(made, t)
+			continue
+		}
+		if slices.ContainsFunc(bodies, func(body []token) bool { return strings.Trim(spell(body), `"; \nt`) == "lock" }) {
+			bodies = slices.DeleteFunc(bodies, func(body []token) bool { return strings.Trim(spell(body), `" `) == "" })
+		}
+		count++
+		if len(bodies) > 1 || count > maxExpansions {
+			refuse("the macro %s has no one meaning in this file", t.text)
+		}
+		for _, part := range slices.Backward(bodies[0]) {
+			todo = append(todo, part)
+		}
+	}
+	return made
 }

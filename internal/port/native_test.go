@@ -175,7 +175,7 @@ func trials() (all []trial) {
 	} {
 		all = append(all, trial{code: code})
 	}
-	add("q", strings.ReplaceAll(vectorForms()[2].names, " ", ","), "Y, X", "", "")
+	add("q", strings.ReplaceAll(vectorForms[2].names, " ", ","), "Y, X", "", "")
 	add("q", "pxor,psubusb,pcmpeqd,pcmpgtb,pandn,paddw", "X, X|M, X", "", "")
 	add("q", "psllw,pslld,psllq,psrlw,psrld,psrlq,psraw,psrad", "$5, X|$40, X|Y, X", "", "s->y[0] %= s->c & 1 ? 70 : ~(u64)0;")
 	add("q", "pslldq,psrldq", "$3, X|$9, X|$16, X", "", "")
@@ -223,7 +223,7 @@ func TestEachInstruction(t *testing.T) {
 	all := trials()
 	original := trialProgram(t, all)
 	tried := strings.Fields(strings.ReplaceAll(original+read(t, "functions.s")+read(t, "statements.c"), ";", " "))
-	for _, f := range slices.Concat(integerForms(), vectorForms()) {
+	for _, f := range slices.Concat(integerForms, vectorForms) {
 		for name := range strings.FieldsSeq(f.names) {
 			if !slices.ContainsFunc(tried, func(word string) bool { return strings.HasPrefix(strings.Trim(word, `"`), name) }) {
 				t.Errorf("no trial has %s", name)

@@ -65,7 +65,8 @@ func prelude(c string) string {
 	var b strings.Builder
 	b.WriteString("/* Definitions for the x86-64 assembly that transcheck port has translated below. */\n")
 	for _, d := range needed {
-		if b.WriteString("#ifndef " + d.name + "\n"); !strings.HasPrefix(d.text, "#define") {
+		b.WriteString("#ifndef " + d.name + "\n")
+		if !strings.HasPrefix(d.text, "#define") {
 			b.WriteString("#define " + d.name + " " + d.name + "\n")
 		}
 		b.WriteString(d.text + "#endif\n")

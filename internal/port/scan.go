@@ -1,50 +1,14 @@
 package port
 
 import (
-	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 
 	"transcheck/internal/csyntax"
 )
 
-// C is read as it is written, without preprocessing, since the file is to be written back.
-
-type token struct {
-	text       string
-	start, end int
-	line       int
-	directive  *directive // that the token is part of, or nil
-}
-
-// A directive is a preprocessor line, with those that continue it.
-type directive struct {
-	words []token // after the #
-}
-
-// tokenize returns the tokens of C without its comments. A directive is given as its # and its words.
-func tokenize(src []byte) (tokens []token) {
-	line, counted := 1, 0
-	add := func(start, end int, within *directive) {
-		line += bytes.Count(src[counted:start], []byte{'\n'})
-		counted = start
-		tokens = append(tokens, token{string(src[start:end]), start, end, line, within})
-	}
-	for _, t := range csyntax.Scan(src) {
-		if t.Kind == csyntax.Directive {
-			d := &directive{}
-			add(t.Start, t.Start+1, d)
-			for _, word := range csyntax.ScanDirective(src, t) {
-				add(word.Start, word.End, d)
-				d.words = append(d.words, tokens[len(tokens)-1])
-			}
-		} else if t.Kind != csyntax.Comment {
-			add(t.Start, t.End, nil)
-		}
-	}
-	return tokens
-}
+// This file finds the asm statements of a C file. On the way it follows the #ifs, to know which statements are for
+// another machine, and collects the macros that a template may use.
 
 // A statement is an `asm (…)` in a C file, without its semicolon.
 type statement struct {
@@ -55,7 +19,7 @@ type statement struct {
 	macro      *directive
 	foreign    bool // it is compiled only for another machine
 	topLevel   bool
-	pinned     string // the register, if this is no statement but part of a variable's declaration
+	register   string // the register, if this is no statement but part of a variable's declaration
 }
 
 // A scanner finds the statements of a file, and the macros that their templates may use.
@@ -99,6 +63,11 @@ func scan(tokens []token) *scanner {
 	return s
 }
 
+// isForeign reports whether the present place is compiled only for another machine.
+func (s *scanner) isForeign() bool {
+	return slices.ContainsFunc(s.branches, func(b branch) bool { return b.foreign })
+}
+
 func isBeingDefined(t token) bool {
 	return t.directive != nil && len(t.directive.words) > 1 && t.directive.words[1].start == t.start
 }
@@ -136,7 +105,7 @@ func (s *scanner) read(tokens []token, afterName bool) {
 	first := tokens[0]
 	st := statement{start: first.start, line: first.line, macro: first.directive}
 	st.topLevel = s.depth <= 0 && first.directive == nil
-	st.foreign = slices.ContainsFunc(s.branches, func(b branch) bool { return b.foreign })
+	st.foreign = s.isForeign()
 	open := 1
 	for ; open < len(tokens) && csyntax.IsWordByte(tokens[open].text[0]) && open < 4; open++ {
 		st.qualifiers = append(st.qualifiers, strings.Trim(tokens[open].text, "_"))
@@ -148,7 +117,8 @@ func (s *scanner) read(tokens []token, afterName bool) {
 		st.qualifiers = append(st.qualifiers, strings.Trim(t.text, "_"))
 	}
 	for at, depth := open, 0; at < len(tokens) && tokens[at].directive == first.directive; at++ {
-		if depth += nesting(tokens[at].text); depth == 0 {
+		depth += nesting(tokens[at].text)
+		if depth == 0 {
 			st.body, st.end = tokens[open+1:at], tokens[at].end
 			break
 		}
@@ -159,23 +129,15 @@ func (s *scanner) read(tokens []token, afterName bool) {
 	// After a name, one bare string is a variable's register or symbol. With more, the name was a macro's.
 	if afterName && st.qualifiers == nil && len(split(st.body, ":")) == 1 {
 		reg, isRegister := registerNamed(strings.Trim(spell(st.body), `"%`))
-		if st.pinned = reg.name; !isRegister {
+		st.register = reg.name
+		if !isRegister {
 			return
 		}
 	}
 	s.statements = append(s.statements, st)
 }
 
-func nesting(text string) int {
-	switch text {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
-}
-
+// enter follows a directive, given its words.
 func (s *scanner) enter(words []token) {
 	if len(words) == 0 {
 		return
@@ -183,7 +145,7 @@ func (s *scanner) enter(words []token) {
 	last := len(s.branches) - 1
 	switch name := words[0].text; {
 	case name == "define" && len(words) > 1 && headerOf(words) == 1:
-		if !slices.ContainsFunc(s.branches, func(b branch) bool { return b.foreign }) {
+		if !s.isForeign() {
 			s.macros[words[1].text] = append(s.macros[words[1].text], words[2:])
 		}
 		if body := words[2:]; len(body) > 0 && slices.Contains(asmWords, body[0].text) && !strings.Contains(spell(body), "(") {
@@ -199,92 +161,8 @@ func (s *scanner) enter(words []token) {
 		s.branches = s.branches[:last]
 	case strings.HasPrefix(name, "el"):
 		b, holds := &s.branches[last], onAMD64(words)
-		b.foreign, b.afterOurs, s.depth = b.afterOurs || holds == never, b.afterOurs || holds == always, b.braceDepth
+		b.foreign = b.afterOurs || holds == never
+		b.afterOurs = b.afterOurs || holds == always
+		s.depth = b.braceDepth
 	}
-}
-
-// split divides tokens at each sign that is not in brackets.
-func split(tokens []token, sign string) (parts [][]token) {
-	start, depth := 0, 0
-	for i, t := range tokens {
-		if depth += nesting(t.text); depth == 0 && t.text == sign {
-			parts, start = append(parts, tokens[start:i]), i+1
-		}
-	}
-	return append(parts, tokens[start:])
-}
-
-// spell returns tokens on one line, without their comments.
-func spell(tokens []token) string {
-	var b strings.Builder
-	for i, t := range tokens {
-		if i > 0 && t.start > tokens[i-1].end {
-			b.WriteByte(' ')
-		}
-		b.WriteString(t.text)
-	}
-	return b.String()
-}
-
-// maxExpansions bounds the macros that one statement may expand.
-const maxExpansions = 10_000
-
-// expand replaces the macros of this file that stand outside brackets. Of a macro that is either a lock prefix or
-// nothing it takes the prefix, which is always safe.
-func (s *scanner) expand(tokens []token) (made []token) {
-	todo, depth := slices.Clone(tokens), 0
-	slices.Reverse(todo)
-	for count := 0; len(todo) > 0; {
-		t := todo[len(todo)-1]
-		todo, depth = todo[:len(todo)-1], depth+nesting(t.text)
-		bodies := slices.CompactFunc(slices.Clone(s.macros[t.text]), func(a, b []token) bool { return spell(a) == spell(b) })
-		if depth > 0 || len(bodies) == 0 {
-			made = append(made, t)
-			continue
-		}
-		if slices.ContainsFunc(bodies, func(body []token) bool { return strings.Trim(spell(body), `"; \nt`) == "lock" }) {
-			bodies = slices.DeleteFunc(bodies, func(body []token) bool { return strings.Trim(spell(body), `" `) == "" })
-		}
-		if count++; len(bodies) > 1 || count > maxExpansions {
-			refuse("the macro %s has no one meaning in this file", t.text)
-		}
-		for _, part := range slices.Backward(bodies[0]) {
-			todo = append(todo, part)
-		}
-	}
-	return made
-}
-
-// text joins string literals.
-func text(tokens []token) string {
-	var b strings.Builder
-	for _, t := range tokens {
-		if len(t.text) < 2 || t.text[0] != '"' {
-			refuse("its text is made by the preprocessor, from `%s`", t.text)
-		}
-		b.WriteString(unquote(strings.NewReplacer("\\\r\n", "", "\\\n", "").Replace(t.text)))
-	}
-	return b.String()
-}
-
-// unquote reads a string of C or of the assembler, which unlike Go's may have short octal escapes.
-func unquote(quoted string) string {
-	var b []byte
-	for rest := strings.TrimSuffix(quoted[1:], `"`); rest != ""; {
-		digits := len(rest) - 1 - len(strings.TrimLeft(rest[1:], "01234567"))
-		switch {
-		case rest[0] != '\\':
-			b, rest = append(b, rest[0]), rest[1:]
-		case digits > 0:
-			value, _ := strconv.ParseUint(rest[1:1+min(digits, 3)], 8, 16)
-			b, rest = append(b, byte(value)), rest[1+min(digits, 3):]
-		default:
-			value, _, tail, err := strconv.UnquoteChar(rest, '"')
-			if err != nil || value > 0xff {
-				refuse("the string %s has an escape that is not covered", quoted)
-			}
-			b, rest = append(b, byte(value)), tail
-		}
-	}
-	return string(b)
 }

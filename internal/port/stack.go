@@ -16,6 +16,7 @@ const (
 	maxStack = 1 << 20 // in bytes
 )
 
+// A frame is what is known of the stack before a line.
 type frame struct {
 	sp, bp  int64
 	hasBP   bool
@@ -52,14 +53,16 @@ func (l *lifter) followStack(above int64) (deepest int64) {
 		if known && (old.sp != f.sp || old.aligned != f.aligned) {
 			refuse("the depth of the stack is not the same on every path")
 		}
-		if f.hasBP = f.hasBP && (!known || old.hasBP && old.bp == f.bp); !known || old.hasBP && !f.hasBP {
+		f.hasBP = f.hasBP && (!known || old.hasBP && old.bp == f.bp)
+		if !known || old.hasBP && !f.hasBP {
 			seen[at], todo = f, append(todo, at)
 		}
 	}
 	for len(todo) > 0 {
 		at := todo[len(todo)-1]
 		f := seen[at]
-		if todo = todo[:len(todo)-1]; at == len(l.code) || l.function != nil && l.code[at].mnemonic == sectionEnd {
+		todo = todo[:len(todo)-1]
+		if at == len(l.code) || l.function != nil && l.code[at].mnemonic == sectionEnd {
 			if l.function != nil {
 				refuse("it runs past its end")
 			}
@@ -68,13 +71,14 @@ func (l *lifter) followStack(above int64) (deepest int64) {
 		}
 		l.at = at
 		f = l.stackAfter(l.code[at], f, above)
-		if deepest = min(deepest, f.sp); deepest < -maxStack || f.sp > 0 {
+		deepest = min(deepest, f.sp)
+		if deepest < -maxStack || f.sp > 0 {
 			refuse("it moves %%rsp above its start, or more than %d bytes below", maxStack)
 		}
 		kind := transferOf(l.code[at])
 		if target := l.target(at); target >= 0 && (kind == jumps || kind == branches) {
 			reach(target, f)
-		} else if kind != falls && kind != calls {
+		} else if kind != fallsThrough && kind != calls {
 			checkBalanced(f)
 		}
 		if kind != jumps && kind != returns && l.code[at].mnemonic != "ud2" {

@@ -8,7 +8,7 @@ import (
 // Another machine's assembly can look like ours and mean something else, so the #ifs around a statement are read
 // for what they say of the target.
 
-// A truth is the value of a condition on x86-64.
+// A truth is the value of a condition on x86-64, in three-valued logic: && is the minimum, and || the maximum.
 type truth int
 
 const (
@@ -16,6 +16,8 @@ const (
 	maybe
 	always
 )
+
+var negation = [...]truth{never: always, maybe: maybe, always: never}
 
 var (
 	ourMachine    = []string{"x86_64", "amd64", "m_x64", "m_amd64"}
@@ -32,7 +34,7 @@ func onAMD64(words []token) truth {
 	case name == "else":
 		return maybe
 	case strings.HasSuffix(name, "ndef"):
-		return always - condition(words[1:], 0)
+		return negation[condition(words[1:], 0)]
 	}
 	return condition(words[1:], 0)
 }
@@ -59,7 +61,7 @@ func condition(words []token, depth int) truth {
 	}
 	switch first := words[0].text; {
 	case first == "!":
-		return always - condition(words[1:], depth+1)
+		return negation[condition(words[1:], depth+1)]
 	case first == "defined":
 		return condition(words[1:], depth+1)
 	case first == "(" && words[len(words)-1].text == ")":

@@ -16,7 +16,7 @@ type unit struct {
 	prototypes map[string]*prototype
 	functions  []*function
 	sections   []*section
-	places     map[string]place
+	places     map[string]dataLabel
 	constants  map[string]*ir.Expr
 	globals    map[string]bool
 }
@@ -37,8 +37,9 @@ type section struct {
 	problem  string // why its bytes are not known
 }
 
-type place struct {
-	*section
+// A dataLabel is where a label of data lies.
+type dataLabel struct {
+	section      *section
 	offset, line int
 }
 
@@ -83,9 +84,11 @@ func (p *Porter) Assembly(ctx context.Context, src []byte, prototypes, includes 
 
 var uncoveredDirectives = strings.Fields(".macro .rept .irp .include .intel_syntax .pushsection .previous .code32")
 
-// read sorts the lines, and keeps in number the one that it has come to.
+// read sorts the lines into functions and data. It keeps number at the present line, for a refusal to name.
 func (u *unit) read(code []line, number *int) {
-	u.places, u.constants, u.globals = map[string]place{}, map[string]*ir.Expr{}, map[string]bool{}
+	u.places = map[string]dataLabel{}
+	u.constants = map[string]*ir.Expr{}
+	u.globals = map[string]bool{}
 	isFunction := func(name string) bool { return u.globals[name] || u.prototypes[name] != nil }
 	for _, ln := range code {
 		for _, name := range ln.operands {
@@ -97,12 +100,15 @@ func (u *unit) read(code []line, number *int) {
 	textName := ".text"
 	for _, ln := range code {
 		last := len(u.functions) - 1
-		switch *number = ln.number; {
+		*number = ln.number
+		switch {
 		case ln.mnemonic == ".globl" || ln.mnemonic == ".global":
 		case slices.Contains([]string{".text", ".data", ".bss", ".section"}, ln.mnemonic):
 			name := append(ln.operands, ln.mnemonic)[0]
-			if data = u.section(name); data == nil && name != textName {
-				if textName = name; last >= 0 {
+			data = u.section(name)
+			if data == nil && name != textName {
+				textName = name
+				if last >= 0 {
 					u.functions[last].code = append(u.functions[last].code, line{mnemonic: sectionEnd})
 				}
 			}
@@ -115,7 +121,7 @@ func (u *unit) read(code []line, number *int) {
 			strings.HasPrefix(ln.mnemonic, ".if"), strings.HasPrefix(ln.mnemonic, "#"):
 			refuse("`%s` is not covered; expand macros and conditions first", ln.mnemonic)
 		case data != nil && ln.label != "":
-			u.places[ln.label] = place{data, len(data.bytes), ln.number}
+			u.places[ln.label] = dataLabel{data, len(data.bytes), ln.number}
 		case data != nil:
 			if it, _ := attempt(0, func(*Item) { u.store(data, ln) }); data.problem == "" {
 				data.problem = it.Reason
@@ -123,7 +129,7 @@ func (u *unit) read(code []line, number *int) {
 		case isFunction(ln.label):
 			u.functions = append(u.functions, &function{name: ln.label, line: ln.number, code: []line{ln}})
 		case last >= 0:
-			u.functions[last].code = append(u.functions[last].code, decoded(ln))
+			u.functions[last].code = append(u.functions[last].code, decodeBytes(ln))
 		case ln.label == "" && !isLayout(ln.mnemonic):
 			refuse("`%s` lies in no function that is global or has a prototype", ln.mnemonic)
 		}
@@ -184,7 +190,8 @@ func (u *unit) store(s *section, ln line) {
 		}
 	case name == ".ascii" || name == ".asciz" || name == ".string":
 		for _, quoted := range ln.operands {
-			if s.bytes = append(s.bytes, text([]token{{text: quoted}})...); name != ".ascii" {
+			s.bytes = append(s.bytes, stringValue([]token{{text: quoted}})...)
+			if name != ".ascii" {
 				s.bytes = append(s.bytes, 0)
 			}
 		}
@@ -211,8 +218,9 @@ func (u *unit) symbol(l *lifter, name string) *ir.Expr {
 		refuse("the symbol `%s` is not data of this file", name)
 	}
 	at := u.places[name]
-	if at.used = true; at.problem != "" {
-		refuse("the data of %s is not known: %s", at.name, at.problem)
+	at.section.used = true
+	if at.section.problem != "" {
+		refuse("the data of %s is not known: %s", at.section.name, at.section.problem)
 	}
 	array := fmt.Sprint("data", slices.Index(u.sections, at.section))
 	return plus(l.constant(array, word, "(x86_u64)x86_"+array), literal(int64(at.offset)))

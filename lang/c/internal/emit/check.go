@@ -128,7 +128,8 @@ func (w *program) arguments(in *interp.Input) []string {
 	args := make([]string, len(in.Args))
 	for i, v := range in.Func.Params {
 		name, values := fmt.Sprint("tc_argument", i+1), in.Args[i].Elements
-		if args[i] = name; v.Type.Kind != ir.Array {
+		args[i] = name
+		if v.Type.Kind != ir.Array {
 			args[i], values = "*"+name, []uint64{in.Args[i].Bits}
 		}
 		w.reserve(name, v.Type.Element(), len(values))

@@ -8,8 +8,8 @@ import (
 	"transcheck/lang/c/internal/lower"
 )
 
-// source returns the right side of a statement.
-func (fn *function) source(n *ir.Node) csyntax.Expr {
+// rightSide returns the right side of a statement.
+func (fn *function) rightSide(n *ir.Node) csyntax.Expr {
 	switch n.Kind {
 	case ir.Read:
 		return fn.input(n.Dst.Type)
@@ -32,12 +32,13 @@ func (fn *function) call(n *ir.Node) csyntax.Expr {
 		name = callee.Name
 		fn.library(name, csyntax.NumberOf(callee.Result), len(n.Src.Args))
 	} else if callee.Opaque != "" && fn.err == nil {
-		fn.err = fn.Source.Errorf(n.Pos, "C has no form for a call to %s, which has no body: %s", callee.Name,
+		fn.err = fn.source.Source.Errorf(n.Pos, "C has no form for a call to %s, which has no body: %s", callee.Name,
 			callee.Opaque)
 	}
 	args := make([]csyntax.Expr, len(n.Src.Args))
 	for i, arg := range n.Src.Args {
-		if args[i] = fn.expr(arg); len(arg.Type.Extents()) > 1 { // either side may have it flat
+		args[i] = fn.expr(arg)
+		if len(arg.Type.Extents()) > 1 { // either side may have it flat
 			args[i].Text = "(void *)" + args[i].Text
 		}
 	}

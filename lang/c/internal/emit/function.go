@@ -11,10 +11,11 @@ import (
 	"transcheck/ir/text"
 )
 
-// A function is the state of writing one.
+// A function is the state of writing one function. All its variables are declared at the top. An array keeps its
+// shape where C can declare that; otherwise it is flat, a pointer to its elements row by row.
 type function struct {
 	*program
-	*ir.Func
+	graph  *ir.Func
 	used   names
 	vars   []string   // by ID
 	widths [][]string // by ID: the variables that hold the inner extents of a flat array; nil for others
@@ -27,7 +28,7 @@ type function struct {
 const largestOnStack = 1024
 
 func newFunction(w *program, f *ir.Func) *function {
-	fn := &function{program: w, Func: f, used: maps.Clone(w.names), labels: map[string]string{}}
+	fn := &function{program: w, graph: f, used: maps.Clone(w.names), labels: map[string]string{}}
 	for _, v := range f.Vars {
 		fn.vars = append(fn.vars, fn.used.claim(v.Name))
 	}
@@ -47,7 +48,11 @@ func newFunction(w *program, f *ir.Func) *function {
 	return fn
 }
 
-func (fn *function) isParam(v *ir.Var) bool { return int(v.ID) < len(fn.Params) }
+func (fn *function) returnsValue() bool {
+	return fn.graph.Result != nil || fn.funcs[fn.graph.Signature] == "main"
+}
+
+func (fn *function) isParam(v *ir.Var) bool { return int(v.ID) < len(fn.graph.Params) }
 
 // keepsShape reports whether an array can be declared as one. In C an extent must be positive, and may name only
 // earlier parameters.
@@ -60,12 +65,13 @@ func (fn *function) keepsShape(v *ir.Var) bool {
 	}
 	count := int64(1)
 	for _, extent := range v.Type.Extents() {
-		if count *= extent.Int(); extent.Op != ir.OpConst || extent.Int() < 1 ||
+		count *= extent.Int()
+		if extent.Op != ir.OpConst || extent.Int() < 1 ||
 			max(count, extent.Int()) > largestOnStack {
 			return false
 		}
 	}
-	for n := range fn.All() {
+	for n := range fn.graph.All() {
 		if n.Kind == ir.Declare && n.Dst.Var == v && !slices.EqualFunc(n.Src.Args, v.Type.Extents(), (*ir.Expr).Equal) {
 			return false
 		}
@@ -85,14 +91,14 @@ func (fn *function) declared(v *ir.Var) string {
 }
 
 func (fn *function) heading() string {
-	name, params := fn.funcs[fn.Signature], []string{"void"}
+	name, params := fn.funcs[fn.graph.Signature], []string{"void"}
 	if name == "main" {
 		return "int main(void)"
 	}
-	for i, v := range fn.Params {
+	for i, v := range fn.graph.Params {
 		params = append(params[:i], fn.declared(v))
 	}
-	return declaration(fn.Result, name+"("+strings.Join(params, ", ")+")")
+	return declaration(fn.graph.Result, name+"("+strings.Join(params, ", ")+")")
 }
 
 func (fn *function) line(format string, args ...any) {
@@ -104,15 +110,17 @@ func (fn *function) write() {
 	fn.depth = 1
 	fn.locals()
 	last := text.Line{}
-	for _, line := range text.Outline(fn.Func) {
+	for _, line := range text.Outline(fn.graph) {
 		fn.depth = int(line.Depth) + 1
-		if fn.outlined(line); line.Kind < text.LineComment {
+		fn.outlined(line)
+		if line.Kind != text.LineComment && line.Kind != text.LineBlank {
 			last = line
 		}
 	}
-	if fn.depth = 1; last.Kind != text.LineStmt || last.Node.Kind != ir.Return {
+	fn.depth = 1
+	if last.Kind != text.LineStmt || last.Node.Kind != ir.Return {
 		fn.release()
-		if fn.Result != nil || fn.funcs[fn.Signature] == "main" {
+		if fn.returnsValue() {
 			fn.line("return 0;")
 		}
 	}
@@ -120,15 +128,15 @@ func (fn *function) write() {
 }
 
 func (fn *function) locals() {
-	mentioned := make([]bool, len(fn.Vars))
-	for n := range fn.All() {
+	mentioned := make([]bool, len(fn.graph.Vars))
+	for n := range fn.graph.All() {
 		n.Walk(func(e *ir.Expr) {
 			if e.Var != nil {
 				mentioned[e.Var.ID] = true
 			}
 		})
 	}
-	for _, v := range fn.Vars {
+	for _, v := range fn.graph.Vars {
 		for i, width := range fn.widths[v.ID] {
 			if fn.isParam(v) {
 				fn.line("long %s = %s;", width, fn.expr(v.Type.Extents()[i+1]).Text)
@@ -190,13 +198,13 @@ func (fn *function) condition(n *ir.Node) string { return fn.expr(csyntax.Strict
 
 func (fn *function) assignment(n *ir.Node) string {
 	if n.Dst == nil {
-		return fn.source(n).Text
+		return fn.rightSide(n).Text
 	}
 	target := fn.expr(n.Dst).Text
 	if short, ok := csyntax.Step(target, n.Stmt); ok && n.Dst.Op == ir.OpVar {
 		return short
 	}
-	return target + " = " + fn.source(n).Text
+	return target + " = " + fn.rightSide(n).Text
 }
 
 func (fn *function) statement(n *ir.Node) {
@@ -258,9 +266,10 @@ func (fn *function) release() {
 	}
 }
 
+// leave writes a return, which first frees the allocated arrays.
 func (fn *function) leave(result *ir.Expr) {
 	switch {
-	case result == nil && (fn.Result != nil || fn.funcs[fn.Signature] == "main"):
+	case result == nil && fn.returnsValue():
 		fn.release()
 		fn.line("return 0;")
 	case result == nil:
@@ -271,7 +280,7 @@ func (fn *function) leave(result *ir.Expr) {
 	default:
 		fn.line("{")
 		fn.depth++
-		fn.line("%s = %s;", declaration(fn.Result, "tc_result"), fn.expr(result).Text)
+		fn.line("%s = %s;", declaration(fn.graph.Result, "tc_result"), fn.expr(result).Text)
 		fn.release()
 		fn.line("return tc_result;")
 		fn.depth--

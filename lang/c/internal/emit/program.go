@@ -12,16 +12,15 @@ package emit
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 )
 
-// A program is the state of writing one.
+// A program is the state of writing one program.
 type program struct {
-	*ir.Program
+	source   *ir.Program
 	checking bool // it is to check itself: arrays are flat, and events go to the harness
 	names    names
 	funcs    map[*ir.Signature]string
@@ -31,7 +30,7 @@ type program struct {
 }
 
 func newProgram(p *ir.Program, checking bool) *program {
-	w := &program{Program: p, checking: checking, names: reserved(), funcs: map[*ir.Signature]string{}}
+	w := &program{source: p, checking: checking, names: reserved(), funcs: map[*ir.Signature]string{}}
 	for _, f := range p.Funcs {
 		w.funcs[f.Signature] = w.names.claim(f.Name)
 	}
@@ -51,14 +50,14 @@ func Program(p *ir.Program) ([]byte, error) {
 
 func (w *program) definitions() {
 	called := map[*ir.Signature]bool{}
-	for _, f := range w.Funcs {
+	for _, f := range w.source.Funcs {
 		for n := range f.All() {
 			if n.Kind == ir.Call && n.Src.Callee.Index > f.Index {
 				called[n.Src.Callee] = true
 			}
 		}
 	}
-	for _, f := range w.Funcs {
+	for _, f := range w.source.Funcs {
 		fn := newFunction(w, f)
 		if called[f.Signature] {
 			w.need(fn.heading() + ";")
@@ -119,6 +118,7 @@ func declaration(t *ir.Type, name string) string {
 // names holds the names that are in use.
 type names map[string]bool
 
+// claim returns a free name of C that is like want, and marks it used. Names that start with tc_ are our own.
 func (used names) claim(want string) string {
 	want = strings.Map(func(r rune) rune {
 		if r == '_' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' {
@@ -129,10 +129,7 @@ func (used names) claim(want string) string {
 	if want[0] == '_' || want[0] <= '9' || strings.HasPrefix(want, "tc_") {
 		want = "v" + want
 	}
-	name := want
-	for n := 2; used[name] || csyntax.IsKeyword(name); n++ {
-		name = want + "_" + strconv.Itoa(n)
-	}
+	name := csyntax.FreshName(want, func(name string) bool { return used[name] })
 	used[name] = true
 	return name
 }

@@ -54,7 +54,7 @@ func sized(e *ir.Expr) *ir.Expr {
 	return e
 }
 
-// isAffine reports whether e is an int that is more than a constant or a sized value in disguise.
+// isAffine reports whether e is an int that is neither a constant nor just the conversion of a sized integer.
 func isAffine(e *ir.Expr) bool { return sized(e).Type == ir.IntType && e.Op != ir.OpConst }
 
 // truth returns whether v is not zero.
@@ -100,11 +100,11 @@ var operators = map[string]ir.Op{
 // operate applies a binary operator after the usual arithmetic conversions.
 func (r *reader) operate(op ir.Op, x, y value) value {
 	number := csyntax.Common(x.number, y.number)
-	if op == ir.OpShl || op == ir.OpShr {
+	if op.IsShift() {
 		number = x.number.Promoted()
 	}
 	a, b := r.convert(x, number), r.convert(y, number)
-	if number.IsFloat() && (op == ir.OpRem || op >= ir.OpBitAnd) {
+	if number.IsFloat() && op.TakesIntegers() {
 		panic(unmodelled("an operand is not an integer"))
 	}
 	result := number
@@ -112,7 +112,7 @@ func (r *reader) operate(op ir.Op, x, y value) value {
 		result = csyntax.Int
 	}
 	// Unsigned arithmetic on an index stays mathematical where it cannot wrap.
-	if number.IsUnsigned() && op < ir.OpBitAnd && (isAffine(a) && r.isIndexed(a) || isAffine(b) && r.isIndexed(b)) {
+	if number.IsUnsigned() && op.IsBinary() && (isAffine(a) && r.isIndexed(a) || isAffine(b) && r.isIndexed(b)) {
 		e := binary(op, mathematical(a), mathematical(b))
 		if op.IsComparison() || r.env.Of(e).Fits(number) {
 			return value{expr: e, number: result}
@@ -162,17 +162,17 @@ func plus(e *ir.Expr, k int64) *ir.Expr {
 
 // extremum returns `c ? x : y` as a min or a max, or nil. Of floats, only a strict comparison picks as they do.
 func extremum(c, x, y *ir.Expr) *ir.Expr {
-	if !c.Op.IsComparison() || c.Op == ir.OpEq || c.Op == ir.OpNe ||
-		x.Type.IsFloat() && (c.Op == ir.OpLe || c.Op == ir.OpGe) {
+	if !c.Op.IsOrdering() || x.Type.IsFloat() && (c.Op == ir.OpLe || c.Op == ir.OpGe) {
 		return nil
 	}
 	less, greater := c.Args[0], c.Args[1]
-	if c.Op == ir.OpGt || c.Op == ir.OpGe {
+	if !c.Op.IsLess() {
 		less, greater = greater, less
 	}
 	op := ir.OpMin
 	if x.Equal(greater) {
-		op, less, greater = ir.OpMax, greater, less
+		op = ir.OpMax
+		less, greater = greater, less
 	}
 	switch {
 	case !x.Equal(less) || !y.Equal(greater):

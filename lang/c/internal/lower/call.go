@@ -19,7 +19,7 @@ func (u *unit) callee(e *tree.Expr) (*reader, string) {
 		return nil, o.Name + " is not defined in this file"
 	case o.Why != "":
 		return nil, o.Name + " has no model, since " + o.Why
-	case u.murky[o.Func] || len(args) != len(o.Func.Params):
+	case u.opaqueFuncs[o.Func] || len(args) != len(o.Func.Params):
 		return nil, o.Name + " holds something that has no model"
 	}
 	var arrays []*tree.Object
@@ -42,7 +42,8 @@ func (u *unit) callee(e *tree.Expr) (*reader, string) {
 
 // callInto reads `target = e` as one statement if e is a call whose result needs no conversion.
 func (r *reader) callInto(target value, e *tree.Expr) bool {
-	if e = e.Bare(); e.Kind != tree.Call || target.expr.Op != ir.OpVar || target.expr.Type != target.number.Type() {
+	e = e.Bare()
+	if e.Kind != tree.Call || target.expr.Op != ir.OpVar || target.expr.Type != target.number.Type() {
 		return false
 	}
 	o := e.Kids[0].Bare().Object
@@ -78,7 +79,8 @@ func (r *reader) call(e *tree.Expr, into *ir.Expr, needed bool) value {
 	if needed && into == nil && callee.Tree.Number != 0 {
 		into = r.temporary(callee.Tree.Number)
 	}
-	if r.do(ir.Stmt{Kind: ir.Call, Dst: into, Src: call}); into == nil {
+	r.do(ir.Stmt{Kind: ir.Call, Dst: into, Src: call})
+	if into == nil {
 		return value{}
 	}
 	return value{expr: into, number: callee.Tree.Number}

@@ -60,7 +60,8 @@ func (r *reader) array(s *tree.Stmt) {
 	o := s.Object
 	extents := make([]*ir.Expr, len(o.Dims))
 	for i, dim := range o.Dims {
-		if extents[i] = ir.IntConst(dim.Count); dim.Expr != nil {
+		extents[i] = ir.IntConst(dim.Count)
+		if dim.Expr != nil {
 			extents[i] = mathematical(r.result(dim.Expr, csyntax.Long))
 		}
 	}

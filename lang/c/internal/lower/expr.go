@@ -18,7 +18,7 @@ type expected struct {
 	known []*Spelling
 }
 
-// A step is a statement, or opens, turns or closes an `if`.
+// A step is a statement, or else the condition, the `else` or the end of an `if`.
 type step struct {
 	ir.Stmt
 	turns, closes bool
@@ -31,7 +31,9 @@ func (r *reader) try(read func()) (why unmodelled) {
 		switch cause := recover().(type) {
 		case nil:
 		case unmodelled:
-			r.expected, r.vars, r.Vars, why = before, r.vars[:vars], r.Vars[:vars], cause
+			r.expected = before
+			r.vars, r.Vars = r.vars[:vars], r.Vars[:vars]
+			why = cause
 		default:
 			panic(cause)
 		}
@@ -44,7 +46,8 @@ func (r *reader) try(read func()) (why unmodelled) {
 func (r *reader) pure(e *tree.Expr) (v value, ok bool) {
 	why := r.try(func() {
 		steps := len(r.steps)
-		if v = r.value(e); len(r.steps) > steps || v.number == 0 {
+		v = r.value(e)
+		if len(r.steps) > steps || v.number == 0 {
 			panic(unmodelled("it has side effects"))
 		}
 	})
@@ -68,7 +71,8 @@ func (r *reader) keep(v value) value {
 func (r *reader) value(e *tree.Expr) value {
 	steps, known := len(r.steps), len(r.known)
 	v := r.form(e)
-	if v.spelling = nil; len(r.steps) == steps && v.number != 0 {
+	v.spelling = nil
+	if len(r.steps) == steps && v.number != 0 {
 		v.spelling = &Spelling{Span: e.Span, Expr: v.expr, Number: v.number, Precedence: e.Precedence()}
 		v.spelling.Kids = outermost(r.known[known:])
 		r.known = append(r.known, v.spelling)
@@ -132,7 +136,8 @@ func (r *reader) form(e *tree.Expr) value {
 
 // discard reads an expression for its side effects.
 func (r *reader) discard(e *tree.Expr) {
-	switch e = e.Bare(); {
+	e = e.Bare()
+	switch {
 	case e.Changes():
 		r.assignment(e, false)
 	case e.Kind == tree.Call:
@@ -227,7 +232,8 @@ func (r *reader) choice(e *tree.Expr) value {
 		result.number = csyntax.Common(x.number, y.number)
 		a, b := r.convert(x, result.number), r.convert(y, result.number)
 		if len(xSteps)+len(ySteps) == 0 {
-			if result.expr = pick(c, a, b); result.expr != nil {
+			result.expr = pick(c, a, b)
+			if result.expr != nil {
 				return result
 			}
 		}

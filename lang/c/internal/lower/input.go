@@ -43,7 +43,8 @@ func (u *Unit) Input(name string, words []string) (*interp.Input, error) {
 func (u *Unit) firstValue(f *Func, o *tree.Object) (interp.Arg, error) {
 	arg, count := interp.Arg{}, int64(1)
 	for _, dim := range o.Dims {
-		if arg.Extents, count = append(arg.Extents, int(dim.Count)), count*dim.Count; count > interp.MaxCells {
+		arg.Extents, count = append(arg.Extents, int(dim.Count)), count*dim.Count
+		if count > interp.MaxCells {
 			return arg, u.File.Source.Errorf(ir.Pos(o.Scope.Start+1), "%s is too large for the interpreter", o.Name)
 		}
 	}
@@ -55,9 +56,11 @@ func (u *Unit) firstValue(f *Func, o *tree.Object) (interp.Arg, error) {
 	r := newReader(&unit{Unit: u}, f.Tree)
 	for _, init := range o.Init {
 		v, ok := r.pure(init.Value)
-		if known = known && ok && init.Place < count; known {
+		known = known && ok && init.Place < count
+		if known {
 			var value *ir.Expr
-			if value, known = interp.Fold(as(o.Number.Type(), r.convert(v, o.Number))); known {
+			value, known = interp.Fold(as(o.Number.Type(), r.convert(v, o.Number)))
+			if known {
 				arg.Elements[init.Place] = value.Bits
 			}
 		}

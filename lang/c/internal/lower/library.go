@@ -24,25 +24,23 @@ func ofTwo(f func(x, y float64) float64) mathFunction {
 	return mathFunction{arity: 2, compute: func(x []float64) float64 { return f(x[0], x[1]) }}
 }
 
-func mathFunctions() map[string]mathFunction {
-	return map[string]mathFunction{
-		"fabs": {ir.OpAbs, 1, nil}, "sqrt": {ir.OpSqrt, 1, nil}, "exp": {ir.OpExp, 1, nil}, "log": {ir.OpLog, 1, nil},
-		"sin": {ir.OpSin, 1, nil}, "cos": {ir.OpCos, 1, nil}, "tan": {ir.OpTan, 1, nil}, "pow": {ir.OpPow, 2, nil},
-		"floor": {ir.OpFloor, 1, nil}, "ceil": {ir.OpCeil, 1, nil},
+var mathFunctions = map[string]mathFunction{
+	"fabs": {ir.OpAbs, 1, nil}, "sqrt": {ir.OpSqrt, 1, nil}, "exp": {ir.OpExp, 1, nil}, "log": {ir.OpLog, 1, nil},
+	"sin": {ir.OpSin, 1, nil}, "cos": {ir.OpCos, 1, nil}, "tan": {ir.OpTan, 1, nil}, "pow": {ir.OpPow, 2, nil},
+	"floor": {ir.OpFloor, 1, nil}, "ceil": {ir.OpCeil, 1, nil},
 
-		"asin": ofOne(math.Asin), "acos": ofOne(math.Acos), "atan": ofOne(math.Atan), "atan2": ofTwo(math.Atan2),
-		"sinh": ofOne(math.Sinh), "cosh": ofOne(math.Cosh), "tanh": ofOne(math.Tanh),
-		"asinh": ofOne(math.Asinh), "acosh": ofOne(math.Acosh), "atanh": ofOne(math.Atanh),
-		"exp2": ofOne(math.Exp2), "expm1": ofOne(math.Expm1), "log2": ofOne(math.Log2), "log10": ofOne(math.Log10),
-		"log1p": ofOne(math.Log1p), "logb": ofOne(math.Logb), "cbrt": ofOne(math.Cbrt), "hypot": ofTwo(math.Hypot),
-		"erf": ofOne(math.Erf), "erfc": ofOne(math.Erfc), "tgamma": ofOne(math.Gamma),
-		"round": ofOne(math.Round), "trunc": ofOne(math.Trunc),
-		"rint": ofOne(math.RoundToEven), "nearbyint": ofOne(math.RoundToEven),
-		"fmod": ofTwo(math.Mod), "remainder": ofTwo(math.Remainder), "copysign": ofTwo(math.Copysign),
-		"fdim": ofTwo(math.Dim), "fmin": ofTwo(skippingNaN(math.Min)), "fmax": ofTwo(skippingNaN(math.Max)),
-		"fma":   {arity: 3, compute: func(x []float64) float64 { return math.FMA(x[0], x[1], x[2]) }},
-		"ldexp": ofTwo(func(x, y float64) float64 { return math.Ldexp(x, int(y)) }),
-	}
+	"asin": ofOne(math.Asin), "acos": ofOne(math.Acos), "atan": ofOne(math.Atan), "atan2": ofTwo(math.Atan2),
+	"sinh": ofOne(math.Sinh), "cosh": ofOne(math.Cosh), "tanh": ofOne(math.Tanh),
+	"asinh": ofOne(math.Asinh), "acosh": ofOne(math.Acosh), "atanh": ofOne(math.Atanh),
+	"exp2": ofOne(math.Exp2), "expm1": ofOne(math.Expm1), "log2": ofOne(math.Log2), "log10": ofOne(math.Log10),
+	"log1p": ofOne(math.Log1p), "logb": ofOne(math.Logb), "cbrt": ofOne(math.Cbrt), "hypot": ofTwo(math.Hypot),
+	"erf": ofOne(math.Erf), "erfc": ofOne(math.Erfc), "tgamma": ofOne(math.Gamma),
+	"round": ofOne(math.Round), "trunc": ofOne(math.Trunc),
+	"rint": ofOne(math.RoundToEven), "nearbyint": ofOne(math.RoundToEven),
+	"fmod": ofTwo(math.Mod), "remainder": ofTwo(math.Remainder), "copysign": ofTwo(math.Copysign),
+	"fdim": ofTwo(math.Dim), "fmin": ofTwo(skippingNaN(math.Min)), "fmax": ofTwo(skippingNaN(math.Max)),
+	"fma":   {arity: 3, compute: func(x []float64) float64 { return math.FMA(x[0], x[1], x[2]) }},
+	"ldexp": ofTwo(func(x, y float64) float64 { return math.Ldexp(x, int(y)) }),
 }
 
 func skippingNaN(f func(x, y float64) float64) func(x, y float64) float64 {
@@ -59,13 +57,10 @@ func skippingNaN(f func(x, y float64) float64) func(x, y float64) float64 {
 
 // libraryCall reads a call of a pure function of the standard library.
 func (r *reader) libraryCall(name string, args []*tree.Expr) (value, bool) {
-	if r.unit.math == nil {
-		r.unit.math = mathFunctions()
-	}
-	f, ok := r.unit.math[name]
+	f, ok := mathFunctions[name]
 	number := csyntax.Double
 	if short, isFloat := strings.CutSuffix(name, "f"); !ok && isFloat {
-		f, ok = r.unit.math[short]
+		f, ok = mathFunctions[short]
 		number = csyntax.Float
 	}
 	if !ok || len(args) != f.arity {

@@ -39,7 +39,8 @@ func element(array *ir.Var, subscripts []*ir.Expr) *ir.Expr {
 }
 
 func (r *reader) address(e *tree.Expr) address {
-	switch e = e.Bare(); {
+	e = e.Bare()
+	switch {
 	case e.Kind == tree.Name:
 		return address{object: r.modelled(e.Object)}
 	case e.Kind == tree.Index:

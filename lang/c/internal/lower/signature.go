@@ -122,7 +122,8 @@ func (r *reader) parameter(o *tree.Object) *ir.Var {
 	}
 	extents := make([]*ir.Expr, len(o.Dims))
 	for i := range o.Dims {
-		if extents[i] = r.declaredExtent(o, i); extents[i] == nil {
+		extents[i] = r.declaredExtent(o, i)
+		if extents[i] == nil {
 			extents[i] = r.addVar(o.Name+"_len", ir.IntType, Variable{Number: csyntax.Long}).Ref
 			r.supply = append(r.supply, supply{o, i})
 		}

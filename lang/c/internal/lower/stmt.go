@@ -79,7 +79,8 @@ func (r *reader) flush(text tree.Span) {
 
 // condition adds the steps of a condition, and returns it with its spelling if there were none.
 func (r *reader) condition(e *tree.Expr) (*ir.Expr, *Spelling) {
-	if r.expected = (expected{}); e == nil {
+	r.expected = (expected{})
+	if e == nil {
 		return ir.BoolConst(true), nil
 	}
 	c := r.result(e, csyntax.Bool)
@@ -105,9 +106,9 @@ func (r *reader) stmt(s *tree.Stmt) *Part {
 	case tree.For, tree.While, tree.Do:
 		r.loop(p)
 	case tree.Switch:
-		r.cascade(s)
+		r.switchStmt(s)
 	case tree.Return:
-		r.leave(s)
+		r.returnStmt(s)
 	case tree.Goto, tree.Break, tree.Continue:
 		r.jump(s)
 	default:
@@ -134,14 +135,15 @@ func (r *reader) branch(s *tree.Stmt) {
 	c, own := r.condition(s.Expr)
 	r.b.If(c)
 	r.made(own)
-	if r.stmt(s.Body[0]); len(s.Body) > 1 {
+	r.stmt(s.Body[0])
+	if len(s.Body) > 1 {
 		r.b.Else()
 		r.stmt(s.Body[1])
 	}
 	r.b.End()
 }
 
-func (r *reader) leave(s *tree.Stmt) {
+func (r *reader) returnStmt(s *tree.Stmt) {
 	var result *ir.Expr
 	var text tree.Span
 	switch {
@@ -193,7 +195,8 @@ func (r *reader) jump(s *tree.Stmt) {
 		to = r.next
 	case tree.Goto:
 		// A cycle of nothing but jumps needs a node, and the builder's own would have no site.
-		if to = r.label(s.Name); r.b.Placed(to) && r.jumpsOnly() {
+		to = r.label(s.Name)
+		if r.b.Placed(to) && r.jumpsOnly() {
 			r.b.Stmt(ir.Stmt{Kind: ir.Skip})
 			r.made(nil)
 		}
@@ -219,8 +222,8 @@ func (r *reader) jumpsOnly() bool {
 	return true
 }
 
-// cascade reads a switch as one test for each case.
-func (r *reader) cascade(s *tree.Stmt) {
+// switchStmt reads a switch as one test for each case.
+func (r *reader) switchStmt(s *tree.Stmt) {
 	var v value
 	if why := r.try(func() { v = r.number(s.Expr) }); why != "" {
 		v = value{expr: r.result(s.Expr, csyntax.Long), number: csyntax.Long}
@@ -232,7 +235,8 @@ func (r *reader) cascade(s *tree.Stmt) {
 	r.out = r.b.NewLabel("")
 	otherwise := r.out
 	for _, c := range casesIn(s.Body[0], nil) {
-		if r.cases[c] = r.b.NewLabel(""); c.Expr == nil {
+		r.cases[c] = r.b.NewLabel("")
+		if c.Expr == nil {
 			otherwise = r.cases[c]
 			continue
 		}

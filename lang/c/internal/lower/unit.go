@@ -26,20 +26,19 @@ type unit struct {
 	lines    []int // the offset of each line's end
 	readers  map[*tree.Func]*reader
 	bodiless map[string]*ir.Signature
-	math     map[string]mathFunction // made on first use
 	names    namer
-	// murky holds the functions that hold something opaque, or call one that does. A call to one is opaque too,
+	// opaqueFuncs holds the functions that hold something opaque, or call one that does. A call to one is opaque too,
 	// since it may touch globals that it does not name.
-	murky map[*tree.Func]bool
+	opaqueFuncs map[*tree.Func]bool
 }
 
 // File returns the program of a file. With noAlias, no two arrays overlap.
 func File(file *tree.File, noAlias bool) (*Unit, error) {
-	murky := map[*tree.Func]bool{}
+	opaqueFuncs := map[*tree.Func]bool{}
 	for {
 		u := &unit{
 			Unit:    &Unit{File: file, Program: &ir.Program{Source: file.Source, Limits: limits}},
-			noAlias: noAlias, lines: lineEnds(file.Source.Text), murky: murky,
+			noAlias: noAlias, lines: lineEnds(file.Source.Text), opaqueFuncs: opaqueFuncs,
 			readers: map[*tree.Func]*reader{}, bodiless: map[string]*ir.Signature{}, names: namer{},
 		}
 		readers := u.declare()
@@ -49,7 +48,7 @@ func File(file *tree.File, noAlias bool) (*Unit, error) {
 			}
 			u.Funcs, u.Program.Funcs = append(u.Funcs, r.Func), append(u.Program.Funcs, r.Graph)
 		}
-		if !u.spreadMurk(readers) { // true at most once, as it follows the calls to their end
+		if !u.propagateOpaque(readers) { // true at most once, as it follows the calls to their end
 			return u.Unit, nil
 		}
 	}
@@ -92,13 +91,14 @@ func (u *unit) declare() []*reader {
 	return readers
 }
 
-// spreadMurk reports whether some call that was given a model should not have been.
-func (u *unit) spreadMurk(readers []*reader) (again bool) {
-	todo := slices.DeleteFunc(slices.Clone(readers), func(r *reader) bool { return !r.holdsOpaque || u.murky[r.Tree] })
+// propagateOpaque reports whether some call that was given a model should not have been.
+func (u *unit) propagateOpaque(readers []*reader) (again bool) {
+	todo := slices.DeleteFunc(slices.Clone(readers), func(r *reader) bool { return !r.holdsOpaque || u.opaqueFuncs[r.Tree] })
 	for ; len(todo) > 0; todo = todo[1:] {
-		if r := todo[0]; !u.murky[r.Tree] {
-			u.murky[r.Tree] = true
-			todo, again = append(todo, r.callers...), again || len(r.callers) > 0
+		if r := todo[0]; !u.opaqueFuncs[r.Tree] {
+			u.opaqueFuncs[r.Tree] = true
+			todo = append(todo, r.callers...)
+			again = again || len(r.callers) > 0
 		}
 	}
 	return again

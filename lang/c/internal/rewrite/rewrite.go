@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
@@ -221,10 +220,7 @@ func (f *function) name(v *ir.Var) string {
 }
 
 func (f *function) freshName(want string) string {
-	name := want
-	for n := 2; f.taken[name] || f.file.Taken(name, f.old.Tree) || csyntax.IsKeyword(name); n++ {
-		name = want + "_" + strconv.Itoa(n)
-	}
+	name := csyntax.FreshName(want, func(name string) bool { return f.taken[name] || f.file.Taken(name, f.old.Tree) })
 	f.taken[name] = true
 	return name
 }

@@ -60,7 +60,9 @@ func (c *converter) function(def *cc.FunctionDefinition) {
 		return
 	}
 	c.fn = &Func{Object: object, Void: signature.Result().Kind() == cc.Void}
-	c.named, c.log, c.spans = map[*Object]bool{}, c.log[:0], c.spans[:0]
+	c.named = map[*Object]bool{}
+	c.log = c.log[:0]
+	c.spans = c.spans[:0]
 	object.Func, object.Number = c.fn, numberOf(signature.Result())
 	c.open()
 	c.muted = true
@@ -131,7 +133,8 @@ func (c *converter) pass(tokens ...cc.Token) {
 
 // begin starts a part of the tree, and returns the mark that ends it.
 func (c *converter) begin() int {
-	if c.depth++; c.depth > ir.MaxNesting {
+	c.depth++
+	if c.depth > ir.MaxNesting {
 		panic(c.file.tooDeep(c.here()))
 	}
 	return len(c.log)
@@ -160,7 +163,9 @@ func (c *converter) here() int {
 
 func (c *converter) settleSpans() {
 	for _, p := range c.spans {
-		first, last, next := c.log[p.first].offset, c.log[p.last].offset, len(c.file.Source.Text)
+		first := c.log[p.first].offset
+		last := c.log[p.last].offset
+		next := len(c.file.Source.Text)
 		if p.last+1 < len(c.log) {
 			next = c.log[p.last+1].offset
 		}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 
 	"modernc.org/cc/v4"
@@ -61,7 +62,8 @@ func (c *converter) describe(o *Object, d *cc.Declarator) {
 		o.Pointer = true
 		o.Restrict = slices.ContainsFunc(cc.NodeTokens(d), func(t cc.Token) bool { return t.Ch == rune(cc.RESTRICT) })
 	}
-	switch o.Number = numberOf(t); {
+	o.Number = numberOf(t)
+	switch {
 	case d.IsVolatile() || d.IsAtomic():
 		o.Why = "is volatile"
 	case o.Number == 0:
@@ -83,20 +85,12 @@ func qualified(t cc.Type, why string) string {
 	return why
 }
 
+var kindNames = map[cc.Kind]string{
+	cc.Struct: "a struct", cc.Union: "a union", cc.Ptr: "a pointer", cc.Function: "a function", cc.LongDouble: "a long double",
+}
+
 func whatIs(t cc.Type, within bool) string {
-	what := "of a type that has no model"
-	switch t.Kind() {
-	case cc.Struct:
-		what = "a struct"
-	case cc.Union:
-		what = "a union"
-	case cc.Ptr:
-		what = "a pointer"
-	case cc.Function:
-		what = "a function"
-	case cc.LongDouble:
-		what = "a long double"
-	}
+	what := cmp.Or(kindNames[t.Kind()], "of a type that has no model")
 	if within {
 		return "leads to what is " + what
 	}
@@ -119,38 +113,22 @@ func numberOf(t cc.Type) csyntax.Number {
 	if t == nil || t.VectorSize() > 0 {
 		return 0
 	}
-	switch t.Kind() {
-	case cc.Bool:
-		return csyntax.Bool
-	case cc.Char, cc.SChar:
-		return csyntax.Char
-	case cc.UChar:
-		return csyntax.UChar
-	case cc.Short:
-		return csyntax.Short
-	case cc.UShort:
-		return csyntax.UShort
-	case cc.Int:
-		return csyntax.Int
-	case cc.UInt:
-		return csyntax.UInt
-	case cc.Long, cc.LongLong:
-		return csyntax.Long
-	case cc.ULong, cc.ULongLong:
-		return csyntax.ULong
-	case cc.Float:
-		return csyntax.Float
-	case cc.Double:
-		return csyntax.Double
-	}
-	return 0
+	return numbers[t.Kind()]
+}
+
+var numbers = map[cc.Kind]csyntax.Number{
+	cc.Bool: csyntax.Bool, cc.Char: csyntax.Char, cc.SChar: csyntax.Char, cc.UChar: csyntax.UChar,
+	cc.Short: csyntax.Short, cc.UShort: csyntax.UShort, cc.Int: csyntax.Int, cc.UInt: csyntax.UInt,
+	cc.Long: csyntax.Long, cc.LongLong: csyntax.Long, cc.ULong: csyntax.ULong, cc.ULongLong: csyntax.ULong,
+	cc.Float: csyntax.Float, cc.Double: csyntax.Double,
 }
 
 func (c *converter) declaration(d *cc.Declaration) *Stmt {
 	s, mark := &Stmt{Kind: Declaration}, c.begin()
 	defer c.end(&s.Span, mark)
 	if d.Case != cc.DeclarationDecl {
-		if c.pass(cc.NodeTokens(d)...); d.Case == cc.DeclarationAuto {
+		c.pass(cc.NodeTokens(d)...)
+		if d.Case == cc.DeclarationAuto {
 			c.giveUp("it uses __auto_type")
 		}
 		return s
@@ -171,7 +149,8 @@ func (c *converter) declaration(d *cc.Declaration) *Stmt {
 		c.pass(l.Token)
 		s.Body = append(s.Body, c.declarator(l.InitDeclarator))
 	}
-	if c.pass(d.Token); len(s.Body) == 0 {
+	c.pass(d.Token)
+	if len(s.Body) == 0 {
 		s.Body = []*Stmt{{Kind: Declarator}}
 	}
 	return s
@@ -235,7 +214,8 @@ func elementOf(t cc.Type) cc.Type {
 }
 
 func (c *converter) initialize(o *Object, d *cc.InitDeclarator) {
-	if c.pass(d.Token); o != nil && d.Initializer != nil {
+	c.pass(d.Token)
+	if o != nil && d.Initializer != nil {
 		o.Defined, o.Init = true, nil
 		c.initializer(o, d.Initializer)
 	}
@@ -249,7 +229,8 @@ func (c *converter) initializer(o *Object, init *cc.Initializer) {
 	}
 	c.pass(init.Token)
 	for l := init.InitializerList; l != nil; l = l.InitializerList {
-		if c.pass(l.Token); l.Designation != nil {
+		c.pass(l.Token)
+		if l.Designation != nil {
 			tokens := cc.NodeTokens(l.Designation)
 			c.pass(tokens...)
 			if slices.ContainsFunc(tokens, func(t cc.Token) bool { return t.Ch == rune(cc.DDD) }) {

@@ -82,7 +82,9 @@ func Parse(source *ir.Source, include, define []string) (file *File, err error) 
 // prepare checks the nesting, and returns the text with its #line directives blanked, since positions are to be
 // the file's own.
 func (f *File) prepare() ([]byte, error) {
-	text, depth, inPointer := slices.Clone(f.Source.Text), 0, false
+	text := slices.Clone(f.Source.Text)
+	depth := 0
+	inPointer := false
 	for _, token := range f.Tokens {
 		if word := string(text[token.Start:token.End]); token.Kind != csyntax.Directive && token.Kind != csyntax.Comment {
 			inPointer = word == "*" || inPointer && (word == "const" || word == "volatile" || word == "restrict")
@@ -97,7 +99,8 @@ func (f *File) prepare() ([]byte, error) {
 				copy(text[token.Start:], bytes.Repeat([]byte{' '}, token.End-token.Start))
 			}
 		case c == '(' || c == '[' || c == '{':
-			if depth++; depth > ir.MaxNesting {
+			depth++
+			if depth > ir.MaxNesting {
 				return nil, f.tooDeep(token.Start)
 			}
 		case c == ')' || c == ']' || c == '}':

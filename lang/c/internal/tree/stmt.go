@@ -62,30 +62,35 @@ func (c *converter) optional(n cc.ExpressionNode, after cc.Token) *Expr {
 
 func (c *converter) labelled(s *Stmt, n *cc.LabeledStatement) {
 	c.pass(n.Token)
-	switch s.Kind = Case; n.Case {
+	s.Kind = Case
+	switch n.Case {
 	case cc.LabeledStatementLabel:
 		s.Kind, s.Name = Label, n.Token.SrcStr()
 	case cc.LabeledStatementRange:
 		c.giveUp("it has a range of cases")
 	case cc.LabeledStatementCaseLabel:
 		c.pass(cc.NodeTokens(n.ConstantExpression)...)
-		if s.Expr = literal(n.ConstantExpression); s.Expr == nil {
+		s.Expr = literal(n.ConstantExpression)
+		if s.Expr == nil {
 			c.giveUp("the value of a case is not known")
 		}
 	}
-	if c.pass(n.Token2); n.Statement != nil {
+	c.pass(n.Token2)
+	if n.Statement != nil {
 		s.Body = []*Stmt{c.stmt(n.Statement)}
 	}
 }
 
 func (c *converter) selection(s *Stmt, n *cc.SelectionStatement, mark int) {
-	if s.Kind = If; n.Case == cc.SelectionStatementSwitch {
+	s.Kind = If
+	if n.Case == cc.SelectionStatementSwitch {
 		s.Kind = Switch
 	}
 	c.pass(n.Token, n.Token2)
 	s.Expr = c.optional(n.ExpressionList, n.Token3)
 	c.cover(&s.Head, mark)
-	if s.Body = []*Stmt{c.stmt(n.Statement)}; n.Statement2 != nil {
+	s.Body = []*Stmt{c.stmt(n.Statement)}
+	if n.Statement2 != nil {
 		c.pass(n.Token4)
 		s.Body = append(s.Body, c.stmt(n.Statement2))
 	}
@@ -103,7 +108,8 @@ func (c *converter) loop(s *Stmt, n *cc.IterationStatement, mark int) {
 		return
 	}
 	c.pass(n.Token2)
-	switch s.Kind = For; n.Case {
+	s.Kind = For
+	switch n.Case {
 	case cc.IterationStatementWhile:
 		s.Kind, s.Expr = While, c.optional(n.ExpressionList, n.Token3)
 	case cc.IterationStatementForDecl:
