@@ -12,10 +12,6 @@ import (
 	"transcheck/ir"
 )
 
-func init() {
-	register(groupPrograms, "analyze", "Show a dataflow analysis's facts at each node.", &analyzeCmd{})
-}
-
 type analyzeCmd struct {
 	Name   string `arg:"" enum:"reaching,live,needed,available,busy,constants,points_to" help:"One of ${enum}."`
 	Prog   string `arg:"" help:"The program, or - for standard input."`
@@ -43,18 +39,18 @@ Examples:
 }
 
 func (c *analyzeCmd) Run(s *session) error {
-	unit, err := c.load(s, c.Prog)
+	file, err := c.load(s, c.Prog)
 	if err != nil {
 		return err
 	}
-	reports, err := c.solve(s, unit.Program)
+	reports, err := c.solve(s, file.Program())
 	if errors.Is(err, dataflow.ErrBudget) {
 		return c.gaveUp(s, fmt.Errorf("%w; --budget raises it", err))
 	}
 	if err != nil {
 		return err
 	}
-	err = c.draw(s, func() *view.Picture { return view.Analysis(c.Name, unit.Program.Source, reports, c.shows) })
+	err = c.draw(s, func() *view.Picture { return view.Analysis(c.Name, file.Program().Source, reports, c.shows) })
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
 	"transcheck/dataflow/analyses"
+	"transcheck/internal/jsonout"
 	"transcheck/ir"
 )
 
@@ -141,74 +143,49 @@ func newAnalyzeNode(f *ir.Func, row analyses.Row) *analyzeNode {
 	return node
 }
 
-// An analyzeList prints the items of a JSON array.
-type analyzeList struct {
-	s     *session
-	comma string
-	err   error
-}
-
-func (l *analyzeList) open(name string) { l.s.printf(",%q:[\n", name); l.comma = "" }
-
-func (l *analyzeList) add(item func() any) {
-	if l.err == nil {
-		l.s.printf("%s", l.comma)
-		if l.comma, l.err = ",", l.s.printJSON(item()); l.err == nil {
-			l.err = l.s.ctx.Err()
-		}
-	}
-}
-
 func (c *analyzeCmd) printJSON(s *session, reports []*analyses.Report) error {
-	list := &analyzeList{s: s}
-	s.printf(`{"analysis":%q,"solver":%q`, c.Name, c.Solver)
-	list.open("funcs")
+	object := jsonout.NewObject(s.out)
+	object.Field("analysis", c.Name)
+	object.Field("solver", c.Solver)
+	object.List("funcs")
 	for _, r := range reports {
-		list.add(func() any {
-			return map[string]any{
-				"func": r.Func.Name, "direction": r.Direction.String(), "paths": r.Paths.String(),
-				"fixpoint": r.Fixpoint.String(), "visits": r.Visits, "rounds": r.Rounds,
-			}
+		object.Item(map[string]any{
+			"func": r.Func.Name, "direction": r.Direction.String(), "paths": r.Paths.String(),
+			"fixpoint": r.Fixpoint.String(), "visits": r.Visits, "rounds": r.Rounds,
 		})
 	}
-	s.printf("]")
-	list.open("nodes")
+	object.List("nodes")
 	for _, r := range reports {
-		c.addNodes(list, r)
+		c.addNodes(s, object, r)
 	}
 	if c.Trace {
-		s.printf("]")
-		list.open("trace")
+		object.List("trace")
 		for _, r := range reports {
-			c.addSteps(list, r)
+			c.addVisits(s, object, r)
 		}
 	}
-	s.printf("]}\n")
-	return list.err
+	return cmp.Or(s.ctx.Err(), object.End())
 }
 
-func (c *analyzeCmd) addNodes(list *analyzeList, r *analyses.Report) {
+func (c *analyzeCmd) addNodes(s *session, object *jsonout.Object, r *analyses.Report) {
 	for i, row := range r.Rows {
-		if c.shows(row.Node) {
-			list.add(func() any {
-				node := newAnalyzeNode(r.Func, row)
-				if c.MOP {
-					node.MOP, node.Differs = &newAnalyzeNode(r.Func, r.MOP[i]).analyzeFacts, new(r.MOP[i] != row)
-				}
-				return node
-			})
+		if !c.shows(row.Node) || s.ctx.Err() != nil {
+			continue
 		}
+		node := newAnalyzeNode(r.Func, row)
+		if c.MOP {
+			node.MOP, node.Differs = &newAnalyzeNode(r.Func, r.MOP[i]).analyzeFacts, new(r.MOP[i] != row)
+		}
+		object.Item(node)
 	}
 }
 
-func (c *analyzeCmd) addSteps(list *analyzeList, r *analyses.Report) {
-	for _, step := range r.Trace {
-		if c.shows(step.Node) {
-			list.add(func() any {
-				node := newAnalyzeNode(r.Func, step.Row)
-				node.Round, node.Changed = step.Round, &step.Changed
-				return node
-			})
+func (c *analyzeCmd) addVisits(s *session, object *jsonout.Object, r *analyses.Report) {
+	for _, visit := range r.Trace {
+		if c.shows(visit.Node) && s.ctx.Err() == nil {
+			node := newAnalyzeNode(r.Func, visit.Row)
+			node.Round, node.Changed = visit.Round, &visit.Changed
+			object.Item(node)
 		}
 	}
 }

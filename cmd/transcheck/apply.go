@@ -1,19 +1,17 @@
 package main
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
+	"transcheck"
 	"transcheck/equiv"
-	"transcheck/internal/driver"
 	"transcheck/internal/view"
+	"transcheck/ir"
 	"transcheck/trans"
 )
-
-func init() {
-	register(groupRules, "apply", "Rewrite a program with rules, and verify the result.", &applyCmd{})
-}
 
 type applyCmd struct {
 	ruleArgs
@@ -55,36 +53,36 @@ func (c *applyCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	unit, err := c.load(s, c.Prog)
+	file, err := c.load(s, c.Prog)
 	if err != nil {
 		return err
 	}
 	var history view.History
-	outcome, err := c.apply(s, rules, unit, &history)
+	outcome, err := c.apply(s, rules, file, &history)
 	if err != nil {
 		return c.stopped(s, err)
 	}
 	addHints(outcome.Verdict)
 	err = c.draw(s, func() *view.Picture {
-		return view.Rewriting(c.title("apply"), c.findings(s, unit.Program, outcome.Result, rules), outcome.Verdict, &history)
+		return view.Rewriting(c.title("apply"), c.findings(s, file.Program(), outcome.Result, rules), outcome.Verdict, &history)
 	})
 	if err != nil {
 		return err
 	}
-	if err := c.deliver(s, unit, outcome); err != nil {
+	if err := c.deliver(s, file.Program().Source, outcome); err != nil {
 		return err
 	}
 	code, allWell := c.judge(outcome)
 	if c.Trace && !c.JSON {
-		s.noteMatches(unit.Program, outcome.Rewrites)
+		s.noteMatches(file.Program(), outcome.Rewrites)
 	}
 	if !c.JSON && (!c.Quiet || !allWell) {
-		c.summarize(s, unit, outcome)
+		c.summarize(s, file, outcome)
 	}
 	return code
 }
 
-func (*applyCmd) judge(outcome *driver.Outcome) (code status, allWell bool) {
+func (*applyCmd) judge(outcome *transcheck.Outcome) (code status, allWell bool) {
 	switch verdict := outcome.Verdict; {
 	case outcome.Count == 0 || outcome.Unwritable != nil || verdict != nil && verdict.Verdict == equiv.Different:
 		return exitNo, false
@@ -95,66 +93,61 @@ func (*applyCmd) judge(outcome *driver.Outcome) (code status, allWell bool) {
 	}
 }
 
-func (c *applyCmd) apply(s *session, rules *trans.Rules, unit *driver.Unit, history *view.History) (*driver.Outcome, error) {
+func (c *applyCmd) apply(s *session, rules *trans.Rules, file *transcheck.File, history *view.History) (*transcheck.Outcome, error) {
 	bar := s.startProgress("rewriting")
 	defer bar.stop()
 	matching, err := c.options(bar)
 	if err != nil {
 		return nil, err
 	}
-	options := driver.Options{
+	options := transcheck.ApplyOptions{
 		Options: matching, Seed: c.Seed, Solver: c.Solver, Verifying: func() { bar.begin("verifying") },
 	}
 	if c.NoVerify {
-		options.Verify = driver.Trust
+		options.Verify = transcheck.Trust
 	} else if c.Prove {
-		options.Verify = driver.Prove
+		options.Verify = transcheck.Prove
 	}
 	options.Repeat, options.Explain = c.Repeat, c.Explain
 	if c.drawsPage() {
 		options.Step = history.Step
 	}
-	return driver.Apply(s.ctx, rules, unit, options)
+	return transcheck.Apply(s.ctx, rules, file, options)
 }
 
 // deliver writes the new program, if there is one, and the object of --json.
-func (c *applyCmd) deliver(s *session, unit *driver.Unit, outcome *driver.Outcome) error {
-	if !c.JSON {
-		if outcome.Text == nil {
-			return nil
-		}
-		return c.emit(s, unit, outcome.Text)
-	}
-	object := s.beginObject()
+func (c *applyCmd) deliver(s *session, source *ir.Source, outcome *transcheck.Outcome) error {
+	var printed []byte
 	if outcome.Text != nil {
-		printed, err := c.route(unit, outcome.Text)
-		if err != nil {
+		var err error
+		if printed, err = c.route(source, outcome.Text); err != nil {
 			return err
 		}
-		if c.Diff {
-			object.value("diff", string(printed))
-		} else if printed != nil {
-			object.value("program", string(printed))
-		}
 	}
-	object.matches("rewrites", outcome.Rewrites)
-	object.refusals(outcome.Result)
-	if outcome.Verdict != nil {
-		object.value("verification", outcome.Verdict)
+	if !c.JSON {
+		s.out.Write(printed)
+		return nil
 	}
+	hinted := *outcome
 	if outcome.Unwritable != nil {
-		object.value("unwritable", withHint(outcome.Unwritable))
+		hinted.Unwritable = errors.New(withHint(outcome.Unwritable))
 	}
-	return object.end()
+	switch {
+	case c.Diff && outcome.Text != nil:
+		return hinted.WriteJSON(s.out, transcheck.Field{Name: "diff", Value: string(printed)})
+	case printed != nil:
+		return hinted.WriteJSON(s.out, transcheck.Field{Name: "program", Value: string(printed)})
+	}
+	return hinted.WriteJSON(s.out)
 }
 
-func (c *applyCmd) summarize(s *session, unit *driver.Unit, outcome *driver.Outcome) {
+func (c *applyCmd) summarize(s *session, file *transcheck.File, outcome *transcheck.Outcome) {
 	if !c.Trace {
 		for _, line := range tally(outcome.Rewrites) {
 			s.notef("%s", line)
 		}
 	}
-	s.noteRefusals(unit.Program, outcome.Result)
+	s.noteRefusals(file.Program(), outcome.Result)
 	switch verdict := outcome.Verdict; {
 	case outcome.Count == 0:
 		s.notef("nothing matched: the program is unchanged")

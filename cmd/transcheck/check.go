@@ -1,18 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
+	"transcheck"
 	"transcheck/internal/view"
 	"transcheck/ir"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
-
-func init() {
-	register(groupRules, "check", "List the nodes where a formula holds.", &checkCmd{})
-}
 
 type checkCmd struct {
 	Formula string   `arg:"" help:"A CTL formula. Its names are the program's variables and labels."`
@@ -42,23 +40,33 @@ func (c *checkCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	unit, err := c.load(s, c.Prog)
+	file, err := c.load(s, c.Prog)
 	if err != nil {
 		return err
 	}
 	bar := s.startProgress("checking")
 	options := trans.Options{CountOnly: c.Count && c.Draw == "", Budget: c.steps(), Progress: bar.listener()}
-	result, err := query.Check(s.ctx, unit.Program, options)
+	result, err := query.Check(s.ctx, file.Program(), options)
 	bar.stop()
 	if err != nil {
 		return c.stopped(s, err)
 	}
-	found := c.findings(s, unit.Program, result, query)
+	found := c.findings(s, file.Program(), result, query)
 	found.Formula = query.Formula
 	if err := c.draw(s, func() *view.Picture { return view.Matches(query.Formula.String(), found) }); err != nil {
 		return err
 	}
-	return s.printFindings(unit.Program, result, c.Count, c.JSON, false)
+	switch {
+	case c.Count:
+		err = c.printCount(s, result.Count)
+	case c.JSON:
+		err = transcheck.WriteCheckJSON(s.out, result)
+	case result.Count == 0:
+		s.notef("the formula holds nowhere")
+	default:
+		printMatches(s.out, file.Program(), result.Matches)
+	}
+	return cmp.Or[error](err, statusOf(result))
 }
 
 func (c *checkCmd) query() (_ *trans.Query, err error) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -10,35 +9,40 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"transcheck/internal/driver"
+	"transcheck"
 )
 
-// A group is a heading in the list of commands.
-type group int
-
+// The headings in the list of commands.
 const (
-	groupRules group = iota
-	groupPrograms
-	groupTrust
-	groupOther
+	groupRules    = "Rules and formulas:"
+	groupPrograms = "Programs:"
+	groupTrust    = "Correctness:"
+	groupOther    = "Other:"
 )
-
-func (g group) String() string {
-	return [...]string{"Rules and formulas", "Programs", "Correctness", "Other"}[g]
-}
 
 type command struct {
-	group         group
-	name, summary string
-	flags         any
+	group, name, summary string
+	// flags points to a struct with kong's tags and two methods: `Run(*session) error`, and `Help() string`, which
+	// gives a paragraph and examples.
+	flags any
 }
 
-var commands []command
-
-// register adds a command. flags points to a struct with kong's tags and two methods: `Run(*session) error`, and
-// `Help() string`, which gives a paragraph and examples.
-func register(g group, name, summary string, flags any) {
-	commands = append(commands, command{g, name, summary, flags})
+// commands is the table of commands, in the order in which the help lists them.
+var commands = []command{
+	{groupRules, "apply", "Rewrite a program with rules, and verify the result.", &applyCmd{}},
+	{groupRules, "check", "List the nodes where a formula holds.", &checkCmd{}},
+	{groupRules, "match", "List where rules hold, and why they do not elsewhere.", &matchCmd{}},
+	{groupRules, "rules", "List the standard library, or print the source of a part of it.", &rulesCmd{}},
+	{groupPrograms, "analyze", "Show a dataflow analysis's facts at each node.", &analyzeCmd{}},
+	{groupPrograms, "deps", "List loops, induction variables and dependences.", &depsCmd{}},
+	{groupPrograms, "fmt", "Format programs, or convert one to another language.", &fmtCmd{}},
+	{groupPrograms, "run", "Interpret a program.", &runCmd{}},
+	{groupTrust, "equiv", "Decide whether one program is correct for another.", &equivCmd{}},
+	{groupTrust, "gen", "Write tests aimed at a compiler's version of a rule.", &genCmd{}},
+	{groupTrust, "prove", "Decide whether each rule is sound on every program.", &proveCmd{}},
+	{groupOther, "completion", "Print the script that sets up shell completion.", &completionCmd{}},
+	{groupOther, "grade", "Grade coursework: formulas, rules and optimised programs.", &gradeCmd{}},
+	{groupOther, "port", "Translate x86-64 assembly to portable C.", &portCmd{}},
 }
 
 const description = `Model-check compiler optimisations that are written as rules, apply them, and verify the result.
@@ -59,10 +63,10 @@ func newParser(s *session, offered []command) (*kong.Kong, error) {
 	options := []kong.Option{
 		kong.Name("transcheck"), kong.Description(description), kong.Bind(s),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
-		kong.Vars{"languages": strings.Join(driver.LanguageNames(), ", ")},
+		kong.Vars{"languages": strings.Join(transcheck.LanguageNames(), ", ")},
 	}
 	for _, c := range offered {
-		options = append(options, kong.DynamicCommand(c.name, c.summary, c.group.String()+":", c.flags))
+		options = append(options, kong.DynamicCommand(c.name, c.summary, c.group, c.flags))
 	}
 	return kong.New(&root, options...)
 }
@@ -73,9 +77,7 @@ func offeredFor(args []string) []command {
 	if at := slices.IndexFunc(commands, func(c command) bool { return len(args) > 0 && c.name == args[0] }); at >= 0 {
 		return commands[at : at+1]
 	}
-	return slices.SortedFunc(slices.Values(commands), func(a, b command) int {
-		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.name, b.name))
-	})
+	return commands
 }
 
 // dispatch runs the command that args name.

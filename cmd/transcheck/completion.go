@@ -11,10 +11,6 @@ import (
 	"transcheck/trans/syntax"
 )
 
-func init() {
-	register(groupOther, "completion", "Print the script that sets up shell completion.", &completionCmd{})
-}
-
 type completionCmd struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"One of ${enum}."`
 }

@@ -4,13 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"transcheck"
 	"transcheck/depend"
 	"transcheck/internal/view"
 )
-
-func init() {
-	register(groupPrograms, "deps", "List loops, induction variables and dependences.", &depsCmd{})
-}
 
 type depsCmd struct {
 	Prog   string `arg:"" help:"The program, or - for standard input."`
@@ -33,23 +30,25 @@ Examples:
 }
 
 func (c *depsCmd) Run(s *session) error {
-	unit, err := c.load(s, c.Prog)
+	file, err := c.load(s, c.Prog)
 	if err != nil {
 		return err
 	}
-	funcs, err := funcsNamed(unit.Program, c.Func)
+	funcs, err := funcsNamed(file.Program(), c.Func)
 	if err != nil {
 		return err
 	}
 	options := depend.ListOptions{CountOnly: c.Count && c.Draw == "", Budget: int(min(c.Budget, 1<<60))}
-	reports, err := depend.List(s.ctx, unit.Program, funcs, options)
+	reports, err := depend.List(s.ctx, file.Program(), funcs, options)
 	if errors.Is(err, depend.ErrBudget) {
 		return c.gaveUp(s, fmt.Errorf("%w; --budget raises it", err))
 	}
 	if err != nil {
 		return err
 	}
-	picture := func() *view.Picture { return view.Dependences(s.ctx, unit.Program, reports, "; --func picks another") }
+	picture := func() *view.Picture {
+		return view.Dependences(s.ctx, file.Program(), reports, "; --func picks another")
+	}
 	if err := c.draw(s, picture); err != nil {
 		return err
 	}
@@ -58,14 +57,10 @@ func (c *depsCmd) Run(s *session) error {
 		count += r.Count
 	}
 	switch {
-	case c.Count && c.JSON:
-		return s.printJSON(map[string]int{"count": count})
 	case c.Count:
-		s.printf("%d\n", count)
+		return c.printCount(s, count)
 	case c.JSON:
-		return s.printJSON(depsJSONOf(reports))
-	default:
-		return depsTables(s, reports)
+		return s.printJSON(transcheck.NewDeps(reports))
 	}
-	return nil
+	return depsTables(s, reports)
 }

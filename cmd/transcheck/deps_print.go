@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"transcheck/depend"
+	"transcheck/internal/words"
 	"transcheck/ir"
 )
 
@@ -66,20 +67,12 @@ func depsParallel(l *depend.LoopReport) string {
 	case d == nil && len(l.Reductions) == 0:
 		return "yes"
 	case d == nil:
-		return "yes, as a reduction into " + strings.Join(depsTexts(l.Reductions), ", ")
+		return "yes, as a reduction into " + strings.Join(words.Strings(l.Reductions), ", ")
 	case d.Exact:
 		return "no: " + d.Summary()
 	default:
 		return "not proved: " + d.Summary()
 	}
-}
-
-func depsTexts[T fmt.Stringer](items []T) []string {
-	texts := make([]string, len(items))
-	for k, item := range items {
-		texts[k] = item.String()
-	}
-	return texts
 }
 
 func depsRows(table *tabwriter.Writer, r *depend.Report) {

@@ -4,15 +4,10 @@ import (
 	"errors"
 	"strings"
 
+	"transcheck"
 	"transcheck/equiv"
-	"transcheck/internal/driver"
 	"transcheck/internal/view"
-	"transcheck/ir"
 )
-
-func init() {
-	register(groupTrust, "equiv", "Decide whether one program is correct for another.", &equivCmd{})
-}
 
 type equivCmd struct {
 	Old    string `arg:"" name:"a" help:"The original program."`
@@ -40,25 +35,21 @@ func (c *equivCmd) Run(s *session) error {
 	if c.Budget < 0 {
 		return errors.New("--budget cannot be negative")
 	}
-	var units [2]*driver.Unit
-	var progs [2]*ir.Program
-	for side, path := range [...]string{c.Old, c.New} {
-		unit, err := c.load(s, path)
-		if err != nil {
-			return err
-		}
-		units[side], progs[side] = unit, unit.Program
-	}
-	options := equiv.Options{Seed: c.Seed, Budget: c.Budget, Thorough: true, Solver: c.Solver}
-	result, err := equiv.Prove(s.ctx, progs[0], progs[1], options)
+	old, err := c.load(s, c.Old)
 	if err != nil {
 		return err
 	}
-	if err := driver.HoldToLanguage(s.ctx, units[0], units[1], result, c.Seed); err != nil {
+	version, err := c.load(s, c.New)
+	if err != nil {
+		return err
+	}
+	options := equiv.Options{Seed: c.Seed, Budget: c.Budget, Thorough: true, Solver: c.Solver}
+	result, err := transcheck.Compare(s.ctx, old, version, options)
+	if err != nil {
 		return err
 	}
 	addHints(result)
-	if err := c.draw(s, func() *view.Picture { return view.Equivalence(progs[0], progs[1], result) }); err != nil {
+	if err := c.draw(s, func() *view.Picture { return view.Equivalence(old.Program(), version.Program(), result) }); err != nil {
 		return err
 	}
 	if d := result.Difference; d != nil && c.Save != "" {

@@ -81,34 +81,21 @@ func (f *jsonFlag) gaveUp(s *session, reason error) error {
 	return exitUndecided
 }
 
-// printFindings prints the result of match or check, and returns its status.
-func (s *session) printFindings(program *ir.Program, result *trans.Result, countOnly, asJSON, withRefusals bool) error {
-	switch {
-	case asJSON:
-		object := s.beginObject()
-		object.value("count", result.Count)
-		if !countOnly {
-			object.matches("matches", result.Matches)
-		}
-		if !countOnly && withRefusals {
-			object.refusals(result)
-		}
-		if err := object.end(); err != nil {
-			return err
-		}
-	case countOnly:
-		s.printf("%d\n", result.Count)
-	default:
-		printMatches(s.out, program, result.Matches)
-		s.noteRefusals(program, result)
-		if result.Count == 0 && !withRefusals {
-			s.notef("the formula holds nowhere")
-		}
+// printCount prints the result of --count.
+func (f *jsonFlag) printCount(s *session, count int) error {
+	if f.JSON {
+		return s.printJSON(map[string]int{"count": count})
 	}
+	s.printf("%d\n", count)
+	return nil
+}
+
+// statusOf gives the exit status of match or check.
+func statusOf(result *trans.Result) status {
 	if result.Count == 0 {
 		return exitNo
 	}
-	return nil
+	return exitOK
 }
 
 // printMatches prints `file:line: rule: statement  {bindings}` for each match.

@@ -6,9 +6,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"transcheck/internal/driver"
+	"transcheck"
 	"transcheck/internal/safefile"
 	"transcheck/ir"
+	"transcheck/lang"
 )
 
 // The flags that several commands share. A command embeds those that it takes.
@@ -34,10 +35,21 @@ type programFlags struct {
 }
 
 // load reads the program in a file, or on standard input if path is "-".
-func (f *programFlags) load(s *session, path string) (*driver.Unit, error) {
-	return driver.Load(path, driver.LoadOptions{
-		Lang: f.Lang, Stdin: s.stdin, Include: f.Include, Define: f.Define, AssumeNoAlias: f.AssumeNoAlias,
-	})
+func (f *programFlags) load(s *session, path string) (_ *transcheck.File, err error) {
+	options := transcheck.LoadOptions{Options: lang.Options{Include: f.Include, Define: f.Define, AssumeNoAlias: f.AssumeNoAlias}}
+	if f.Lang != "" {
+		if options.Language, err = transcheck.LanguageNamed(f.Lang); err != nil {
+			return nil, err
+		}
+	}
+	if path != "-" {
+		return transcheck.Load(path, options)
+	}
+	source, err := ir.ReadSourceFrom("<stdin>", s.stdin)
+	if err != nil {
+		return nil, err
+	}
+	return transcheck.Parse(source, options)
 }
 
 // outputFlags say where a new version of a program goes.
@@ -55,24 +67,22 @@ func (f *outputFlags) checkFor(path string) error {
 	return nil
 }
 
-// emit sends text, the new version of unit, where the flags say.
-func (f *outputFlags) emit(s *session, unit *driver.Unit, text []byte) error {
-	printed, err := f.route(unit, text)
+// emit sends text, the new version of a source, where the flags say.
+func (f *outputFlags) emit(s *session, source *ir.Source, text []byte) error {
+	printed, err := f.route(source, text)
 	s.out.Write(printed)
 	return err
 }
 
 // route writes the file that the flags name, and returns what is left for standard output.
-func (f *outputFlags) route(unit *driver.Unit, text []byte) (printed []byte, err error) {
-	source := unit.Program.Source
+func (f *outputFlags) route(source *ir.Source, text []byte) (printed []byte, err error) {
 	old := source.Text
 	if bytes.HasPrefix(text, []byte(ir.ByteOrderMark)) {
 		old = source.Saved(old)
 	}
-	switch err = f.checkFor(unit.Path); {
-	case err != nil:
+	switch {
 	case f.Write && !bytes.Equal(text, old):
-		err = safefile.Write(unit.Path, text)
+		err = safefile.Write(source.Name, text)
 	case f.Output != "" && !isStdout(f.Output):
 		err = safefile.Write(f.Output, text)
 	case !f.Write:

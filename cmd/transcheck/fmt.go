@@ -5,12 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"transcheck/internal/driver"
+	"transcheck"
 )
-
-func init() {
-	register(groupPrograms, "fmt", "Format programs, or convert one to another language.", &fmtCmd{})
-}
 
 type fmtCmd struct {
 	Progs []string `arg:"" name:"prog" help:"The programs, or - for standard input."`
@@ -46,21 +42,23 @@ func (c *fmtCmd) Run(s *session) error {
 }
 
 func (c *fmtCmd) format(s *session, path string) error {
-	unit, err := c.load(s, path)
+	if err := c.checkFor(path); err != nil {
+		return err
+	}
+	file, err := c.load(s, path)
 	if err != nil {
 		return err
 	}
-	language, err := driver.LanguageNamed(cmp.Or(c.To, unit.Language.Name))
+	language, err := transcheck.LanguageNamed(cmp.Or(c.To, file.Language.Name))
 	if err != nil {
 		return err
 	}
-	// Only these two keep all that their text holds.
-	if c.Write && (language != unit.Language || language.Name != "ir" && language.Name != "bril") {
+	if c.Write && (language != file.Language || !language.Lossless) {
 		return fmt.Errorf("-w would replace %s with a translation; write that to another file with -o", path)
 	}
-	text, err := unit.Convert(language)
+	text, err := file.Convert(language)
 	if err != nil {
 		return err
 	}
-	return c.emit(s, unit, text)
+	return c.emit(s, file.Program().Source, text)
 }

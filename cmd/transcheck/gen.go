@@ -16,10 +16,6 @@ import (
 	"transcheck/trans"
 )
 
-func init() {
-	register(groupTrust, "gen", "Write tests aimed at a compiler's version of a rule.", &genCmd{})
-}
-
 type genCmd struct {
 	Rules    string        `arg:"" predictor:"rules" help:"A .trans file, or a standard rule or strategy."`
 	Output   string        `short:"o" placeholder:"DIR" help:"Write the tests into DIR, and not to standard output."`
@@ -75,7 +71,8 @@ func (c *genCmd) Run(s *session) error {
 	bar := s.startProgress("generating")
 	options.Progress = bar.set
 	suite, err := campaign.Run(s.ctx, rules, options)
-	if bar.stop(); err != nil {
+	bar.stop()
+	if err != nil {
 		return err
 	}
 	kept, failures := suite.Tests, []campaign.Failure{}

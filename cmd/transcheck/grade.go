@@ -11,10 +11,6 @@ import (
 	"transcheck/internal/grade/report"
 )
 
-func init() {
-	register(groupOther, "grade", "Grade coursework: formulas, rules and optimised programs.", &gradeCmd{})
-}
-
 type gradeCmd struct {
 	Class  gradeClassCmd  `cmd:"" default:"withargs" help:"Grade submissions. The word may be left out."`
 	Init   gradeInitCmd   `cmd:"" help:"Write a starter assignment."`
@@ -73,7 +69,8 @@ func (c *gradeClassCmd) Run(s *session) error {
 			return exec.CommandContext(ctx, self, "grade", "worker", "--", c.Assignment)
 		},
 	})
-	if bar.stop(); err != nil {
+	bar.stop()
+	if err != nil {
 		return err
 	}
 	if err := errors.Join(c.save(s, grades), c.print(s, grades)); err != nil {

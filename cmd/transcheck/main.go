@@ -3,7 +3,7 @@
 //
 //	transcheck apply examples/reverse.trans examples/prog.ir
 //
-// This package holds flags and printing only. Each command is one file, which registers itself (command.go) and
+// This package holds flags and printing only. Each command is one file and a row of the table in command.go. It
 // talks to the outside through a session (session.go). docs/cli.md is the reference.
 package main
 

@@ -1,13 +1,12 @@
 package main
 
 import (
+	"cmp"
+
+	"transcheck"
 	"transcheck/internal/view"
 	"transcheck/trans"
 )
-
-func init() {
-	register(groupRules, "match", "List where rules hold, and why they do not elsewhere.", &matchCmd{})
-}
 
 type matchCmd struct {
 	ruleArgs
@@ -34,7 +33,7 @@ func (c *matchCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	unit, err := c.load(s, c.Prog)
+	file, err := c.load(s, c.Prog)
 	if err != nil {
 		return err
 	}
@@ -44,17 +43,27 @@ func (c *matchCmd) Run(s *session) error {
 		bar.stop()
 		return err
 	}
-	if options.CountOnly = c.Count && c.Draw == ""; !options.CountOnly {
+	options.CountOnly = c.Count && c.Draw == ""
+	if !options.CountOnly {
 		options.Explain = c.Explain
 	}
-	result, err := rules.Match(s.ctx, unit.Program, options)
+	result, err := rules.Match(s.ctx, file.Program(), options)
 	bar.stop()
 	if err != nil {
 		return c.stopped(s, err)
 	}
-	found := c.findings(s, unit.Program, result, rules)
+	found := c.findings(s, file.Program(), result, rules)
 	if err := c.draw(s, func() *view.Picture { return view.Matches(c.title("match"), found) }); err != nil {
 		return err
 	}
-	return s.printFindings(unit.Program, result, c.Count, c.JSON, true)
+	switch {
+	case c.Count:
+		err = c.printCount(s, result.Count)
+	case c.JSON:
+		err = transcheck.WriteMatchJSON(s.out, result)
+	default:
+		printMatches(s.out, file.Program(), result.Matches)
+		s.noteRefusals(file.Program(), result)
+	}
+	return cmp.Or[error](err, statusOf(result))
 }

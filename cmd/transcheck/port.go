@@ -18,10 +18,6 @@ import (
 	"transcheck/trans"
 )
 
-func init() {
-	register(groupOther, "port", "Translate x86-64 assembly to portable C.", &portCmd{})
-}
-
 type portCmd struct {
 	Files  []string `arg:"" optional:"" name:"file" help:"C files with inline assembly, and .s files."`
 	Write  bool     `short:"w" help:"Write each C file back, and for NAME.s write NAME.c."`

@@ -14,10 +14,6 @@ import (
 	"transcheck/trans"
 )
 
-func init() {
-	register(groupTrust, "prove", "Decide whether each rule is sound on every program.", &proveCmd{})
-}
-
 type proveCmd struct {
 	Rules    string `arg:"" predictor:"rules" help:"A .trans file, or a standard rule or strategy."`
 	Programs int    `placeholder:"N" help:"Test a rule that is not proved on N programs."`
@@ -57,7 +53,8 @@ func (c *proveCmd) Run(s *session) error {
 		Solver: solver, Seed: c.Seed, Features: gen.All, Programs: c.Programs, AlwaysProve: c.SMT != "",
 		SetPrefix: "--set ", Progress: bar.set,
 	})
-	if bar.stop(); err != nil {
+	bar.stop()
+	if err != nil {
 		return err
 	}
 	picture := func() *view.Picture { return view.Proofs("prove "+c.Rules, report) }

@@ -11,10 +11,6 @@ import (
 	"transcheck/trans/syntax"
 )
 
-func init() {
-	register(groupRules, "rules", "List the standard library, or print the source of a part of it.", &rulesCmd{})
-}
-
 type rulesCmd struct {
 	Name string `arg:"" optional:"" predictor:"standard" help:"A standard strategy, rule or macro."`
 	jsonFlag

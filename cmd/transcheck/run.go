@@ -9,13 +9,11 @@ import (
 	"strconv"
 	"strings"
 
-	"transcheck/internal/driver"
+	"transcheck"
 	"transcheck/ir"
 	"transcheck/ir/interp"
-	"transcheck/lang/bril"
+	"transcheck/lang"
 )
-
-func init() { register(groupPrograms, "run", "Interpret a program.", &runCmd{}) }
 
 type runCmd struct {
 	Prog    string   `arg:"" help:"The program, or - for standard input."`
@@ -44,48 +42,47 @@ func (c *runCmd) Run(s *session) error {
 	if c.Steps < 0 {
 		return errors.New("--steps cannot be negative")
 	}
-	unit, err := c.load(s, c.Prog)
+	file, err := c.load(s, c.Prog)
 	if err != nil {
 		return err
 	}
-	in, err := c.input(unit)
+	in, err := c.input(file)
 	if err != nil {
 		return err
 	}
-	if unit.Bril != nil {
-		return c.runBril(s, unit, in)
-	}
-	options, words := interp.Options{Steps: c.Steps}, newRunReader(s)
+	options := lang.RunOptions{Steps: c.Steps, Output: s.out, Record: c.JSON}
+	stdin := newWordReader(s)
 	if c.Input == "" {
-		options.Read = words.next
+		options.Read = stdin.next
+	}
+	run := file.Run(s.ctx, in, options)
+	if err := errors.Join(s.ctx.Err(), stdin.err, s.out.Flush()); err != nil {
+		return err
 	}
 	if !c.JSON {
-		options.Event = func(e interp.Event) bool { return runPrintEvent(s, e) }
-	}
-	result := interp.Compile(unit.Program).Run(s.ctx, in, options)
-	if err := errors.Join(s.ctx.Err(), words.err); err != nil {
+		noteEnd(s, file.Program().Source, run)
+	} else if err := s.printJSON(run.JSON); err != nil {
 		return err
 	}
-	if c.JSON {
-		err = s.printJSON(result)
-	} else if err = s.out.Flush(); err == nil {
-		runPrintEnd(s, unit.Program, in, result)
+	if c.Profile && run.Status == interp.OK {
+		s.notef("total_dyn_inst: %d", run.Steps)
 	}
-	if err != nil {
-		return err
-	}
-	return c.finish(s, result.Status, result.Steps)
+	return [...]status{interp.OK: exitOK, interp.Fault: exitNo, interp.Limit: exitUndecided}[run.Status]
 }
 
-// finish gives the exit status, and the profile of a run that ended well.
-func (c *runCmd) finish(s *session, ended interp.Status, steps int) error {
-	if ended != interp.OK {
-		return [...]status{interp.Fault: exitNo, interp.Limit: exitUndecided}[ended]
+// noteEnd shows the final values of a run, or why it stopped.
+func noteEnd(s *session, source *ir.Source, run *lang.Run) {
+	for _, line := range run.Finals {
+		s.notef("%s", line)
 	}
-	if c.Profile {
-		s.notef("total_dyn_inst: %d", steps)
+	if run.Status == interp.OK {
+		return
 	}
-	return nil
+	place := source.Name
+	if run.Line > 0 {
+		place = fmt.Sprintf("%s:%d", place, run.Line)
+	}
+	s.notef("%s: %s %s", s.colour.bold(place), s.colour.bad(run.Status.String()+":"), run.Cause)
 }
 
 // markNegatives puts a NUL, which no argument can hold, before each negative number, which kong would take for a flag.
@@ -99,19 +96,12 @@ func markNegatives(args []string) []string {
 	return args
 }
 
-func (c *runCmd) input(unit *driver.Unit) (*interp.Input, error) {
-	prog := unit.Program
+func (c *runCmd) input(file *transcheck.File) (*interp.Input, error) {
 	for i, arg := range c.Args {
 		c.Args[i] = strings.TrimPrefix(arg, "\x00")
 	}
-	if c.Input == "" && unit.Bril != nil {
-		return bril.ParseArgs(prog, c.Func, c.Args)
-	}
-	if c.Input == "" && unit.Input != nil {
-		return unit.Input(c.Func, c.Args)
-	}
 	if c.Input == "" {
-		return interp.ParseArgs(prog, c.Func, c.Args)
+		return file.Input(c.Func, c.Args)
 	}
 	if len(c.Args) > 0 {
 		return nil, errors.New("--input gives the arguments, so there can be none on the command line")
@@ -120,23 +110,23 @@ func (c *runCmd) input(unit *driver.Unit) (*interp.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return interp.ParseInput(source, prog)
+	return interp.ParseInput(source, file.Program())
 }
 
-// A runReader gives a run the words of standard input.
-type runReader struct {
+// A wordReader gives a run the words of standard input.
+type wordReader struct {
 	words *bufio.Scanner
 	count int
 	err   error
 }
 
-func newRunReader(s *session) *runReader {
-	r := &runReader{words: bufio.NewScanner(runPrompter{s})}
+func newWordReader(s *session) *wordReader {
+	r := &wordReader{words: bufio.NewScanner(promptingReader{s})}
 	r.words.Split(bufio.ScanWords)
 	return r
 }
 
-func (r *runReader) next(*ir.Type) (interp.Value, bool) {
+func (r *wordReader) next(*ir.Type) (interp.Value, bool) {
 	if !r.words.Scan() {
 		r.err = r.words.Err()
 		return interp.Value{}, false
@@ -149,60 +139,24 @@ func (r *runReader) next(*ir.Type) (interp.Value, bool) {
 	return v, ok
 }
 
-// A runPrompter shows what has been written before it waits for input, and stops waiting on Ctrl-C.
-type runPrompter struct{ *session }
+// A promptingReader shows what has been written before it waits for input, and stops waiting on Ctrl-C.
+type promptingReader struct{ s *session }
 
-func (p runPrompter) Read(buffer []byte) (int, error) {
-	if err := p.out.Flush(); err != nil {
+func (p promptingReader) Read(buffer []byte) (int, error) {
+	if err := p.s.out.Flush(); err != nil {
 		return 0, err
 	}
 	var n int
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		n, err = p.stdin.Read(buffer)
+		n, err = p.s.stdin.Read(buffer)
 		done <- err
 	}()
 	select {
 	case err := <-done:
 		return n, err
-	case <-p.ctx.Done():
+	case <-p.s.ctx.Done():
 		return 0, io.EOF
-	}
-}
-
-// runPrintEvent reports whether the output still takes more.
-func runPrintEvent(s *session, e interp.Event) bool {
-	if e.Node.Kind != ir.Write {
-		return true
-	}
-	_, err := s.out.Write(append(e.Value.Append(s.out.AvailableBuffer()), '\n'))
-	return err == nil
-}
-
-func runPrintStop(s *session, prog *ir.Program, line int32, ended interp.Status, cause string) {
-	place := prog.Source.Name
-	if line > 0 {
-		place = fmt.Sprintf("%s:%d", place, line)
-	}
-	s.notef("%s: %s %s", s.colour.bold(place), s.colour.bad(ended.String()+":"), cause)
-}
-
-func runPrintEnd(s *session, prog *ir.Program, in *interp.Input, result *interp.Result) {
-	if result.Status != interp.OK {
-		var line int32
-		if result.Node != nil {
-			line = result.Node.Line
-		}
-		runPrintStop(s, prog, line, result.Status, result.Cause)
-		return
-	}
-	for i, array := range result.Arrays {
-		if v := in.Func.Params[i]; v.Type.Kind == ir.Array {
-			s.notef("%s = %s", v.Name, array.Text(v.Type))
-		}
-	}
-	if result.Value.Type != nil {
-		s.notef("result = %s", result.Value)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"golang.org/x/term"
+
+	"transcheck/internal/jsonout"
 )
 
 // A session is what a command knows of the outside.
@@ -30,7 +32,7 @@ func (s *session) notef(format string, args ...any) {
 
 // printJSON prints v as the one object of --json.
 func (s *session) printJSON(v any) error {
-	encoded, err := marshal(v)
+	encoded, err := jsonout.Marshal(v)
 	s.out.Write(append(encoded, '\n'))
 	return err
 }

@@ -8,13 +8,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"transcheck"
 	"transcheck/equiv"
-	"transcheck/internal/driver"
 	"transcheck/ir"
 	"transcheck/ir/interp"
-	"transcheck/lang/bril"
+	"transcheck/lang"
 )
 
 // Limits on the original's run of one input.
@@ -28,7 +27,7 @@ const (
 // steps. It counts them on inputs that the student has not seen.
 type programJudge struct {
 	*Task
-	original, reference *driver.Unit
+	original, reference *transcheck.File
 	cases               []*testCase
 	before, target      int // the steps of the original and of the reference
 }
@@ -49,16 +48,17 @@ func newProgramJudge(t *Task) (_ judge, err error) {
 		return nil, err
 	}
 	return j, t.eachGiven(func(source *ir.Source, isHidden bool) error {
-		in, err := interp.ParseInput(source, j.original.Program)
+		in, err := interp.ParseInput(source, j.original.Program())
 		c := &testCase{input: in, scored: isHidden}
-		if j.cases = append(j.cases, c); isHidden {
+		if isHidden {
 			c.name = source.Name
 		}
+		j.cases = append(j.cases, c)
 		return err
 	})
 }
 
-func (j *programJudge) readOwn(name string) (*driver.Unit, error) {
+func (j *programJudge) readOwn(name string) (*transcheck.File, error) {
 	file, err := j.open(name)
 	if err != nil {
 		return nil, err
@@ -67,23 +67,45 @@ func (j *programJudge) readOwn(name string) (*driver.Unit, error) {
 }
 
 // read takes a program in the original's language, since steps of different languages do not compare.
-func (j *programJudge) read(file *answer) (*driver.Unit, error) {
+func (j *programJudge) read(file *answer) (*transcheck.File, error) {
 	source := *file.Source
 	source.Name = filepath.Base(source.Name)
-	if extension := strings.ToLower(filepath.Ext(source.Name)); extension == ".c" || extension == ".h" {
-		if err := checkIncludes(&source); err != nil {
-			return nil, err
-		}
+	read, err := transcheck.Parse(&source, transcheck.LoadOptions{Options: lang.Options{StandAlone: true}})
+	if err == nil && j.original != nil && read.Language != j.original.Language {
+		err = fmt.Errorf("%s is not in the language of %s", source.Name, filepath.Base(j.Original))
 	}
-	unit, err := driver.Parse(&source, driver.LoadOptions{})
-	if err == nil && j.original != nil && unit.Language != j.original.Language {
-		err = fmt.Errorf("%s is not in the language of %s", source.Name, j.original.Path)
+	return read, err
+}
+
+// A candidate is a program to score: a file, or a mutant of one.
+type candidate struct {
+	graphs *ir.Program
+	native lang.File // if the language has a machine of its own, what that runs
+}
+
+func candidateOf(file *transcheck.File) candidate {
+	c := candidate{graphs: file.Program()}
+	if file.Language.OwnMachine {
+		c.native = file.File
 	}
-	return unit, err
+	return c
+}
+
+// rewritten returns the candidate with other graphs.
+func (c candidate) rewritten(graphs *ir.Program) (candidate, error) {
+	if c.native == nil {
+		return candidate{graphs: graphs}, nil
+	}
+	written, err := c.native.Write(graphs, nil)
+	if err != nil {
+		return candidate{}, err
+	}
+	native, err := c.native.ReadBack(written)
+	return candidate{graphs, native}, err
 }
 
 func (j *programJudge) prepare(ctx context.Context) error {
-	prog := j.original.Program
+	prog := j.original.Program()
 	prog.Source.Name = "the original"
 	machine, given := interp.Compile(prog), slices.Clone(j.cases)
 	j.cases = nil // those that may be shown come first
@@ -102,8 +124,8 @@ func (j *programJudge) prepare(ctx context.Context) error {
 		}
 	}
 	var fault *verdict
-	j.before, _ = j.steps(ctx, j.original)
-	if j.target, fault = j.steps(ctx, j.reference); fault != nil {
+	j.before, _ = j.steps(ctx, candidateOf(j.original))
+	if j.target, fault = j.steps(ctx, candidateOf(j.reference)); fault != nil {
 		return fmt.Errorf("the reference earns nothing: %s", fault.summary)
 	}
 	if j.target >= j.before {
@@ -113,29 +135,29 @@ func (j *programJudge) prepare(ctx context.Context) error {
 }
 
 func (j *programJudge) judge(ctx context.Context, file *answer) *verdict {
-	unit, err := j.read(file)
+	read, err := j.read(file)
 	if err != nil {
 		return unreadable(err)
 	}
-	return j.score(ctx, unit)
+	return j.score(ctx, candidateOf(read))
 }
 
-func (j *programJudge) score(ctx context.Context, unit *driver.Unit) *verdict {
-	tested, err := equiv.Test(ctx, j.original.Program, unit.Program, equiv.Options{Seed: j.assignment.Seed, Thorough: true})
+func (j *programJudge) score(ctx context.Context, program candidate) *verdict {
+	tested, err := equiv.Test(ctx, j.original.Program(), program.graphs, equiv.Options{Seed: j.assignment.Seed, Thorough: true})
 	if err != nil {
-		return j.incomparable(unit, err)
+		return j.incomparable(program, err)
 	}
 	if d := tested.Difference; d != nil {
 		return differs(append([]string{"input: " + d.Input.String()}, d.Lines()...)...)
 	}
-	if unit.Bril != nil {
-		if err := j.original.Bril.Confirm(ctx, j.original.Program, unit.Bril, j.assignment.Seed); err != nil {
+	if program.native != nil {
+		if err := j.original.Confirm(ctx, program.native, j.assignment.Seed); err != nil {
 			return differs(err.Error())
 		}
 	}
-	steps, fault := j.steps(ctx, unit)
+	steps, fault := j.steps(ctx, program)
 	if fault == nil {
-		fault = j.readsUnset(ctx, unit)
+		fault = j.readsUnset(ctx, program)
 	}
 	if fault != nil {
 		return fault
@@ -148,12 +170,12 @@ func (j *programJudge) score(ctx context.Context, unit *driver.Unit) *verdict {
 	return v
 }
 
-// incomparable returns the verdict on a program whose functions are not the original's. In C, a global or a static
-// variable is a further parameter, so an answer that has one of its own may be right all the same.
-func (j *programJudge) incomparable(unit *driver.Unit, err error) *verdict {
+// incomparable returns the verdict on a program whose functions are not the original's. Where a global or a static
+// variable is a further parameter, an answer that has one of its own may be right all the same.
+func (j *programJudge) incomparable(program candidate, err error) *verdict {
 	v := unreadable(err)
-	isAbsent := func(fn *ir.Func) bool { return unit.Program.Func(fn.Name) == nil }
-	if j.original.Language.Name == "c" && !slices.ContainsFunc(j.original.Program.Funcs, isAbsent) {
+	isAbsent := func(fn *ir.Func) bool { return program.graphs.Func(fn.Name) == nil }
+	if j.original.Language.GlobalsAreParams && !slices.ContainsFunc(j.original.Program().Funcs, isAbsent) {
 		v.status, v.details = Review, append(v.details, "global and static variables count as parameters")
 	}
 	return v
@@ -163,21 +185,21 @@ func differs(details ...string) *verdict {
 	return earned(0, "incorrect: it does not do what the original does", details...)
 }
 
-// steps runs a program on each case, and adds up the steps of those that are scored. For Bril they are its instructions.
-func (j *programJudge) steps(ctx context.Context, unit *driver.Unit) (sum int, fault *verdict) {
-	machine := interp.Compile(unit.Program)
+// steps runs a program on each case, and adds up the steps of those that are scored. They are the language's own.
+func (j *programJudge) steps(ctx context.Context, program candidate) (sum int, fault *verdict) {
+	machine := interp.Compile(program.graphs)
 	for _, c := range j.cases {
-		if unit.Program.Func(c.input.Func.Name) == nil {
+		if program.graphs.Func(c.input.Func.Name) == nil {
 			return 0, differs("it has no function " + c.input.Func.Name)
 		}
 		got := machine.Run(ctx, c.input, interp.Options{Steps: slack(c.want.Steps), Cells: 2 * maxCells})
 		if fault := c.compare(got); fault != nil {
 			return 0, fault
 		}
-		if c.scored && unit.Bril != nil {
-			options := bril.RunOptions{Steps: 2 * slack(c.want.Steps), Cells: maxCells}
-			run := bril.NewMachine(unit.Bril).Run(ctx, c.input, options)
-			if got.Steps = run.Steps; run.Status != interp.OK && unit != j.original {
+		if c.scored && program.native != nil {
+			run := program.native.Run(ctx, c.input, lang.RunOptions{Steps: 2 * slack(c.want.Steps), Cells: maxCells})
+			got.Steps = run.Steps
+			if run.Status != interp.OK && program.native != j.original.File {
 				return 0, c.about(differs(run.Cause))
 			}
 		}
@@ -226,20 +248,19 @@ func (c *testCase) about(v *verdict) *verdict {
 func (j *programJudge) check(ctx context.Context) (*verdict, []Mutant) {
 	const most = 12
 	none := func() *flaw { return nil }
-	mutants := []Mutant{j.mutant("as the original is", j.score(ctx, j.original), none)}
-	for i, fn := range j.reference.Program.Funcs {
+	mutants := []Mutant{j.mutant("as the original is", j.score(ctx, candidateOf(j.original)), none)}
+	for i, fn := range j.reference.Program().Funcs {
 		for n := range fn.All() {
 			if n.Kind != ir.Assign && n.Kind != ir.Write || len(mutants) > most {
 				continue
 			}
-			unit, err := driver.Unit{Language: j.reference.Language, Program: j.reference.Program.Clone()}, error(nil)
-			if unit.Program.Funcs[i].Nodes[n.ID].Stmt = (ir.Stmt{Kind: ir.Skip}); j.reference.Bril != nil {
-				unit.Bril, err = j.reference.Bril.Emit(unit.Program)
-			}
+			graphs := j.reference.Program().Clone()
+			graphs.Funcs[i].Nodes[n.ID].Stmt = ir.Stmt{Kind: ir.Skip}
+			mutated, err := candidateOf(j.reference).rewritten(graphs)
 			if cmp.Or(err, ctx.Err()) == nil {
-				mutants = append(mutants, j.mutant("without "+place(fn, n), j.score(ctx, &unit), none))
+				mutants = append(mutants, j.mutant("without "+place(fn, n), j.score(ctx, mutated), none))
 			}
 		}
 	}
-	return j.score(ctx, j.reference), mutants
+	return j.score(ctx, candidateOf(j.reference)), mutants
 }

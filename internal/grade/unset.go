@@ -3,17 +3,16 @@ package grade
 import (
 	"context"
 
-	"transcheck/internal/driver"
 	"transcheck/ir"
 )
 
-// readsUnset returns the verdict on C whose result depends on a variable that it has not set, or nil. The interpreter
-// starts every variable at zero, and so would forgive a missing `= 0` that a compiler does not.
-func (j *programJudge) readsUnset(ctx context.Context, unit *driver.Unit) *verdict {
-	if unit.Language.Name != "c" {
+// readsUnset returns the verdict on a program whose result depends on a variable that it has not set, or nil. The
+// interpreter starts every variable at zero, and so would forgive a missing `= 0` that a compiler does not.
+func (j *programJudge) readsUnset(ctx context.Context, program candidate) *verdict {
+	if !j.original.Language.UnsetIsJunk {
 		return nil
 	}
-	if _, fault := j.steps(ctx, &driver.Unit{Program: withJunk(unit.Program)}); fault != nil {
+	if _, fault := j.steps(ctx, candidate{graphs: withJunk(program.graphs)}); fault != nil {
 		return earned(0, "incorrect: what it does depends on a variable that it reads before setting")
 	}
 	return nil

@@ -1,7 +1,8 @@
-// Package words puts numbers into the English of messages.
+// Package words puts numbers and values into the words of messages.
 package words
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -17,4 +18,13 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// Strings returns the text of each item.
+func Strings[T fmt.Stringer](items []T) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = item.String()
+	}
+	return texts
 }

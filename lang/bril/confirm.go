@@ -8,6 +8,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
+	"transcheck/lang"
 )
 
 // The work that Confirm may do.
@@ -18,21 +19,17 @@ const (
 	confirmBudget = 2_000_000
 )
 
-// A Mismatch is an input on which a function ends well, and its new version does not do as it does.
-type Mismatch struct {
-	Input *interp.Input
-	Cause string
-	err   *ir.Error
+// Confirm runs the file and a new version of it on generated inputs under Bril's own rules. Those forbid what a graph
+// may do, so that comparing graphs cannot see it: leaving memory unfreed, and reading what was never set.
+func (f *file) Confirm(ctx context.Context, version lang.File, seed uint64) error {
+	if other, isBril := version.(*file); isBril {
+		return f.written.confirm(ctx, f.Of, other.written, seed)
+	}
+	return nil
 }
 
-func (m *Mismatch) Error() string { return m.err.Error() }
-
-func (m *Mismatch) Unwrap() error { return m.err }
-
-// Confirm runs p and a new version of it on generated inputs under Bril's own rules. Those forbid what a graph may do,
-// so that comparing graphs cannot see it: leaving memory unfreed, and reading what was never set. The error is a
-// *Mismatch, or the context's. Graphs is what p.Lower gave.
-func (p *Program) Confirm(ctx context.Context, graphs *ir.Program, version *Program, seed uint64) error {
+// confirm does the work of Confirm. graphs is what p.Lower gave.
+func (p *Program) confirm(ctx context.Context, graphs *ir.Program, version *Program, seed uint64) error {
 	before, after := NewMachine(p), NewMachine(version)
 	sameType := func(a, b variable) bool { return a.typ.Same(b.typ) }
 	for i, f := range p.funcs {
@@ -44,29 +41,30 @@ func (p *Program) Confirm(ctx context.Context, graphs *ir.Program, version *Prog
 		for runs := 0; runs < confirmRuns && budget > 0 && ctx.Err() == nil; runs++ {
 			in, _ := generator.Next()
 			want := observe(ctx, before, i, in, min(confirmSteps, budget))
-			if budget -= want.Steps; want.Status != interp.OK {
+			budget -= want.Steps
+			if want.Status != interp.OK {
 				continue
 			}
 			if cause := observe(ctx, after, j, in, 10*confirmSteps).differs(want); cause != "" {
-				return &Mismatch{in, cause, p.source.Errorf(f.pos, "as Bril, the new @%s goes wrong on %s: %s", f.name, in, cause)}
+				placed := p.source.Errorf(f.pos, "as Bril, the new @%s goes wrong on %s: %s", f.name, in, cause)
+				return &lang.Mismatch{Input: in, Cause: cause, Err: placed}
 			}
 		}
 	}
 	return ctx.Err()
 }
 
-// BeyondGraphs names a way in which a lowered function might break Bril's rules though its graph is proved correct,
-// or returns "".
-func BeyondGraphs(ctx context.Context, f *ir.Func) string {
+func (*file) Unchecked(ctx context.Context, f *ir.Func) string {
+	const demanded = ", as Bril demands"
 	if slices.ContainsFunc(f.Vars, func(v *ir.Var) bool { return v.Type.Kind == ir.Pointer }) {
-		return "that it frees its memory and loads only what was stored"
+		return "that it frees its memory and loads only what was stored" + demanded
 	}
 	if unset, err := analyses.ReadUnset(ctx, f); err != nil || len(unset) > 0 {
-		return "that it sets each variable before reading it"
+		return "that it sets each variable before reading it" + demanded
 	}
 	for n := range f.Preds(f.Exit) {
 		if f.Result != nil && n.Kind != ir.Return {
-			return "that it always returns a value"
+			return "that it always returns a value" + demanded
 		}
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/lang"
 	"transcheck/lang/bril"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -58,4 +59,10 @@ func apply(t *testing.T, rules string, prog *ir.Program) *ir.Program {
 		rules = "strategy main = " + rules
 	}
 	return must(must(trans.Parse(source(rules), syntax.Options{})).Apply(t.Context(), prog, trans.Options{})).Program
+}
+
+// confirm holds a new version of p to Bril's own rules.
+func confirm(t *testing.T, p, version *bril.Program) error {
+	file := must(bril.Language.Read(source(brilText(p)), lang.Options{}))
+	return file.Confirm(t.Context(), must(file.ReadBack(must(version.Text()))), 1)
 }

@@ -9,6 +9,7 @@ import (
 
 	"transcheck/ir"
 	"transcheck/ir/text"
+	"transcheck/lang"
 	"transcheck/lang/bril"
 )
 
@@ -25,7 +26,7 @@ func TestBadText(t *testing.T) {
 		"@f { x: int = get; }":                  "1:15: `get` belongs to Bril's SSA extension",
 		"@f { speculate; }":                     "1:6: `speculate` belongs to Bril's speculation extension",
 		`from "a.bril" import @f;`:              "1:1: `from` belongs to Bril's import extension",
-		`{"functions": []}`:                     "1:1: expected a function such as `@main`; for Bril's JSON, give",
+		`{"functions": []}`:                     "1:1: expected a function such as `@main`, but this looks like Bril's JSON",
 		"@f { prnt; }":                          "1:6: unknown operation \"prnt\"; did you mean `print`?",
 		"@f { print x; }":                       "1:6: the variable `x` is never defined",
 		"@f { jmp .lop; .loop: }":               "1:6: no label is called .lop; did you mean `loop`?",
@@ -92,30 +93,30 @@ func TestNameThatOnlyJSONCanSpell(t *testing.T) {
 }
 
 // fuzz asks that what a reader refuses has a position, and that what it accepts can be written in every way.
-func fuzz(f *testing.F, read func(*ir.Source) (*bril.Program, error), write func(*bril.Program) ([]byte, error)) {
+func fuzz(f *testing.F, language *lang.Language) {
 	for _, file := range programs() {
-		f.Add(string(must(write(parse(string(file.Data))))))
+		f.Add(string(must(must(bril.Language.Read(source(string(file.Data)), lang.Options{})).Convert(language))))
 	}
 	f.Fuzz(func(t *testing.T, input string) {
-		p, err := read(source(input))
+		file, err := language.Read(source(input), lang.Options{})
 		if err != nil {
 			if _, placed := errors.AsType[*ir.Error](err); !placed {
 				t.Fatal(err)
 			}
 			return
 		}
-		once := string(must(write(p)))
-		if twice := string(must(write(must(read(source(once)))))); twice != once {
+		once := must(file.Convert(language))
+		if twice := must(must(file.ReadBack(once)).Convert(language)); string(twice) != string(once) {
 			t.Fatalf("%s\nis written again as\n%s", once, twice)
 		}
-		must(text.Parse(source(string(text.Format(p.Lower())))))
-		emitted := must(read(source(string(must(write(must(p.Emit(p.Lower()))))))))
-		if err := p.Confirm(t.Context(), p.Lower(), emitted, 1); err != nil {
+		must(text.Parse(source(string(must(file.Convert(lang.IR))))))
+		emitted := must(file.ReadBack(must(file.Write(file.Program().Clone(), nil))))
+		if err := file.Confirm(t.Context(), emitted, 1); err != nil {
 			t.Fatal(err)
 		}
 	})
 }
 
-func FuzzParseText(f *testing.F) { fuzz(f, bril.ParseText, (*bril.Program).Text) }
+func FuzzParseText(f *testing.F) { fuzz(f, bril.Language) }
 
-func FuzzParseJSON(f *testing.F) { fuzz(f, bril.ParseJSON, (*bril.Program).JSON) }
+func FuzzParseJSON(f *testing.F) { fuzz(f, bril.JSONLanguage) }

@@ -42,7 +42,7 @@ func TestRuns(t *testing.T) {
 					t.Errorf("%s, it gives\n%s%s", name, transcript(got, end), brilText(made))
 				}
 			}
-			if err := p.Confirm(t.Context(), p.Lower(), optimized, 1); err != nil {
+			if err := confirm(t, p, optimized); err != nil {
 				t.Error(err)
 			}
 		})
@@ -71,7 +71,7 @@ func TestConfirmSeesWhatGraphsAllow(t *testing.T) {
 		"rule r(n: node, p: var)\n n: free p => skip":     "never freed",
 		"rule r(n: node, p, v: var)\n n: *p := v => skip": "nothing was stored",
 	} {
-		err := p.Confirm(t.Context(), p.Lower(), must(p.Emit(apply(t, rule, p.Lower()))), 1)
+		err := confirm(t, p, must(p.Emit(apply(t, rule, p.Lower()))))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", rule, err, want)
 		}

@@ -18,16 +18,19 @@ func AppendLine(b []byte, values []interp.Value) []byte {
 		if i > 0 {
 			b = append(b, ' ')
 		}
-		switch v.Type {
-		case charType:
-			b = utf8.AppendRune(b, rune(v.Bits))
-		case floatType:
-			b = append(b, floatText(v.Float())...)
-		default:
-			b = v.Append(b)
-		}
+		b = appendValue(b, v)
 	}
 	return append(b, '\n')
+}
+
+func appendValue(b []byte, v interp.Value) []byte {
+	switch v.Type {
+	case charType:
+		return utf8.AppendRune(b, rune(v.Bits))
+	case floatType:
+		return append(b, floatText(v.Float())...)
+	}
+	return v.Append(b)
 }
 
 // Bril's interpreter gives a float an exponent if |log10 |v|| >= 10. JavaScript's logarithm first rounds to that here.
@@ -92,8 +95,8 @@ func (in *instr) setWord(word string) error {
 	return in.setNumber(word)
 }
 
-// JSONValue returns what encoding/json should write for a value: a character as a string, and no value as null.
-func JSONValue(v interp.Value) any {
+// jsonValue returns what encoding/json should write for a value: a character as a string, and no value as null.
+func jsonValue(v interp.Value) any {
 	switch v.Type {
 	case nil:
 		return nil

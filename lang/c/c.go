@@ -1,8 +1,8 @@
 // Package c reads numeric C99 as a program, and writes a rewritten program back into the text that it came from.
 //
-//	file, err := c.Read(source, c.Options{Include: []string{"utilities"}})
-//	result, err := rules.Apply(ctx, file.Program, trans.Options{})
-//	text, err := file.Rewrite(result.Program, nil)
+//	file, err := c.Language.Read(source, lang.Options{Include: []string{"utilities"}})
+//	result, err := rules.Apply(ctx, file.Program(), trans.Options{})
+//	text, err := file.Write(result.Program, transcheck.Changes(result.Rewrites))
 //
 // What has no model (a struct, `volatile`, a call to a function that the file does not define) is read as a call
 // to an opaque function, and blocks only the loops that hold it. Types are those of x86-64 Linux. No C compiler is
@@ -15,29 +15,32 @@ import (
 
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/lang"
 	"transcheck/lang/c/internal/emit"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/rewrite"
 	"transcheck/lang/c/internal/tree"
-	"transcheck/trans"
 )
 
-// Options say how to read a file.
-type Options struct {
-	Include       []string // where to look for headers, before the built-in ones
-	Define        []string // each NAME or NAME=TEXT
-	AssumeNoAlias bool     // no two arrays overlap, as if every pointer were `restrict`
+// Language is C.
+var Language = &lang.Language{
+	Name: "c", Extensions: []string{".c", ".h"}, UnsetIsJunk: true, GlobalsAreParams: true,
+	Read: read, Format: Format,
 }
 
-// A File is a C file and the program that models it.
-type File struct {
-	Program *ir.Program
+// A file is a [lang.File] of C.
+type file struct {
+	lang.Graphs
 	unit    *lower.Unit
-	options Options
+	options lang.Options
 }
 
-// Read reads a C file. Its error is an [*ir.Error].
-func Read(source *ir.Source, options Options) (*File, error) {
+func read(source *ir.Source, options lang.Options) (lang.File, error) {
+	if options.StandAlone {
+		if err := checkIncludes(source); err != nil {
+			return nil, err
+		}
+	}
 	parsed, err := tree.Parse(source, options.Include, options.Define)
 	if err != nil {
 		return nil, err
@@ -46,27 +49,33 @@ func Read(source *ir.Source, options Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{Program: unit.Program, unit: unit, options: options}, nil
+	return &file{Graphs: lang.Graphs{Of: unit.Program}, unit: unit, options: options}, nil
 }
 
-// Input returns the input that calls a function with some arguments, written as for [interp.ParseArgs]. Extents
-// that C does not pass are those of the arrays given, and globals have their first values.
-func (f *File) Input(name string, words []string) (*interp.Input, error) {
-	return f.unit.Input(name, words)
+func (f *file) ReadBack(written []byte) (lang.File, error) {
+	source, err := ir.NewSource(f.Of.Source.Name, written)
+	if err != nil {
+		return nil, err
+	}
+	return read(source, f.options)
 }
 
-// Rewrite returns the file with the changes that some rewrites made to a copy of its program. If rewrites is nil,
-// any rule may have made them. The error, an [*ir.Error], says why the result cannot safely be written as C.
-func (f *File) Rewrite(after *ir.Program, rewrites []trans.Match) ([]byte, error) {
-	assumes := map[string]ir.Assumptions{}
-	for _, m := range rewrites {
-		assumes[m.Func.Name] |= m.Assumes
+// Input takes the extents that C does not pass from the arrays given, and gives globals their first values.
+func (f *file) Input(name string, args []string) (*interp.Input, error) {
+	return f.unit.Input(name, args)
+}
+
+// Write edits only what changed. What the changes assume of arrays is tested at run time, or the result is refused.
+func (f *file) Write(after *ir.Program, changes []lang.Change) ([]byte, error) {
+	assumed := map[string]ir.Assumptions{}
+	for _, change := range changes {
+		assumed[change.Func.Name] |= change.Assumes
 	}
 	text, err := rewrite.Text(f.unit, after, func(fn *ir.Func) rewrite.Reliance {
-		switch {
-		case rewrites == nil || assumes[fn.Name].Has(ir.ArraysApartThroughout):
+		switch assumes, listed := assumed[fn.Name]; {
+		case !listed || assumes.Has(ir.ArraysApartThroughout):
 			return rewrite.Anywhere
-		case assumes[fn.Name].Has(ir.ArraysApart):
+		case assumes.Has(ir.ArraysApart):
 			return rewrite.InLoops
 		}
 		return rewrite.NotAtAll
@@ -77,14 +86,14 @@ func (f *File) Rewrite(after *ir.Program, rewrites []trans.Match) ([]byte, error
 	if err := f.checkReadable(text); err != nil {
 		return nil, err
 	}
-	return f.Program.Source.Saved(text), nil
+	return f.Of.Source.Saved(text), nil
 }
 
 // checkReadable refuses a text that is not C, as when a local type is named outside its scope.
-func (f *File) checkReadable(text []byte) error {
-	source := f.Program.Source
+func (f *file) checkReadable(text []byte) error {
+	source := f.Of.Source
 	_, err := tree.Parse(&ir.Source{Name: source.Name, Text: text}, f.options.Include, f.options.Define)
-	if fault := (*ir.Error)(nil); errors.As(err, &fault) {
+	if fault, ok := errors.AsType[*ir.Error](err); ok {
 		same := 0
 		for same < min(len(text), len(source.Text)) && text[same] == source.Text[same] {
 			same++

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"transcheck"
 	"transcheck/ir"
 	"transcheck/ir/interp"
 	"transcheck/ir/text"
+	"transcheck/lang"
 	"transcheck/lang/c"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -21,13 +23,13 @@ var (
 	rounds    = flag.Uint64("rounds", 6, "how many random C functions each test makes")
 )
 
-func read(t testing.TB, text string, options c.Options) *c.File {
+func read(t testing.TB, text string, options lang.Options) lang.File {
 	t.Helper()
 	source, err := ir.NewSource("test.c", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := c.Read(source, options)
+	file, err := c.Language.Read(source, options)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
@@ -48,16 +50,16 @@ func rulesOf(t testing.TB, text string) *trans.Rules {
 }
 
 // apply returns the rewritten text, or "" if nothing matched.
-func apply(t testing.TB, file *c.File, rules *trans.Rules, options trans.Options) (string, error) {
+func apply(t testing.TB, file lang.File, rules *trans.Rules, options trans.Options) (string, error) {
 	t.Helper()
-	result, err := rules.Apply(t.Context(), file.Program, options)
+	result, err := rules.Apply(t.Context(), file.Program(), options)
 	if err != nil {
-		t.Fatalf("%v\n%s", err, file.Program.Source.Text)
+		t.Fatalf("%v\n%s", err, file.Program().Source.Text)
 	}
 	if result.Count == 0 {
 		return "", nil
 	}
-	text, err := file.Rewrite(result.Program, result.Rewrites)
+	text, err := file.Write(result.Program, transcheck.Changes(result.Rewrites))
 	return string(text), err
 }
 
@@ -75,12 +77,12 @@ func TestTheInterpreterReadsAsGCCDoes(t *testing.T) {
 		`, name, seed%7, seed%5, seed%4)
 	}
 	source += main + "}\n"
-	file := read(t, source, c.Options{})
+	file := read(t, source, lang.Options{})
 	in, err := file.Input("main", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, want := interp.Compile(file.Program).Run(t.Context(), in,
+	result, want := interp.Compile(file.Program()).Run(t.Context(), in,
 		interp.Options{}), strings.Fields(compileAndRun(t, source))
 	if result.Status != interp.OK || len(result.Events) != len(want) {
 		t.Fatalf("%d values of %d, then %s at %v", len(result.Events), len(want), result.Cause, result.Node)
@@ -92,8 +94,8 @@ func TestTheInterpreterReadsAsGCCDoes(t *testing.T) {
 			t.Fatalf("got %v, want %s, from\n%s", event.Value, want[i], randomFunction("f", 3*seed, false))
 		}
 	}
-	again, err := text.Parse(&ir.Source{Name: "test.ir", Text: text.Format(file.Program)})
-	if err != nil || string(text.Format(again)) != string(text.Format(file.Program)) {
+	again, err := text.Parse(&ir.Source{Name: "test.ir", Text: text.Format(file.Program())})
+	if err != nil || string(text.Format(again)) != string(text.Format(file.Program())) {
 		t.Errorf("the program does not load as .ir: %v", err)
 	}
 }
@@ -131,7 +133,7 @@ func TestRewritesKeepWhatGCCComputes(t *testing.T) {
 	refused := 0
 	for seed := *firstSeed; seed < *firstSeed+*rounds; seed++ {
 		old, random := randomFunction("f", seed, seed%2 == 0), rand.New(rand.NewPCG(seed, 2))
-		file, original := read(t, prelude+old, c.Options{}), fmt.Sprint("f", seed)
+		file, original := read(t, prelude+old, lang.Options{}), fmt.Sprint("f", seed)
 		functions.WriteString(strings.Replace(old, "f(", original+"(", 1))
 		pick := func(names []string) string { return names[random.IntN(len(names))] }
 		for i, names := range []string{pick(loopRules), pick(loopRules), pick(loopRules), pick(scalarRules), pick(scalarRules),

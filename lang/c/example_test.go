@@ -5,18 +5,20 @@ import (
 	"fmt"
 	"log"
 
+	"transcheck"
 	"transcheck/ir"
+	"transcheck/lang"
 	"transcheck/lang/c"
 	"transcheck/trans"
 )
 
 func Example() {
-	file, err := c.Read(&ir.Source{Name: "clear.c", Text: []byte(`#define N 64
+	file, err := c.Language.Read(&ir.Source{Name: "clear.c", Text: []byte(`#define N 64
 void clear(double a[N][N]) {
   for (int j = 0; j < N; j++)
     for (int i = 0; i < N; i++)
       a[i][j] = 0; // by columns
-}`)}, c.Options{})
+}`)}, lang.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -24,11 +26,11 @@ void clear(double a[N][N]) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := rules.Apply(context.Background(), file.Program, trans.Options{})
+	result, err := rules.Apply(context.Background(), file.Program(), trans.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	text, err := file.Rewrite(result.Program, result.Rewrites)
+	text, err := file.Write(result.Program, transcheck.Changes(result.Rewrites))
 	if err != nil {
 		log.Fatal(err)
 	}

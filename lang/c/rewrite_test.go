@@ -10,8 +10,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"transcheck"
 	"transcheck/ir"
 	"transcheck/ir/text"
+	"transcheck/lang"
 	"transcheck/lang/c"
 	"transcheck/trans"
 )
@@ -25,12 +27,12 @@ func outcome(t *testing.T, content, command string, rules map[string]string) str
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := c.Read(source, c.Options{AssumeNoAlias: strings.Contains(command, "no-alias")})
+	file, err := c.Language.Read(source, lang.Options{AssumeNoAlias: strings.Contains(command, "no-alias")})
 	if err != nil {
 		return err.Error() + "\n"
 	}
 	if words[0] == "ir" {
-		return string(text.Format(file.Program))
+		return string(text.Format(file.Program()))
 	}
 	options := trans.Options{}
 	if _, size, ok := strings.Cut(command, "size="); ok {
@@ -133,15 +135,15 @@ func FuzzRead(f *testing.F) {
 		if strings.Contains(source, "include") {
 			return // it could name any file
 		}
-		file, err := c.Read(&ir.Source{Name: "fuzz.c", Text: []byte(source)}, c.Options{})
+		file, err := c.Language.Read(&ir.Source{Name: "fuzz.c", Text: []byte(source)}, lang.Options{})
 		if err != nil {
 			return
 		}
-		if _, err := text.Parse(&ir.Source{Name: "fuzz.ir", Text: text.Format(file.Program)}); err != nil {
-			t.Fatalf("%v\n%s", err, text.Format(file.Program))
+		if _, err := text.Parse(&ir.Source{Name: "fuzz.ir", Text: text.Format(file.Program())}); err != nil {
+			t.Fatalf("%v\n%s", err, text.Format(file.Program()))
 		}
-		if result, err := rules.Apply(t.Context(), file.Program, trans.Options{}); err == nil {
-			_, _ = file.Rewrite(result.Program, result.Rewrites) // it may refuse, but not panic
+		if result, err := rules.Apply(t.Context(), file.Program(), trans.Options{}); err == nil {
+			_, _ = file.Write(result.Program, transcheck.Changes(result.Rewrites)) // it may refuse, but not panic
 		}
 	})
 }

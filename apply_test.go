@@ -1,4 +1,4 @@
-package driver_test
+package transcheck_test
 
 import (
 	"context"
@@ -6,15 +6,15 @@ import (
 	"log"
 	"testing"
 
+	"transcheck"
 	"transcheck/equiv"
-	"transcheck/internal/driver"
 	"transcheck/ir"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
 
 func ExampleApply() {
-	unit, err := driver.Parse(&ir.Source{Name: "p.ir", Text: []byte("a := 2\nwrite a\n")}, driver.LoadOptions{})
+	file, err := transcheck.Parse(&ir.Source{Name: "p.ir", Text: []byte("a := 2\nwrite a\n")}, transcheck.LoadOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -22,7 +22,7 @@ func ExampleApply() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	outcome, err := driver.Apply(context.Background(), rules, unit, driver.Options{})
+	outcome, err := transcheck.Apply(context.Background(), rules, file, transcheck.ApplyOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -44,11 +44,11 @@ func TestAWrongResultHasNoText(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		unit, err := driver.Parse(&ir.Source{Name: "p.ir", Text: []byte(c.program)}, driver.LoadOptions{})
+		file, err := transcheck.Parse(&ir.Source{Name: "p.ir", Text: []byte(c.program)}, transcheck.LoadOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		outcome, err := driver.Apply(t.Context(), rules, unit, driver.Options{})
+		outcome, err := transcheck.Apply(t.Context(), rules, file, transcheck.ApplyOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,155 @@
+package transcheck
+
+import (
+	"transcheck/depend"
+	"transcheck/internal/words"
+	"transcheck/ir"
+)
+
+// Deps is the JSON shape of the loops and dependences of some functions.
+type Deps struct {
+	Loops       []Loop       `json:"loops"`
+	Bands       []Band       `json:"bands"`
+	Dependences []Dependence `json:"dependences"`
+}
+
+// A Loop is named by its head, the node that its back edges lead to.
+type Loop struct {
+	Func       string           `json:"func"`
+	Head       string           `json:"head"`
+	Line       int32            `json:"line"`
+	Parent     string           `json:"parent,omitempty"`
+	Index      string           `json:"index,omitempty"`
+	Induction  map[string]int64 `json:"induction"` // the step of each induction variable
+	Parallel   bool             `json:"parallel"`
+	Reductions []string         `json:"reductions,omitempty"`
+	Blocker    *Dependence      `json:"blocker,omitempty"` // why the loop is not parallel
+}
+
+// A Band is a nest of loops that may be put in any order.
+type Band struct {
+	Func  string   `json:"func"`
+	Heads []string `json:"heads"`
+}
+
+// A Dependence is two references that touch the same memory in an order that matters. From runs first.
+type Dependence struct {
+	Func      string   `json:"func"`
+	Through   string   `json:"through"`
+	Array     string   `json:"array,omitempty"`
+	Variable  string   `json:"variable,omitempty"`
+	Kind      string   `json:"kind"`
+	From      string   `json:"from"`
+	To        string   `json:"to"`
+	FromRef   string   `json:"from_ref"`
+	ToRef     string   `json:"to_ref"`
+	Direction []string `json:"direction"`
+	Distance  []*int64 `json:"distance"` // nil where it varies
+	Exact     bool     `json:"exact"`    // false if it could only not be ruled out
+	Reduction bool     `json:"reduction,omitempty"`
+	Remark    string   `json:"remark,omitempty"`
+	Witness   *Witness `json:"witness"`
+}
+
+// A Witness is a pair of iterations that have a dependence: the indices of all loops around each statement.
+type Witness struct {
+	Params map[string]any `json:"params"`
+	From   []int64        `json:"from"`
+	To     []int64        `json:"to"`
+}
+
+// NewDeps returns what [depend.List] found, in the shape of its JSON.
+func NewDeps(reports []*depend.Report) Deps {
+	all := Deps{Loops: []Loop{}, Bands: []Band{}, Dependences: []Dependence{}}
+	for _, r := range reports {
+		for _, l := range r.Loops {
+			all.Loops = append(all.Loops, newLoop(r.Func, l))
+		}
+		for _, band := range r.Bands {
+			made := Band{Func: r.Func.Name}
+			for _, l := range band {
+				made.Heads = append(made.Heads, l.Head.Name())
+			}
+			all.Bands = append(all.Bands, made)
+		}
+		for _, d := range r.Dependences {
+			all.Dependences = append(all.Dependences, newDependence(r.Func, d))
+		}
+	}
+	return all
+}
+
+func newLoop(f *ir.Func, l *depend.LoopReport) Loop {
+	made := Loop{
+		Func: f.Name, Head: l.Head.Name(), Line: l.Head.Line, Induction: map[string]int64{},
+		Parallel: l.Blocker == nil, Reductions: words.Strings(l.Reductions),
+	}
+	if l.Parent != nil {
+		made.Parent = l.Parent.Head.Name()
+	}
+	if l.Index != nil {
+		made.Index = l.Index.Name
+	}
+	for _, v := range l.Inductions {
+		made.Induction[v.Var.Name] = v.Step
+	}
+	if l.Blocker != nil {
+		made.Blocker = new(newDependence(f, l.Blocker))
+	}
+	return made
+}
+
+func newDependence(f *ir.Func, d *depend.Dependence) Dependence {
+	made := Dependence{
+		Func: f.Name, Through: d.Medium.String(), Kind: d.Kind.String(), From: d.From.Name(), To: d.To.Name(),
+		Direction: words.Strings(d.Direction), Distance: make([]*int64, len(d.Direction)),
+		Exact: d.Exact, Reduction: d.Reduction, Remark: d.Remark(),
+	}
+	made.FromRef, made.ToRef = d.Names()
+	switch d.Medium {
+	case depend.Element:
+		made.Array = d.Var.Name
+	case depend.Scalar:
+		made.Variable = d.Var.Name
+	}
+	for k, distance := range d.Distance() {
+		if distance.Fixed {
+			made.Distance[k] = new(distance.Value)
+		}
+	}
+	if w := d.Witness(); w != nil {
+		made.Witness = &Witness{Params: witnessParams(f, w), From: numbers(w.From), To: numbers(w.To)}
+	}
+	return made
+}
+
+// witnessParams gives every scalar parameter a value, so that a witness is a whole input but for its arrays.
+func witnessParams(f *ir.Func, w *depend.Witness) map[string]any {
+	params := map[string]any{}
+	for _, p := range f.Params {
+		switch p.Type.Kind {
+		case ir.Array:
+		case ir.Pointer:
+			params[p.Name] = nil
+		case ir.Bool:
+			params[p.Name] = false
+		default:
+			params[p.Name] = 0
+		}
+	}
+	for _, v := range w.Params {
+		params[v.Var.Name] = v.Value
+		if v.Var.Type == ir.BoolType {
+			params[v.Var.Name] = v.Value != 0
+		}
+	}
+	return params
+}
+
+func numbers(values []depend.Value) []int64 {
+	list := make([]int64, len(values))
+	for k, v := range values {
+		list[k] = v.Value
+	}
+	return list
+}

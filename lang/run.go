@@ -1,0 +1,72 @@
+package lang
+
+import (
+	"bufio"
+	"context"
+
+	"transcheck/ir"
+	"transcheck/ir/interp"
+)
+
+// RunOptions bound a run, and say where its output goes. The zero value runs to the end and keeps no output.
+type RunOptions struct {
+	Steps int // the most steps to take; 0 for no bound
+	Cells int // the most values in memory; 0 for the machine's limit
+	// Read, if not nil, supplies a value when the input has no more, or reports that there is none.
+	Read func(*ir.Type) (interp.Value, bool)
+	// Output, if not nil, takes what the program prints, as the language prints it. Its error stops the run.
+	Output *bufio.Writer
+	// Record keeps the output for Run.JSON, and prints none.
+	Record bool
+}
+
+// A Run says how a run ended.
+type Run struct {
+	Status interp.Status
+	Cause  string // unless Status is OK
+	Line   int32  // where the run stopped, unless Status is OK; 0 if it could not start
+	Steps  int    // as the language counts them
+
+	// Finals are the arrays and the result of a run that had an Output and ended well, each as `name = value`.
+	Finals []string
+	// JSON, if the run was recorded, encodes as an object with the fields status, output, result, arrays and steps.
+	JSON any
+}
+
+// Run interprets the graphs. A step is a node.
+func (g Graphs) Run(ctx context.Context, in *interp.Input, options RunOptions) *Run {
+	settings := interp.Options{Steps: options.Steps, Cells: options.Cells, Read: options.Read}
+	out := options.Output
+	if !options.Record {
+		settings.Event = func(e interp.Event) bool {
+			if out == nil || e.Node.Kind != ir.Write {
+				return true
+			}
+			_, err := out.Write(append(e.Value.Append(out.AvailableBuffer()), '\n'))
+			return err == nil
+		}
+	}
+	result := interp.Compile(g.Of).Run(ctx, in, settings)
+	run := &Run{Status: result.Status, Cause: result.Cause, Steps: result.Steps}
+	if result.Node != nil {
+		run.Line = result.Node.Line
+	}
+	if options.Record {
+		run.JSON = result
+	} else if out != nil && result.Status == interp.OK {
+		run.Finals = finals(in.Func, result)
+	}
+	return run
+}
+
+func finals(fn *ir.Signature, result *interp.Result) (lines []string) {
+	for i, array := range result.Arrays {
+		if param := fn.Params[i]; param.Type.Kind == ir.Array {
+			lines = append(lines, param.Name+" = "+array.Text(param.Type))
+		}
+	}
+	if result.Value.Type != nil {
+		lines = append(lines, "result = "+result.Value.String())
+	}
+	return lines
+}
