@@ -9,6 +9,7 @@ import (
 	"transcheck/internal/safefile"
 	"transcheck/ir"
 	"transcheck/lang"
+	"transcheck/solver"
 	"transcheck/trans"
 )
 
@@ -27,8 +28,8 @@ type ApplyOptions struct {
 	trans.Options
 	Verify    Verification
 	Seed      uint64
-	Solver    string // as in [equiv.Options]
-	Verifying func() // if not nil, called when the rewriting is done
+	Solver    solver.Solver // as in [equiv.Options]
+	Verifying func()        // if not nil, called when the rewriting is done
 }
 
 // An Outcome is what became of a program.

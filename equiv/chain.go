@@ -9,13 +9,14 @@ import (
 	"transcheck/equiv/internal/symbolic"
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/solver"
 )
 
 // A Chain proves a series of rewrites one at a time. Each is far easier than their sum, and correctness is
 // transitive, so together they prove the last program correct for the first.
 type Chain struct {
 	options  Options
-	solver   *smt.Solver // nil if there is none
+	client   *smt.Client // nil if there is none
 	original *ir.Program
 	proved   *ir.Program // the latest version of each function that the steps so far have proved
 	tracks   map[int]*track
@@ -36,17 +37,17 @@ type version struct {
 
 // NewChain starts at a program, which must not change. Close the chain when done.
 func NewChain(original *ir.Program, options Options) (*Chain, error) {
-	solver, err := smt.Find(options.Solver)
-	if err != nil && !errors.Is(err, smt.ErrNoSolver) {
+	client, err := smt.Open(options.Solver)
+	if err != nil && !errors.Is(err, solver.ErrNone) {
 		return nil, err
 	}
 	proved := *original
 	proved.Funcs = slices.Clone(original.Funcs)
-	return &Chain{options: options, solver: solver, original: original, proved: &proved, tracks: map[int]*track{}}, nil
+	return &Chain{options: options, client: client, original: original, proved: &proved, tracks: map[int]*track{}}, nil
 }
 
 // Close ends the solver.
-func (c *Chain) Close() { c.solver.Close() }
+func (c *Chain) Close() { c.client.Close() }
 
 // Step takes the next version of a function, rewritten from a clone of the original program, and a label for
 // messages. It keeps a copy. A version that cannot be proved is no error: some rewrites are right only together
@@ -57,7 +58,7 @@ func (c *Chain) Step(ctx context.Context, fn *ir.Func, label string) {
 		c.tracks[fn.Index] = &track{}
 	}
 	t := c.tracks[fn.Index]
-	if c.solver == nil || 2*len(fn.Nodes) > LargestProved || t.failures >= mostFailures || fn.Verify() != nil {
+	if c.client == nil || 2*len(fn.Nodes) > LargestProved || t.failures >= mostFailures || fn.Verify() != nil {
 		return
 	}
 	if t.waiting = append(t.waiting, version{fn.Clone(), label}); len(t.waiting) > len(fn.Nodes)/nodesPerStep {
@@ -96,7 +97,7 @@ func (c *Chain) link(ctx context.Context, fn *ir.Func) (why string) {
 	s := searchOf(ctx, progs, []*pair{p}, c.options)
 	t := s.targets[0]
 	if s.test(s.targets, sampling, 0); s.found == nil {
-		s.proveFunc(t, c.solver, symbolic.NewCallees(progs), false)
+		s.proveFunc(t, c.client, symbolic.NewCallees(progs), false)
 	}
 	switch {
 	case s.found != nil:
@@ -109,7 +110,7 @@ func (c *Chain) link(ctx context.Context, fn *ir.Func) (why string) {
 
 // Result judges the last program. If the steps do not prove it, it is compared with the original as by [Prove].
 func (c *Chain) Result(ctx context.Context, last *ir.Program) (*Result, error) {
-	complete := c.solver != nil
+	complete := c.client != nil
 	for i, fn := range last.Funcs {
 		if t := c.tracks[i]; t != nil && len(t.waiting) > 0 {
 			c.advance(ctx, t, t.waiting)

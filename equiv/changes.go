@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/diff"
 )
 
 // Sides index whatever comes in pairs.
@@ -18,7 +19,7 @@ type pair struct {
 	funcs    [2]*ir.Func
 	changed  bool          // the graphs differ in what their entries reach
 	affected bool          // it is changed, or calls a function that is affected
-	edits    [2][]*ir.Node // if changed, the reachable nodes that have no like in the other version
+	edits    [2][]*ir.Node // if changed, the reachable nodes that have no twin in the other version
 }
 
 // pairUp pairs the functions of the old program with their namesakes.
@@ -44,7 +45,7 @@ func pairUp(progs [2]*ir.Program) ([]*pair, error) {
 
 func newPair(f, g *ir.Func) *pair {
 	p := &pair{funcs: [2]*ir.Func{f, g}}
-	if !identical(f, g) {
+	if !diff.Identical(f, g) {
 		p.changed, p.affected, p.edits = true, true, edits(f, g)
 	}
 	return p
@@ -100,131 +101,16 @@ func eachCallee(f *ir.Func, visit func(index int)) {
 	}
 }
 
-// identical reports whether f and g do the same statements along the same edges from their entries.
-func identical(f, g *ir.Func) bool {
-	if f == g {
-		return true
-	}
-	for i, v := range f.Params {
-		if !sameExpr(v.Ref, g.Params[i].Ref) || !slices.EqualFunc(v.Type.Extents(), g.Params[i].Type.Extents(), sameExpr) {
-			return false
-		}
-	}
-	partner := make([]*ir.Node, len(f.Nodes))
-	partner[f.Entry.ID] = g.Entry
-	for work := []*ir.Node{f.Entry}; len(work) > 0; {
-		n := work[len(work)-1]
-		m := partner[n.ID]
-		if work = work[:len(work)-1]; !sameStmt(n.Stmt, m.Stmt) {
-			return false
-		}
-		for slot, to := range n.Succs() {
-			if partner[to.ID] == nil {
-				partner[to.ID], work = m.Succ[slot], append(work, to)
-			} else if partner[to.ID] != m.Succ[slot] {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func sameStmt(s, t ir.Stmt) bool {
-	return s.Kind == t.Kind && sameExpr(s.Dst, t.Dst) && sameExpr(s.Src, t.Src)
-}
-
-// sameExpr compares expressions of two functions, so variables by name and type.
-func sameExpr(e, f *ir.Expr) bool {
-	switch {
-	case e == f:
-		return true
-	case e == nil || f == nil:
-		return false
-	case e.Op == ir.OpVar && f.Op == ir.OpVar:
-		return e.Var.Name == f.Var.Name && e.Type.Same(f.Type)
-	case e.Op == ir.OpCall && f.Op == ir.OpCall && (e.Callee.Index < 0) != (f.Callee.Index < 0):
-		return false
-	}
-	return e.SameHead(f) && slices.EqualFunc(e.Args, f.Args, sameExpr)
-}
-
 // edits finds the changed code. It guides the search and measures coverage; no proof rests on it.
-func edits(f, g *ir.Func) (found [2][]*ir.Node) {
-	nodes := [2][]*ir.Node{reachable(f), reachable(g)}
-	like := align(f, g, nodes)
-	for side := range nodes {
-		for _, n := range nodes[side] {
-			if like[side][n.ID] == nil || side == New && redirected(n, like) {
-				found[side] = append(found[side], n)
-			}
-		}
+func edits(f, g *ir.Func) [2][]*ir.Node {
+	align := diff.ByText
+	if f.Signature == g.Signature { // g was rewritten from f
+		align = diff.ByID
 	}
+	d := align(f, g, diff.Reachable)
+	found := [2][]*ir.Node{Old: d.Unpaired(f), New: d.Changed(g)}
 	if len(found[Old])+len(found[New]) == 0 { // the parameters have changed
 		found[New] = []*ir.Node{g.Entry}
 	}
 	return found
-}
-
-// redirected reports whether an edge of a new node leads elsewhere, for a reason other than a node that came or went.
-func redirected(n *ir.Node, like [2][]*ir.Node) bool {
-	for slot, to := range n.Succs() {
-		was := like[New][n.ID].Succ[slot]
-		if is := like[New][to.ID]; is != nil && is != was && like[Old][was.ID] != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// reachable returns, in source order, the nodes that the entry leads to.
-func reachable(f *ir.Func) []*ir.Node {
-	seen, nodes := f.Reachable(), make([]*ir.Node, 0, len(f.Nodes))
-	for n := range f.All() {
-		if seen[n.ID] {
-			nodes = append(nodes, n)
-		}
-	}
-	return nodes
-}
-
-// align gives each node, by ID, the node of the other version that has its statement and its place, if any.
-func align(f, g *ir.Func, nodes [2][]*ir.Node) [2][]*ir.Node {
-	like := [2][]*ir.Node{make([]*ir.Node, len(f.Nodes)), make([]*ir.Node, len(g.Nodes))}
-	join := func(n, m *ir.Node) bool {
-		same := sameStmt(n.Stmt, m.Stmt)
-		if same {
-			like[Old][n.ID], like[New][m.ID] = m, n
-		}
-		return same
-	}
-	if f.Signature == g.Signature { // g was rewritten from f, and has kept the IDs
-		for _, m := range nodes[New] {
-			if int(m.ID) < len(f.Nodes) && !f.Nodes[m.ID].Removed {
-				join(f.Nodes[m.ID], m)
-			}
-		}
-		return like
-	}
-	a, b := nodes[Old], nodes[New]
-	for len(a) > 0 && len(b) > 0 {
-		i, j := nextAlike(a, b)
-		if i < len(a) && j < len(b) {
-			join(a[i], b[j])
-		}
-		a, b = a[min(i+1, len(a)):], b[min(j+1, len(b)):]
-	}
-	return like
-}
-
-// nextAlike returns the nearest pair of equal statements, looking only a little way ahead so that align is linear.
-func nextAlike(a, b []*ir.Node) (i, j int) {
-	const reach = 48
-	for sum := range reach {
-		for i := max(0, sum-len(b)+1); i <= sum && i < len(a); i++ {
-			if sameStmt(a[i].Stmt, b[sum-i].Stmt) {
-				return i, sum - i
-			}
-		}
-	}
-	return reach / 2, reach / 2
 }

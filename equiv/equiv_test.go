@@ -13,6 +13,7 @@ import (
 	"transcheck/internal/randprog"
 	"transcheck/internal/testenv"
 	"transcheck/ir"
+	"transcheck/solver"
 	"transcheck/trans"
 )
 
@@ -72,7 +73,7 @@ func TestACallerIsProvedOnlyWithItsCallees(t *testing.T) {
 	const caller = "\nfunc f(n: int) -> int { r := g(n); return r }"
 	before := parse("a.ir", "func g(n: int) -> int { if n < 1 || n > 99 { return 0 }; s := g(n - 1); return s + 2 }"+caller)
 	after := parse("b.ir", "func g(n: int) -> int { if n < 1 || n > 99 { return 0 }; return 2 * n }"+caller)
-	result, err := equiv.Prove(t.Context(), before, after, equiv.Options{Solver: testenv.Tool(t, "z3")})
+	result, err := equiv.Prove(t.Context(), before, after, equiv.Options{Solver: solver.Program(testenv.Tool(t, "z3"))})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,7 +108,7 @@ func TestArraysThatMayOverlapAreNotTakenApart(t *testing.T) {
 			a, b := prog.Funcs[0].Params[1], prog.Funcs[0].Params[2]
 			a.Overlaps, b.Overlaps = []*ir.Var{b}, []*ir.Var{a}
 		}
-		if result, err := equiv.Prove(t.Context(), progs[0], progs[1], equiv.Options{Solver: z3}); err != nil || result.Verdict.String() != c[2] {
+		if result, err := equiv.Prove(t.Context(), progs[0], progs[1], equiv.Options{Solver: solver.Program(z3)}); err != nil || result.Verdict.String() != c[2] {
 			t.Errorf("%s: %v %v", c[1], result.Lines(), err)
 		}
 	}
@@ -131,7 +132,7 @@ func TestAnInterruptedSearchHasNoVerdict(t *testing.T) {
 }
 
 func TestAChainProvesWhatNoSingleProofDoes(t *testing.T) {
-	options := equiv.Options{Solver: testenv.Tool(t, "z3")}
+	options := equiv.Options{Solver: solver.Program(testenv.Tool(t, "z3"))}
 	const head = "func f(n: int, a: [n]int) { "
 	versions := []string{
 		"for i := 0 to n - 1 { t := a[i] + 1; a[i] := t * t } }",

@@ -10,7 +10,7 @@ import (
 
 // ProveAgainstTheEvidence looks for a difference, and if there is one reports whether the provers, shown only the runs
 // that agree, prove every function all the same. Prove itself would never ask them.
-func ProveAgainstTheEvidence(ctx context.Context, solver *smt.Solver, before, after *ir.Program) (d *Difference, proved bool) {
+func ProveAgainstTheEvidence(ctx context.Context, client *smt.Client, before, after *ir.Program) (d *Difference, proved bool) {
 	s, err := newSearch(ctx, before, after, Options{Patience: 100_000})
 	if err != nil {
 		return nil, false
@@ -32,7 +32,7 @@ func ProveAgainstTheEvidence(ctx context.Context, solver *smt.Solver, before, af
 	callees := symbolic.NewCallees(s.progs)
 	for _, t := range s.targets {
 		if t.changed {
-			if s.proveFunc(t, solver, callees, false); t.Verdict != Proved {
+			if s.proveFunc(t, client, callees, false); t.Verdict != Proved {
 				return d, false
 			}
 		}

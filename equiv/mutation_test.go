@@ -14,6 +14,7 @@ import (
 	"transcheck/internal/testenv"
 	"transcheck/ir"
 	"transcheck/ir/text"
+	"transcheck/solver"
 )
 
 var (
@@ -58,11 +59,11 @@ func mutate(rng *rand.Rand, text string) string {
 }
 
 func TestNoMutantThatARunRefutesIsProved(t *testing.T) {
-	solver, err := smt.Find(testenv.Tool(t, "z3"))
+	client, err := smt.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer solver.Close()
+	defer client.Close()
 	pairs := slices.DeleteFunc(testPairs(t), func(p testPair) bool { return !slices.Equal(p.want, []string{"proved"}) })
 	rng := rand.New(rand.NewPCG(*mutationSeed, 0))
 	for refuted := 0; refuted < *mutants; {
@@ -72,7 +73,7 @@ func TestNoMutantThatARunRefutesIsProved(t *testing.T) {
 			continue
 		}
 		before, after := p.programs()
-		d, proved := equiv.ProveAgainstTheEvidence(t.Context(), solver, before, after)
+		d, proved := equiv.ProveAgainstTheEvidence(t.Context(), client, before, after)
 		if proved {
 			t.Errorf("proved, though they differ on %s:\n%s\n---\n%s", d.Input, p.texts[0], p.texts[1])
 		}
@@ -83,14 +84,14 @@ func TestNoMutantThatARunRefutesIsProved(t *testing.T) {
 }
 
 func TestNoWrongPairIsProved(t *testing.T) {
-	solver, err := smt.Find(testenv.Tool(t, "z3"))
+	client, err := smt.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer solver.Close()
+	defer client.Close()
 	for _, p := range testPairs(t) {
 		if before, after := p.programs(); p.want[0] == "different" {
-			if _, proved := equiv.ProveAgainstTheEvidence(t.Context(), solver, before, after); proved {
+			if _, proved := equiv.ProveAgainstTheEvidence(t.Context(), client, before, after); proved {
 				t.Errorf("%s is proved", p.name)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"transcheck/internal/testenv"
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/solver"
 )
 
 func ExampleTest() {
@@ -102,10 +103,10 @@ func replay(t *testing.T, before, after *ir.Program, d *equiv.Difference) {
 	}
 }
 
-func (p testPair) check(t *testing.T, solver string, want ...string) {
+func (p testPair) check(t *testing.T, program string, want ...string) {
 	t.Helper()
 	before, after := p.programs()
-	result, err := equiv.Prove(t.Context(), before, after, equiv.Options{Seed: 1, Thorough: true, Patience: 1_000_000, Solver: solver})
+	result, err := equiv.Prove(t.Context(), before, after, equiv.Options{Seed: 1, Thorough: true, Patience: 1_000_000, Solver: solver.Program(program)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/ir"
 	"transcheck/ir/inputs"
+	"transcheck/solver"
 )
 
 // MayOverlap ends the reason why a function is not proved, if assuming that its arrays are apart might help.
@@ -23,10 +24,10 @@ const LargestProved = 10_000
 // Prove is like [Test], but also tries to prove each function that is affected, and takes the obligations that it
 // cannot discharge as hints in the search for a difference. Without a solver it only tests.
 func Prove(ctx context.Context, before, after *ir.Program, options Options) (*Result, error) {
-	solver, err := smt.Find(options.Solver)
-	if errors.Is(err, smt.ErrNoSolver) {
+	client, err := smt.Open(options.Solver)
+	if errors.Is(err, solver.ErrNone) {
 		result, failed := Test(ctx, before, after, options)
-		if failed == nil && (result.Verdict == Tested || result.Verdict == Unknown) && options.Solver != "none" {
+		if failed == nil && (result.Verdict == Tested || result.Verdict == Unknown) && options.Solver != solver.None {
 			result.NoSolver = err.Error()
 		}
 		return result, failed
@@ -34,18 +35,18 @@ func Prove(ctx context.Context, before, after *ir.Program, options Options) (*Re
 	if err != nil {
 		return nil, err
 	}
-	defer solver.Close()
+	defer client.Close()
 	s, err := newSearch(ctx, before, after, options)
 	if err != nil {
 		return nil, err
 	}
-	s.prove(solver, options)
+	s.prove(client, options)
 	return s.conclude()
 }
 
 // prove tests a little first, since that finds most differences at once and gives the samples. What it cannot prove
 // it then tests as the options say.
-func (s *search) prove(solver *smt.Solver, options Options) {
+func (s *search) prove(client *smt.Client, options Options) {
 	s.test(s.targets, sampling, 0)
 	callees := symbolic.NewCallees(s.progs)
 	slow := s.found != nil && s.found.Kind == RunsOn // no run shows that the new version never ends
@@ -53,7 +54,7 @@ func (s *search) prove(solver *smt.Solver, options Options) {
 		if !t.changed {
 			t.Verdict = Proved
 		} else if slow || !s.over() {
-			s.proveFunc(t, solver, callees, true)
+			s.proveFunc(t, client, callees, true)
 		}
 	}
 	s.distrustCallers()
@@ -65,11 +66,11 @@ func (s *search) prove(solver *smt.Solver, options Options) {
 }
 
 // proveFunc takes the function's callees on trust. Unless explain is set, it leaves the relation out.
-func (s *search) proveFunc(t *target, solver *smt.Solver, callees *symbolic.Callees, explain bool) {
+func (s *search) proveFunc(t *target, client *smt.Client, callees *symbolic.Callees, explain bool) {
 	if t.Unproved = s.outOfReach(t); t.Unproved != "" {
 		return
 	}
-	setting, err := symbolic.NewSetting(s.ctx, solver, callees, t.funcs)
+	setting, err := symbolic.NewSetting(s.ctx, client, callees, t.funcs)
 	if err != nil {
 		t.Unproved = err.Error()
 		return
@@ -138,13 +139,13 @@ func (s *search) outOfReach(t *target) string {
 	return ""
 }
 
-func unproved(failure *bisim.Failure, reordering, solver string) string {
+func unproved(failure *bisim.Failure, reordering, trouble string) string {
 	text := fmt.Sprintf("from %s, it was not shown that %s", Link{Nodes: failure.Nodes}, failure.What)
 	if reordering != "" {
 		text += "; nor, for another order of iterations, that " + reordering
 	}
-	if solver != "" {
-		text += " (" + solver + ")"
+	if trouble != "" {
+		text += " (" + trouble + ")"
 	}
 	return text
 }

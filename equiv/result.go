@@ -11,7 +11,10 @@
 // options and solver give the same result on every machine.
 package equiv
 
-import "transcheck/ir"
+import (
+	"transcheck/ir"
+	"transcheck/solver"
+)
 
 // A Verdict answers whether the new program is correct for the original.
 type Verdict uint8
@@ -42,8 +45,8 @@ type Options struct {
 	// Patience is the further steps that the new program gets before it is said to run on, and also bounds the work
 	// of shrinking. Zero means DefaultPatience.
 	Patience int
-	// Solver, for proofs, is z3, cvc5, the path of either, or "none". If it is empty, it is the first of them on PATH.
-	Solver string
+	// Solver answers the questions of proofs. If it is nil, it is z3 or cvc5 from PATH; solver.None turns proofs off.
+	Solver solver.Solver
 }
 
 // A Result is a verdict and its grounds.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/diff"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
 )
@@ -73,7 +74,7 @@ func tooLarge(run *interp.Result) bool {
 }
 
 func goalsOf(side int, f *ir.Func) (goals []goal) {
-	for _, n := range reachable(f) {
+	for _, n := range diff.Reachable(f) {
 		n.Walk(func(e *ir.Expr) {
 			switch {
 			case e.Op.IsComparison() && e.Args[0].Type.Kind != ir.Pointer, e.Op == ir.OpMin, e.Op == ir.OpMax:

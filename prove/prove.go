@@ -1,6 +1,6 @@
 // Package prove decides whether rules are sound on every program.
 //
-//	report, err := prove.File(ctx, rules.File, prove.Options{Solver: solver, Features: gen.All})
+//	report, err := prove.File(ctx, rules.File, prove.Options{Features: gen.All})
 //	for _, rule := range report.Rules {
 //		fmt.Println(strings.Join(rule.Lines(), "\n"))
 //	}
@@ -15,10 +15,10 @@ import (
 	"fmt"
 	"slices"
 
-	"transcheck/internal/smt"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/gen"
 	"transcheck/prove/refute"
+	"transcheck/solver"
 	"transcheck/trans/syntax"
 )
 
@@ -37,11 +37,13 @@ func (v Verdict) String() string { return [...]string{"", "refuted", "unknown", 
 
 // Options say how to decide.
 type Options struct {
-	Solver   *smt.Solver // nil for no proofs
+	// Solver answers the questions of proofs. If it is nil, it is z3 or cvc5 from PATH; solver.None turns proofs off.
+	Solver   solver.Solver
 	Seed     uint64
 	Features gen.Features // of the programs to test on. Proofs always cover them all
 	Programs int          // how many to test on; 0 for refute.DefaultPrograms
-	// AlwaysProve attempts a proof even of a rule that is already refuted, for the sake of its obligations.
+	// AlwaysProve attempts a proof even of a rule that is already refuted, for the sake of its obligations. It makes
+	// the lack of a solver an error.
 	AlwaysProve bool
 	// SetPrefix goes before each `name=value` that a counterexample needs: it is how the reader would fix one.
 	SetPrefix string
@@ -83,21 +85,45 @@ func (r *Report) CouldBeProved() bool {
 	})
 }
 
+// A Prover decides rules and analyses one at a time, in one session of the solver.
+type Prover struct {
+	options  Options
+	cobalt   cobalt.Prover
+	noSolver bool
+}
+
+// Open returns a Prover, which must be closed.
+func Open(options Options) (*Prover, error) {
+	prover, err := cobalt.Open(options.Solver)
+	if err != nil && (!errors.Is(err, solver.ErrNone) || options.AlwaysProve) {
+		return nil, err
+	}
+	return &Prover{options: options, cobalt: prover, noSolver: err != nil}, nil
+}
+
+// Close ends the session of the solver.
+func (p *Prover) Close() { p.cobalt.Close() }
+
 // File decides a file's pure analyses and its [refute.Subjects].
 func File(ctx context.Context, file *syntax.File, options Options) (*Report, error) {
+	p, err := Open(options)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
 	rules, atOnce := refute.Subjects(file)
 	if len(rules)+len(file.Analyses) == 0 {
 		return nil, errors.New("there is no rule or pure analysis to prove")
 	}
 	report := &Report{}
 	for _, analysis := range file.Analyses {
-		report.Analyses = append(report.Analyses, Analysis(ctx, analysis, options))
+		report.Analyses = append(report.Analyses, p.Analysis(ctx, analysis))
 	}
 	for done, rule := range rules {
 		if options.Progress != nil {
 			options.Progress(done, len(rules))
 		}
-		result, err := Rule(ctx, rule, atOnce[rule], options)
+		result, err := p.Rule(ctx, rule, atOnce[rule])
 		if err != nil {
 			return nil, err
 		}
@@ -107,10 +133,10 @@ func File(ctx context.Context, file *syntax.File, options Options) (*Report, err
 }
 
 // Analysis decides whether the witness of a pure analysis is true wherever the analysis holds.
-func Analysis(ctx context.Context, analysis *syntax.Macro, options Options) *Result {
+func (p *Prover) Analysis(ctx context.Context, analysis *syntax.Macro) *Result {
 	result := &Result{Name: analysis.Name, Verdict: Unknown}
-	if options.Solver != nil {
-		if result.Proof = (cobalt.Prover{Solver: options.Solver}).Analysis(ctx, analysis); result.Proof.Err == nil {
+	if !p.noSolver {
+		if result.Proof = p.cobalt.Analysis(ctx, analysis); result.Proof.Err == nil {
 			result.Verdict = Proved
 		}
 	}
@@ -124,12 +150,13 @@ const (
 )
 
 // Rule decides one rule. With atOnce, the verdict also covers making all its matches together. It fails only if ctx ends.
-func Rule(ctx context.Context, rule *syntax.Rule, atOnce bool, options Options) (result *Result, err error) {
+func (p *Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) (result *Result, err error) {
+	options := p.options
 	result = &Result{Name: rule.Name, setPrefix: options.SetPrefix}
 	search := refute.Options{Seed: options.Seed, Features: options.Features, Programs: options.Programs, AtOnce: atOnce}
 	if !cobalt.SingleNode(rule) {
 		result.Proof = &cobalt.Result{Err: cobalt.ErrShape}
-	} else if options.Solver != nil {
+	} else if !p.noSolver {
 		brief := search
 		brief.Programs, brief.Enough = briefPrograms, briefFirings
 		if result.Test, err = refute.Rule(ctx, rule, brief); err != nil {
@@ -137,7 +164,9 @@ func Rule(ctx context.Context, rule *syntax.Rule, atOnce bool, options Options) 
 		}
 		refuted := result.Test.Counterexample.IsFinal()
 		if !refuted || options.AlwaysProve {
-			result.prove(ctx, rule, atOnce, cobalt.Prover{Solver: options.Solver, Hasty: true})
+			hasty := p.cobalt
+			hasty.Hasty = true
+			result.prove(ctx, rule, atOnce, hasty)
 		}
 		if result.judge(); refuted || result.Verdict == Proved {
 			return result, ctx.Err()
@@ -147,10 +176,10 @@ func Rule(ctx context.Context, rule *syntax.Rule, atOnce bool, options Options) 
 		return nil, err
 	}
 	if failure := result.failure(); failure != nil && failure.Undecided != "" && result.Test.Counterexample == nil {
-		result.prove(ctx, rule, atOnce, cobalt.Prover{Solver: options.Solver})
+		result.prove(ctx, rule, atOnce, p.cobalt)
 	}
 	if result.judge(); result.Verdict == Tested {
-		result.repair(ctx, rule, atOnce, options)
+		result.repair(ctx, rule, atOnce, p.cobalt)
 	}
 	return result, ctx.Err()
 }
@@ -188,7 +217,7 @@ func (r *Result) judge() {
 }
 
 // repair looks for a witness in place of those that the rule states.
-func (r *Result) repair(ctx context.Context, rule *syntax.Rule, atOnce bool, options Options) {
+func (r *Result) repair(ctx context.Context, rule *syntax.Rule, atOnce bool, prover cobalt.Prover) {
 	bare, stated := &syntax.Rule{Name: rule.Name}, false
 	for _, c := range rule.Cases {
 		without := *c
@@ -196,7 +225,7 @@ func (r *Result) repair(ctx context.Context, rule *syntax.Rule, atOnce bool, opt
 		bare.Cases = append(bare.Cases, &without)
 	}
 	if failure := r.failure(); failure != nil && failure.Undecided == "" && stated {
-		if proof := (cobalt.Prover{Solver: options.Solver}).Rule(ctx, bare, atOnce); proof.Err == nil {
+		if proof := prover.Rule(ctx, bare, atOnce); proof.Err == nil {
 			r.Repair = proof.Witness
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"transcheck/equiv"
 	"transcheck/internal/view"
 	"transcheck/ir"
+	"transcheck/solver"
 	"transcheck/trans"
 )
 
@@ -101,7 +102,7 @@ func (c *applyCmd) apply(s *session, rules *trans.Rules, file *transcheck.File, 
 		return nil, err
 	}
 	options := transcheck.ApplyOptions{
-		Options: matching, Seed: c.Seed, Solver: c.Solver, Verifying: func() { bar.begin("verifying") },
+		Options: matching, Seed: c.Seed, Solver: solver.Program(c.Solver), Verifying: func() { bar.begin("verifying") },
 	}
 	if c.NoVerify {
 		options.Verify = transcheck.Trust

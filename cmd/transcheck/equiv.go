@@ -7,6 +7,7 @@ import (
 	"transcheck"
 	"transcheck/equiv"
 	"transcheck/internal/view"
+	"transcheck/solver"
 )
 
 type equivCmd struct {
@@ -43,7 +44,7 @@ func (c *equivCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	options := equiv.Options{Seed: c.Seed, Budget: c.Budget, Thorough: true, Solver: c.Solver}
+	options := equiv.Options{Seed: c.Seed, Budget: c.Budget, Thorough: true, Solver: solver.Program(c.Solver)}
 	result, err := transcheck.Compare(s.ctx, old, version, options)
 	if err != nil {
 		return err

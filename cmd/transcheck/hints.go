@@ -6,8 +6,8 @@ import (
 
 	"transcheck/equiv"
 	"transcheck/internal/grade"
-	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/solver"
 )
 
 // The library's messages name no flag. This file adds the flag that mends each.
@@ -31,7 +31,7 @@ func withHint(err error) string {
 		return message + strings.Replace(remedyHints[placed.Remedy.Option], "VALUE", placed.Remedy.Value, 1)
 	}
 	switch {
-	case errors.Is(err, smt.ErrNoSolver):
+	case errors.Is(err, solver.ErrNone):
 		return message + solverHint
 	case errors.Is(err, grade.ErrNotStatic):
 		return message + "\nand name it with --binary"

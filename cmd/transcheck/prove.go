@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"transcheck/internal/safefile"
-	"transcheck/internal/smt"
 	"transcheck/internal/view"
 	"transcheck/prove"
 	"transcheck/prove/gen"
+	"transcheck/solver"
 	"transcheck/trans"
 )
 
@@ -43,14 +43,9 @@ func (c *proveCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	solver, err := smt.Find(c.Solver)
-	if err != nil && (!errors.Is(err, smt.ErrNoSolver) || c.SMT != "") {
-		return err
-	}
-	defer solver.Close()
 	bar := s.startProgress("proving")
 	report, err := prove.File(s.ctx, rules.File, prove.Options{
-		Solver: solver, Seed: c.Seed, Features: gen.All, Programs: c.Programs, AlwaysProve: c.SMT != "",
+		Solver: solver.Program(c.Solver), Seed: c.Seed, Features: gen.All, Programs: c.Programs, AlwaysProve: c.SMT != "",
 		SetPrefix: "--set ", Progress: bar.set,
 	})
 	bar.stop()
@@ -61,8 +56,8 @@ func (c *proveCmd) Run(s *session) error {
 	if err := errors.Join(c.save(report), c.draw(s, picture), c.print(s, report)); err != nil {
 		return err
 	}
-	if solver == nil && report.CouldBeProved() {
-		s.notef("%s", withHint(smt.ErrNoSolver))
+	if report.CouldBeProved() {
+		s.notef("%s", withHint(solver.ErrNone))
 	}
 	switch report.Verdict() {
 	case prove.Proved:

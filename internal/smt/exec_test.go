@@ -10,6 +10,7 @@ import (
 	"transcheck/ir/interp"
 	"transcheck/ir/text"
 	"transcheck/prove/gen"
+	"transcheck/solver"
 )
 
 // A replay follows one run of the interpreter symbolically.
@@ -120,7 +121,7 @@ func (r *replay) follow(fn *ir.Func, path []*ir.Node, result *interp.Result) {
 }
 
 func TestStatementsAgreeWithTheInterpreter(t *testing.T) {
-	solver, g := solverNamed(t, "z3"), gen.New(1, gen.All&^gen.Calls)
+	client, g := solverNamed(t, "z3"), gen.New(1, gen.All&^gen.Calls)
 	decided, faulted, kinds := 0, 0, map[ir.StmtKind]bool{}
 	const anyRuns = 230 // after these, only the runs that fault, which are few
 	for round := range 1200 {
@@ -160,14 +161,14 @@ func TestStatementsAgreeWithTheInterpreter(t *testing.T) {
 			}
 		}
 		ask := func(p *smt.Term) smt.Answer {
-			return solver.Check(t.Context(), smt.Query{Formula: terms.And(r.given, p), Precision: smt.Exact, Effort: 100_000})
+			return client.Check(t.Context(), smt.Query{Formula: terms.And(r.given, p), Precision: smt.Exact, Effort: 100_000})
 		}
 		allows, strays := ask(r.agrees), ask(terms.Not(r.agrees))
-		if allows.Status == smt.Unsat || strays.Status == smt.Sat {
+		if allows.Status == solver.Unsat || strays.Status == solver.Sat {
 			t.Errorf("allows the run: %v; allows another: %v\n%s%s",
-				allows.Status == smt.Sat, strays.Status == smt.Sat, text.Format(prog), in)
+				allows.Status == solver.Sat, strays.Status == solver.Sat, text.Format(prog), in)
 		}
-		if allows.Status == smt.Sat && strays.Status == smt.Unsat {
+		if allows.Status == solver.Sat && strays.Status == solver.Unsat {
 			decided++
 			if result.Status == interp.Fault {
 				faulted++

@@ -8,16 +8,17 @@ import (
 	"transcheck/internal/testenv"
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/solver"
 )
 
-func solverNamed(t *testing.T, name string) *smt.Solver {
+func solverNamed(t *testing.T, name string) *smt.Client {
 	t.Helper()
-	solver, err := smt.Find(testenv.Tool(t, name))
+	client, err := smt.Open(solver.Program(testenv.Tool(t, name)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(solver.Close)
-	return solver
+	t.Cleanup(client.Close)
+	return client
 }
 
 func edgeValues(of *ir.Type) []*ir.Expr {
@@ -60,7 +61,7 @@ func instances(head ir.Expr, of *ir.Type) []*ir.Expr {
 }
 
 func TestOperatorsAgreeWithTheInterpreter(t *testing.T) {
-	solver := solverNamed(t, "z3")
+	client := solverNamed(t, "z3")
 	var heads []ir.Expr
 	for op := ir.OpNeg; op <= ir.OpCeil; op++ {
 		if op != ir.OpConvert && (op < ir.OpExp || op > ir.OpTan) { // those from C's library are left uninterpreted
@@ -86,13 +87,13 @@ func TestOperatorsAgreeWithTheInterpreter(t *testing.T) {
 				cases, wrong = append(cases, e), append(wrong, ok)
 			}
 			compared += len(cases)
-			answer := solver.Check(t.Context(), smt.Query{Formula: state.Or(wrong...), Values: wrong, Precision: smt.Exact})
+			answer := client.Check(t.Context(), smt.Query{Formula: state.Or(wrong...), Values: wrong, Precision: smt.Exact})
 			for i, v := range answer.Values {
 				if v.Bits != 0 {
 					t.Errorf("the encoding is wrong about %s", cases[i])
 				}
 			}
-			if answer.Status != smt.Unsat {
+			if answer.Status != solver.Unsat {
 				t.Errorf("%s: %+v", cases[0], answer.Reason)
 			}
 		}
@@ -115,7 +116,7 @@ func faults(e *ir.Expr) bool {
 }
 
 func TestBitwiseOperatorsOnUnknowns(t *testing.T) {
-	solver, of := solverNamed(t, "z3"), ir.Basic(ir.I8)
+	client, of := solverNamed(t, "z3"), ir.Basic(ir.I8)
 	fn := &ir.Func{Signature: &ir.Signature{}}
 	x, y := fn.AddVar("x", of), fn.AddVar("y", of)
 	fn.Entry = &ir.Node{}
@@ -127,8 +128,8 @@ func TestBitwiseOperatorsOnUnknowns(t *testing.T) {
 			want, _ := interp.Fold(ir.Binary(op, a, b))
 			value, _ := state.Eval(ir.Binary(op, x.Ref, y.Ref))
 			given := state.And(state.Eq(state.Get(x), state.Int(pair[0])), state.Eq(state.Get(y), state.Int(pair[1])))
-			answer := solver.Check(t.Context(), smt.Query{Formula: given, Values: []*smt.Term{value}})
-			if answer.Status != smt.Sat || answer.Values[0].Bits != want.Bits {
+			answer := client.Check(t.Context(), smt.Query{Formula: given, Values: []*smt.Term{value}})
+			if answer.Status != solver.Sat || answer.Values[0].Bits != want.Bits {
 				t.Errorf("%s: got %+v, want %s", ir.Binary(op, a, b), answer, want)
 			}
 		}

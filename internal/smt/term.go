@@ -1,9 +1,9 @@
-// Package smt turns statements into logic and asks z3 or cvc5 about them. Both provers use this one encoding.
+// Package smt turns statements into logic and asks a solver about them. Both provers use this one encoding.
 //
 //	terms := smt.NewTerms()
 //	state := smt.NewFrame(terms, fn).State("before")
 //	step := state.Exec(node.Stmt)
-//	answer := solver.Check(ctx, smt.Query{Formula: terms.Not(step.OK)}) // can it fault?
+//	answer := client.Check(ctx, smt.Query{Formula: terms.Not(step.OK)}) // can it fault?
 //
 // Unsat is the only answer that proves anything. The encoding allows more than the language does wherever it
 // leaves a function uninterpreted (calls, exp, log and the like), so a model is a hint, to be replayed.

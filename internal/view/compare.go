@@ -7,6 +7,7 @@ import (
 
 	"transcheck/equiv"
 	"transcheck/ir"
+	"transcheck/ir/diff"
 )
 
 // A Change is two versions of a program, to be shown side by side.
@@ -39,13 +40,22 @@ func Comparison(title string, c Change) *Picture {
 // A funcPair is a function in two versions.
 type funcPair struct {
 	funcs   [2]*ir.Func
-	aligned alignment
+	diff    *diff.Diff
 	changed [2][]*ir.Node
 }
 
 // focus returns the places on one side where the versions differ, in source order.
 func (p *funcPair) focus(side int) []*ir.Node {
-	nodes := slices.Concat(p.changed[side], p.aligned.across(p.funcs[1-side]))
+	nodes := slices.Clone(p.changed[side])
+	var above *ir.Node // on this side, the node above where the other side is being read
+	for n := range p.funcs[1-side].All() {
+		if twin := p.diff.Twin(n); twin != nil {
+			above = twin
+		} else if above != nil {
+			nodes = append(nodes, above)
+			above = nil
+		}
+	}
 	slices.SortFunc(nodes, func(a, b *ir.Node) int { return p.funcs[side].Compare(a.ID, b.ID) })
 	return nodes
 }
@@ -95,7 +105,7 @@ func (p *Picture) addVersion(s *scene, c Change, pair funcPair, side int) *flowG
 	g := p.addFlowGraph(c.Names[side]+": "+f.Name, source, f, append(focus, pair.focus(side)...))
 	s.Panels = append(s.Panels, g.id)
 	for _, n := range g.shown {
-		s.markChange(g, n, pair.aligned, c.Names[1-side])
+		s.markChange(g, n, pair.diff, c.Names[1-side])
 		if r, ok := c.remarks[n]; ok {
 			s.Marks[g.idOf(n)], s.Notes[g.idOf(n)] = cmp.Or(r.mark, s.Marks[g.idOf(n)]), r.notes
 		}
@@ -115,8 +125,9 @@ func changedFuncs(c Change) []funcPair {
 		if g == nil {
 			continue
 		}
-		a := align(f, g)
-		switch pair := (funcPair{[2]*ir.Func{f, g}, a, [2][]*ir.Node{a.changed(f), a.changed(g)}}); {
+		d := diff.ByText(f, g, diff.All)
+		pair := funcPair{[2]*ir.Func{f, g}, d, [2][]*ir.Node{d.Changed(f), d.Changed(g)}}
+		switch {
 		case f.Name == c.Func:
 			pairs = slices.Insert(pairs, 0, pair)
 		case len(pair.changed[0])+len(pair.changed[1]) > 0:
@@ -131,15 +142,15 @@ func changedFuncs(c Change) []funcPair {
 	return pairs
 }
 
-func (s *scene) markChange(g *flowGraph, n *ir.Node, a alignment, other string) {
+func (s *scene) markChange(g *flowGraph, n *ir.Node, d *diff.Diff, other string) {
 	id := g.idOf(n)
-	if a[n] == nil {
+	if d.Twin(n) == nil {
 		s.Marks[id], s.Why[id] = yes, reason{Lines: []string{fmt.Sprintf("No such statement stands here in %q.", other)}}
 		return
 	}
-	s.Why[id] = reason{Lines: []string{fmt.Sprintf("The same statement is node %s of %q.", a[n].Name(), other)}}
+	s.Why[id] = reason{Lines: []string{fmt.Sprintf("The same statement is node %s of %q.", d.Twin(n).Name(), other)}}
 	for slot, next := range n.Succs() {
-		if a.redirected(n, slot) {
+		if d.Redirected(n, slot) {
 			s.Marks[g.between[[2]*node{g.drawnAs[n.ID], g.drawnAs[next.ID]}].id] = yes
 		}
 	}

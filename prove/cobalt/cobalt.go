@@ -1,7 +1,9 @@
 // Package cobalt proves a rule sound on every program, after Lerner, Millstein and Chambers, "Automatically proving
 // the correctness of compiler optimizations" (2003).
 //
-//	result := cobalt.Prover{Solver: solver}.Rule(ctx, rule, false)
+//	prover, err := cobalt.Open(nil) // z3 or cvc5
+//	defer prover.Close()
+//	result := prover.Rule(ctx, rule, false)
 //	if result.Err == nil {
 //		fmt.Println("proved by the witness", result.Witness)
 //	}
@@ -20,6 +22,7 @@ import (
 	"slices"
 
 	"transcheck/internal/smt"
+	"transcheck/solver"
 	"transcheck/trans/syntax"
 )
 
@@ -27,12 +30,22 @@ import (
 // and a query 1000.
 const DefaultBudget = 2_000_000
 
-// A Prover proves rules and analyses.
+// A Prover proves rules and analyses. Its copies share one session of the solver, and so one goroutine.
 type Prover struct {
-	Solver *smt.Solver
 	Budget int  // 0 for DefaultBudget
 	Hasty  bool // give the solver little time for each query
+
+	client *smt.Client
 }
+
+// Open returns a prover that asks a solver; for nil, z3 or cvc5 from PATH.
+func Open(s solver.Solver) (Prover, error) {
+	client, err := smt.Open(s)
+	return Prover{client: client}, err
+}
+
+// Close ends the session of the solver, if there is one.
+func (p Prover) Close() { p.client.Close() }
 
 // A Result is a proof, or the reason why there is none.
 type Result struct {

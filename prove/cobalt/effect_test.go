@@ -9,15 +9,16 @@ import (
 	"transcheck/ir/effects"
 	"transcheck/ir/text"
 	"transcheck/prove/gen"
+	"transcheck/solver"
 )
 
 // Where nothing is unknown, the predicates of a proof must be those of the engine.
 func TestPredicatesAreThoseOfPackageEffects(t *testing.T) {
-	solver, err := smt.Find(testenv.Tool(t, "z3"))
+	client, err := smt.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer solver.Close()
+	defer client.Close()
 	g := gen.New(1, gen.All)
 	for range 300 {
 		prog := g.Next().Program
@@ -43,9 +44,9 @@ func TestPredicatesAreThoseOfPackageEffects(t *testing.T) {
 				})
 			}
 		}
-		possible := solver.Check(t.Context(), smt.Query{Formula: given})
-		differs := solver.Check(t.Context(), smt.Query{Formula: w.And(given, w.Not(agree))})
-		if possible.Status != smt.Sat || differs.Status != smt.Unsat {
+		possible := client.Check(t.Context(), smt.Query{Formula: given})
+		differs := client.Check(t.Context(), smt.Query{Formula: w.And(given, w.Not(agree))})
+		if possible.Status != solver.Sat || differs.Status != solver.Unsat {
 			t.Fatalf("they differ on\n%s", text.Format(prog))
 		}
 	}

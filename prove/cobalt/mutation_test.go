@@ -3,20 +3,19 @@ package cobalt_test
 import (
 	"flag"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"transcheck/internal/smt"
 	"transcheck/internal/testenv"
 	"transcheck/ir"
 	"transcheck/ir/text"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/gen"
+	"transcheck/prove/internal/cases"
 	"transcheck/prove/refute"
+	"transcheck/solver"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
@@ -40,21 +39,9 @@ var alike = [][]string{
 
 func provedRules(t *testing.T) []string {
 	var rules []string
-	files, _ := filepath.Glob("../../testdata/prove/*.trans")
-	lists, _ := filepath.Glob("../testdata/*.cases")
-	for i, path := range append(files, lists...) {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		parts := []string{string(data)}
-		if i >= len(files) {
-			parts = strings.Split(parts[0], "\n\n")
-		}
-		for _, text := range parts {
-			if strings.HasPrefix(text, "# proved") || strings.Contains(text, "# want: proved\n") {
-				rules = append(rules, regexp.MustCompile(`(?m)^#.*\n|^ *witness.*`).ReplaceAllString(text, ""))
-			}
+	for _, c := range cases.Read(t, "../..") {
+		if c.Want[0] == "proved" {
+			rules = append(rules, regexp.MustCompile(`(?m)^#.*\n|^ *witness.*`).ReplaceAllString(c.Text, ""))
 		}
 	}
 	return rules
@@ -74,13 +61,13 @@ func mutate(rng *rand.Rand, text string) string {
 }
 
 func TestNoProvedMutantGoesWrong(t *testing.T) {
-	solver, err := smt.Find(testenv.Tool(t, "z3"))
+	prover, err := cobalt.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer solver.Close()
+	defer prover.Close()
 	rules, rng := provedRules(t), rand.New(rand.NewPCG(*seed, 0))
-	prover := cobalt.Prover{Solver: solver, Hasty: true, Budget: cobalt.DefaultBudget / 20}
+	prover.Hasty, prover.Budget = true, cobalt.DefaultBudget/20
 	proved, seen := 0, map[string]bool{}
 	for tried := 0; tried < *mutants; {
 		source := mutate(rng, rules[rng.IntN(len(rules))])

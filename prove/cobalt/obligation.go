@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"transcheck/internal/smt"
+	"transcheck/solver"
 )
 
 // A Name is a kind of obligation.
@@ -86,11 +87,11 @@ func (w *world) ask(q smt.Query) smt.Answer {
 	const queryCost = 1000
 	key := question{q.Formula, q.Precision}
 	answer, asked := w.answers[key]
-	if asked && (answer.Status != smt.Sat || slices.Equal(w.asked[key], q.Values)) {
+	if asked && (answer.Status != solver.Sat || slices.Equal(w.asked[key], q.Values)) {
 		return answer
 	}
 	if q.Formula == w.False {
-		return smt.Answer{Status: smt.Unsat}
+		return smt.Answer{Status: solver.Unsat}
 	}
 	if !w.spend(queryCost) {
 		return smt.Answer{Reason: w.err.Error()}
@@ -102,7 +103,7 @@ func (w *world) ask(q smt.Query) smt.Answer {
 	case nonlinear && q.Precision != smt.Abstract:
 		q.Deadline = nonlinearDeadline
 	}
-	answer = w.Solver.Check(w.ctx, q)
+	answer = w.client.Check(w.ctx, q)
 	w.answers[key], w.asked[key] = answer, q.Values
 	return answer
 }
@@ -115,17 +116,17 @@ func (w *world) discharge(o *obligation) (failed []string) {
 	}
 	q.Formula = w.Or(q.Values...)
 	answer := w.ask(q)
-	if answer.Status == smt.Unsat {
+	if answer.Status == solver.Unsat {
 		q.Values = nil
 		w.held = append(w.held, Obligation{o.name, w.types, q})
 		return nil
 	}
 	w.rough = w.rough || answer.Rough
-	if answer.Status == smt.Unknown && w.err == nil { // or each candidate would cost as much again
+	if answer.Status == solver.Unknown && w.err == nil { // or each candidate would cost as much again
 		w.err = &Failure{Name: o.name, Types: w.types, Undecided: answer.Reason}
 	}
 	for i, b := range o.breaches {
-		if answer.Status == smt.Sat && answer.Values[i].Bits != 0 {
+		if answer.Status == solver.Sat && answer.Values[i].Bits != 0 {
 			failed = append(failed, b.witness)
 			w.failures = append(w.failures, &Failure{o.name, w.types, b.site.String(), b.witness, ""})
 		}

@@ -6,6 +6,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/solver"
 )
 
 // A world is a proof under one choice of types.
@@ -101,7 +102,7 @@ func (w *world) attempt(forward bool, precision smt.Precision, keep func(*cond, 
 		return false
 	}
 	if !w.result.Reached {
-		w.result.Reached = w.ask(smt.Query{Formula: reached, Precision: smt.Abstract}).Status != smt.Unsat
+		w.result.Reached = w.ask(smt.Query{Formula: reached, Precision: smt.Abstract}).Status != solver.Unsat
 		w.result.Witness = w.witnessText()
 	}
 	return true

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"transcheck/internal/smt"
 	"transcheck/internal/testenv"
 	"transcheck/ir"
 	"transcheck/ir/text"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/gen"
 	"transcheck/prove/refute"
+	"transcheck/solver"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
@@ -31,11 +31,12 @@ func ExampleMutants() {
 }
 
 func TestEachSlipInAStandardRuleIsCaught(t *testing.T) {
-	solver, err := smt.Find(testenv.Tool(t, "z3"))
+	prover, err := cobalt.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer solver.Close()
+	defer prover.Close()
+	prover.Hasty = true
 	survivors, err := os.ReadFile("testdata/survivors.txt")
 	if err != nil {
 		t.Fatal(err)
@@ -59,7 +60,7 @@ func TestEachSlipInAStandardRuleIsCaught(t *testing.T) {
 			seen[fmt.Sprint(m.Case, name)] = true
 			fate := "listed"
 			if !strings.Contains(string(survivors), "\n"+name+"\n") {
-				fate = hunt(t, solver, m.Rule, budgets)
+				fate = hunt(t, prover, m.Rule, budgets)
 			}
 			if fates[fate]++; fate == "survived" && os.Getenv("CI") != "" {
 				t.Errorf("a mutant of case %d survives; if it is sound, list it in testdata/survivors.txt:\n%s", m.Case+1, name)
@@ -71,7 +72,7 @@ func TestEachSlipInAStandardRuleIsCaught(t *testing.T) {
 	}
 }
 
-func hunt(t *testing.T, solver *smt.Solver, rule *syntax.Rule, budgets []int) (fate string) {
+func hunt(t *testing.T, prover cobalt.Prover, rule *syntax.Rule, budgets []int) (fate string) {
 	for i, programs := range budgets {
 		result, err := refute.Rule(t.Context(), rule, refute.Options{Seed: 1, Features: gen.All, Programs: programs})
 		switch {
@@ -79,7 +80,7 @@ func hunt(t *testing.T, solver *smt.Solver, rule *syntax.Rule, budgets []int) (f
 			t.Fatal(err)
 		case result.Counterexample != nil:
 			return "refuted"
-		case i == 0 && (cobalt.Prover{Solver: solver, Hasty: true}).Rule(t.Context(), rule, false).Err == nil:
+		case i == 0 && prover.Rule(t.Context(), rule, false).Err == nil:
 			return "proved"
 		}
 	}

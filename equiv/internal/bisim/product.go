@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"transcheck/equiv/internal/symbolic"
-	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/solver"
 )
 
 // A product pairs the cut points of the two graphs.
@@ -211,10 +211,10 @@ func (g *product) weakenAlong(t *transition) (changed bool, failure *Failure) {
 	for {
 		broken := g.And(t.premise, t.safe(), g.Not(t.to.formula(view)))
 		answer := g.Refine(broken, g.precision, t.to.questions(view)...)
-		if answer.Status == smt.Unsat {
+		if answer.Status == solver.Unsat {
 			return changed, nil
 		}
-		if answer.Status == smt.Unknown || !t.to.absorbModel(view, answer.Values) {
+		if answer.Status == solver.Unknown || !t.to.absorbModel(view, answer.Values) {
 			return changed, g.undecided(t.from)
 		}
 		changed = true

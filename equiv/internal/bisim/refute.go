@@ -7,6 +7,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/solver"
 )
 
 // Suspects yields inputs on which the versions may differ, for runs to confirm. They come from the models of failed
@@ -72,12 +73,12 @@ func (p *Prover) witness(formula *smt.Term, reads []symbolic.Read) *interp.Input
 	}
 	for _, wish := range [...]*smt.Term{small, p.True} {
 		answer := p.Ask(p.And(formula, wish), smt.Abstract, terms...)
-		if answer.Status == smt.Sat && answer.Rough { // if it cannot be refined, its integers may still lead the way
-			if exact := p.Ask(p.And(formula, wish), smt.Exact, terms...); exact.Status != smt.Unknown {
+		if answer.Status == solver.Sat && answer.Rough { // if it cannot be refined, its integers may still lead the way
+			if exact := p.Ask(p.And(formula, wish), smt.Exact, terms...); exact.Status != solver.Unknown {
 				answer = exact
 			}
 		}
-		if answer.Status == smt.Sat {
+		if answer.Status == solver.Sat {
 			for i, each := range probes {
 				each.use(answer.Values[i].Bits)
 			}

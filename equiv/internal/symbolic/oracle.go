@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"transcheck/internal/smt"
+	"transcheck/solver"
 )
 
 // The work that one query may take, in the solver's own units.
@@ -24,7 +25,7 @@ type Oracle struct {
 	Trouble string
 
 	ctx       context.Context
-	solver    *smt.Solver
+	client    *smt.Client
 	terms     *smt.Terms
 	left      int
 	mostTerms int
@@ -37,9 +38,9 @@ type question struct {
 	precision smt.Precision
 }
 
-func newOracle(ctx context.Context, solver *smt.Solver, terms *smt.Terms, nodes int) *Oracle {
+func newOracle(ctx context.Context, client *smt.Client, terms *smt.Terms, nodes int) *Oracle {
 	return &Oracle{
-		ctx: ctx, solver: solver, terms: terms, gaveUp: map[smt.Precision]bool{}, answers: map[question]smt.Answer{},
+		ctx: ctx, client: client, terms: terms, gaveUp: map[smt.Precision]bool{}, answers: map[question]smt.Answer{},
 		left: 700 + 8*nodes, mostTerms: 200_000 + 500*nodes,
 	}
 }
@@ -58,9 +59,9 @@ func (o *Oracle) Allow(queries int) {
 func (o *Oracle) Ask(formula *smt.Term, precision smt.Precision, values ...*smt.Term) smt.Answer {
 	known, asked := o.answers[question{formula, precision}]
 	switch {
-	case formula == o.terms.False || o.answers[question{formula, smt.Abstract}].Status == smt.Unsat:
-		return smt.Answer{Status: smt.Unsat}
-	case asked && (known.Status != smt.Sat || len(values) == 0):
+	case formula == o.terms.False || o.answers[question{formula, smt.Abstract}].Status == solver.Unsat:
+		return smt.Answer{Status: solver.Unsat}
+	case asked && (known.Status != solver.Sat || len(values) == 0):
 		return known
 	case o.gaveUp[precision]:
 		return smt.Answer{}
@@ -69,7 +70,7 @@ func (o *Oracle) Ask(formula *smt.Term, precision smt.Precision, values ...*smt.
 		return smt.Answer{}
 	}
 	answer := o.check(smt.Query{Formula: formula, Values: values, Precision: precision, Effort: quickEffort})
-	if o.left--; answer.Status == smt.Unknown {
+	if o.left--; answer.Status == solver.Unknown {
 		const undecidedCost = 400 // a query that meets its limit takes as long as this many others
 		if o.Trouble, o.gaveUp[precision] = answer.Reason, precision != smt.Abstract; precision == smt.Abstract {
 			o.left -= undecidedCost
@@ -86,17 +87,17 @@ func (o *Oracle) check(query smt.Query) smt.Answer {
 	} else {
 		query.Formula = o.terms.And(query.Formula, facts)
 	}
-	if usual := o.solver.Deadline; nonlinear && query.Precision != smt.Abstract {
-		query.Effort, o.solver.Deadline = nonlinearEffort, min(usual, nonlinearDeadline)
-		defer func() { o.solver.Deadline = usual }()
+	if usual := o.client.Deadline; nonlinear && query.Precision != smt.Abstract {
+		query.Effort, o.client.Deadline = nonlinearEffort, min(usual, nonlinearDeadline)
+		defer func() { o.client.Deadline = usual }()
 	}
-	return o.solver.Check(o.ctx, query)
+	return o.client.Check(o.ctx, query)
 }
 
 // Refine is like Ask, but tells the solver no more about products and floats than it must, and no more than most.
 func (o *Oracle) Refine(formula *smt.Term, most smt.Precision, values ...*smt.Term) (answer smt.Answer) {
 	for _, precision := range [...]smt.Precision{smt.Abstract, smt.Integers, smt.Exact} {
-		if answer = o.Ask(formula, precision, values...); answer.Status != smt.Sat || !answer.Rough || precision == most {
+		if answer = o.Ask(formula, precision, values...); answer.Status != solver.Sat || !answer.Rough || precision == most {
 			break
 		}
 	}
@@ -105,5 +106,5 @@ func (o *Oracle) Refine(formula *smt.Term, most smt.Precision, values ...*smt.Te
 
 // Impossible reports whether the solver has shown that a formula cannot hold.
 func (o *Oracle) Impossible(formula *smt.Term, most smt.Precision) bool {
-	return o.Refine(formula, most).Status == smt.Unsat
+	return o.Refine(formula, most).Status == solver.Unsat
 }

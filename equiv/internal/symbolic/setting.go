@@ -39,9 +39,9 @@ type Setting struct {
 }
 
 // NewSetting analyses the two versions.
-func NewSetting(ctx context.Context, solver *smt.Solver, callees *Callees, funcs [2]*ir.Func) (*Setting, error) {
+func NewSetting(ctx context.Context, client *smt.Client, callees *Callees, funcs [2]*ir.Func) (*Setting, error) {
 	s := &Setting{Frame: smt.NewFrame(smt.NewTerms(), funcs[:]...), Ctx: ctx, Funcs: funcs, Callees: callees}
-	s.Oracle = newOracle(ctx, solver, s.Terms, len(funcs[Old].Nodes)+len(funcs[New].Nodes))
+	s.Oracle = newOracle(ctx, client, s.Terms, len(funcs[Old].Nodes)+len(funcs[New].Nodes))
 	for side, f := range funcs {
 		var err error
 		if s.live[side], err = analyses.Live(f).Solve(ctx, f, dataflow.Options[dataflow.Set]{}); err != nil {

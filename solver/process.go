@@ -1,4 +1,4 @@
-package smt
+package solver
 
 import (
 	"bufio"
@@ -43,7 +43,7 @@ func (p *process) ask(ctx context.Context, commands string, deadline time.Durati
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {
-		if p.outlasts(ctx, deadline) {
+		if p.exceeds(ctx, deadline) {
 			cancel(fmt.Errorf("gave no answer in %v", deadline))
 		}
 	}()
@@ -66,24 +66,24 @@ func (p *process) ask(ctx context.Context, commands string, deadline time.Durati
 	return "", errors.New(strings.TrimSpace(fmt.Sprintf("stopped %.200s", first)))
 }
 
-// outlasts waits until ctx ends, or the deadline has passed. A solver that is busy is held to it in processor time,
+// exceeds waits until ctx ends, or the deadline has passed. A solver that is busy is held to it in processor time,
 // so that a loaded machine gets the same answers.
-func (p *process) outlasts(ctx context.Context, deadline time.Duration) bool {
-	const looks = 8
-	ticker := time.NewTicker(deadline / looks)
+func (p *process) exceeds(ctx context.Context, deadline time.Duration) bool {
+	const polls = 8
+	ticker := time.NewTicker(deadline / polls)
 	defer ticker.Stop()
 	var start time.Duration
-	for look := 1; ; look++ {
+	for poll := 1; ; poll++ {
 		select {
 		case <-ctx.Done():
 			return false
 		case <-ticker.C:
 		}
 		used, busy := p.usage()
-		if look == 1 { // most replies come sooner, and so pay nothing for this
-			start = used - deadline/looks
+		if poll == 1 { // most replies come sooner, and so pay nothing for this
+			start = used - deadline/polls
 		}
-		if look >= looks && (!busy || used-start >= deadline) {
+		if poll >= polls && (!busy || used-start >= deadline) {
 			return true
 		}
 	}

@@ -2,7 +2,6 @@ package smt_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/internal/testenv"
 	"transcheck/ir"
+	"transcheck/solver"
 )
 
 func ExampleQuery_Script() {
@@ -33,14 +33,14 @@ func ExampleQuery_Script() {
 	// (check-sat)
 }
 
-func eachSolver(t *testing.T, test func(*testing.T, *smt.Solver)) {
+func eachSolver(t *testing.T, test func(*testing.T, *smt.Client)) {
 	for _, name := range []string{"z3", "cvc5"} {
 		t.Run(name, func(t *testing.T) { test(t, solverNamed(t, name)) })
 	}
 }
 
 func TestModels(t *testing.T) {
-	eachSolver(t, func(t *testing.T, solver *smt.Solver) {
+	eachSolver(t, func(t *testing.T, client *smt.Client) {
 		terms := smt.NewTerms()
 		query, want := smt.Query{Formula: terms.True}, []smt.Value(nil)
 		for kind := ir.Bool; kind <= ir.F32; kind++ {
@@ -54,21 +54,21 @@ func TestModels(t *testing.T) {
 				want = append(want, smt.Value{Bits: e.Bits, Known: true})
 			}
 		}
-		if diff := cmp.Diff(smt.Answer{Status: smt.Sat, Values: want}, solver.Check(t.Context(), query)); diff != "" {
+		if diff := cmp.Diff(smt.Answer{Status: solver.Sat, Values: want}, client.Check(t.Context(), query)); diff != "" {
 			t.Error(diff)
 		}
 	})
 }
 
 func TestNamesStayText(t *testing.T) {
-	eachSolver(t, func(t *testing.T, solver *smt.Solver) {
+	eachSolver(t, func(t *testing.T, client *smt.Client) {
 		terms := smt.NewTerms()
 		apart, last := terms.True, terms.Int(0)
 		for _, name := range []string{"", "a b", "a.b", "|", "true", "t0", "é", ") (assert false) (", "\"\n; \\"} {
 			v := terms.Fun(name, smt.Int)
 			apart, last = terms.And(apart, terms.Lt(last, v)), v
 		}
-		if answer := solver.Check(t.Context(), smt.Query{Formula: apart}); answer.Status != smt.Sat {
+		if answer := client.Check(t.Context(), smt.Query{Formula: apart}); answer.Status != solver.Sat {
 			t.Errorf("got %+v", answer)
 		}
 		if script := (smt.Query{Formula: apart}).Script("a\n(assert false)\r(exit)"); strings.Contains(string(script), "\n(exit") {
@@ -78,23 +78,23 @@ func TestNamesStayText(t *testing.T) {
 }
 
 func TestPrecisionAndEffort(t *testing.T) {
-	eachSolver(t, func(t *testing.T, solver *smt.Solver) {
+	eachSolver(t, func(t *testing.T, client *smt.Client) {
 		terms := smt.NewTerms()
 		x, y, z := terms.Free("x", ir.IntType), terms.Free("y", ir.IntType), terms.Free("z", ir.IntType)
 		negative := terms.Lt(terms.Mul(x, x), terms.Int(0))
-		for precision, want := range []smt.Status{smt.Refined: smt.Unsat, smt.Abstract: smt.Sat, smt.Integers: smt.Unsat} {
-			answer := solver.Check(t.Context(), smt.Query{Formula: negative, Precision: smt.Precision(precision)})
-			if answer.Status != want || answer.Rough != (want == smt.Sat) {
+		for precision, want := range []solver.Status{smt.Refined: solver.Unsat, smt.Abstract: solver.Sat, smt.Integers: solver.Unsat} {
+			answer := client.Check(t.Context(), smt.Query{Formula: negative, Precision: smt.Precision(precision)})
+			if answer.Status != want || answer.Rough != (want == solver.Sat) {
 				t.Errorf("precision %d: got %+v", precision, answer)
 			}
 		}
 		cube := func(v *smt.Term) *smt.Term { return terms.Mul(v, terms.Mul(v, v)) }
 		fermat := terms.And(terms.Lt(terms.Int(0), x), terms.Lt(x, y), terms.Eq(terms.Add(cube(x), cube(y)), cube(z)))
-		answer := solver.Check(t.Context(), smt.Query{Formula: fermat, Effort: 3000})
-		if answer.Status != smt.Unknown || !strings.Contains(answer.Reason, "within its limit") {
+		answer := client.Check(t.Context(), smt.Query{Formula: fermat, Effort: 3000})
+		if answer.Status != solver.Unknown || !strings.Contains(answer.Reason, "within its limit") {
 			t.Errorf("got %+v", answer)
 		}
-		if answer := solver.Check(t.Context(), smt.Query{Formula: negative}); answer.Status != smt.Unsat {
+		if answer := client.Check(t.Context(), smt.Query{Formula: negative}); answer.Status != solver.Unsat {
 			t.Errorf("after giving up: got %+v", answer)
 		}
 	})
@@ -117,21 +117,21 @@ func TestBrokenSolversProveNothing(t *testing.T) {
 		if err := os.WriteFile(path, []byte("#!"+shell+"\n"+c.script), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		solver, err := smt.Find(path)
+		client, err := smt.Open(solver.Program(path))
 		if err != nil {
 			t.Fatal(err)
 		}
 		if c.want == "gave no answer" {
-			solver.Deadline = 20 * time.Millisecond
+			client.Deadline = 20 * time.Millisecond
 		}
 		query := smt.Query{Formula: smt.NewTerms().Fun("p", smt.Bool)}
 		for range 5 {
-			answer := solver.Check(t.Context(), query)
-			if answer.Status != smt.Unknown || !strings.Contains(answer.Reason, c.want) {
+			answer := client.Check(t.Context(), query)
+			if answer.Status != solver.Unknown || !strings.Contains(answer.Reason, c.want) {
 				t.Errorf("%s: got %+v", c.script, answer)
 			}
 		}
-		solver.Close()
+		client.Close()
 	}
 }
 
@@ -141,16 +141,7 @@ func TestAnEndedContextProvesNothing(t *testing.T) {
 	terms := smt.NewTerms()
 	x := terms.Free("x", ir.IntType)
 	answer := solverNamed(t, "z3").Check(ctx, smt.Query{Formula: terms.Lt(terms.Add(x, terms.Int(1)), x)})
-	if answer.Status != smt.Unknown {
+	if answer.Status != solver.Unknown {
 		t.Errorf("got %+v", answer)
-	}
-}
-
-func TestFind(t *testing.T) {
-	t.Setenv("PATH", t.TempDir())
-	for name, absent := range map[string]bool{"": true, "none": true, "z3": false} {
-		if solver, err := smt.Find(name); solver != nil || err == nil || errors.Is(err, smt.ErrNoSolver) != absent {
-			t.Errorf("%q: got %v", name, err)
-		}
 	}
 }

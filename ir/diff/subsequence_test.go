@@ -1,4 +1,4 @@
-package view
+package diff
 
 import (
 	"math/rand/v2"
