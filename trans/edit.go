@@ -128,10 +128,6 @@ func (m *model) beforeLoop(head *ir.Node, stmts []ir.Stmt) {
 	if len(entries) == 0 {
 		return
 	}
-	if last := len(stmts) - 1; stmts[last].Kind == ir.Cond {
-		m.rotate(head, entries, stmts[:last], stmts[last])
-		return
-	}
 	if init := entries[0].from; len(entries) == 1 && init.Kind == ir.Assign && head.Kind == ir.Cond {
 		if moved := m.movedAbove(init.Stmt, stmts); moved != nil && head.Src.Mentions(init.Dst.Var) {
 			m.splice(m.edgesInto(init, nil), moved, init, m.fn.Before(init))
@@ -139,23 +135,6 @@ func (m *model) beforeLoop(head *ir.Node, stmts []ir.Stmt) {
 		}
 	}
 	m.splice(entries, stmts, head, m.fn.Before(head))
-}
-
-// rotate is beforeLoop for statements that end in a condition. So that the text reads as a guarded loop, the head
-// takes that condition, and its own goes to the bottom.
-func (m *model) rotate(head *ir.Node, entries []edge, stmts []ir.Stmt, guard ir.Stmt) {
-	back := m.edgesInto(head, func(from *ir.Node) bool { return m.inside(head, from) })
-	if len(back) == 0 {
-		return
-	}
-	last := slices.MaxFunc(back, func(a, b edge) int { return m.fn.Compare(a.from.ID, b.from.ID) })
-	bottom := m.splice(back, []ir.Stmt{head.Stmt}, head, m.placeOn(last))[0]
-	if bottom.Form = ir.IfGoto; head.Form != ir.IfGoto {
-		head.Form = ir.Plain
-	}
-	if m.setStmt(head, guard); len(stmts) > 0 {
-		m.splice(entries, stmts, head, m.fn.Before(head))
-	}
 }
 
 // movedAbove returns assignments that, run before `i := e`, do what stmts do after it; nil if it finds none.
