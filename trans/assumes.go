@@ -118,17 +118,17 @@ func touchesShared(value any) bool {
 }
 
 // assumptions returns what a plan that is not yet carried out assumes.
-func (m *model) assumptions(p *plan) ir.Assumptions {
+func (pl *planner) assumptions(p *plan) ir.Assumptions {
 	assumes := p.memory.assumes
 	switch {
-	case !m.hasShared:
+	case !pl.hasShared:
 	case startsWithLoop(p.first): // all that it changes lies in that loop
-		if assumes == 0 && (p.tellsApartByName() || !m.keepsOrder(p)) {
+		if assumes == 0 && (p.tellsApartByName() || !pl.keepsOrder(p)) {
 			assumes = ir.ArraysApart
 		}
-	case assumes != 0, p.tellsApartByName(), p.isNested && !m.keepsOrder(p), slices.ContainsFunc(p.steps, p.movesAccessUnasked):
+	case assumes != 0, p.tellsApartByName(), p.isNested && !pl.keepsOrder(p), slices.ContainsFunc(p.actions, p.movesAccessUnasked):
 		return ir.AllAssumptions
-	case slices.ContainsFunc(p.steps, p.changesStep):
+	case slices.ContainsFunc(p.actions, p.changesStep):
 		assumes = ir.ArraysApart
 	}
 	return assumes
@@ -159,31 +159,31 @@ func (p *plan) asked(slots slotSet, v *ir.Var) bool {
 
 // movesAccessUnasked reports whether an action changes the accesses to shared variables in a way that nothing in
 // the condition covers.
-func (p *plan) movesAccessUnasked(step planned) bool {
+func (p *plan) movesAccessUnasked(act plannedAction) bool {
 	var old []ir.Stmt
-	switch step.Kind {
+	switch act.Kind {
 	case syntax.AddEdge:
-		return !p.skipsOnlyATest(step)
+		return !p.skipsOnlyATest(act)
 	case syntax.Inline, syntax.Restart:
 		return true
 	case syntax.Replace, syntax.ReplaceIn, syntax.Remove:
-		old = []ir.Stmt{step.old}
+		old = []ir.Stmt{act.old}
 	}
-	if step.unreachable {
+	if act.unreachable {
 		return false
 	}
-	return !slices.EqualFunc(p.unasked(step, old), p.unasked(step, step.stmts), func(a, b effects.Access) bool {
-		return a.Mode == b.Mode && a.Var == b.Var && (step.Kind == syntax.ReplaceIn || a.Ref.Equal(b.Ref))
-	}) && !p.isIdentity(step)
+	return !slices.EqualFunc(p.unasked(act, old), p.unasked(act, act.stmts), func(a, b effects.Access) bool {
+		return a.Mode == b.Mode && a.Var == b.Var && (act.Kind == syntax.ReplaceIn || a.Ref.Equal(b.Ref))
+	}) && !p.isIdentity(act)
 }
 
 // unasked lists the accesses of some statements to shared variables, but for those that the condition covers.
-func (p *plan) unasked(step planned, stmts []ir.Stmt) (list []effects.Access) {
-	alone := len(p.steps) == 1
+func (p *plan) unasked(act plannedAction, stmts []ir.Stmt) (list []effects.Access) {
+	alone := len(p.actions) == 1
 	for _, s := range stmts {
 		// A statement that comes or goes because its target is dead may read anything.
 		target := effects.Def(s)
-		isDead := alone && step.Kind != syntax.ReplaceIn && target != nil && p.asked(p.memory.readsAsked, target)
+		isDead := alone && act.Kind != syntax.ReplaceIn && target != nil && p.asked(p.memory.readsAsked, target)
 		if isDead || s.Kind == ir.Assign && s.Dst.Equal(s.Src) {
 			continue
 		}
@@ -193,7 +193,7 @@ func (p *plan) unasked(step planned, stmts []ir.Stmt) (list []effects.Access) {
 			}
 			// A write that is moved must pass neither writes nor reads. One that is only dropped repeats a value.
 			covered := p.asked(p.memory.writesAsked, a.Var)
-			if a.Mode != effects.Read && !(alone && step.Kind == syntax.Replace) {
+			if a.Mode != effects.Read && !(alone && act.Kind == syntax.Replace) {
 				covered = covered && p.asked(p.memory.readsAsked, a.Var)
 			}
 			if !covered {
@@ -206,37 +206,37 @@ func (p *plan) unasked(step planned, stmts []ir.Stmt) (list []effects.Access) {
 
 // isIdentity reports whether an action only drops operands whose values cannot matter, as in `e * 0 => 0`, or a
 // test whose two edges agree.
-func (p *plan) isIdentity(step planned) bool {
-	if step.Kind == syntax.Replace {
-		return step.old.Kind == ir.Cond && step.node.Succ[0] == step.node.Succ[1] && step.stmts[0].Kind == ir.Skip
+func (p *plan) isIdentity(act plannedAction) bool {
+	if act.Kind == syntax.Replace {
+		return act.old.Kind == ir.Cond && act.node.Succ[0] == act.node.Succ[1] && act.stmts[0].Kind == ir.Skip
 	}
-	if step.Kind != syntax.ReplaceIn || p.memory.temporal || len(p.steps) > 1 {
+	if act.Kind != syntax.ReplaceIn || p.memory.temporal || len(p.actions) > 1 {
 		return false
 	}
 	isPlace := func(e *ir.Expr) bool { return e.Op == ir.OpIndex || e.Op == ir.OpDeref }
-	return len(step.OldExpr.Args) > 0 && !step.OldExpr.Any(isPlace) && slotsIn(step.NewExpr)&^slotsIn(step.OldExpr) == 0
+	return len(act.OldExpr.Args) > 0 && !act.OldExpr.Any(isPlace) && slotsIn(act.NewExpr)&^slotsIn(act.OldExpr) == 0
 }
 
 // skipsOnlyATest reports whether a new edge leads where the test at the end of the old one could have led.
-func (p *plan) skipsOnlyATest(added planned) bool {
+func (p *plan) skipsOnlyATest(added plannedAction) bool {
 	test := added.next
 	return test != nil && test.Kind == ir.Cond && slices.Contains(test.Succs(), added.to)
 }
 
 // changesStep reports whether an action changes how a variable moves on from its own value. If that is a loop's
 // index, the iterations may then come in another order.
-func (p *plan) changesStep(step planned) bool {
-	v := effects.Def(step.old)
-	if v == nil || !effects.Reads(step.old, v) || slices.ContainsFunc(step.stmts, step.old.Equal) {
+func (p *plan) changesStep(act plannedAction) bool {
+	v := effects.Def(act.old)
+	if v == nil || !effects.Reads(act.old, v) || slices.ContainsFunc(act.stmts, act.old.Equal) {
 		return false
 	}
-	switch step.Kind {
+	switch act.Kind {
 	case syntax.ReplaceIn:
-		return pattern.Fill(step.NewExpr, p.env).Mentions(v)
+		return pattern.Fill(act.NewExpr, p.env).Mentions(v)
 	case syntax.Replace, syntax.Remove:
-		isDeleted := len(step.stmts) == 0 || len(step.stmts) == 1 && step.stmts[0].Kind == ir.Skip
-		return !isDeleted || slices.ContainsFunc(p.steps, func(other planned) bool {
-			return slices.ContainsFunc(other.stmts, func(s ir.Stmt) bool { return effects.Def(s) == v && !s.Equal(step.old) })
+		isDeleted := len(act.stmts) == 0 || len(act.stmts) == 1 && act.stmts[0].Kind == ir.Skip
+		return !isDeleted || slices.ContainsFunc(p.actions, func(other plannedAction) bool {
+			return slices.ContainsFunc(other.stmts, func(s ir.Stmt) bool { return effects.Def(s) == v && !s.Equal(act.old) })
 		})
 	}
 	return false

@@ -26,13 +26,13 @@ var callPredicates = predicateTable{
 }
 
 // unfoldsWithin reports whether a function has at most that many statements once its calls are inlined, and theirs.
-func (m *model) unfoldsWithin(callee *ir.Signature, most int64) bool {
+func (q question) unfoldsWithin(callee *ir.Signature, most int64) bool {
 	for todo := []*ir.Signature{callee}; len(todo) > 0; todo = todo[1:] {
 		if todo[0].Opaque != "" {
 			continue
 		}
-		for n := range m.loaded.Funcs[todo[0].Index].All() {
-			if m.checker.Spend(1); isStatement(n) {
+		for n := range q.loaded.Funcs[todo[0].Index].All() {
+			if q.checker.Spend(1); isStatement(n) {
 				most--
 			}
 			if most < 0 {
@@ -47,25 +47,25 @@ func (m *model) unfoldsWithin(callee *ir.Signature, most int64) bool {
 }
 
 // checkCall says why an action cannot take away the call at its node, or returns nil.
-func (m *model) checkCall(step *planned) error {
-	if step.node.Kind != ir.Call {
+func (pl *planner) checkCall(act *plannedAction) error {
+	if act.node.Kind != ir.Call {
 		return errMoved
 	}
-	callee, body := step.node.Src.Callee, m.fn
+	callee, body := act.node.Src.Callee, pl.fn
 	switch {
-	case m.program.Limits.NoInlining != "":
-		return errors.New(m.program.Limits.NoInlining)
+	case pl.program.Limits.NoInlining != "":
+		return errors.New(pl.program.Limits.NoInlining)
 	case callee.Opaque != "":
 		return fmt.Errorf("%s has no body", callee.Name)
-	case step.Kind == syntax.Inline:
-		body = m.loaded.Funcs[callee.Index]
-	case callee.Index != m.fn.Index:
+	case act.Kind == syntax.Inline:
+		body = pl.loaded.Funcs[callee.Index]
+	case callee.Index != pl.fn.Index:
 		return fmt.Errorf("it calls %s, not its own function", callee.Name)
 	}
 	// These belong to one call: they are passed by reference, or end when it returns.
 	isOwned := func(e *ir.Expr) bool { return e.Op == ir.OpAddr || e.Op == ir.OpVar && e.Type.Kind == ir.Array }
-	m.checker.Watch(topicAnything)
-	m.checker.Spend(len(body.Nodes))
+	pl.checker.Watch(topicAnything)
+	pl.checker.Spend(len(body.Nodes))
 	if slices.ContainsFunc(body.Params, func(v *ir.Var) bool { return isOwned(v.Ref) }) ||
 		slices.ContainsFunc(body.Nodes, func(n *ir.Node) bool { return !n.Removed && n.Any(isOwned) }) {
 		return fmt.Errorf("%s has an array or takes an address", callee.Name)
@@ -77,70 +77,65 @@ func assignment(v *ir.Var, e *ir.Expr) ir.Stmt { return ir.Stmt{Kind: ir.Assign,
 
 func zeroOf(t *ir.Type) *ir.Expr { return &ir.Expr{Op: ir.OpConst, Type: t} }
 
-// newLike adds a variable with the type of v and a name like it.
-func (m *model) newLike(v *ir.Var) *ir.Var {
-	made := ir.NewVar(m.freeName(v.Name, nil), v.Type, int32(len(m.fn.Vars)))
-	m.addVars([]newVar{{made: made}})
-	return made
-}
-
-func (m *model) readAsZero(f *ir.Func) []*ir.Var {
-	vars, err := analyses.ReadUnset(m.ctx, f)
+// readAsZero lists the variables that f may read before it sets them.
+func (c *committer) readAsZero(f *ir.Func) []*ir.Var {
+	vars, err := analyses.ReadUnset(c.planner.ctx, f)
 	if err != nil {
-		m.checker.Stop(undecided{err})
+		c.checker.Stop(undecided{err})
 	}
 	return vars
 }
 
 // restart has a call of the function itself set the parameters and go to the first node.
-func (m *model) restart(call *ir.Node) {
+func (c *committer) restart(call *ir.Node) {
 	var stmts, last []ir.Stmt
 	for i, arg := range call.Src.Args {
-		param := m.fn.Params[i]
+		param := c.fn.Params[i]
 		switch {
 		case arg.Var == param:
 		case slices.ContainsFunc(call.Src.Args[i+1:], func(later *ir.Expr) bool { return later.Mentions(param) }):
-			held := m.newLike(param)
+			held := c.planner.fresh.newLike(param)
 			stmts, last = append(stmts, assignment(held, arg)), append(last, assignment(param, held.Ref))
 		default:
 			stmts = append(stmts, assignment(param, arg))
 		}
 	}
-	for _, v := range m.readAsZero(m.fn) {
+	for _, v := range c.readAsZero(c.fn) {
 		last = append(last, assignment(v, zeroOf(v.Type)))
 	}
-	m.setStmt(call, ir.Stmt{})
-	m.setSucc(call, 0, m.fn.Entry.Succ[0])
-	m.reshaped([]*ir.Node{call})
+	c.setStmt(call, ir.Stmt{})
+	c.setSucc(call, 0, c.fn.Entry.Succ[0])
+	c.reshaped([]*ir.Node{call})
 	if stmts = append(stmts, last...); len(stmts) > 0 {
-		m.splice([]edge{{call, 0}}, stmts, call, call)
+		c.splice([]edge{{call, 0}}, stmts, call, call)
 	}
 }
 
 // inline puts a copy of the callee, with variables of its own, after a call, which becomes a skip.
-func (m *model) inline(call *ir.Node) {
-	callee := m.loaded.Funcs[call.Src.Callee.Index].Clone() // analysing a function writes to it
-	c := &bodyCopy{model: m, call: call, vars: make([]*ir.Var, len(callee.Vars)), made: []*ir.Node{call}}
+func (c *committer) inline(call *ir.Node) {
+	callee := c.planner.loaded.Funcs[call.Src.Callee.Index].Clone() // analysing a function writes to it
+	copied := &bodyCopy{fn: c.fn, call: call, vars: make([]*ir.Var, len(callee.Vars)), made: []*ir.Node{call}}
 	for id, v := range callee.Vars {
-		c.vars[id] = m.newLike(v)
+		copied.vars[id] = c.planner.fresh.newLike(v)
 	}
 	var first []ir.Stmt
 	for id, arg := range call.Src.Args {
-		first = append(first, assignment(c.vars[id], arg))
+		first = append(first, assignment(copied.vars[id], arg))
 	}
-	for _, v := range m.readAsZero(callee) {
-		first = append(first, assignment(c.vars[v.ID], zeroOf(v.Type)))
+	for _, v := range c.readAsZero(callee) {
+		first = append(first, assignment(copied.vars[v.ID], zeroOf(v.Type)))
 	}
 	forest := loopnest.New(callee)
 	body := slices.DeleteFunc(slices.Collect(callee.All()), func(n *ir.Node) bool { return !forest.Reached(n) })
-	m.rearrange(c.made, func() []*ir.Node { return c.build(callee, body, first) })
+	c.rearrange(copied.made, func() []*ir.Node { return copied.build(callee, body, first) })
 	if len(forest.Loops) > 0 || forest.Root.Irreducible {
-		m.reshaped(c.made) // it may never end
+		c.reshaped(copied.made) // it may never end
 	}
 }
 
+// A bodyCopy is the copy of a callee that is being built in its caller.
 type bodyCopy struct {
-	*model
+	fn   *ir.Func
 	call *ir.Node
 	vars []*ir.Var  // by ID in the callee
 	made []*ir.Node // in source order, from the call on

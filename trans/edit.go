@@ -7,44 +7,72 @@ import (
 	"transcheck/ctl"
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/trans/region"
 )
 
-// Every change to a graph goes through this file, which tells the index, the loops and the checker what it can
-// affect. A change that keeps the paths between the other nodes costs them almost nothing.
+// An editor makes every change to a graph, and tells the index, the loop cache and the checker what the change can
+// affect. One that keeps the paths between the other nodes costs them almost nothing.
+type editor struct {
+	fn      *ir.Func
+	checker *ctl.Checker
+	index   *index
+	loops   *loopCache
 
-func (m *model) setStmt(n *ir.Node, s ir.Stmt) {
+	changed []int32 // a log of the nodes whose statements or edges it has changed
+	digest  uint64  // changes with the graph, and comes back when the graph does
+	deepest int     // the most loops around any statements that were rearranged
+}
+
+// nodeChanged records that the statement of n, or an edge at it, has changed.
+func (ed *editor) nodeChanged(n *ir.Node) {
+	ed.checker.NodeChanged(n.ID)
+	ed.changed = append(ed.changed, n.ID)
+	ed.loops.facts.changed(n)
+}
+
+// stmtChanged records that n holds another statement than it did. A node that comes or goes held, or holds, a skip.
+func (ed *editor) stmtChanged(n *ir.Node, old, now ir.Stmt) {
+	ed.digest += mix(hashStmt(now), uint64(n.ID)) - mix(hashStmt(old), uint64(n.ID))
+	ed.nodeChanged(n)
+	ed.index.update(n, old, now)
+}
+
+func (ed *editor) setStmt(n *ir.Node, s ir.Stmt) {
 	old := n.Stmt
 	n.Stmt = s
-	m.restate(n, old, s)
+	ed.stmtChanged(n, old, s)
 }
 
 // setSucc redirects an edge. Its caller must report what that does to the paths.
-func (m *model) setSucc(n *ir.Node, slot int, to *ir.Node) {
+func (ed *editor) setSucc(n *ir.Node, slot int, to *ir.Node) {
 	if n.Succ[slot] == to {
 		return
 	}
-	m.nests.rewire()
-	for sign, end := range [...]*ir.Node{n.Succ[slot], to} {
-		if end != nil {
-			m.digest += uint64(2*sign-1) * mix(mix(1, uint64(2*n.ID)+uint64(slot)), uint64(end.ID))
-			m.touch(end)
-		}
+	ed.loops.facts.rewire()
+	source := mix(1, uint64(2*n.ID)+uint64(slot))
+	if old := n.Succ[slot]; old != nil {
+		ed.digest -= mix(source, uint64(old.ID))
+		ed.nodeChanged(old)
 	}
-	m.fn.SetSucc(n, slot, to)
-	m.touch(n)
+	if to != nil {
+		ed.digest += mix(source, uint64(to.ID))
+		ed.nodeChanged(to)
+	}
+	ed.fn.SetSucc(n, slot, to)
+	ed.nodeChanged(n)
 }
 
 // reshaped reports that the edges which leave some nodes lead elsewhere.
-func (m *model) reshaped(from []*ir.Node) {
+func (ed *editor) reshaped(from []*ir.Node) {
 	if len(from) == 0 {
 		return
 	}
-	if m.nests != nil {
-		m.nests.deps = nil
+	if ed.loops.facts != nil {
+		ed.loops.facts.deps = nil
 	}
-	if m.checker.Reshaped(idsOf(from)) {
-		m.nests = nil
-		m.checker.TopicChanged(topicLoops)
+	if ed.checker.Reshaped(idsOf(from)) {
+		ed.loops.facts = nil
+		ed.checker.TopicChanged(topicLoops)
 	}
 }
 
@@ -56,65 +84,55 @@ func idsOf(nodes []*ir.Node) []ctl.Node {
 	return ids
 }
 
-// edgesInto lists the edges into n whose sources pass a test, if there is one.
-func (m *model) edgesInto(n *ir.Node, test func(from *ir.Node) bool) (edges []edge) {
-	for from, slot := range m.fn.Preds(n) {
-		if test == nil || test(from) {
-			edges = append(edges, edge{from, slot})
-		}
-	}
-	return edges
-}
-
 // splice puts statements on some edges that lead to one node, which is origin if there are none. They are plain,
 // but for a last condition, which takes that node's place on those edges and has the same successors.
 // The new nodes are made for origin, and follow the node after in source order.
-func (m *model) splice(edges []edge, stmts []ir.Stmt, origin, after *ir.Node) (line []*ir.Node) {
+func (ed *editor) splice(edges []edge, stmts []ir.Stmt, origin, after *ir.Node) (line []*ir.Node) {
 	to := origin
 	if len(edges) > 0 {
 		to = edges[0].from.Succ[edges[0].slot]
 	}
-	m.nests.rewire()
+	ed.loops.facts.rewire()
 	for _, s := range stmts {
-		after = m.fn.Insert(s, origin, after)
-		m.restate(after, ir.Stmt{}, s)
+		after = ed.fn.Insert(s, origin, after)
+		ed.stmtChanged(after, ir.Stmt{}, s)
 		line = append(line, after)
 	}
 	for i, n := range line {
 		switch {
 		case i+1 < len(line):
-			m.setSucc(n, 0, line[i+1])
+			ed.setSucc(n, 0, line[i+1])
 		case n.Kind == ir.Cond:
-			m.setSucc(n, 0, to.Succ[0])
-			m.setSucc(n, 1, to.Succ[1])
+			ed.setSucc(n, 0, to.Succ[0])
+			ed.setSucc(n, 1, to.Succ[1])
 		default:
-			m.setSucc(n, 0, to)
+			ed.setSucc(n, 0, to)
 		}
 	}
 	from := make([]*ir.Node, len(edges))
 	for i, e := range edges {
 		from[i] = e.from
-		m.setSucc(e.from, e.slot, line[0])
+		ed.setSucc(e.from, e.slot, line[0])
 	}
 	if line[len(line)-1].Kind == ir.Cond {
-		m.reshaped(from)
+		ed.reshaped(from)
 		return line
 	}
-	m.checker.Spliced(idsOf(line), false)
-	m.noteLine(from, line, to)
+	ed.checker.Spliced(idsOf(line), false)
+	ed.loops.lineInserted(from, line, to)
 	return line
 }
 
 // placeOn returns the node after which, in source order, a statement on an edge reads best. For an else edge that
 // is the end of the branch that it passes by.
-func (m *model) placeOn(e edge) *ir.Node {
+func (ed *editor) placeOn(e edge) *ir.Node {
 	last, target := e.from, e.from.Succ[e.slot]
 	if e.slot == 0 {
 		return last
 	}
-	isEarlier := func(from *ir.Node) bool { return m.fn.Compare(from.ID, e.from.ID) < 0 }
-	for next := m.fn.After(last); next != target && next != m.fn.Exit; next = m.fn.After(next) {
-		if m.checker.Spend(1); len(m.edgesInto(next, isEarlier)) > 0 {
+	isEarlier := func(from *ir.Node) bool { return ed.fn.Compare(from.ID, e.from.ID) < 0 }
+	for next := ed.fn.After(last); next != target && next != ed.fn.Exit; next = ed.fn.After(next) {
+		if ed.checker.Spend(1); len(edgesInto(ed.fn, next, isEarlier)) > 0 {
 			break
 		}
 		last = next
@@ -123,23 +141,23 @@ func (m *model) placeOn(e edge) *ir.Node {
 }
 
 // beforeLoop puts statements on every way into a loop: if they can pass its `for`'s first assignment, before that.
-func (m *model) beforeLoop(head *ir.Node, stmts []ir.Stmt) {
-	entries := m.edgesInto(head, func(from *ir.Node) bool { return !m.inside(head, from) && m.checker.Reached(from.ID) })
+func (ed *editor) beforeLoop(head *ir.Node, stmts []ir.Stmt) {
+	entries := edgesInto(ed.fn, head, func(from *ir.Node) bool { return !ed.loops.inside(head, from) && ed.checker.Reached(from.ID) })
 	if len(entries) == 0 {
 		return
 	}
 	if init := entries[0].from; len(entries) == 1 && init.Kind == ir.Assign && head.Kind == ir.Cond {
-		if moved := m.movedAbove(init.Stmt, stmts); moved != nil && head.Src.Mentions(init.Dst.Var) {
-			m.splice(m.edgesInto(init, nil), moved, init, m.fn.Before(init))
+		if moved := ed.movedAbove(init.Stmt, stmts); moved != nil && head.Src.Mentions(init.Dst.Var) {
+			ed.splice(edgesInto(ed.fn, init, nil), moved, init, ed.fn.Before(init))
 			return
 		}
 	}
-	m.splice(entries, stmts, head, m.fn.Before(head))
+	ed.splice(entries, stmts, head, ed.fn.Before(head))
 }
 
 // movedAbove returns assignments that, run before `i := e`, do what stmts do after it; nil if it finds none.
-func (m *model) movedAbove(init ir.Stmt, stmts []ir.Stmt) (moved []ir.Stmt) {
-	index, aliases := effects.Def(init), m.addressed()
+func (ed *editor) movedAbove(init ir.Stmt, stmts []ir.Stmt) (moved []ir.Stmt) {
+	index, aliases := effects.Def(init), ed.index.addressed()
 	if index == nil || aliases.Has(index) || len(index.Overlaps) > 0 {
 		return nil
 	}
@@ -162,53 +180,85 @@ func (m *model) movedAbove(init ir.Stmt, stmts []ir.Stmt) (moved []ir.Stmt) {
 }
 
 // remove takes n out of the graph. If it has no one successor, no run may come to it.
-func (m *model) remove(n *ir.Node) error {
+func (ed *editor) remove(n *ir.Node) error {
 	to := n.Succ[0]
 	isStraight := to != n && (n.Succ[1] == nil || n.Succ[1] == to)
-	if !isStraight && m.checker.Reached(n.ID) {
+	if !isStraight && ed.checker.Reached(n.ID) {
 		return fmt.Errorf("node %s (`%s`) can be reached, and has no one successor to go on to", n.Name(), n)
 	}
 	if to == n {
-		to = m.fn.Exit
+		to = ed.fn.Exit
 	}
-	m.setStmt(n, ir.Stmt{})
+	ed.setStmt(n, ir.Stmt{})
 	changed := []*ir.Node{n}
-	for _, e := range m.edgesInto(n, nil) {
-		m.setSucc(e.from, e.slot, to)
+	for _, e := range edgesInto(ed.fn, n, nil) {
+		ed.setSucc(e.from, e.slot, to)
 		changed = append(changed, e.from)
 	}
-	m.setSucc(n, 0, nil)
-	m.setSucc(n, 1, nil)
-	if m.fn.Remove(n, to); isStraight {
-		m.noteRemoval(n, to)
+	ed.setSucc(n, 0, nil)
+	ed.setSucc(n, 1, nil)
+	if ed.fn.Remove(n, to); isStraight {
+		ed.loops.nodeRemoved(n, to)
 	} else {
-		m.reshaped(changed)
+		ed.reshaped(changed)
 	}
 	return nil
 }
 
 // rearrange calls change, which may rewrite the nodes of a region with one way in and one way out as it likes,
 // through package ir. It must leave such a region, and return the nodes that are then in it.
-func (m *model) rearrange(region []*ir.Node, change func() []*ir.Node) {
-	m.nests.rewire()
-	touchSeams := func(n *ir.Node) {
-		for from := range m.fn.Preds(n) {
-			m.touch(from)
+func (ed *editor) rearrange(nodes []*ir.Node, change func() []*ir.Node) {
+	ed.loops.facts.rewire()
+	neighboursChanged := func(n *ir.Node) {
+		for from := range ed.fn.Preds(n) {
+			ed.nodeChanged(from)
 		}
 		for _, to := range n.Succs() {
-			m.touch(to)
+			ed.nodeChanged(to)
 		}
 	}
-	for _, n := range region {
-		touchSeams(n)
-		m.restate(n, n.Stmt, ir.Stmt{})
+	for _, n := range nodes {
+		neighboursChanged(n)
+		ed.stmtChanged(n, n.Stmt, ir.Stmt{})
 	}
 	now := change()
 	for _, n := range now {
-		touchSeams(n)
-		m.restate(n, ir.Stmt{}, n.Stmt)
+		neighboursChanged(n)
+		ed.stmtChanged(n, ir.Stmt{}, n.Stmt)
 	}
-	m.digest = mix(m.digest, uint64(len(m.fn.Nodes)))
-	m.checker.Spliced(idsOf(now), true)
-	m.noteRegion(slices.Concat(region, now))
+	ed.digest = mix(ed.digest, uint64(len(ed.fn.Nodes)))
+	ed.checker.Spliced(idsOf(now), true)
+	ed.loops.regionRearranged(slices.Concat(nodes, now))
+}
+
+// An edge is one of the ways out of a node.
+type edge struct {
+	from *ir.Node
+	slot int
+}
+
+// edgesInto lists the edges into n whose sources pass a test, if there is one.
+func edgesInto(fn *ir.Func, n *ir.Node, test func(from *ir.Node) bool) (edges []edge) {
+	for from, slot := range fn.Preds(n) {
+		if test == nil || test(from) {
+			edges = append(edges, edge{from, slot})
+		}
+	}
+	return edges
+}
+
+// commitNested carries out the plan of a nested action.
+func (ed *editor) commitNested(p *region.Plan) {
+	if p.KeepsShape() {
+		p.Restate(ed.setStmt)
+		return
+	}
+	if l := ed.loops.innermost(p.Old()[0]); l != nil {
+		ed.deepest = max(ed.deepest, l.Depth)
+	}
+	var made []*ir.Node
+	ed.rearrange(p.Old(), func() []*ir.Node { made = p.Commit(); return made })
+	if !p.KeepsPaths() {
+		ed.reshaped(made)
+	}
 }

@@ -18,7 +18,7 @@ var freshPredicates = predicateTable{
 	"fresh": {
 		params: aVar, rigid: true, computes: 1,
 		holds: func(q question) bool { return isPlaceholder(q.variable(0)) },
-		bind:  func(q question) { q.offer(q.placeholder(q.atom.terms[0].Var).Ref) },
+		bind:  func(q question) { q.offer(q.fresh.placeholder(q.atom.terms[0].Var).Ref) },
 	},
 }
 
@@ -33,7 +33,11 @@ func placeholderIn(value any) *ir.Var {
 	return nil
 }
 
+// freshVars makes the placeholders and the new variables of one function.
 type freshVars struct {
+	fn    *ir.Func
+	index *index
+
 	placeholders map[*ir.Var]*ir.Var // by metavariable
 	// shared has the placeholders that a `match` strategy fixed for several rewrites, each with the variable that
 	// the first of them made, or nil.
@@ -43,22 +47,16 @@ type freshVars struct {
 }
 
 func (f *freshVars) placeholder(meta *ir.Var) *ir.Var {
-	if f.placeholders == nil {
-		f.placeholders = map[*ir.Var]*ir.Var{}
-	}
 	if f.placeholders[meta] == nil {
-		f.placeholders[meta] = ir.NewVar(meta.Name, ir.IntType, placeholderID)
+		remember(&f.placeholders, meta, ir.NewVar(meta.Name, ir.IntType, placeholderID))
 	}
 	return f.placeholders[meta]
 }
 
 // share returns a placeholder that stands for one variable in all the rewrites that use it.
 func (f *freshVars) share(like *ir.Var) *ir.Var {
-	if f.shared == nil {
-		f.shared = map[*ir.Var]*ir.Var{}
-	}
 	v := ir.NewVar(like.Name, like.Type, placeholderID)
-	f.shared[v] = nil
+	remember(&f.shared, v, nil)
 	return v
 }
 
@@ -81,7 +79,7 @@ type newVar struct {
 
 // makeFresh puts new variables in place of the placeholders of env, without adding them to the function yet.
 // It reports false if an action uses one whose type nothing gives.
-func (m *model) makeFresh(c *syntax.Case, env ctl.Env) (vars []newVar, ok bool) {
+func (pl *planner) makeFresh(c *syntax.Case, env ctl.Env) (vars []newVar, ok bool) {
 	if !slices.ContainsFunc(env, func(value any) bool { return placeholderIn(value) != nil }) {
 		return nil, true
 	}
@@ -89,13 +87,13 @@ func (m *model) makeFresh(c *syntax.Case, env ctl.Env) (vars []newVar, ok bool) 
 		if p == nil || p.Op != ir.OpVar || t == nil || t == ir.NilType {
 			return
 		}
-		if old := placeholderIn(m.valueOf(p.Var, env)); old != nil {
-			made := ir.NewVar(m.freeName(old.Name, vars), t, int32(len(m.fn.Vars)+len(vars)))
+		if old := placeholderIn(pl.valueOf(p.Var, env)); old != nil {
+			made := ir.NewVar(pl.fresh.freeName(old.Name, vars), t, int32(len(pl.fn.Vars)+len(vars)))
 			vars, env[p.Var.ID] = append(vars, newVar{old, made}), made.Ref
 		}
 	}
 	for _, a := range c.Actions {
-		m.eachAssignment(a.New, env, give)
+		pl.eachAssignment(a.New, env, give)
 	}
 	// One that is only read here is assigned by another rewrite, and has the type of what it stands in for.
 	for _, a := range c.Actions {
@@ -121,7 +119,7 @@ func typeOf(p *ir.Expr, env ctl.Env) *ir.Type {
 }
 
 // eachAssignment visits the target of each assignment in a replacement, in order, with the type that it is given.
-func (m *model) eachAssignment(list []*syntax.Stmt, env ctl.Env, visit func(target *ir.Expr, t *ir.Type)) {
+func (pl *planner) eachAssignment(list []*syntax.Stmt, env ctl.Env, visit func(target *ir.Expr, t *ir.Type)) {
 	for _, s := range list {
 		switch dst, src := s.Stmt.Dst, s.Stmt.Src; {
 		case s.Form == syntax.For:
@@ -132,14 +130,14 @@ func (m *model) eachAssignment(list []*syntax.Stmt, env ctl.Env, visit func(targ
 		case s.Stmt.Kind == ir.Assign:
 			visit(dst, typeOf(src, env))
 		case s.Stmt.Kind == ir.Call:
-			if callee := m.callee(src.Callee.Name); callee != nil {
+			if callee := pl.callee(src.Callee.Name); callee != nil {
 				visit(dst, callee.Result)
 			}
 		case dst != nil:
 			visit(dst, filledType(src, env))
 		}
-		m.eachAssignment(s.Body, env, visit)
-		m.eachAssignment(s.Else, env, visit)
+		pl.eachAssignment(s.Body, env, visit)
+		pl.eachAssignment(s.Else, env, visit)
 	}
 }
 
@@ -156,37 +154,45 @@ func filledType(src *ir.Expr, env ctl.Env) *ir.Type {
 }
 
 // freeName returns base, or base with a number, whichever no variable has.
-func (m *model) freeName(base string, pending []newVar) string {
-	if m.taken == nil {
-		m.taken, m.suffix = map[string]bool{}, map[string]int{}
-		for _, v := range m.fn.Vars {
-			m.taken[v.Name] = true
+func (f *freshVars) freeName(base string, pending []newVar) string {
+	if f.taken == nil {
+		f.taken, f.suffix = map[string]bool{}, map[string]int{}
+		for _, v := range f.fn.Vars {
+			f.taken[v.Name] = true
 		}
 	}
-	for number := m.suffix[base]; ; number++ {
+	for number := f.suffix[base]; ; number++ {
 		name := base
 		if number > 0 {
 			name += strconv.Itoa(number)
 		}
 		isPending := slices.ContainsFunc(pending, func(v newVar) bool { return v.made.Name == name })
 		switch {
-		case !m.taken[name] && !isPending:
+		case !f.taken[name] && !isPending:
 			return name
-		case m.taken[name] && number == m.suffix[base]:
-			m.suffix[base]++
+		case f.taken[name] && number == f.suffix[base]:
+			f.suffix[base]++
 		}
 	}
 }
 
 // addVars adds to the function the variables that makeFresh made.
-func (m *model) addVars(vars []newVar) {
+func (f *freshVars) addVars(vars []newVar) {
 	for _, v := range vars {
-		m.fn.Vars, m.taken[v.made.Name] = append(m.fn.Vars, v.made), true
-		if m.index != nil {
-			m.index.mentions = append(m.index.mentions, make([][]ctl.Node, sides)...)
+		f.fn.Vars = append(f.fn.Vars, v.made)
+		f.taken[v.made.Name] = true
+		if f.index.built {
+			f.index.byVar = append(f.index.byVar, make([][]ctl.Node, sides)...)
 		}
-		if _, isShared := m.shared[v.placeholder]; isShared {
-			m.shared[v.placeholder] = v.made
+		if _, isShared := f.shared[v.placeholder]; isShared {
+			f.shared[v.placeholder] = v.made
 		}
 	}
+}
+
+// newLike adds a variable with the type of v and a name like it.
+func (f *freshVars) newLike(v *ir.Var) *ir.Var {
+	made := ir.NewVar(f.freeName(v.Name, nil), v.Type, int32(len(f.fn.Vars)))
+	f.addVars([]newVar{{made: made}})
+	return made
 }

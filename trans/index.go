@@ -9,122 +9,188 @@ import (
 	"transcheck/ir/effects"
 )
 
+// The index lists a function's nodes by what they mention: each variable, each constant, each kind of statement.
+// A predicate hands these lists to the checker as its support (support.go), the only nodes that need a look.
+//
+// Each list has a topic. The checker notes which topics an answer rests on, and update reports the topics that a
+// changed statement belongs to, so only those answers are computed again.
+//
+// Invariant: a list holds at least the nodes that belong in it. Rewrites only add, so it may hold more.
+
 // The topics that answers watch. Those of the variables and constants come last.
 const (
 	topicAnything  ctl.Topic = iota + 1
-	topicIndirect            // the statements that may touch what they do not name
+	topicIndirect            // the statements that may access what they do not name
 	topicAddressed           // which variables have their address taken
 	topicLoops               // dominance and loops among the nodes that there were
 	topicKinds               // the statements of each kind
 	topicValues    = topicKinds + ir.StmtKinds
 )
 
-// topicsOf returns the topics of a variable's mentions on one side: their roles, and their whole statements.
-func topicsOf(v *ir.Var, s side) (roles, statements ctl.Topic) {
-	roles = topicValues + 5*ctl.Topic(v.ID) + 2*ctl.Topic(s)
-	return roles, roles + 1
+// Past topicValues, the topics come in groups. Group k has two for each side of variable k, and one for constant k.
+const topicsPerGroup = 2*ctl.Topic(sides) + 1
+
+// topicsOf returns the topics of a variable's mentions on one side. The first changes only when a statement accesses
+// the variable in another way, and the second with any change to such a statement.
+func topicsOf(v *ir.Var, s side) (accesses, statements ctl.Topic) {
+	accesses = topicValues + topicsPerGroup*ctl.Topic(v.ID) + 2*ctl.Topic(s)
+	return accesses, accesses + 1
 }
 
-// topicOfConstant takes the constant's key.
-func topicOfConstant(key int32) ctl.Topic { return topicValues + 5*ctl.Topic(key/2) + 4 }
+// topicOfConstant takes the constant's key in the valueTable.
+func topicOfConstant(key int32) ctl.Topic { return topicValues + topicsPerGroup*ctl.Topic(key/2+1) - 1 }
 
-// An index lists the nodes by what they mention. Rewrites only add to a list, so it may hold too many.
+// A side says whether a statement writes a variable, or reads it or takes its address.
+type side uint8
+
+const (
+	targets side = iota
+	operands
+	sides
+)
+
+// A mention is an access to a variable, or to one that overlaps it, without its subscripts.
+type mention struct {
+	v          *ir.Var
+	mode       effects.Mode
+	overwrites bool
+}
+
+func (m mention) side() side {
+	if m.mode == effects.Write {
+		return targets
+	}
+	return operands
+}
+
+// mentions is a reusable list of those in one statement.
+type mentions struct {
+	list     []mention
+	pointers bool // the statement may also access what it does not name, or takes an address
+}
+
+// of fills ms for s, and returns it.
+func (ms *mentions) of(s ir.Stmt) *mentions {
+	ms.list, ms.pointers = ms.list[:0], false
+	for a := range effects.Accesses(s) {
+		ms.pointers = ms.pointers || a.Indirect() || a.Mode == effects.Address
+		a.EachVar(func(v *ir.Var) { ms.list = append(ms.list, mention{v, a.Mode, v == a.Var && a.Overwrites()}) })
+	}
+	return ms
+}
+
+// surelyHas reports whether ms holds x. For a long statement it says no, which is the safe answer to its callers.
+func (ms *mentions) surelyHas(x mention) bool {
+	return len(ms.list) <= 32 && slices.Contains(ms.list, x)
+}
+
+// An index is built when it is first asked, and its lists by kind and by constant later still.
 type index struct {
-	mentions        [][]ctl.Node // by variable and side
-	indirect        []ctl.Node
-	byKind          *[ir.StmtKinds][]ctl.Node // nil until needed
-	byConst         map[int32][]ctl.Node      // by key; nil until needed
-	addressed       effects.Addressed
+	fn      *ir.Func
+	checker *ctl.Checker
+	values  *valueTable
+
+	built    bool
+	byVar    [][]ctl.Node // see listOf
+	indirect []ctl.Node
+	byKind   *[ir.StmtKinds][]ctl.Node
+	byConst  map[int32][]ctl.Node // by key
+	taken    effects.Addressed
+
 	old, now, asked mentions // scratch
 }
 
 func listOf(v *ir.Var, s side) int32 { return v.ID*int32(sides) + int32(s) }
 
-func (m *model) indexed() *index {
-	if m.index != nil {
-		return m.index
-	}
-	x := &index{mentions: make([][]ctl.Node, len(m.fn.Vars)*int(sides))}
-	pairs := make([][2]int32, 0, 5*len(m.fn.Nodes)/2)
-	for n := range m.fn.All() {
+func (x *index) build() {
+	pairs := make([][2]int32, 0, 5*len(x.fn.Nodes)/2)
+	for n := range x.fn.All() {
 		for _, one := range x.now.of(n.Stmt).list {
-			pairs = append(pairs, [2]int32{listOf(one.v, one.role.side()), n.ID})
+			pairs = append(pairs, [2]int32{listOf(one.v, one.side()), n.ID})
 		}
 		if x.now.pointers {
-			x.addressed.Count(n.Stmt, 1)
+			x.taken.Count(n.Stmt, 1)
 			x.indirect = append(x.indirect, n.ID)
 		}
 	}
-	lists := graph.FromEdges(len(x.mentions), pairs)
-	for id := range x.mentions {
-		x.mentions[id] = slices.Clip(lists.Of(int32(id)))
+	x.byVar = make([][]ctl.Node, len(x.fn.Vars)*int(sides))
+	lists := graph.FromEdges(len(x.byVar), pairs)
+	for id := range x.byVar {
+		x.byVar[id] = slices.Clip(lists.Of(int32(id)))
 	}
-	m.index = x
+	x.built = true
+}
+
+func (x *index) ready() *index {
+	if !x.built {
+		x.build()
+	}
 	return x
 }
 
-// addressed returns the variables whose address is taken, for a question about a node that pointers may concern.
-func (m *model) addressed() effects.Addressed {
-	m.checker.Watch(topicAddressed)
-	return m.indexed().addressed
+// adopt shares the lists of another index of the function, which must then stay unchanged.
+func (x *index) adopt(other *index) {
+	x.built = true
+	x.byVar = other.byVar
+	x.indirect = other.indirect
+	x.taken = other.taken
 }
 
-// mentionsOf is a support for a predicate that asks only for the variable's role.
-func (m *model) mentionsOf(v *ir.Var, s side) ctl.List {
+// addressed returns the variables whose address is taken.
+func (x *index) addressed() effects.Addressed {
+	x.checker.Watch(topicAddressed)
+	return x.ready().taken
+}
+
+// mentionsOf is the support of a predicate that asks only how a statement accesses v.
+func (x *index) mentionsOf(v *ir.Var, s side) ctl.List {
 	if isPlaceholder(v) {
 		return ctl.List{Topic: ctl.NoTopic, Labels: ctl.NoTopic}
 	}
-	roles, statements := topicsOf(v, s)
-	return ctl.List{Nodes: m.indexed().mentions[listOf(v, s)], Topic: roles, Labels: statements}
+	accesses, statements := topicsOf(v, s)
+	return ctl.List{Nodes: x.ready().byVar[listOf(v, s)], Topic: accesses, Labels: statements}
 }
 
 func listAbout(nodes []ctl.Node, t ctl.Topic) ctl.List {
 	return ctl.List{Nodes: nodes, Topic: t, Labels: t}
 }
 
-func (m *model) mentionsOfConstant(c *ir.Expr) ctl.List {
-	x := m.indexed()
-	if x.byConst == nil {
+func (x *index) mentionsOfConstant(c *ir.Expr) ctl.List {
+	if x.ready().byConst == nil {
 		x.byConst = map[int32][]ctl.Node{}
-		for n := range m.fn.All() {
-			m.eachConstant(n.Stmt, func(key int32) { x.byConst[key] = append(x.byConst[key], n.ID) })
+		for n := range x.fn.All() {
+			x.eachConstant(n.Stmt, func(key int32) { x.byConst[key] = append(x.byConst[key], n.ID) })
 		}
 	}
-	key := m.Key(c)
+	key := x.values.key(c)
 	return listAbout(x.byConst[key], topicOfConstant(key))
 }
 
-func (m *model) eachConstant(s ir.Stmt, visit func(key int32)) {
+func (x *index) eachConstant(s ir.Stmt, visit func(key int32)) {
 	s.Walk(func(e *ir.Expr) {
 		if e.Op == ir.OpConst {
-			visit(m.Key(e))
+			visit(x.values.key(e))
 		}
 	})
 }
 
-func (m *model) indirectNodes() ctl.List {
-	return listAbout(m.indexed().indirect, topicIndirect)
-}
+func (x *index) indirectNodes() ctl.List { return listAbout(x.ready().indirect, topicIndirect) }
 
-func (m *model) nodesOfKind(kind ir.StmtKind) ctl.List {
-	x := m.indexed()
-	if x.byKind == nil {
+func (x *index) nodesOfKind(kind ir.StmtKind) ctl.List {
+	if x.ready().byKind == nil {
 		x.byKind = new([ir.StmtKinds][]ctl.Node)
-		for n := range m.fn.All() {
+		for n := range x.fn.All() {
 			x.byKind[n.Kind] = append(x.byKind[n.Kind], n.ID)
 		}
 	}
 	return listAbout(x.byKind[kind], topicKinds+ctl.Topic(kind))
 }
 
-// restate records that n holds another statement than it did. A node that comes or goes held, or holds, a skip.
-func (m *model) restate(n *ir.Node, old, now ir.Stmt) {
-	m.digest += mix(hashStmt(now), uint64(n.ID)) - mix(hashStmt(old), uint64(n.ID))
-	m.touch(n)
-	m.checker.TopicChangedAt(topicKinds+ctl.Topic(old.Kind), n.ID)
-	m.checker.TopicChangedAt(topicKinds+ctl.Topic(now.Kind), n.ID)
-	x := m.index
-	if x == nil {
+// update records that n holds another statement than it did, and tells the checker which topics that changes.
+func (x *index) update(n *ir.Node, old, now ir.Stmt) {
+	x.checker.TopicChangedAt(topicKinds+ctl.Topic(old.Kind), n.ID)
+	x.checker.TopicChangedAt(topicKinds+ctl.Topic(now.Kind), n.ID)
+	if !x.built {
 		return
 	}
 	add := func(list *[]ctl.Node) {
@@ -134,17 +200,17 @@ func (m *model) restate(n *ir.Node, old, now ir.Stmt) {
 	}
 	wasIndirect, isIndirect := x.old.of(old).pointers, x.now.of(now).pointers
 	for _, one := range x.old.list {
-		m.touchMention(n, one, &x.now)
+		x.mentionChanged(n, one, &x.now)
 	}
 	for _, one := range x.now.list {
-		if m.touchMention(n, one, &x.old) {
-			add(&x.mentions[listOf(one.v, one.role.side())])
+		if isNew := x.mentionChanged(n, one, &x.old); isNew {
+			add(&x.byVar[listOf(one.v, one.side())])
 		}
 	}
 	if x.byConst != nil {
-		m.eachConstant(old, func(key int32) { m.checker.TopicChangedAt(topicOfConstant(key), n.ID) })
-		m.eachConstant(now, func(key int32) {
-			m.checker.TopicChangedAt(topicOfConstant(key), n.ID)
+		x.eachConstant(old, func(key int32) { x.checker.TopicChangedAt(topicOfConstant(key), n.ID) })
+		x.eachConstant(now, func(key int32) {
+			x.checker.TopicChangedAt(topicOfConstant(key), n.ID)
 			x.byConst[key] = append(x.byConst[key], n.ID)
 		})
 	}
@@ -155,35 +221,31 @@ func (m *model) restate(n *ir.Node, old, now ir.Stmt) {
 		add(&x.indirect)
 	}
 	if isIndirect || wasIndirect {
-		m.checker.TopicChangedAt(topicIndirect, n.ID)
-		m.recount(now, 1)
-		m.recount(old, -1)
+		x.checker.TopicChangedAt(topicIndirect, n.ID)
+		x.recount(now, 1)
+		x.recount(old, -1)
 	}
 }
 
-// touchMention reports a change to a statement that has a mention, and whether the other version may lack it.
-func (m *model) touchMention(n *ir.Node, one mention, other *mentions) (differs bool) {
-	roles, statements := topicsOf(one.v, one.role.side())
-	if m.checker.TopicChangedAt(statements, n.ID); other.surelyHas(one) {
-		return false
+// mentionChanged reports a change to a statement with a mention. It returns whether the statement's other version
+// may lack that mention.
+func (x *index) mentionChanged(n *ir.Node, one mention, other *mentions) (differs bool) {
+	accesses, statements := topicsOf(one.v, one.side())
+	x.checker.TopicChangedAt(statements, n.ID)
+	differs = !other.surelyHas(one)
+	if differs {
+		x.checker.TopicChangedAt(accesses, n.ID)
 	}
-	m.checker.TopicChangedAt(roles, n.ID)
-	return true
+	return differs
 }
 
-// recount adds or takes away the addresses that s takes, and reports it if a variable's first or last is among them.
-func (m *model) recount(s ir.Stmt, by int32) {
-	a := &m.index.addressed
-	untaken := func(e *ir.Expr) bool { return e.Op == ir.OpAddr && !a.Has(e.Args[0].Var) }
-	first := s.Any(untaken)
-	if a.Count(s, by); first || s.Any(untaken) {
-		m.checker.TopicChanged(topicAddressed)
+// recount adds or takes away the addresses that s takes. It tells the checker if a variable gains its first or
+// loses its last.
+func (x *index) recount(s ir.Stmt, by int32) {
+	untaken := func(e *ir.Expr) bool { return e.Op == ir.OpAddr && !x.taken.Has(e.Args[0].Var) }
+	gainsFirst := s.Any(untaken)
+	x.taken.Count(s, by)
+	if gainsFirst || s.Any(untaken) {
+		x.checker.TopicChanged(topicAddressed)
 	}
-}
-
-// touch records that the statement of n, or an edge at it, has changed.
-func (m *model) touch(n *ir.Node) {
-	m.checker.NodeChanged(n.ID)
-	m.touched = append(m.touched, n.ID)
-	m.nests.changed(n)
 }

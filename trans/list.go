@@ -30,7 +30,7 @@ func (s *search) listAt(ids []int32, first bool) {
 		}
 		here = s.matchesAt(s.fn.Nodes[id], first, here[:0])
 		for _, f := range here {
-			s.rewrites = append(s.rewrites, s.matchOf(f))
+			s.matches = append(s.matches, s.matchOf(f))
 		}
 	}
 }
@@ -39,7 +39,7 @@ func (s *search) listAt(ids []int32, first bool) {
 func (s *search) buildAhead() {
 	var work sync.WaitGroup
 	work.Go(func() {
-		s.indexed()
+		s.index.ready()
 		s.Preds(s.Entry(), nil) // the function builds its lists on first use
 	})
 	err := s.check(func() {
@@ -52,15 +52,15 @@ func (s *search) buildAhead() {
 	}
 }
 
-// listInParts gives each stretch of the nodes to a model of its own. They share the index and the trees.
+// listInParts gives each stretch of the nodes to an executor of its own. They share the index and the trees.
 func (s *search) listInParts(ids []int32, parts int) {
 	s.buildAhead()
 	searches := make([]*search, parts)
 	for i := range parts {
-		m := s.newModel(s.fn)
-		m.index = &index{mentions: s.index.mentions, indirect: s.index.indirect, addressed: s.index.addressed}
-		m.engine.Adopt(s.engine)
-		searches[i] = m.search(&m.top, s.rule.Rule)
+		x := s.newExecutor(s.fn)
+		x.index.adopt(&s.index)
+		x.engine.Adopt(s.engine)
+		searches[i] = x.search(&x.top, s.rule.Rule)
 	}
 	err := parallel.For(parts, func(i int) error {
 		stretch := ids[i*len(ids)/parts : (i+1)*len(ids)/parts]
@@ -70,7 +70,7 @@ func (s *search) listInParts(ids []int32, parts int) {
 		s.checker.Stop(err)
 	}
 	for _, part := range searches {
-		s.count, s.rewrites = s.count+part.count, append(s.rewrites, part.rewrites...)
+		s.count, s.matches = s.count+part.count, append(s.matches, part.matches...)
 		s.refused = append(s.refused, part.refused...)
 	}
 }

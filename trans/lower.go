@@ -7,17 +7,18 @@ import (
 
 	"transcheck/ctl"
 	"transcheck/ir"
+	"transcheck/trans/pattern"
 	"transcheck/trans/syntax"
 )
 
 // A compiler turns syntax trees into the checker's formulas, each once. Its zero value is ready for use.
 type compiler struct {
-	mu       sync.Mutex
-	logic    ctl.Logic
-	formulas map[*syntax.Formula]*ctl.Formula
-	rules    map[*syntax.Rule]*rule
-	ladders  map[any]*ladder
-	literal  bool // take no shortcuts for standard macros; for tests
+	mu         sync.Mutex
+	logic      ctl.Logic
+	formulas   map[*syntax.Formula]*ctl.Formula
+	rules      map[*syntax.Rule]*rule
+	checklists map[any]*checklist
+	literal    bool // take no shortcuts for standard macros; for tests
 }
 
 // A rule is a compiled syntax.Rule.
@@ -175,7 +176,7 @@ func (c *compiler) lowerAction(one *syntax.Case, i int) (fit *ctl.Formula, quick
 		if isAdded {
 			return notExit, nil
 		}
-		return c.logic.Make(ctl.And, notExit, c.logic.Next(ctl.EX, edgeOf(a.Edge), c.is(a.To))), nil
+		return c.logic.Make(ctl.And, notExit, c.logic.Next(ctl.EX, ctlEdges[a.Edge], c.is(a.To))), nil
 	}
 	return c.logic.Atom(quick), quick
 }
@@ -271,4 +272,19 @@ func (c *compiler) negation(f *ctl.Formula) *ctl.Formula {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.logic.Not(f)
+}
+
+// admits is a first, cheap test of whether the case's first pattern can fit n.
+func (c *ruleCase) admits(n *ir.Node) bool {
+	switch a := c.first; {
+	case a.Kind == syntax.ReplaceIn:
+		return n.Src != nil || n.Dst != nil
+	case a.Kind == syntax.Replace && a.Old[0].Form == syntax.Simple:
+		return pattern.Admits(a.Old[0].Stmt, n.Kind)
+	case a.Kind == syntax.Replace && a.Old[0].Form == syntax.For:
+		return n.Kind == ir.Assign
+	case a.Kind == syntax.Replace && a.Old[0].Form != syntax.Named:
+		return n.Kind == ir.Cond
+	}
+	return true
 }

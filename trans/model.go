@@ -3,48 +3,37 @@ package trans
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"transcheck/ctl"
 	"transcheck/ir"
 	"transcheck/trans/region"
 )
 
-// A model is one function as the checker sees it, with all that is kept about it between questions.
+// A model is one function as the checker sees it ([ctl.Model]), with the caches that predicates read. It never
+// changes the function: an editor does, and keeps the caches true.
 type model struct {
 	*run
-	fn        *ir.Func
-	engine    *ctl.Engine
-	checker   *ctl.Checker // for use within check
-	env       ctl.Env
-	values    valueTable
-	index     *index     // nil until needed
-	nests     *loopFacts // nil until needed, and after the graph changes shape
-	facts     map[any]any
-	filled    filledTerm
-	scratch   plan
-	partition partition
-	chunk     []any             // see keep
-	hasShared bool              // some variable overlaps another
-	sameOrder map[orderKey]bool // the answers of keepsOrder
-	view      *region.Graph     // nil until needed
-	freshVars
-	progress
+	fn      *ir.Func
+	size    int // the nodes that it had at first
+	version int // counts the rewrites
+	engine  *ctl.Engine
+	checker *ctl.Checker // for use within check
+	env     ctl.Env
 
-	searches []*search // by the owner of their jobs; nil for one that is over
-	top      scope
-	touched  []int32 // a log of the nodes that rewrites changed
-	rewrites []Match // or matches, since the run last collected them
-	count    int     // the matches that were only counted
-	version  int     // counts the rewrites
-	digest   uint64  // changes with the graph, and comes back when the graph does
-	deepest  int     // the most loops around any statements that were rearranged
-	size     int     // the nodes that the function had at first
+	values   valueTable
+	index    index
+	loops    loopCache
+	fresh    freshVars
+	progress progress
+
+	facts     map[any]any // see cached
+	filled    filledTerm
+	partition partition
+	view      *region.Graph // see regions
 }
 
 func (r *run) newModel(fn *ir.Func) *model {
 	m := &model{run: r, fn: fn, env: make(ctl.Env, ctl.MaxSlots), size: len(fn.Nodes)}
-	m.hasShared = slices.ContainsFunc(fn.Vars, func(v *ir.Var) bool { return len(v.Overlaps) > 0 })
 	left := r.options.Budget
 	if left == 0 {
 		left = baseBudget + budgetPerNode*int64(m.size)
@@ -54,9 +43,13 @@ func (r *run) newModel(fn *ir.Func) *model {
 		if left -= work; left < 0 {
 			return undecided{fmt.Errorf("gave up on function %s after %d steps of checking", fn.Name, budget)}
 		}
-		m.report()
+		m.progress.report()
 		return r.ctx.Err()
 	})
+	m.index = index{fn: fn, checker: m.checker, values: &m.values}
+	m.loops = loopCache{fn: fn, checker: m.checker, summaries: r.summaries, isLive: m.isLive}
+	m.fresh = freshVars{fn: fn, index: &m.index}
+	m.progress = progress{run: r}
 	return m
 }
 
@@ -79,11 +72,16 @@ func cached[T any](m *model, key any, compute func() T) T {
 		return fact.(T)
 	}
 	fact := compute()
-	if m.checker.Spend(len(m.fn.Nodes)); m.facts == nil {
-		m.facts = map[any]any{}
-	}
-	m.facts[key] = fact
+	m.checker.Spend(len(m.fn.Nodes))
+	remember(&m.facts, key, any(fact))
 	return fact
+}
+
+// graphChanged drops what rests on the whole function, after a rewrite.
+func (m *model) graphChanged() {
+	m.version++
+	m.facts = nil
+	m.checker.TopicChanged(topicAnything)
 }
 
 func (m *model) Len() int                  { return len(m.fn.Nodes) }
@@ -105,12 +103,12 @@ func (m *model) Succs(id ctl.Node, buf []ctl.Arc) []ctl.Arc {
 
 func (m *model) Preds(id ctl.Node, buf []ctl.Arc) []ctl.Arc {
 	for from, slot := range m.fn.Preds(m.fn.Nodes[id]) {
-		buf = append(buf, ctl.Arc{Node: from.ID, Edge: edgeOf(from.EdgeKind(slot))})
+		buf = append(buf, ctl.Arc{Node: from.ID, Edge: ctlEdges[from.EdgeKind(slot)]})
 	}
 	return buf
 }
 
-func edgeOf(kind ir.EdgeKind) ctl.Edge { return 1 << kind }
+var ctlEdges = [...]ctl.Edge{ir.Seq: ctl.Seq, ir.Then: ctl.Then, ir.Else: ctl.Else}
 
 // Domain returns what the function contains of one kind, in source order.
 func (m *model) Domain(sort int) []any {

@@ -19,13 +19,13 @@ import (
 type currentLoops struct{ *model }
 
 func (l currentLoops) Loop(head *ir.Node) *loopnest.Loop {
-	if l.loopAt(head) == nil {
+	if l.loops.loopAt(head) == nil {
 		return nil
 	}
-	return l.exactLoops(head).forest.Loop(head)
+	return l.loops.exact(head).forest.Loop(head)
 }
 
-func (l currentLoops) Inside(head, n *ir.Node) bool { return l.inside(head, n) }
+func (l currentLoops) Inside(head, n *ir.Node) bool { return l.loops.inside(head, n) }
 
 func (l currentLoops) Reached(n *ir.Node) bool { return l.checker.Reached(n.ID) }
 
@@ -34,7 +34,7 @@ func (m *model) regions() *region.Graph {
 	if m.view == nil {
 		m.view = &region.Graph{Func: m.fn, Forest: currentLoops{m}, Live: m.isLive, Spend: m.checker.Spend}
 	}
-	m.view.Addressed = m.addressed()
+	m.view.Addressed = m.index.addressed()
 	return m.view
 }
 
@@ -66,14 +66,14 @@ func nestedAtom(a *syntax.Action) *atom {
 
 var errMoved = errors.New("an earlier rewrite has changed these statements")
 
-func (m *model) prepareNested(p *plan) error {
-	g, n, err := m.regions(), m.nodeOf(p.first.Node, p.env), errMoved
+func (pl *planner) prepareNested(p *plan) error {
+	g, n, err := pl.regions(), pl.nodeOf(p.first.Node, p.env), errMoved
 	if n.Removed {
 		return err
 	}
 	g.Match(p.first.Old, n, p.env, func(r *region.Region) bool {
 		p.nest, err = g.Plan(r, p.first.New, p.env, func(s *syntax.Stmt, env []any) (ir.Stmt, error) {
-			return m.statement(s, env)
+			return pl.statement(s, env)
 		})
 		return false
 	})
@@ -81,27 +81,12 @@ func (m *model) prepareNested(p *plan) error {
 		return err
 	}
 	for s := range p.nest.Made() {
-		m.limit(s)
+		pl.limit(s)
 	}
-	if m.applying && !p.nest.Changes() {
+	if pl.applying && !p.nest.Changes() {
 		return errNoChange
 	}
 	return nil
-}
-
-func (m *model) commitNested(p *region.Plan) {
-	if p.KeepsShape() {
-		p.Restate(m.setStmt)
-		return
-	}
-	if l := m.innermost(p.Old()[0]); l != nil {
-		m.deepest = max(m.deepest, l.Depth)
-	}
-	var made []*ir.Node
-	m.rearrange(p.Old(), func() []*ir.Node { made = p.Commit(); return made })
-	if !p.KeepsPaths() {
-		m.reshaped(made)
-	}
 }
 
 // largeFunction is the number of nodes from which making the loop forest anew for each match costs too much.
@@ -109,13 +94,13 @@ const largeFunction = 2000
 
 // inTurn gives matches in source order. In a large function, a nested match in a nest that has just been rebuilt
 // waits until the other nests have had their turn, so that one new forest serves them all.
-func (m *model) inTurn(matches []found) iter.Seq[found] {
+func (x *executor) inTurn(matches []found) iter.Seq[found] {
 	return func(yield func(found) bool) {
 		for len(matches) > 0 {
 			waiting := matches[:0]
 			for _, f := range matches {
-				if f.isNested && m.size >= largeFunction && m.nests != nil && !f.node.Removed {
-					if _, known := m.nests.home(f.node, intact); !known {
+				if f.isNested && x.size >= largeFunction && x.loops.facts != nil && !f.node.Removed {
+					if _, known := x.loops.facts.loopOf(f.node, intact); !known {
 						waiting = append(waiting, f)
 						continue
 					}
@@ -125,7 +110,7 @@ func (m *model) inTurn(matches []found) iter.Seq[found] {
 				}
 			}
 			if matches = waiting; len(waiting) > 0 {
-				m.newLoopFacts()
+				x.loops.rebuild()
 			}
 		}
 	}

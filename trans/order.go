@@ -28,7 +28,7 @@ type orderKey struct {
 }
 
 // keepsOrder reports whether the two sides of a nested action have the same traces.
-func (m *model) keepsOrder(p *plan) bool {
+func (pl *planner) keepsOrder(p *plan) bool {
 	key, constants := orderKey{ruleCase: p.ruleCase}, make([]any, p.Slots)
 	for slot, value := range p.env {
 		if p.Metas[slot].Meta == ir.MetaConst {
@@ -39,9 +39,9 @@ func (m *model) keepsOrder(p *plan) bool {
 		}
 	}
 	key.constants = fmt.Sprint(constants)
-	keeps, known := m.sameOrder[key]
+	keeps, known := pl.sameOrder[key]
 	if !known {
-		keeps = remember(&m.sameOrder, key, sameTraces(p.first, constants, key.unasked))
+		keeps = remember(&pl.sameOrder, key, sameTraces(p.first, constants, key.unasked))
 	}
 	return keeps
 }

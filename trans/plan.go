@@ -13,16 +13,26 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A plan is a match's actions, filled in and typed. Making one changes nothing.
-type plan struct {
-	*ruleCase
-	env   ctl.Env
-	vars  []newVar
-	steps []planned
-	nest  *region.Plan // in place of steps, if the action is nested
+// A planner fills in and types the actions of a match. It changes nothing, so a binding whose rewrite cannot be made
+// is simply no match.
+type planner struct {
+	*model
+	scratch   plan              // reused for each match
+	hasShared bool              // some variable overlaps another (assumes.go)
+	sameOrder map[orderKey]bool // the answers of keepsOrder
 }
 
-type planned struct {
+// A plan is a match's actions, filled in and typed.
+type plan struct {
+	*ruleCase
+	env     ctl.Env
+	vars    []newVar
+	actions []plannedAction
+	nest    *region.Plan // in place of actions, if the action is nested
+}
+
+// A plannedAction is one action of a plan.
+type plannedAction struct {
 	*syntax.Action
 	node, to    *ir.Node
 	old         ir.Stmt   // what the node held when the plan was made
@@ -31,7 +41,7 @@ type planned struct {
 	unreachable bool      // it removes a node that no run comes to
 }
 
-func (p planned) takesCall() bool { return p.Kind == syntax.Inline || p.Kind == syntax.Restart }
+func (p plannedAction) takesCall() bool { return p.Kind == syntax.Inline || p.Kind == syntax.Restart }
 
 // An obstacle says why a binding under which the condition holds is no match.
 type obstacle struct {
@@ -46,69 +56,69 @@ var (
 	errLastOfAll = errors.New("the node is all that is left of an endless loop")
 )
 
-// isSound reports whether a binding's rewrite can be made.
-func (m *model) isSound(c *ruleCase, env ctl.Env) bool {
-	return m.prepare(c, env, &m.scratch).cause == nil
+// canRewrite reports whether a binding's rewrite can be made.
+func (pl *planner) canRewrite(c *ruleCase, env ctl.Env) bool {
+	return pl.prepare(c, env, &pl.scratch).cause == nil
 }
 
 // prepare makes p the plan for a binding. When it applies rules, it refuses a plan that would change nothing.
-func (m *model) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
-	p.ruleCase, p.env, p.steps = c, append(p.env[:0], env...), p.steps[:0]
-	m.resolve(p.env)
+func (pl *planner) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
+	p.ruleCase, p.env, p.actions = c, append(p.env[:0], env...), p.actions[:0]
+	pl.fresh.resolve(p.env)
 	var typed bool
-	if p.vars, typed = m.makeFresh(c.Case, p.env); !typed {
+	if p.vars, typed = pl.makeFresh(c.Case, p.env); !typed {
 		return obstacle{c.first, errNoType}
 	}
 	if p.nest = nil; c.isNested {
-		return obstacle{c.first, m.prepareNested(p)}
+		return obstacle{c.first, pl.prepareNested(p)}
 	}
 	changes := false
 	for _, a := range c.Actions {
-		p.steps = slices.Grow(p.steps, 1)[:len(p.steps)+1]
-		step := &p.steps[len(p.steps)-1]
-		*step = planned{Action: a, node: m.nodeOf(a.Node, p.env), stmts: step.stmts[:0]}
-		if step.old, step.next = step.node.Stmt, step.node.Succ[a.Edge.Slot()]; a.To != nil {
-			step.to = m.nodeOf(a.To, p.env)
+		p.actions = slices.Grow(p.actions, 1)[:len(p.actions)+1]
+		act := &p.actions[len(p.actions)-1]
+		*act = plannedAction{Action: a, node: pl.nodeOf(a.Node, p.env), stmts: act.stmts[:0]}
+		if act.old, act.next = act.node.Stmt, act.node.Succ[a.Edge.Slot()]; a.To != nil {
+			act.to = pl.nodeOf(a.To, p.env)
 		}
-		if err := m.fill(step, p.env); err != nil {
+		if err := pl.fill(act, p.env); err != nil {
 			return obstacle{a, err}
 		}
-		changes = changes || a.Kind > syntax.ReplaceIn || len(step.stmts) != 1 || !step.stmts[0].Equal(step.old)
+		changes = changes || a.Kind != syntax.Replace && a.Kind != syntax.ReplaceIn || len(act.stmts) != 1 || !act.stmts[0].Equal(act.old)
 	}
-	if m.applying && !changes {
+	if pl.applying && !changes {
 		return obstacle{c.first, errNoChange}
 	}
 	return obstacle{}
 }
 
-func (m *model) fill(step *planned, env ctl.Env) error {
-	isSelfLoop := step.node.Succ == [2]*ir.Node{step.node}
-	if step.Kind == syntax.Remove && (isSelfLoop || m.hasShared) {
-		step.unreachable = !m.checker.Reached(step.node.ID)
-		if isSelfLoop && !step.unreachable {
+func (pl *planner) fill(act *plannedAction, env ctl.Env) error {
+	isSelfLoop := act.node.Succ == [2]*ir.Node{act.node}
+	if act.Kind == syntax.Remove && (isSelfLoop || pl.hasShared) {
+		act.unreachable = !pl.checker.Reached(act.node.ID)
+		if isSelfLoop && !act.unreachable {
 			return errLastOfAll
 		}
 	}
-	if step.takesCall() {
-		return m.checkCall(step)
+	if act.takesCall() {
+		return pl.checkCall(act)
 	}
-	if step.Kind == syntax.ReplaceIn {
-		s, err := m.replaceIn(step.old, step.Action, env)
-		step.stmts = append(step.stmts, s)
+	if act.Kind == syntax.ReplaceIn {
+		s, err := pl.replaceIn(act.old, act.Action, env)
+		act.stmts = append(act.stmts, s)
 		return err
 	}
-	for _, p := range step.New {
-		s, err := m.statement(p, env)
+	for _, p := range act.New {
+		s, err := pl.statement(p, env)
 		if err != nil {
 			return err
 		}
-		step.stmts = append(step.stmts, s)
+		act.stmts = append(act.stmts, s)
 	}
 	return nil
 }
 
 // statement fills in and types a simple statement of a replacement.
-func (m *model) statement(p *syntax.Stmt, env ctl.Env) (ir.Stmt, error) {
+func (pl *planner) statement(p *syntax.Stmt, env ctl.Env) (ir.Stmt, error) {
 	if p.Form == syntax.Named {
 		return env[p.Var.ID].(ir.Stmt), nil
 	}
@@ -118,16 +128,16 @@ func (m *model) statement(p *syntax.Stmt, env ctl.Env) (ir.Stmt, error) {
 		return s, nil
 	case ir.Call:
 		call := *s.Src
-		if call.Callee = m.callee(call.Callee.Name); call.Callee == nil {
+		if call.Callee = pl.callee(call.Callee.Name); call.Callee == nil {
 			return s, fmt.Errorf("the program has no function %s", s.Src.Callee.Name)
 		}
 		s.Src = &call
 	}
-	return ir.CheckStmt(m.fn.Signature, m.limit(s))
+	return ir.CheckStmt(pl.fn.Signature, pl.limit(s))
 }
 
 // replaceIn returns s with each instance of an `in` action's pattern replaced by an expression of the same type.
-func (m *model) replaceIn(s ir.Stmt, a *syntax.Action, env ctl.Env) (made ir.Stmt, err error) {
+func (pl *planner) replaceIn(s ir.Stmt, a *syntax.Action, env ctl.Env) (made ir.Stmt, err error) {
 	with, recheck := pattern.Fill(a.NewExpr, env), false
 	made = effects.MapReads(s, func(e *ir.Expr) *ir.Expr {
 		if err != nil || !mayReplace(a.OldExpr, e) || !pattern.Expr(a.OldExpr, e, env) {
@@ -138,14 +148,14 @@ func (m *model) replaceIn(s ir.Stmt, a *syntax.Action, env ctl.Env) (made ir.Stm
 			return with
 		}
 		var assignment ir.Stmt
-		assignment, err = ir.CheckStmt(m.fn.Signature, m.limit(ir.Stmt{Kind: ir.Assign, Dst: ir.NewVar(e.String(), e.Type, 0).Ref, Src: with}))
+		assignment, err = ir.CheckStmt(pl.fn.Signature, pl.limit(ir.Stmt{Kind: ir.Assign, Dst: ir.NewVar(e.String(), e.Type, 0).Ref, Src: with}))
 		return assignment.Src
 	})
 	if err == nil && len(with.Args) > 0 {
-		m.limit(made)
+		pl.limit(made)
 	}
 	if err == nil && recheck { // `*nil` has no type, and an array may not be passed twice
-		return ir.CheckStmt(m.fn.Signature, made)
+		return ir.CheckStmt(pl.fn.Signature, made)
 	}
 	return made, err
 }
@@ -154,7 +164,7 @@ func (m *model) replaceIn(s ir.Stmt, a *syntax.Action, env ctl.Env) (made ir.Stm
 const maxParts = 1 << 20
 
 // limit returns s, or stops the run if s is too large or too deep to be read again.
-func (m *model) limit(s ir.Stmt) ir.Stmt {
+func (pl *planner) limit(s ir.Stmt) ir.Stmt {
 	parts := 0
 	var fits func(e *ir.Expr, height, nesting int) bool
 	fits = func(e *ir.Expr, height, nesting int) bool {
@@ -173,24 +183,9 @@ func (m *model) limit(s ir.Stmt) ir.Stmt {
 		return ok
 	}
 	if !fits(s.Dst, 0, 0) || !fits(s.Src, 0, 0) {
-		m.checker.Stop(undecided{fmt.Errorf("gave up on function %s: a rewrite would make a statement of more than "+
-			"%d parts or %d levels", m.fn.Name, maxParts, ir.MaxNesting)})
+		pl.checker.Stop(undecided{fmt.Errorf("gave up on function %s: a rewrite would make a statement of more than "+
+			"%d parts or %d levels", pl.fn.Name, maxParts, ir.MaxNesting)})
 	}
-	m.checker.Spend(parts)
+	pl.checker.Spend(parts)
 	return s
-}
-
-// admits is a first, cheap test of whether the case's first pattern can fit n.
-func (c *ruleCase) admits(n *ir.Node) bool {
-	switch a := c.first; {
-	case a.Kind == syntax.ReplaceIn:
-		return n.Src != nil || n.Dst != nil
-	case a.Kind == syntax.Replace && a.Old[0].Form == syntax.Simple:
-		return pattern.Admits(a.Old[0].Stmt, n.Kind)
-	case a.Kind == syntax.Replace && a.Old[0].Form == syntax.For:
-		return n.Kind == ir.Assign
-	case a.Kind == syntax.Replace && a.Old[0].Form != syntax.Named:
-		return n.Kind == ir.Cond
-	}
-	return true
 }

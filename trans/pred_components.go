@@ -29,8 +29,8 @@ type bodyGraph struct {
 	*model
 	head       *ir.Node
 	statements []*region.Block
-	after      []*bitset.BitSet // for each statement, those that it must not precede, itself included
-	knot       Explanation      // the first thing found that ties a statement to an earlier one
+	before     []*bitset.BitSet // for each statement, those that must run before it, itself included
+	cycle      Explanation      // the first thing found that joins a statement to an earlier one
 }
 
 // A partition is the last answer of `components`, which the checker asks for once to bind it and again to test it.
@@ -62,48 +62,50 @@ func (g *bodyGraph) split() ([]any, error) {
 	}
 	g.checker.Spend(size * size)
 	for at := range uint(size) {
-		g.after = append(g.after, bitset.New(uint(size)).Set(at))
+		g.before = append(g.before, bitset.New(uint(size)).Set(at))
 	}
-	g.addDependences(g.tiePrivates())
-	g.tieSkips()
+	g.addDependences(g.joinPrivates())
+	g.joinSkips()
 	parts := g.parts()
 	if len(parts) == 1 {
 		const headline = "the whole body lies on one cycle of dependences, which this one closes:"
-		g.knot.Details = append([]string{headline}, g.knot.Details...)
-		return nil, explained{g.knot}
+		g.cycle.Details = append([]string{headline}, g.cycle.Details...)
+		return nil, explained{g.cycle}
 	}
 	return []any{region.Join(parts)}, nil
 }
 
-func (g *bodyGraph) precedes(from, to int) bool { return g.after[to].Test(uint(from)) }
+func (g *bodyGraph) precedes(from, to int) bool { return g.before[to].Test(uint(from)) }
 
+// add records that one statement must run before another.
 func (g *bodyGraph) add(from, to int) {
 	if g.precedes(from, to) {
 		return
 	}
-	g.checker.Spend(len(g.after))
-	for at := range g.after {
+	g.checker.Spend(len(g.before))
+	for at := range g.before {
 		if g.precedes(to, at) {
-			g.after[at].InPlaceUnion(g.after[from])
+			g.before[at].InPlaceUnion(g.before[from])
 		}
 	}
 }
 
-func (g *bodyGraph) tie(a, b int) {
+// join puts two statements into one component.
+func (g *bodyGraph) join(a, b int) {
 	g.add(a, b)
 	g.add(b, a)
 }
 
-// tiePrivates keeps together the statements that pass each other a value in a variable which every iteration sets
+// joinPrivates keeps together the statements that pass each other a value in a variable which every iteration sets
 // anew. Those that merely reuse its name stay free. It returns such variables.
-func (g *bodyGraph) tiePrivates() map[*ir.Var]bool {
+func (g *bodyGraph) joinPrivates() map[*ir.Var]bool {
 	private := map[*ir.Var]bool{}
 	for _, statement := range g.statements {
 		for _, n := range statement.Nodes {
 			v := effects.Def(n.Stmt)
 			if _, seen := private[v]; v != nil && !seen {
 				if private[v] = !g.isLive(v, g.head); private[v] {
-					g.tieUses(v)
+					g.joinUses(v)
 				}
 			}
 		}
@@ -111,19 +113,19 @@ func (g *bodyGraph) tiePrivates() map[*ir.Var]bool {
 	return private
 }
 
-func (g *bodyGraph) tieUses(v *ir.Var) {
-	aliases, last := g.addressed(), -1
-	touches := func(n *ir.Node) bool { return aliases.MayDef(n.Stmt, v) || aliases.Uses(g.fn, n.Stmt, v) }
+func (g *bodyGraph) joinUses(v *ir.Var) {
+	aliases, last := g.index.addressed(), -1
+	accesses := func(n *ir.Node) bool { return aliases.MayDef(n.Stmt, v) || aliases.Uses(g.fn, n.Stmt, v) }
 	for at, statement := range g.statements {
-		if g.checker.Spend(len(statement.Nodes)); !slices.ContainsFunc(statement.Nodes, touches) {
+		if g.checker.Spend(len(statement.Nodes)); !slices.ContainsFunc(statement.Nodes, accesses) {
 			continue
 		}
 		if last >= 0 && g.isLive(v, statement.Entry) {
-			if g.tie(last, at); g.knot.Details == nil {
-				g.knot.Path = []*ir.Node{g.statements[last].Nodes[0], statement.Nodes[0]}
-				g.knot.Details = []string{fmt.Sprintf(
+			if g.join(last, at); g.cycle.Details == nil {
+				g.cycle.Path = []*ir.Node{g.statements[last].Nodes[0], statement.Nodes[0]}
+				g.cycle.Details = []string{fmt.Sprintf(
 					"%s carries a value from line %d to line %d, and the next iteration overwrites it",
-					v.Name, g.knot.Path[0].Line, g.knot.Path[1].Line)}
+					v.Name, g.cycle.Path[0].Line, g.cycle.Path[1].Line)}
 			}
 		}
 		last = at
@@ -142,36 +144,36 @@ func (g *bodyGraph) addDependences(private map[*ir.Var]bool) {
 		Levels: []depend.Level{{Loop: g.head, Dirs: depend.Less | depend.Equal}}, From: inBody, To: inBody,
 		Pair: func(from, to *ir.Node) bool { g.checker.Spend(1); return !g.precedes(place[from], place[to]) },
 	}
-	for d := range g.dependences(g.head).All(query) {
+	for d := range g.loops.dependences(g.head).All(query) {
 		from, to := place[d.From], place[d.To]
 		switch {
 		case !inBody(d.From) || !inBody(d.To): // the loop itself is in doubt
 			from, to = len(g.statements)-1, 0
 			for at := range from {
-				g.tie(at, at+1)
+				g.join(at, at+1)
 			}
 		case private[d.Var]:
 			continue
 		}
-		if g.add(from, to); from > to && g.knot.Dependence == nil {
-			g.knot = Explanation{Details: d.Explain(), Dependence: d}
+		if g.add(from, to); from > to && g.cycle.Dependence == nil {
+			g.cycle = Explanation{Details: d.Explain(), Dependence: d}
 		}
 	}
 }
 
-// tieSkips keeps a `skip` from getting a loop to itself.
-func (g *bodyGraph) tieSkips() {
+// joinSkips keeps a `skip` from getting a loop to itself.
+func (g *bodyGraph) joinSkips() {
 	for at, statement := range g.statements {
 		if len(statement.Nodes) == 1 && statement.Nodes[0].Kind == ir.Skip {
-			g.tie(at, max(at-1, 1-at))
+			g.join(at, max(at-1, 1-at)) // the one before it, or for the first the one after
 		}
 	}
 }
 
-// parts returns the components. Each comes as early as its last forerunner in the text allows.
+// parts returns the components. Each comes as early as its last predecessor in the text allows.
 func (g *bodyGraph) parts() (parts []*region.Block) {
 	type component struct {
-		last, count uint // of its forerunners, its own statements included
+		last, count uint // of its predecessors, its own statements included
 		statements  []*region.Block
 	}
 	var all []*component
@@ -182,8 +184,8 @@ func (g *bodyGraph) parts() (parts []*region.Block) {
 			first++
 		}
 		if first == at {
-			last, _ := g.after[at].PreviousSet(uint(len(of) - 1))
-			of[at] = &component{last: last, count: g.after[at].Count()}
+			last, _ := g.before[at].PreviousSet(uint(len(of) - 1))
+			of[at] = &component{last: last, count: g.before[at].Count()}
 			all = append(all, of[at])
 		}
 		of[first].statements = append(of[first].statements, statement)

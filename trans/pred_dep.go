@@ -56,10 +56,14 @@ func (q question) findDependence(d *syntax.Dep, ends [2]*ctl.Formula) *depend.De
 			level.Sibling = q.nodeOf(l.Sibling, q.env)
 			heads = append(heads, level.Sibling)
 		}
-		for i, wanted := range []bool{l.Less, l.Equal, l.Greater} {
-			if wanted {
-				level.Dirs |= depend.Less << i
-			}
+		if l.Less {
+			level.Dirs |= depend.Less
+		}
+		if l.Equal {
+			level.Dirs |= depend.Equal
+		}
+		if l.Greater {
+			level.Dirs |= depend.Greater
 		}
 		if l.Within != nil {
 			if limit := constant(pattern.Typed(l.Within, q.env)); limit != nil && limit.Type == ir.IntType {
@@ -70,7 +74,7 @@ func (q question) findDependence(d *syntax.Dep, ends [2]*ctl.Formula) *depend.De
 	}
 	// The ends' formulas may ask about dependences or loops themselves, so they are answered before the search starts.
 	query.From, query.To = q.nodesWhere(ends[0], heads), q.nodesWhere(ends[1], heads)
-	return q.dependences(heads...).Find(query)
+	return q.loops.dependences(heads...).Find(query)
 }
 
 // nodesWhere returns a test for the nodes at which f holds, among those of some loops.
@@ -78,7 +82,7 @@ func (q question) nodesWhere(f *ctl.Formula, heads []*ir.Node) func(*ir.Node) bo
 	if f == nil {
 		return nil
 	}
-	forest, holds := q.exactLoops(heads...).forest, map[*ir.Node]bool{}
+	forest, holds := q.loops.exact(heads...).forest, map[*ir.Node]bool{}
 	regions := [][]*ir.Node{forest.Root.Nodes}
 	if len(heads) > 0 && !slices.ContainsFunc(heads, func(h *ir.Node) bool { return forest.Loop(h) == nil }) {
 		regions = nil
@@ -90,26 +94,6 @@ func (q question) nodesWhere(f *ctl.Formula, heads []*ir.Node) func(*ir.Node) bo
 		holds[n] = q.checker.Holds(f, n.ID, q.env)
 	}
 	return func(n *ir.Node) bool { return holds[n] }
-}
-
-// dependences returns an analysis that is true of the nests which hold the nodes.
-func (m *model) dependences(nodes ...*ir.Node) *depend.Analysis {
-	if len(nodes) == 0 {
-		m.newLoopFacts()
-	}
-	f := m.exactLoops(nodes...)
-	if f.deps == nil && f.rewired { // an analysis can follow edits, but cannot start after them
-		f = m.newLoopFacts()
-	}
-	for _, n := range nodes {
-		if l := f.forest.Loop(n); l != nil {
-			m.checker.Spend(64 * len(l.Nodes))
-		}
-	}
-	if f.deps == nil {
-		f.deps = depend.New(m.fn, f.forest, m.summaries(), depend.Options{Live: m.isLive})
-	}
-	return f.deps
 }
 
 // isLive asks the checker about the standard macro. Unlike package liveness, it keeps its answers across the rewrites

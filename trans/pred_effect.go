@@ -27,17 +27,17 @@ var effectPredicates = predicateTable{
 	},
 	"may_def": {
 		params: aVar, overlap: seesWrites, labelOnly: true, support: accessSupport(targets), bind: offerAccessed(targets),
-		holds: func(q question) bool { return q.addressed().MayDef(q.at.Stmt, q.variable(0)) },
+		holds: func(q question) bool { return q.index.addressed().MayDef(q.at.Stmt, q.variable(0)) },
 	},
 	"use": {
 		params: aVar, overlap: seesReads, labelOnly: true, support: accessSupport(operands), bind: offerAccessed(operands),
-		holds: func(q question) bool { return q.addressed().Uses(q.fn, q.at.Stmt, q.variable(0)) },
+		holds: func(q question) bool { return q.index.addressed().Uses(q.fn, q.at.Stmt, q.variable(0)) },
 	},
 	"takes_address": {
 		params: aVar, overlap: comparesNames, labelOnly: true, bind: offerAccessed(operands),
 		holds: func(q question) bool { return effects.TakesAddress(q.at.Stmt, q.variable(0)) },
 		support: func(q question, buf []ctl.List) ([]ctl.List, bool) {
-			if v := q.variable(0); v != nil && !q.addressed().Has(v) {
+			if v := q.variable(0); v != nil && !q.index.addressed().Has(v) {
 				return buf, true
 			}
 			return mentionSupport(operands)(q, buf)
@@ -50,7 +50,7 @@ var effectPredicates = predicateTable{
 		params: anExpr, overlap: seesWrites, labelOnly: true, usual: true, support: transSupport,
 		holds: func(q question) bool {
 			e := q.expr(0)
-			return e != nil && q.addressed().Transparent(q.at.Stmt, e)
+			return e != nil && q.index.addressed().Transparent(q.at.Stmt, e)
 		},
 	},
 	"computes": {
@@ -70,7 +70,9 @@ func ofKind(kind ir.StmtKind) *predicate {
 	return &predicate{
 		labelOnly: true,
 		holds:     func(q question) bool { return q.at.Kind == kind },
-		support:   func(q question, buf []ctl.List) ([]ctl.List, bool) { return append(buf, q.nodesOfKind(kind)), true },
+		support: func(q question, buf []ctl.List) ([]ctl.List, bool) {
+			return append(buf, q.index.nodesOfKind(kind)), true
+		},
 	}
 }
 
@@ -78,6 +80,6 @@ func indirectly(test func(ir.Stmt) bool) *predicate {
 	return &predicate{
 		labelOnly: true,
 		holds:     func(q question) bool { return test(q.at.Stmt) },
-		support:   func(q question, buf []ctl.List) ([]ctl.List, bool) { return append(buf, q.indirectNodes()), true },
+		support:   func(q question, buf []ctl.List) ([]ctl.List, bool) { return append(buf, q.index.indirectNodes()), true },
 	}
 }

@@ -18,19 +18,19 @@ func dominates(formula *ctl.Formula) *predicate {
 	return &predicate{
 		cost: ctl.Local,
 		holds: func(q question) bool {
-			if q.checker.Watch(topicLoops); q.nests == nil {
-				q.newLoopFacts()
+			if q.checker.Watch(topicLoops); q.loops.facts == nil {
+				q.loops.rebuild()
 			}
-			if m := q.node(0); q.nests.isOld(m) {
-				if at := q.oldBefore(q.at); at != nil {
-					return q.nests.forest.Dominates(m, at)
+			if m := q.node(0); q.loops.facts.isOld(m) {
+				if at := q.loops.oldBefore(q.at); at != nil {
+					return q.loops.facts.forest.Dominates(m, at)
 				}
 			}
 			return q.checker.Holds(formula, q.at.ID, q.env)
 		},
 		bindCost: func(argSet) ctl.Cost { return ctl.Indexed },
 		bind: func(q question) {
-			forest := cached(q.model, "dominators", func() *loopnest.Forest { return q.newLoopFacts().forest })
+			forest := cached(q.model, "dominators", func() *loopnest.Forest { return q.loops.rebuild().forest })
 			for m := q.at; m != nil && forest.Reached(m); m = forest.Idom(m) {
 				q.offer(m)
 			}
@@ -38,35 +38,15 @@ func dominates(formula *ctl.Formula) *predicate {
 	}
 }
 
-// maxNewLine is how many new nodes oldBefore passes.
-const maxNewLine = 16
-
-// oldBefore returns n if the forest knows it, or else such a node just before it that is the only way to it; or nil.
-// The two have the same dominators among the old nodes.
-func (m *model) oldBefore(n *ir.Node) *ir.Node {
-	for range maxNewLine {
-		if m.nests.isOld(n) {
-			return n
-		}
-		m.checker.WatchNode(n.ID)
-		edges := m.edgesInto(n, nil)
-		if len(edges) != 1 {
-			break
-		}
-		n = edges[0].from
-	}
-	return nil
-}
-
 var isLoop = &predicate{
 	rigid: true, cost: ctl.Local,
-	holds:    func(q question) bool { return q.loopAt(q.node(0)) != nil },
+	holds:    func(q question) bool { return q.loops.loopAt(q.node(0)) != nil },
 	bindCost: func(argSet) ctl.Cost { return ctl.Scan },
 	bind: func(q question) {
-		if q.checker.Watch(topicLoops); q.nests == nil || len(q.nests.wear)+len(q.nests.moved) > 0 {
-			q.newLoopFacts()
+		if q.checker.Watch(topicLoops); q.loops.facts == nil || len(q.loops.facts.stale)+len(q.loops.facts.moved) > 0 {
+			q.loops.rebuild()
 		}
-		for _, l := range q.nests.forest.Loops {
+		for _, l := range q.loops.facts.forest.Loops {
 			q.offer(l.Head)
 		}
 	},
@@ -77,7 +57,7 @@ var isInside = &predicate{
 	cost: ctl.Local,
 	holds: func(q question) bool {
 		if h := q.node(0); h != q.fn.Exit {
-			return q.inside(h, q.at)
+			return q.loops.inside(h, q.at)
 		}
 		return q.at == q.fn.Exit && q.checker.Reached(q.at.ID)
 	},
@@ -85,7 +65,7 @@ var isInside = &predicate{
 		if q.at == q.fn.Exit {
 			q.offer(q.at)
 		}
-		for l := q.innermost(q.at); l != nil; l = l.Parent {
+		for l := q.loops.innermost(q.at); l != nil; l = l.Parent {
 			q.offer(l.Head)
 		}
 	},
@@ -94,21 +74,21 @@ var isInside = &predicate{
 		if h == nil {
 			return nil, false
 		}
-		l := q.loopAt(h)
+		l := q.loops.loopAt(h)
 		if l == nil {
 			return append(buf, ctl.ListOf(h.ID)), true
 		}
-		buf = append(buf, ctl.List{Nodes: q.nests.members(l), Topic: ctl.NoTopic})
-		return append(buf, ctl.List{Nodes: q.nests.guests[l], Topic: ctl.NoTopic}), true
+		buf = append(buf, ctl.List{Nodes: q.loops.facts.members(l), Topic: ctl.NoTopic})
+		return append(buf, ctl.List{Nodes: q.loops.facts.added[l], Topic: ctl.NoTopic}), true
 	},
 }
 
 // loopOf returns the head of the loop that n starts or heads, or nil.
 func (m *model) loopOf(n *ir.Node) *ir.Node {
-	if m.loopAt(n) != nil {
+	if m.loops.loopAt(n) != nil {
 		return n
 	}
-	if next := n.Succ[0]; n.Kind == ir.Assign && m.loopAt(next) != nil && !m.inside(next, n) {
+	if next := n.Succ[0]; n.Kind == ir.Assign && m.loops.loopAt(next) != nil && !m.loops.inside(next, n) {
 		return next
 	}
 	return m.regions().Loops().StartedBy(n)

@@ -56,10 +56,10 @@ func machineSize(size func(Machine) int64) *predicate {
 func estimate(heads int, of func(a *depend.Analysis, loops []*loopnest.Loop, line int64) int64) *predicate {
 	params := append(slices.Repeat([]ir.MetaKind{ir.MetaNode}, heads), ir.MetaConst)
 	return computed(heads, func(q question) ([]any, error) {
-		analysis := q.dependences(q.node(0))
+		analysis := q.loops.dependences(q.node(0))
 		loops := make([]*loopnest.Loop, heads)
 		for k := range loops {
-			if loops[k] = q.nests.forest.Loop(q.node(k)); loops[k] == nil || !loops[k].Contains(q.node(0)) {
+			if loops[k] = q.loops.facts.forest.Loop(q.node(k)); loops[k] == nil || !loops[k].Contains(q.node(0)) {
 				return nil, errors.New(describeNode(q.node(k)) + ", is not the head of such a loop")
 			}
 		}
@@ -69,17 +69,17 @@ func estimate(heads int, of func(a *depend.Analysis, loops []*loopnest.Loop, lin
 
 // strideOf returns the stride of ref in the loop that q names, or nil unless it is an element in q's node there.
 func (q question) strideOf(ref *ir.Expr) *ir.Expr {
-	if ref == nil || ref.Op != ir.OpIndex || !q.at.Any(ref.Equal) || !q.inside(q.node(1), q.at) {
+	if ref == nil || ref.Op != ir.OpIndex || !q.at.Any(ref.Equal) || !q.loops.inside(q.node(1), q.at) {
 		return nil
 	}
-	analysis := q.dependences(q.at)
-	return ir.IntConst(analysis.Stride(ref, q.at, q.nests.forest.Loop(q.node(1)), q.options.Machine.withDefaults().CacheLine))
+	analysis := q.loops.dependences(q.at)
+	return ir.IntConst(analysis.Stride(ref, q.at, q.loops.facts.forest.Loop(q.node(1)), q.options.Machine.withDefaults().CacheLine))
 }
 
 // isApart answers `apart(h, parts)`: one of the components is that loop, with its start and nothing else.
 func isApart(q question) bool {
 	head := q.node(0)
-	l := q.exactLoops(head).forest.Loop(head)
+	l := q.loops.exact(head).forest.Loop(head)
 	return l != nil && slices.ContainsFunc(q.value(1).(*region.Block).Parts, func(part *region.Block) bool {
 		return part.Contains(head) && len(part.Nodes) == len(l.Nodes)+1
 	})

@@ -72,8 +72,8 @@ func computed(inputs int, results func(question) ([]any, error), params ...ir.Me
 	}
 }
 
-func (m *model) header(head *ir.Node) (loopnest.Counted, error) {
-	h, err := m.regions().Loops().Counted(head)
+func (q question) header(head *ir.Node) (loopnest.Counted, error) {
+	h, err := q.regions().Loops().Counted(head)
 	if err != nil {
 		return h, errors.New(describeNode(head) + ", is not the test of a `for` loop")
 	}

@@ -68,6 +68,6 @@ func (p *Probe) Holds(f *syntax.Formula, n *ir.Node) (holds, known bool) {
 
 // Why explains why f holds or fails at n, if that is known.
 func (p *Probe) Why(f *syntax.Formula, n *ir.Node) (why Explanation) {
-	p.ask(f, func(*ctl.Formula) { why = p.m.why(f, p.m.fn.Nodes[n.ID], p.metas, p.m.env) })
+	p.ask(f, func(*ctl.Formula) { why = explainFormula(p.m, f, p.m.fn.Nodes[n.ID], p.metas, p.m.env) })
 	return why
 }

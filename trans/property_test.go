@@ -80,7 +80,7 @@ func TestPredicatesAgreeWithEnumeration(t *testing.T) {
 		for _, text := range smallPrograms(24) {
 			prog := randprog.Parse(text)
 			r, _ := newRun(t.Context(), &q.compiler, prog, Options{}, nil)
-			m := r.model(len(prog.Funcs) - 1)
+			m := r.executor(len(prog.Funcs) - 1)
 			var want, bound, indexed []string
 			note := func(list *[]string, n ctl.Node) { *list = append(*list, fmt.Sprint(n, m.Key(m.env[0]))) }
 			for n := range m.fn.All() {
@@ -153,8 +153,8 @@ strategy main = repeat (constant then once split then copy then hoist then commo
 func fromScratch(r *run, fn *ir.Func, s *syntax.Strategy, fixed Bindings, steps *int) (changed bool) {
 	switch s.Op {
 	case syntax.Each, syntax.Once:
-		for _, f := range r.newModel(fn).search(&scope{fixed: fixed}, s.Rule).find() {
-			m := r.newModel(fn)
+		for _, f := range r.newExecutor(fn).search(&scope{fixed: fixed}, s.Rule).find() {
+			m := r.newExecutor(fn)
 			if copy(m.env, f.values); !hasRemovedNode(f.values) && m.checker.Holds(f.pays, f.node.ID, m.env) {
 				m.rewrite(f)
 				changed, *steps = changed || m.version > 0, *steps+m.version
@@ -168,7 +168,7 @@ func fromScratch(r *run, fn *ir.Func, s *syntax.Strategy, fixed Bindings, steps 
 			changed = true
 		}
 	case syntax.MatchIn:
-		r.newModel(fn).eachScope(s, &scope{fixed: fixed}, func(inner *scope) {
+		r.newExecutor(fn).eachScope(s, &scope{fixed: fixed}, func(inner *scope) {
 			changed = fromScratch(r, fn, s.Args[0], inner.fixed, steps) || changed
 		})
 	default:

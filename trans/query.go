@@ -45,22 +45,22 @@ func (q *Query) Check(ctx context.Context, prog *ir.Program, options Options) (*
 	for i, meta := range q.Declared {
 		vars[i] = varOf(meta)
 	}
-	err = r.eachModel(func(m *model) {
-		if q.bindNames(m.fn, m.env) != nil {
+	err = r.eachFunction(func(x *executor) {
+		if q.bindNames(x.fn, x.env) != nil {
 			return
 		}
-		m.checker.Everywhere(f, vars, m.env, func(id ctl.Node) {
-			if n := m.fn.Nodes[id]; options.CountOnly {
-				m.count++
+		x.checker.Everywhere(f, vars, x.env, func(id ctl.Node) {
+			if n := x.fn.Nodes[id]; options.CountOnly {
+				x.count++
 			} else {
-				bindings := Bindings{q.Declared, m.keep(m.env[:len(vars)])}
-				m.rewrites = append(m.rewrites, Match{Func: m.fn, Node: n, Bindings: bindings, Was: n.Stmt})
+				bindings := Bindings{q.Declared, x.keep(x.env[:len(vars)])}
+				x.matches = append(x.matches, Match{Func: x.fn, Node: n, Bindings: bindings, Was: n.Stmt})
 			}
 		})
-		m.looked = int64(m.size)
-		slices.SortFunc(m.rewrites, func(a, b Match) int {
+		x.progress.looked = int64(x.size)
+		slices.SortFunc(x.matches, func(a, b Match) int {
 			if a.Node != b.Node {
-				return m.fn.Compare(a.Node.ID, b.Node.ID)
+				return x.fn.Compare(a.Node.ID, b.Node.ID)
 			}
 			return compareText(a.Bindings, b.Bindings)
 		})

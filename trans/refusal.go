@@ -34,8 +34,8 @@ func (r *Refusal) Reason() string {
 
 // explainApply explains the refusals of the rules that ran, on the program as it was given.
 func (r *run) explainApply(s *syntax.Strategy, original *ir.Program) error {
-	ran := r.models
-	r.program, r.models = original, make([]*model, len(ran))
+	ran := r.executors
+	r.program, r.executors = original, make([]*executor, len(ran))
 	rules := rulesOf(s, r.result.Count > 0)
 	if r.result.Count > 0 && len(rulesOf(s, false)) > 1 {
 		// A rule that chooses is meant to pass over most loops.
@@ -46,8 +46,8 @@ func (r *run) explainApply(s *syntax.Strategy, original *ir.Program) error {
 	return r.explain(rules, ran)
 }
 
-// explain accounts for the nodes that the searches of some models have refused.
-func (r *run) explain(rules []*syntax.Rule, ran []*model) error {
+// explain accounts for the nodes that the searches of some functions have refused.
+func (r *run) explain(rules []*syntax.Rule, ran []*executor) error {
 	claimed := sync.OnceValue(func() map[*ir.Func]map[int32]bool { return claimedBy(r.result.Rewrites) })
 	fitted := map[*syntax.Rule]bool{}
 	for _, lenient := range []bool{!r.applying, true} {
@@ -64,8 +64,8 @@ func (r *run) explain(rules []*syntax.Rule, ran []*model) error {
 			if len(todo) == 0 {
 				continue
 			}
-			m := r.model(i)
-			if err := m.check(func() { m.refuseAll(todo, lenient, claimed()[searched.fn]) }); err != nil {
+			x := r.executor(i)
+			if err := x.check(func() { x.refuseAll(todo, lenient, claimed()[searched.fn]) }); err != nil {
 				return err
 			}
 		}
@@ -132,18 +132,18 @@ func patternText(a *syntax.Action) string {
 }
 
 // refuseAll counts the attempts that are worth a word, or with lenient all, and explains as many as were asked for.
-func (m *model) refuseAll(todo []attempt, lenient bool, claimed map[int32]bool) {
-	todo = slices.DeleteFunc(todo, func(a attempt) bool { return int(a.node) >= m.size })
-	slices.SortStableFunc(todo, func(a, b attempt) int { return m.fn.Compare(a.node, b.node) })
+func (x *executor) refuseAll(todo []attempt, lenient bool, claimed map[int32]bool) {
+	todo = slices.DeleteFunc(todo, func(a attempt) bool { return int(a.node) >= x.size })
+	slices.SortStableFunc(todo, func(a, b attempt) int { return x.fn.Compare(a.node, b.node) })
 	for _, a := range todo {
-		s, n := m.search(&m.top, a.rule), m.fn.Nodes[a.node]
+		s, n := x.search(&x.top, a.rule), x.fn.Nodes[a.node]
 		if !lenient && !s.isSubject(n, &claimed) {
 			continue
 		}
-		if limit := m.options.Explain; limit >= 0 && len(m.result.Refusals) >= limit {
-			m.result.Refused++
+		if limit := x.options.Explain; limit >= 0 && len(x.result.Refusals) >= limit {
+			x.result.Refused++
 		} else if refusal, ok := s.refuse(n); ok {
-			m.result.Refusals, m.result.Refused = append(m.result.Refusals, refusal), m.result.Refused+1
+			x.result.Refusals, x.result.Refused = append(x.result.Refusals, refusal), x.result.Refused+1
 		}
 	}
 }
@@ -155,7 +155,7 @@ func (s *search) isSubject(n *ir.Node, claimed *map[int32]bool) bool {
 		if len(c.Actions) == 1 {
 			return true
 		}
-		if l := s.compiler.caseLadder(c); s.anchor(i, n) && s.checker.Example(l.upTo[l.patterns], n.ID, s.env) {
+		if l := s.compiler.caseChecklist(c); s.anchor(i, n) && s.checker.Example(l.upTo[l.patterns], n.ID, s.env) {
 			claimNodes(claimed, s.env[:len(c.Metas)])
 			return true
 		}
@@ -167,21 +167,21 @@ func (s *search) isSubject(n *ir.Node, claimed *map[int32]bool) bool {
 func (s *search) refuse(n *ir.Node) (refusal Refusal, ok bool) {
 	var best *ruleCase
 	var bestEnv ctl.Env
-	var misfits []string
-	bestScore, bestRung := 0, 0
+	var unfitted []string
+	bestScore, bestClause := 0, 0
 	for i, c := range s.rule.cases {
 		if !c.admits(n) || !s.anchor(i, n) {
 			continue
 		}
-		l := s.compiler.caseLadder(c)
-		rung := s.climb(l, s.applying, n, s.env)
-		score := l.score(rung)
+		l := s.compiler.caseChecklist(c)
+		clause := l.firstFailure(s.checker, s.applying, n, s.env)
+		score := l.score(clause)
 		if score > bestScore {
-			best, bestEnv, bestScore, bestRung, misfits = c, slices.Clone(s.env), score, rung, nil
+			best, bestEnv, bestScore, bestClause, unfitted = c, slices.Clone(s.env), score, clause, nil
 		}
-		if score == bestScore && rung < len(l.rungs) && l.rungs[rung].action != nil {
-			if text := patternText(l.rungs[rung].action); !slices.Contains(misfits, text) {
-				misfits = append(misfits, text)
+		if score == bestScore && clause < len(l.clauses) && l.clauses[clause].action != nil {
+			if text := patternText(l.clauses[clause].action); !slices.Contains(unfitted, text) {
+				unfitted = append(unfitted, text)
 			}
 		}
 	}
@@ -190,24 +190,24 @@ func (s *search) refuse(n *ir.Node) (refusal Refusal, ok bool) {
 	}
 	refusal.Match = s.matchOf(found{ruleCase: best, node: n, values: slices.Clone(bestEnv[:len(best.Metas)]), was: n.Stmt})
 	refusal.Subject = s.subject(best, n)
-	switch rungs := s.compiler.caseLadder(best).rungs; {
-	case bestRung == len(rungs):
+	switch clauses := s.compiler.caseChecklist(best).clauses; {
+	case bestClause == len(clauses):
 		return refusal, s.describeObstacle(&refusal, best, bestEnv)
-	case rungs[bestRung].action != nil:
-		refusal.Summary = s.describeMisfit(rungs[bestRung].action, misfits, bestEnv)
+	case clauses[bestClause].action != nil:
+		refusal.Summary = s.describeUnfitted(clauses[bestClause].action, unfitted, bestEnv)
 	default:
-		refusal.Failed = rungs[bestRung].source
+		refusal.Failed = clauses[bestClause].source
 		refusal.Summary = "`" + refusal.Failed.String() + "` fails"
-		if rungs[bestRung].isChoice {
+		if clauses[bestClause].isChoice {
 			refusal.Summary = "it is legal but does not pay: " + refusal.Summary
 		}
-		refusal.Explanation = s.why(refusal.Failed, n, best.Metas, bestEnv)
+		refusal.Explanation = explainFormula(s.model, refusal.Failed, n, best.Metas, bestEnv)
 	}
 	return refusal, true
 }
 
-func (m *model) subject(c *ruleCase, n *ir.Node) string {
-	if c.isLoopRule && m.loopOf(n) != nil {
+func (s *search) subject(c *ruleCase, n *ir.Node) string {
+	if c.isLoopRule && s.loopOf(n) != nil {
 		if n.Kind == ir.Assign && n.Dst.Op == ir.OpVar {
 			return c.rule + " loop " + n.Dst.Var.Name
 		}
@@ -216,18 +216,18 @@ func (m *model) subject(c *ruleCase, n *ir.Node) string {
 	return "apply " + c.rule + " to `" + n.String() + "`"
 }
 
-func (m *model) describeMisfit(a *syntax.Action, patterns []string, env ctl.Env) string {
-	if n := m.nodeOf(a.Node, env); n != nil {
+func (s *search) describeUnfitted(a *syntax.Action, patterns []string, env ctl.Env) string {
+	if n := s.nodeOf(a.Node, env); n != nil {
 		return describeNode(n) + ", does not fit " + quoteEach(patterns)
 	}
 	return "no node " + a.Node.Name + " fits " + quoteEach(patterns)
 }
 
 // describeObstacle says why a binding whose condition holds is no match. It reports false if it is one.
-func (m *model) describeObstacle(refusal *Refusal, c *ruleCase, env ctl.Env) bool {
+func (s *search) describeObstacle(refusal *Refusal, c *ruleCase, env ctl.Env) bool {
 	for _, v := range c.vars {
 		if env[v.Slot] == nil {
-			domain := m.Domain(v.Sort)
+			domain := s.Domain(v.Sort)
 			if len(domain) == 0 {
 				refusal.Summary = "the function has no " + ir.MetaKind(v.Sort).String() + " for " + c.Metas[v.Slot].Name
 				return true
@@ -235,7 +235,7 @@ func (m *model) describeObstacle(refusal *Refusal, c *ruleCase, env ctl.Env) boo
 			env[v.Slot] = domain[0]
 		}
 	}
-	stop := m.prepare(c, env[:len(c.Metas)], &m.scratch)
+	stop := s.planner.prepare(c, env[:len(c.Metas)], &s.planner.scratch)
 	if stop.cause != nil && c.isNested {
 		refusal.Summary = "the replacement cannot be made: " + stop.cause.Error()
 	} else if stop.cause != nil {

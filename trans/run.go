@@ -21,10 +21,10 @@ type run struct {
 	settings []setting
 	applying bool
 
-	loaded  *ir.Program
-	program *ir.Program // a copy of that, when applying
-	models  []*model    // by function; nil until needed
-	result  Result
+	loaded    *ir.Program
+	program   *ir.Program // a copy of that, when applying
+	executors []*executor // by function; nil until needed
+	result    Result
 
 	callees   func() map[string]*ir.Signature
 	summaries func() *depend.Summaries
@@ -35,7 +35,7 @@ type run struct {
 
 // newRun checks the options against the strategy, if there is one.
 func newRun(ctx context.Context, c *compiler, prog *ir.Program, options Options, s *syntax.Strategy) (*run, error) {
-	r := &run{ctx: ctx, compiler: c, options: options, loaded: prog, program: prog, models: make([]*model, len(prog.Funcs))}
+	r := &run{ctx: ctx, compiler: c, options: options, loaded: prog, program: prog, executors: make([]*executor, len(prog.Funcs))}
 	r.summaries = sync.OnceValue(func() *depend.Summaries { return depend.Summarize(prog) })
 	r.callees = sync.OnceValue(func() map[string]*ir.Signature { return calleesOf(prog) })
 	r.live = sync.OnceValue(func() *ctl.Formula {
@@ -67,21 +67,21 @@ func calleesOf(prog *ir.Program) map[string]*ir.Signature {
 
 func (r *run) callee(name string) *ir.Signature { return r.callees()[name] }
 
-func (r *run) model(i int) *model {
-	if r.models[i] == nil {
-		m := r.newModel(r.program.Funcs[i])
-		if r.models[i] = m; r.applying {
-			m.engine.Track(m.onStale)
+func (r *run) executor(i int) *executor {
+	if r.executors[i] == nil {
+		x := r.newExecutor(r.program.Funcs[i])
+		if r.executors[i] = x; r.applying {
+			x.engine.Track(x.onStale)
 		}
 	}
-	return r.models[i]
+	return r.executors[i]
 }
 
 // parallelNodes is the size of program from which more goroutines pay.
 const parallelNodes = 2000
 
-// eachModel does some work on each function, on all cores. It returns the error of the first function that has one.
-func (r *run) eachModel(work func(*model)) error {
+// eachFunction does some work on each function, on all cores. It returns the error of the first function that has one.
+func (r *run) eachFunction(work func(*executor)) error {
 	workers, nodes := parallel.Cores(), 0
 	for _, fn := range r.program.Funcs {
 		nodes += len(fn.Nodes)
@@ -90,9 +90,9 @@ func (r *run) eachModel(work func(*model)) error {
 		workers = 1
 	}
 	r.expected.Store(max(r.expected.Load(), r.done.Load()+int64(nodes)))
-	return parallel.ForWorkers(workers, len(r.models), func(_, i int) error {
-		m := r.model(i)
-		return m.check(func() { work(m) })
+	return parallel.ForWorkers(workers, len(r.executors), func(_, i int) error {
+		x := r.executor(i)
+		return x.check(func() { work(x) })
 	})
 }
 
@@ -114,21 +114,21 @@ func (r *run) apply(s *syntax.Strategy) (*Result, error) {
 }
 
 func (r *run) match(s *syntax.Strategy) (*Result, error) {
-	err := r.eachModel(func(m *model) {
+	err := r.eachFunction(func(x *executor) {
 		searches := 0
-		m.eachSearch(s, &m.top, map[*syntax.Strategy]bool{}, func(search *search) {
+		x.eachSearch(s, &x.top, map[*syntax.Strategy]bool{}, func(search *search) {
 			searches++
 			search.list()
 		})
 		if searches > 1 {
-			slices.SortStableFunc(m.rewrites, func(a, b Match) int { return m.fn.Compare(a.Node.ID, b.Node.ID) })
+			slices.SortStableFunc(x.matches, func(a, b Match) int { return x.fn.Compare(a.Node.ID, b.Node.ID) })
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
 	if r.collect(); r.options.Explain != 0 {
-		if err := r.explain(rulesOf(s, false), r.models); err != nil {
+		if err := r.explain(rulesOf(s, false), r.executors); err != nil {
 			return nil, err
 		}
 		r.noteBound(s)
@@ -153,42 +153,43 @@ func (r *run) noteBound(s *syntax.Strategy) {
 
 // collect gathers the matches that the functions have noted.
 func (r *run) collect() {
-	for _, m := range r.models {
-		if r.result.Count += m.count + len(m.rewrites); r.result.Matches == nil {
-			r.result.Matches = m.rewrites
+	for _, x := range r.executors {
+		if r.result.Count += x.count + len(x.matches); r.result.Matches == nil {
+			r.result.Matches = x.matches
 		} else {
-			r.result.Matches = append(r.result.Matches, m.rewrites...)
+			r.result.Matches = append(r.result.Matches, x.matches...)
 		}
 	}
 }
 
 // progress counts the nodes that a function's searches have looked at.
 type progress struct {
+	run              *run
 	looked, reported int64
 }
 
 // expect notes that a search will look at so many more nodes.
-func (m *model) expect(nodes int) {
-	if m.options.Progress != nil {
-		m.report()
-		m.expected.Store(max(m.expected.Load(), m.done.Load()+int64(nodes)))
+func (p *progress) expect(nodes int) {
+	if p.run.options.Progress != nil {
+		p.report()
+		p.run.expected.Store(max(p.run.expected.Load(), p.run.done.Load()+int64(nodes)))
 	}
 }
 
-func (m *model) report() {
-	if m.options.Progress != nil {
-		done := m.done.Add(m.looked - m.reported)
-		m.reported = m.looked
-		m.options.Progress(done, max(done, m.expected.Load()))
+func (p *progress) report() {
+	if p.run.options.Progress != nil {
+		done := p.run.done.Add(p.looked - p.reported)
+		p.reported = p.looked
+		p.run.options.Progress(done, max(done, p.run.expected.Load()))
 	}
 }
 
 // keep copies a binding into memory that is handed out in chunks.
-func (m *model) keep(values []any) []any {
-	if len(m.chunk)+len(values) > cap(m.chunk) {
-		m.chunk = make([]any, 0, max(len(values), min(2*cap(m.chunk), 4096), 16))
+func (x *executor) keep(values []any) []any {
+	if len(x.chunk)+len(values) > cap(x.chunk) {
+		x.chunk = make([]any, 0, max(len(values), min(2*cap(x.chunk), 4096), 16))
 	}
-	start := len(m.chunk)
-	m.chunk = append(m.chunk, values...)
-	return m.chunk[start:len(m.chunk):len(m.chunk)]
+	start := len(x.chunk)
+	x.chunk = append(x.chunk, values...)
+	return x.chunk[start:len(x.chunk):len(x.chunk)]
 }

@@ -20,7 +20,7 @@ type scope struct {
 // A search finds a rule's matches in one function. It is a worklist: after its first pass it looks again only at
 // the nodes that have changed, and at those whose answer the checker says may have.
 type search struct {
-	*model
+	*executor
 	rule    *rule
 	owner   int32
 	presets [][]any // for each case, the values that are fixed, by slot; nil if the case cannot match here
@@ -28,7 +28,7 @@ type search struct {
 
 	begun   bool
 	queue   nodeQueue
-	cursor  int     // in model.touched
+	cursor  int     // in the editor's log
 	refused []int32 // the nodes that fitted but did not match on the first pass
 }
 
@@ -41,24 +41,24 @@ type found struct {
 	job    ctl.Job
 }
 
-func (m *model) search(in *scope, r *syntax.Rule) *search {
+func (x *executor) search(in *scope, r *syntax.Rule) *search {
 	if s := in.searches[r]; s != nil {
 		return s
 	}
-	s := &search{model: m, rule: m.compiler.rule(r), owner: int32(len(m.searches)), narrow: len(in.fixed.Metas) > 0}
-	s.queue.fn = m.fn
+	s := &search{executor: x, rule: x.compiler.rule(r), owner: int32(len(x.searches)), narrow: len(in.fixed.Metas) > 0}
+	s.queue.fn = x.fn
 	for _, c := range s.rule.cases {
-		s.presets = append(s.presets, m.preset(c.Metas, c.Defaults, in.fixed))
+		s.presets = append(s.presets, x.preset(x.fn, c.Metas, c.Defaults, in.fixed))
 	}
-	m.searches = append(m.searches, s)
+	x.searches = append(x.searches, s)
 	return remember(&in.searches, r, s)
 }
 
 // everyNode, as the node of a job, stands for the choice of candidates.
 const everyNode = -1
 
-func (m *model) onStale(owner int32, n ctl.Node) {
-	switch s := m.searches[owner]; {
+func (x *executor) onStale(owner int32, n ctl.Node) {
+	switch s := x.searches[owner]; {
 	case s == nil:
 	case n == everyNode:
 		s.begun = false
@@ -72,7 +72,7 @@ func (s *search) fill() {
 	q := &s.queue
 	switch {
 	case s.begun:
-		q.ids = append(q.ids, s.touched[s.cursor:]...)
+		q.ids = append(q.ids, s.editor.changed[s.cursor:]...)
 	case s.narrow:
 		s.checker.Begin(s.owner, everyNode)
 		for i, c := range s.rule.cases {
@@ -87,7 +87,7 @@ func (s *search) fill() {
 			q.ids = append(q.ids, n.ID)
 		}
 	}
-	s.begun, s.cursor = true, len(s.touched)
+	s.begun, s.cursor = true, len(s.editor.changed)
 }
 
 func (s *search) queueCandidates(c *ruleCase) {
@@ -103,7 +103,7 @@ func (s *search) load(i int) bool {
 	preset := s.presets[i]
 	clear(s.env[len(preset):s.rule.cases[i].Slots])
 	copy(s.env, preset)
-	s.resolve(s.env[:len(preset)])
+	s.fresh.resolve(s.env[:len(preset)])
 	return preset != nil
 }
 
@@ -134,7 +134,7 @@ func (s *search) isAt(c *ruleCase, n *ir.Node) bool {
 func (s *search) examine(n *ir.Node, first bool, visit func(c *ruleCase, job ctl.Job)) {
 	var job ctl.Job
 	fitted, matched := false, false
-	s.looked++
+	s.progress.looked++
 	var lacking opSet
 	if s.rule.needs != 0 {
 		lacking = ^opsIn(n.Stmt)
@@ -151,7 +151,7 @@ func (s *search) examine(n *ir.Node, first bool, visit func(c *ruleCase, job ctl
 				}
 			}
 			s.checker.Solve(goal, c.vars, n.ID, s.env, func() {
-				if s.isSound(c, s.env[:len(c.Metas)]) {
+				if s.planner.canRewrite(c, s.env[:len(c.Metas)]) {
 					matched = true
 					visit(c, job)
 				}
@@ -187,19 +187,19 @@ func (s *search) eachFit(c *ruleCase, n *ir.Node, visit func()) {
 	}
 }
 
-// eachInstance calls visit once for each binding under which s reads an instance of the pattern of an `in` action.
-func (m *model) eachInstance(a *atom, p *ir.Expr, s ir.Stmt, visit func()) {
+// eachInstance calls visit once for each binding under which stmt reads an instance of the pattern of an `in` action.
+func (s *search) eachInstance(a *atom, p *ir.Expr, stmt ir.Stmt, visit func()) {
 	vars := a.traits.Vars
-	open, seen := ctl.Open(vars, m.env), m.checker.NewRows(vars)
-	effects.EachRead(s, func(e *ir.Expr) {
+	open, seen := ctl.Open(vars, s.env), s.checker.NewRows(vars)
+	effects.EachRead(stmt, func(e *ir.Expr) {
 		if mayReplace(p, e) {
-			if pattern.Expr(p, e, m.env) {
-				seen.Add(m.env)
+			if pattern.Expr(p, e, s.env) {
+				seen.Add(s.env)
 			}
-			ctl.Unbind(m.env, open)
+			ctl.Unbind(s.env, open)
 		}
 	})
-	m.checker.EachRow(seen, m.env, visit)
+	s.checker.EachRow(seen, s.env, visit)
 }
 
 // matchesAt appends the matches at n, ordered by their bindings' text.
@@ -225,22 +225,22 @@ func (s *search) take() (ids []int32, first bool) {
 	if !first {
 		ids = s.inSourceOrder(ids)
 	}
-	s.expect(len(ids))
+	s.progress.expect(len(ids))
 	return ids, first
 }
 
 // inSourceOrder sorts node IDs, and drops those that are repeated or removed.
-func (m *model) inSourceOrder(ids []int32) []int32 {
-	if len(ids) < len(m.fn.Nodes)/16 {
-		slices.SortFunc(ids, m.fn.Compare)
-		return slices.DeleteFunc(slices.Compact(ids), func(id int32) bool { return !m.Has(id) })
+func (s *search) inSourceOrder(ids []int32) []int32 {
+	if len(ids) < len(s.fn.Nodes)/16 {
+		slices.SortFunc(ids, s.fn.Compare)
+		return slices.DeleteFunc(slices.Compact(ids), func(id int32) bool { return !s.Has(id) })
 	}
-	listed := make([]bool, len(m.fn.Nodes))
+	listed := make([]bool, len(s.fn.Nodes))
 	for _, id := range ids {
 		listed[id] = true
 	}
 	ids = ids[:0]
-	for n := range m.fn.All() {
+	for n := range s.fn.All() {
 		if listed[n.ID] {
 			ids = append(ids, n.ID)
 		}
@@ -251,7 +251,7 @@ func (m *model) inSourceOrder(ids []int32) []int32 {
 // find returns all the matches. Their nodes stay queued, since a match that is not used is a match still.
 func (s *search) find() (list []found) {
 	ids, first := s.take()
-	if first && s.index == nil && len(ids) >= splitNodes {
+	if first && !s.index.built && len(ids) >= splitNodes {
 		s.buildAhead()
 	}
 	for _, id := range ids {
@@ -294,7 +294,7 @@ func (s *search) stillHolds(f found) bool {
 	}
 	clear(s.env[:f.Slots])
 	copy(s.env, f.values)
-	s.resolve(s.env[:len(f.values)])
+	s.fresh.resolve(s.env[:len(f.values)])
 	return s.checker.Holds(f.pays, f.node.ID, s.env)
 }
 

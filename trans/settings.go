@@ -98,11 +98,11 @@ func (s setting) value(kind ir.MetaKind, fn *ir.Func) any {
 
 // preset returns the values that a strategy, a setting or a default, in that order, gives some metavariables.
 // It returns nil if one of them cannot take the value that it is given.
-func (m *model) preset(metas []*ir.Var, defaults []*ir.Expr, fixed Bindings) []any {
+func (r *run) preset(fn *ir.Func, metas []*ir.Var, defaults []*ir.Expr, fixed Bindings) []any {
 	values := make([]any, len(metas))
 	for slot, meta := range metas {
 		outer := slices.IndexFunc(fixed.Metas, func(v *ir.Var) bool { return v.Name == meta.Name })
-		set := slices.IndexFunc(m.settings, func(s setting) bool { return s.name == meta.Name })
+		set := slices.IndexFunc(r.settings, func(s setting) bool { return s.name == meta.Name })
 		switch {
 		case outer >= 0:
 			values[slot] = fixed.Values[outer]
@@ -110,7 +110,7 @@ func (m *model) preset(metas []*ir.Var, defaults []*ir.Expr, fixed Bindings) []a
 				return nil
 			}
 		case set >= 0:
-			if values[slot] = m.settings[set].value(meta.Meta, m.fn); values[slot] == nil {
+			if values[slot] = r.settings[set].value(meta.Meta, fn); values[slot] == nil {
 				return nil
 			}
 		case defaults != nil && defaults[slot] != nil:

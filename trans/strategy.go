@@ -5,8 +5,39 @@ import (
 	"slices"
 
 	"transcheck/ctl"
+	"transcheck/ir"
 	"transcheck/trans/syntax"
 )
+
+// Strategies. The reason that `repeat` does not check everything again is in search.go: each rule keeps its search
+// from one round to the next, and looks only at the nodes that were changed or whose answers the checker has dropped.
+
+// An executor runs strategies on one function, and collects what they find.
+type executor struct {
+	*model
+	planner planner
+	editor  editor
+
+	searches []*search // by the owner of their jobs; nil for one that is over
+	top      scope
+	matches  []Match // or rewrites, since the run last collected them
+	count    int     // the matches that were only counted
+	chunk    []any   // see keep
+}
+
+func (r *run) newExecutor(fn *ir.Func) *executor {
+	m := r.newModel(fn)
+	overlaps := func(v *ir.Var) bool { return len(v.Overlaps) > 0 }
+	return &executor{
+		model:   m,
+		planner: planner{model: m, hasShared: slices.ContainsFunc(fn.Vars, overlaps)},
+		editor:  editor{fn: fn, checker: m.checker, index: &m.index, loops: &m.loops},
+	}
+}
+
+func (x *executor) committer(p *plan, b *batch) *committer {
+	return &committer{editor: &x.editor, planner: &x.planner, plan: p, batch: b}
+}
 
 // run runs a strategy on the whole program, and reports whether it changed anything. Functions do not affect each
 // other, so all but `once`, `then` and `or` take them one at a time.
@@ -21,108 +52,108 @@ func (r *run) run(s *syntax.Strategy) (changed bool, err error) {
 		}
 		return changed, nil
 	case syntax.Once:
-		for i := 0; i < len(r.models) && err == nil && !changed; i++ {
-			m := r.model(i)
-			err = m.check(func() { changed = m.perform(s, &m.top) })
+		for i := 0; i < len(r.executors) && err == nil && !changed; i++ {
+			x := r.executor(i)
+			err = x.check(func() { changed = x.perform(s, &x.top) })
 		}
 	default:
-		err = r.eachModel(func(m *model) { m.perform(s, &m.top) })
+		err = r.eachFunction(func(x *executor) { x.perform(s, &x.top) })
 	}
 	before := len(r.result.Rewrites)
-	for _, m := range r.models {
-		if m != nil {
-			r.result.Rewrites, m.rewrites = append(r.result.Rewrites, m.rewrites...), nil
+	for _, x := range r.executors {
+		if x != nil {
+			r.result.Rewrites, x.matches = append(r.result.Rewrites, x.matches...), nil
 		}
 	}
 	return len(r.result.Rewrites) > before, err
 }
 
 // perform runs a strategy on one function, and reports whether it changed anything.
-func (m *model) perform(s *syntax.Strategy, in *scope) bool {
-	before := m.version
-	m.checker.Spend(1)
+func (x *executor) perform(s *syntax.Strategy, in *scope) bool {
+	before := x.version
+	x.checker.Spend(1)
 	switch s.Op {
 	case syntax.Each:
-		search := m.search(in, s.Rule)
+		search := x.search(in, s.Rule)
 		matches := search.find()
-		m.rewrites = slices.Grow(m.rewrites, len(matches))
-		for f := range m.inTurn(matches) {
+		x.matches = slices.Grow(x.matches, len(matches))
+		for f := range x.inTurn(matches) {
 			if search.stillHolds(f) {
-				m.rewrite(f)
+				x.rewrite(f)
 			}
 		}
 	case syntax.Once:
-		for _, f := range m.search(in, s.Rule).findFirst() {
-			m.rewrite(f)
+		for _, f := range x.search(in, s.Rule).findFirst() {
+			x.rewrite(f)
 		}
 	case syntax.All:
-		m.rewriteAll(m.search(in, s.Rule).find())
+		x.rewriteAll(x.search(in, s.Rule).find())
 	case syntax.Then, syntax.Or:
 		for _, arg := range s.Args {
-			if m.perform(arg, in) && s.Op == syntax.Or {
+			if x.perform(arg, in) && s.Op == syntax.Or {
 				break
 			}
 		}
 	case syntax.Repeat:
-		m.repeat(s, in)
+		x.repeat(s, in)
 	case syntax.MatchIn:
-		m.eachScope(s, in, func(inner *scope) { m.perform(s.Args[0], inner) })
+		x.eachScope(s, in, func(inner *scope) { x.perform(s.Args[0], inner) })
 	}
-	return m.version != before
+	return x.version != before
 }
 
-func (m *model) rewrite(f found) {
-	if p := &m.scratch; m.prepare(f.ruleCase, f.values, p).cause == nil {
-		m.carryOut(f, p, &batch{})
+func (x *executor) rewrite(f found) {
+	if p := &x.planner.scratch; x.planner.prepare(f.ruleCase, f.values, p).cause == nil {
+		x.carryOut(f, p, &batch{})
 	}
 }
 
 // rewriteAll makes every match's rewrite as it was planned on the graph before any of them.
-func (m *model) rewriteAll(list []found) {
+func (x *executor) rewriteAll(list []found) {
 	plans, b := make([]plan, len(list)), &batch{}
 	for i, f := range list {
-		m.prepare(f.ruleCase, f.values, &plans[i])
+		x.planner.prepare(f.ruleCase, f.values, &plans[i])
 	}
 	for i, f := range list {
 		p := &plans[i]
-		if m.conflicts(b, p) {
+		if x.committer(p, b).conflicts() {
 			continue
 		}
-		if (len(p.vars) > 0 || f.isNested) && !m.replan(p, f) {
+		if (len(p.vars) > 0 || f.isNested) && !x.replan(p, f) {
 			continue
 		}
-		m.carryOut(f, p, b)
+		x.carryOut(f, p, b)
 	}
 }
 
 // replan gives a plan fresh variables that earlier plans have not taken, and keeps what it saw of the graph.
-func (m *model) replan(p *plan, f found) bool {
-	seen := slices.Clone(p.steps)
-	if m.prepare(f.ruleCase, f.values, p).cause != nil {
+func (x *executor) replan(p *plan, f found) bool {
+	seen := slices.Clone(p.actions)
+	if x.planner.prepare(f.ruleCase, f.values, p).cause != nil {
 		return false
 	}
-	for i, step := range seen {
-		if step.Kind != syntax.ReplaceIn {
-			p.steps[i].old = step.old
+	for i, act := range seen {
+		if act.Kind != syntax.ReplaceIn {
+			p.actions[i].old = act.old
 		}
 	}
 	return true
 }
 
 // carryOut commits the plan for a match, and records the rewrite.
-func (m *model) carryOut(f found, p *plan, b *batch) {
+func (x *executor) carryOut(f found, p *plan, b *batch) {
 	copy(f.values, p.env)
-	match := m.matchOf(f)
-	match.Assumes = m.assumptions(p)
-	m.commit(p, b)
-	m.rewrites = append(m.rewrites, match)
-	if m.options.Step != nil {
-		m.options.Step(match, m.program)
+	match := x.matchOf(f)
+	match.Assumes = x.planner.assumptions(p)
+	x.committer(p, b).commit()
+	x.matches = append(x.matches, match)
+	if x.options.Step != nil {
+		x.options.Step(match, x.program)
 	}
 }
 
-func (m *model) matchOf(f found) Match {
-	return Match{Rule: f.rule, Case: f.Case, Func: m.fn, Node: f.node, Bindings: Bindings{f.Metas, f.values}, Was: f.was}
+func (x *executor) matchOf(f found) Match {
+	return Match{Rule: f.rule, Case: f.Case, Func: x.fn, Node: f.node, Bindings: Bindings{f.Metas, f.values}, Was: f.was}
 }
 
 // A `repeat` is taken not to settle once it has made this many rewrites, or nodes, beside those for each node
@@ -137,48 +168,48 @@ const (
 
 // repeat also stops as soon as the graph is as it was before (Brent, "An improved Monte Carlo factorization
 // algorithm", 1980).
-func (m *model) repeat(s *syntax.Strategy, in *scope) {
-	start, seen, depth := m.version, m.digest, 0
-	for round := 1; m.perform(s.Args[0], in); round++ {
-		last := m.rewrites[len(m.rewrites)-1]
+func (x *executor) repeat(s *syntax.Strategy, in *scope) {
+	start, seen, depth := x.version, x.editor.digest, 0
+	for round := 1; x.perform(s.Args[0], in); round++ {
+		last := x.matches[len(x.matches)-1]
 		if round == 1 {
-			depth = m.deepest
+			depth = x.editor.deepest
 		}
 		var how string
 		switch {
-		case m.digest == seen:
+		case x.editor.digest == seen:
 			how = "it keeps undoing its own rewrites"
-		case m.version-start > baseRewrites+rewritesPerNode*m.size:
-			how = fmt.Sprintf("it has made %d rewrites", m.version-start)
-		case len(m.fn.Nodes) > baseGrowth+growthPerNode*m.size:
-			how = fmt.Sprintf("it has made %d new nodes", len(m.fn.Nodes)-m.size)
-		case m.deepest > depth+maxDeepening:
-			how = fmt.Sprintf("it has nested loops %d deep", m.deepest)
+		case x.version-start > baseRewrites+rewritesPerNode*x.size:
+			how = fmt.Sprintf("it has made %d rewrites", x.version-start)
+		case len(x.fn.Nodes) > baseGrowth+growthPerNode*x.size:
+			how = fmt.Sprintf("it has made %d new nodes", len(x.fn.Nodes)-x.size)
+		case x.editor.deepest > depth+maxDeepening:
+			how = fmt.Sprintf("it has nested loops %d deep", x.editor.deepest)
 		case round&(round-1) == 0:
-			seen = m.digest
+			seen = x.editor.digest
 		}
 		if how != "" {
-			m.checker.Stop(undecided{fmt.Errorf("`repeat` does not settle in function %s: %s, the last by %s at line %d",
-				m.fn.Name, how, last.Rule, last.Node.Line)})
+			x.checker.Stop(undecided{fmt.Errorf("`repeat` does not settle in function %s: %s, the last by %s at line %d",
+				x.fn.Name, how, last.Rule, last.Node.Line)})
 		}
 	}
 }
 
 // eachScope visits a scope for each binding of a `match` strategy, in the order of their text.
-func (m *model) eachScope(s *syntax.Strategy, outer *scope, visit func(*scope)) {
-	preset := m.preset(s.Metas, nil, outer.fixed)
+func (x *executor) eachScope(s *syntax.Strategy, outer *scope, visit func(*scope)) {
+	preset := x.preset(x.fn, s.Metas, nil, outer.fixed)
 	if preset == nil {
 		return
 	}
 	env, vars := make(ctl.Env, ctl.MaxSlots), make([]ctl.Var, len(s.Metas))
 	copy(env, preset)
-	m.resolve(env)
+	x.fresh.resolve(env)
 	for i, meta := range s.Metas {
 		vars[i] = varOf(meta)
 	}
 	var all []Bindings
-	m.checker.Solve(m.compiler.formula(s.Where), vars, m.Entry(), env, func() {
-		all = append(all, Bindings{s.Metas, m.keep(env[:len(s.Metas)])})
+	x.checker.Solve(x.compiler.formula(s.Where), vars, x.Entry(), env, func() {
+		all = append(all, Bindings{s.Metas, x.keep(env[:len(s.Metas)])})
 	})
 	slices.SortStableFunc(all, compareText)
 	for _, b := range all {
@@ -187,31 +218,31 @@ func (m *model) eachScope(s *syntax.Strategy, outer *scope, visit func(*scope)) 
 		}
 		for i, value := range b.Values {
 			if v := placeholderIn(value); v != nil && preset[i] == nil {
-				b.Values[i] = m.share(v).Ref
+				b.Values[i] = x.fresh.share(v).Ref
 			}
 		}
 		inner := &scope{fixed: Bindings{slices.Concat(b.Metas, outer.fixed.Metas), slices.Concat(b.Values, outer.fixed.Values)}}
 		visit(inner)
 		for _, search := range inner.searches {
-			m.searches[search.owner] = nil
+			x.searches[search.owner] = nil
 		}
 	}
 }
 
 // eachSearch visits the search of each rule that a strategy may run on the function as it is, once for each scope.
-func (m *model) eachSearch(s *syntax.Strategy, in *scope, seen map[*syntax.Strategy]bool, visit func(*search)) {
+func (x *executor) eachSearch(s *syntax.Strategy, in *scope, seen map[*syntax.Strategy]bool, visit func(*search)) {
 	if seen[s] {
 		return
 	}
 	switch seen[s] = true; {
 	case s.Op == syntax.MatchIn:
-		m.eachScope(s, in, func(inner *scope) { m.eachSearch(s.Args[0], inner, map[*syntax.Strategy]bool{}, visit) })
+		x.eachScope(s, in, func(inner *scope) { x.eachSearch(s.Args[0], inner, map[*syntax.Strategy]bool{}, visit) })
 	case s.Rule == nil:
 		for _, arg := range s.Args {
-			m.eachSearch(arg, in, seen, visit)
+			x.eachSearch(arg, in, seen, visit)
 		}
 	case in.searches[s.Rule] == nil:
-		visit(m.search(in, s.Rule))
+		visit(x.search(in, s.Rule))
 	}
 }
 

@@ -16,7 +16,7 @@ func mentionSupport(s side) supportFunc {
 		if v == nil {
 			return nil, false
 		}
-		return append(buf, q.mentionsOf(v, s)), true
+		return append(buf, q.index.mentionsOf(v, s)), true
 	}
 }
 
@@ -27,16 +27,16 @@ func accessSupport(s side) supportFunc {
 		if v == nil {
 			return nil, false
 		}
-		if buf = q.appendAccesses(buf, v, s); effects.Addressed(nil).Uses(q.fn, q.fn.Exit.Stmt, v) {
+		if buf = q.index.appendAccesses(buf, v, s); effects.Addressed(nil).Uses(q.fn, q.fn.Exit.Stmt, v) {
 			buf = append(buf, ctl.ListOf(q.fn.Exit.ID))
 		}
 		return buf, true
 	}
 }
 
-func (m *model) appendAccesses(buf []ctl.List, v *ir.Var, s side) []ctl.List {
-	if buf = append(buf, m.mentionsOf(v, s)); m.addressed().Has(v) {
-		buf = append(buf, m.indirectNodes())
+func (x *index) appendAccesses(buf []ctl.List, v *ir.Var, s side) []ctl.List {
+	if buf = append(buf, x.mentionsOf(v, s)); x.addressed().Has(v) {
+		buf = append(buf, x.indirectNodes())
 	}
 	return buf
 }
@@ -44,14 +44,14 @@ func (m *model) appendAccesses(buf []ctl.List, v *ir.Var, s side) []ctl.List {
 // offerAccessed offers each variable that the node may write, or each that it may read.
 func offerAccessed(s side) func(question) {
 	return func(q question) {
-		ms := q.indexed().asked.of(q.at.Stmt)
+		ms := q.index.asked.of(q.at.Stmt)
 		for _, one := range ms.list {
-			if one.role.side() == s {
+			if one.side() == s {
 				q.offer(one.v.Ref)
 			}
 		}
 		if ms.pointers {
-			q.eachAddressed(func(v *ir.Var) { q.offer(v.Ref) })
+			q.index.eachAddressed(func(v *ir.Var) { q.offer(v.Ref) })
 		}
 		if q.at.Kind == ir.Exit {
 			for _, v := range q.fn.Params {
@@ -61,12 +61,12 @@ func offerAccessed(s side) func(question) {
 	}
 }
 
-func (m *model) eachAddressed(visit func(*ir.Var)) {
-	addressed := m.addressed()
-	m.checker.Spend(len(addressed) / 8)
+func (x *index) eachAddressed(visit func(*ir.Var)) {
+	addressed := x.addressed()
+	x.checker.Spend(len(addressed) / 8)
 	for id, count := range addressed {
 		if count > 0 {
-			visit(m.fn.Vars[id])
+			visit(x.fn.Vars[id])
 		}
 	}
 }
@@ -76,13 +76,13 @@ func transSupport(q question, buf []ctl.List) ([]ctl.List, bool) {
 	if e == nil {
 		return nil, false
 	}
-	ms := q.indexed().asked.of(ir.Stmt{Src: e})
+	ms := q.index.asked.of(ir.Stmt{Src: e})
 	for _, one := range ms.list {
-		buf = q.appendAccesses(buf, one.v, targets)
+		buf = q.index.appendAccesses(buf, one.v, targets)
 	}
 	if ms.pointers {
-		buf = append(buf, q.indirectNodes())
-		q.eachAddressed(func(v *ir.Var) { buf = append(buf, q.mentionsOf(v, targets)) })
+		buf = append(buf, q.index.indirectNodes())
+		q.index.eachAddressed(func(v *ir.Var) { buf = append(buf, q.index.mentionsOf(v, targets)) })
 	}
 	return buf, true
 }
@@ -99,7 +99,7 @@ func patternSupport(p ir.Stmt) supportFunc {
 			r.consider(p.Src, operands)
 		}
 		if !r.found && r.literal != nil {
-			r.best, r.found = q.mentionsOfConstant(r.literal), true
+			r.best, r.found = q.index.mentionsOfConstant(r.literal), true
 		}
 		r.best.Topic = r.best.Labels
 		return append(buf, r.best), r.found
@@ -125,7 +125,7 @@ func (r *rarest) consider(e *ir.Expr, s side) {
 		return
 	}
 	if e.Var.Meta == 0 {
-		if list := r.mentionsOf(e.Var, s); !r.found || len(list.Nodes) < len(r.best.Nodes) {
+		if list := r.index.mentionsOf(e.Var, s); !r.found || len(list.Nodes) < len(r.best.Nodes) {
 			r.best, r.found = list, true
 		}
 		return
@@ -164,7 +164,7 @@ func statementSupport(p ir.Stmt) supportFunc {
 		}
 		for kind := range ir.StmtKind(ir.StmtKinds) {
 			if pattern.Admits(p, kind) {
-				buf = append(buf, q.nodesOfKind(kind))
+				buf = append(buf, q.index.nodesOfKind(kind))
 			}
 		}
 		return buf, true

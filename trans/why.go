@@ -18,8 +18,8 @@ type Explanation struct {
 	Dependence *depend.Dependence // that makes a `dep` true
 }
 
-// An inquiry follows a formula down to the part that decides it.
-type inquiry struct {
+// An explainer follows a formula down to the part that decides it.
+type explainer struct {
 	*model
 	env       ctl.Env
 	metas     []*ir.Var // in scope
@@ -30,25 +30,25 @@ type inquiry struct {
 	Explanation
 }
 
-// why explains f at n. If env leaves f open, then no binding makes it hold.
-func (m *model) why(f *syntax.Formula, n *ir.Node, metas []*ir.Var, env ctl.Env) Explanation {
-	q := &inquiry{model: m, env: slices.Clone(env), metas: slices.Clone(metas), start: f, from: n}
+// explainFormula explains f at n. If env leaves f open, then no binding makes it hold.
+func explainFormula(m *model, f *syntax.Formula, n *ir.Node, metas []*ir.Var, env ctl.Env) Explanation {
+	q := &explainer{model: m, env: slices.Clone(env), metas: slices.Clone(metas), start: f, from: n}
 	for f != nil {
 		f, n = q.descend(f, n)
 	}
 	return q.Explanation
 }
 
-func (q *inquiry) isOpen(f *syntax.Formula) bool {
+func (q *explainer) isOpen(f *syntax.Formula) bool {
 	return ctl.Open(q.compiler.formula(f).Free(), q.env) != 0
 }
 
-func (q *inquiry) holds(f *syntax.Formula, n *ir.Node) bool {
+func (q *explainer) holds(f *syntax.Formula, n *ir.Node) bool {
 	return !q.isOpen(f) && q.checker.Holds(q.compiler.formula(f), n.ID, q.env)
 }
 
 // descend returns the part of f that accounts for its value, and where; or says what there is to say and returns nil.
-func (q *inquiry) descend(f *syntax.Formula, n *ir.Node) (*syntax.Formula, *ir.Node) {
+func (q *explainer) descend(f *syntax.Formula, n *ir.Node) (*syntax.Formula, *ir.Node) {
 	isTemporal := f.Op.IsTemporal()
 	if q.isOpen(f) && (isTemporal || f.Op == ctl.Not) {
 		q.arbitrary |= q.checker.Guess(q.compiler.formula(f), n.ID, q.env)
@@ -58,9 +58,9 @@ func (q *inquiry) descend(f *syntax.Formula, n *ir.Node) (*syntax.Formula, *ir.N
 	case f.Op == ctl.Not && !q.isOpen(f):
 		return f.Args[0], n
 	case f.Op == ctl.And && !value:
-		l := q.compiler.formulaLadder(f)
-		if stop := q.climb(l, false, n, q.env); stop < len(l.rungs) {
-			return l.rungs[stop].source, n
+		l := q.compiler.formulaChecklist(f)
+		if stop := l.firstFailure(q.checker, false, n, q.env); stop < len(l.clauses) {
+			return l.clauses[stop].source, n
 		}
 	case f.Op == ctl.Or && value:
 		return f.Args[slices.IndexFunc(f.Args, func(arg *syntax.Formula) bool { return q.holds(arg, n) })], n
@@ -87,8 +87,8 @@ func (q *inquiry) descend(f *syntax.Formula, n *ir.Node) (*syntax.Formula, *ir.N
 	return nil, nil
 }
 
-// isPart reports whether f says more than the formula that the inquiry started from.
-func (q *inquiry) isPart(f *syntax.Formula) bool {
+// isPart reports whether f says more than the formula that the explainer started from.
+func (q *explainer) isPart(f *syntax.Formula) bool {
 	whole := q.start
 	for whole.Op == ctl.Not || whole.Op == ctl.At {
 		whole = whole.Args[0]
@@ -97,7 +97,7 @@ func (q *inquiry) isPart(f *syntax.Formula) bool {
 }
 
 // enter binds a quantifier's variable to the value that decides it, if one does.
-func (q *inquiry) enter(f *syntax.Formula, n *ir.Node) *syntax.Formula {
+func (q *explainer) enter(f *syntax.Formula, n *ir.Node) *syntax.Formula {
 	q.metas, q.env[f.Var.ID] = append(q.metas[:min(len(q.metas), int(f.Var.ID))], f.Var), nil
 	body := q.compiler.formula(f.Args[0])
 	if f.Op == ctl.Forall {
@@ -117,7 +117,7 @@ func verb(holds bool) string {
 }
 
 // conclude describes the part that cannot be taken further apart.
-func (q *inquiry) conclude(f *syntax.Formula, n *ir.Node, value, hasPath bool) {
+func (q *explainer) conclude(f *syntax.Formula, n *ir.Node, value, hasPath bool) {
 	lowered := q.compiler.formula(f)
 	mentioned := slices.DeleteFunc(slices.Clone(q.metas), func(meta *ir.Var) bool {
 		return !slices.Contains(lowered.Free(), varOf(meta)) || q.arbitrary&(1<<meta.ID) != 0
