@@ -136,13 +136,16 @@ func compareGroups(s, t *access) int {
 	return cmp.Compare(s.medium, t.medium)
 }
 
-// firstGroup splits sorted accesses after their first group.
-func firstGroup(accesses []*access) (group, rest []*access) {
-	size := 1
-	for size < len(accesses) && compareGroups(accesses[0], accesses[size]) == 0 {
-		size++
+// groups splits what accessesIn returns into its groups.
+func groups(accesses []*access) (all [][]*access) {
+	start := 0
+	for end := 1; end <= len(accesses); end++ {
+		if end == len(accesses) || compareGroups(accesses[start], accesses[end]) != 0 {
+			all = append(all, accesses[start:end])
+			start = end
+		}
 	}
-	return accesses[:size], accesses[size:]
+	return all
 }
 
 // placeOf returns the subscripts of t, or the pointer that it follows; none if it has neither.

@@ -77,8 +77,8 @@ func (d *Dependence) describeEnds() string {
 				at[side] += " when " + ListValues(values)
 			}
 		}
-		if inputs = ListValues(w.Params); inputs != "" {
-			inputs = " (" + inputs + ")"
+		if params := ListValues(w.Params); params != "" {
+			inputs = " (" + params + ")"
 		}
 	}
 	switch {

@@ -50,7 +50,7 @@ func List(ctx context.Context, p *ir.Program, funcs []*ir.Func, options ListOpti
 	err := parallel.ForWorkers(len(workspaces), len(funcs), func(worker, k int) (err error) {
 		a := New(funcs[k], loopnest.New(funcs[k]), summaries, Options{})
 		a.workspace = workspaces[worker]
-		reports[k], err = a.report(ctx, options)
+		reports[k], err = a.list(ctx, options)
 		workspaces[worker] = a.workspace
 		return cmp.Or(ctx.Err(), err)
 	})
@@ -63,13 +63,13 @@ func List(ctx context.Context, p *ir.Program, funcs []*ir.Func, options ListOpti
 // A lister makes one report, within one budget.
 type lister struct {
 	*Analysis
-	*Report
-	ctx   context.Context
-	steps int
+	report Report
+	ctx    context.Context
+	steps  int // what is left of the budget
 }
 
-func (a *Analysis) report(ctx context.Context, options ListOptions) (*Report, error) {
-	l := &lister{Analysis: a, Report: &Report{Func: a.fn}, ctx: ctx, steps: cmp.Or(options.Budget, DefaultListBudget)}
+func (a *Analysis) list(ctx context.Context, options ListOptions) (*Report, error) {
+	l := &lister{Analysis: a, report: Report{Func: a.fn}, ctx: ctx, steps: cmp.Or(options.Budget, DefaultListBudget)}
 	l.listArrays(options.CountOnly)
 	if !options.CountOnly {
 		l.sortFrom(0)
@@ -77,17 +77,18 @@ func (a *Analysis) report(ctx context.Context, options ListOptions) (*Report, er
 			l.listCarried(loop)
 			l.describe(loop)
 		}
-		l.sortFrom(l.Count)
+		l.sortFrom(l.report.Count)
 		l.findBands()
 	}
 	if l.steps <= 0 {
 		return nil, fmt.Errorf("%w in %s", ErrBudget, a.fn.Name)
 	}
-	return l.Report, nil
+	report := l.report // a copy, which does not keep the analysis in memory
+	return &report, nil
 }
 
 func (l *lister) sortFrom(first int) {
-	slices.SortStableFunc(l.Dependences[first:], func(d, e *Dependence) int {
+	slices.SortStableFunc(l.report.Dependences[first:], func(d, e *Dependence) int {
 		return cmp.Or(l.fn.Compare(d.From.ID, e.From.ID), l.fn.Compare(d.To.ID, e.To.ID),
 			slices.Compare(d.Direction, e.Direction))
 	})
@@ -103,14 +104,14 @@ func (l *lister) withSearch(q Query, work func(*search)) {
 	}
 }
 
-// keep adds what a search has found, and reports whether it may go on.
-func (l *lister) keep(s *search, d *Dependence) bool {
+// record adds a dependence to the report, unless it is only counted. It reports whether the search may go on.
+func (l *lister) record(s *search, d *Dependence) bool {
 	if d == nil {
 		s.steps -= countedSteps
 	} else {
 		s.steps -= listedSteps
 		d.findWitness(&l.solver)
-		l.Dependences = append(l.Dependences, d)
+		l.report.Dependences = append(l.report.Dependences, d)
 	}
 	return s.steps > 0 && l.ctx.Err() == nil
 }
@@ -122,12 +123,10 @@ func (l *lister) listArrays(onlyCount bool) {
 			s.detail = countOnly
 		}
 		s.yield = func(d *Dependence) bool {
-			l.Count++
-			return l.keep(s, d)
+			l.report.Count++
+			return l.record(s, d)
 		}
-		for accesses := s.accessesIn(l.forest.Root.Nodes, nil, Element); len(accesses) > 0; {
-			group, rest := firstGroup(accesses)
-			accesses = rest
+		for _, group := range groups(s.accessesIn(l.forest.Root.Nodes, nil, Element)) {
 			if !s.listArray(group) {
 				return
 			}
@@ -137,7 +136,7 @@ func (l *lister) listArrays(onlyCount bool) {
 
 // listArray tests each write to an array against every reference, itself included.
 func (s *search) listArray(group []*access) bool {
-	array, stores := group[0].Var, 0
+	stores := 0
 	for _, t := range group {
 		if t.writes() {
 			stores++
@@ -157,10 +156,7 @@ func (s *search) listArray(group []*access) bool {
 				continue
 			}
 			p := pair{search: s, ends: [2]*access{write, other}}
-			private := 0
-			if len(declarations) > 0 {
-				private = p.compareDeclarations(array, declarations)
-			}
+			private := p.compareDeclarations(declarations)
 			s.steps -= pairSteps
 			if s.steps <= 0 || !p.test(private) {
 				return false
@@ -172,7 +168,11 @@ func (s *search) listArray(group []*access) bool {
 
 // compareDeclarations returns the depth of the innermost loop around both ends in each iteration of which a local
 // array is a new one. Unless that settles which `var` each end sees, the pair is not exact.
-func (p *pair) compareDeclarations(array *ir.Var, declarations []*access) int {
+func (p *pair) compareDeclarations(declarations []*access) int {
+	if len(declarations) == 0 {
+		return 0
+	}
+	array := declarations[0].Var
 	l := p.forest.Innermost(p.ends[0].node)
 	for l != nil && (!l.Contains(p.ends[1].node) || !p.deadAt(array, l.Head)) {
 		l = l.Parent
@@ -192,12 +192,15 @@ func (l *lister) listCarried(loop *loopnest.Loop) {
 		stops := map[*ir.Node]bool{}
 		s.yield = func(d *Dependence) bool {
 			if d.Medium == Progress {
-				if !d.ends[0].writes() || stops[d.From] {
-					return d.ends[0].writes() && s.steps > 0
+				if !d.ends[0].writes() {
+					return false // this and the rest only repeat the stops from the other end
+				}
+				if stops[d.From] {
+					return s.steps > 0
 				}
 				stops[d.From] = true
 			}
-			return l.keep(s, d)
+			return l.record(s, d)
 		}
 		s.run()
 	})

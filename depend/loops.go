@@ -29,7 +29,7 @@ type Induction struct {
 func (l *lister) describe(loop *loopnest.Loop) {
 	trips := l.values.Trips(loop)
 	r := &LoopReport{Loop: loop, Index: trips.Index}
-	l.Loops = append(l.Loops, r)
+	l.report.Loops = append(l.report.Loops, r)
 	seen := map[*ir.Var]bool{nil: true, trips.Index: true}
 	if trips.Index != nil {
 		r.Inductions = []Induction{{trips.Index, trips.Step}}
@@ -43,7 +43,8 @@ func (l *lister) describe(loop *loopnest.Loop) {
 		}
 	}
 	carried := Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}}
-	if r.Blocker = l.first(carried); r.Blocker != nil {
+	r.Blocker = l.first(carried)
+	if r.Blocker != nil {
 		r.Blocker.findWitness(&l.solver)
 		return
 	}
@@ -75,13 +76,14 @@ func (l *lister) first(q Query) (found *Dependence) {
 // those in which no dependence goes backward (Wolf and Lam, "A loop transformation theory and an algorithm to
 // maximize parallelism", 1991).
 func (l *lister) findBands() {
-	for k := 0; k < len(l.Loops); {
+	loops := l.report.Loops
+	for k := 0; k < len(loops); {
 		size := 1
-		for size < maxLevels && l.holdsOnlyALoop(l.Loops[k+size-1]) && l.permutable(l.Loops[k:k+size+1]) {
+		for size < maxLevels && l.holdsOnlyALoop(loops[k+size-1]) && l.permutable(loops[k:k+size+1]) {
 			size++
 		}
 		if size > 1 {
-			l.Bands = append(l.Bands, l.Loops[k:k+size])
+			l.report.Bands = append(l.report.Bands, loops[k:k+size])
 		}
 		k += size
 	}
@@ -92,7 +94,7 @@ func (l *lister) holdsOnlyALoop(outer *LoopReport) bool {
 	if len(outer.Children) != 1 {
 		return false
 	}
-	inner := l.Loops[outer.Children[0].Index]
+	inner := l.report.Loops[outer.Children[0].Index]
 	if outer.Index == nil || inner.Index == nil || len(outer.Nodes) != len(inner.Nodes)+3 ||
 		!l.values.Trips(outer.Loop).Regular {
 		return false

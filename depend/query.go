@@ -118,9 +118,7 @@ func (a *Analysis) newSearch(q Query) (*search, string) {
 	s := &search{Analysis: a, Query: q, inner: [2]*loopnest.Loop{root, root}, steps: a.options.Budget}
 	outermost := root
 	for _, level := range q.Levels {
-		if level.Sibling == nil {
-			level.Sibling = level.Loop
-		}
+		level.Sibling = cmp.Or(level.Sibling, level.Loop)
 		var loops [2]*loopnest.Loop
 		for side, head := range []*ir.Node{level.Loop, level.Sibling} {
 			l := a.forest.Loop(head)
@@ -169,23 +167,15 @@ func (s *search) run() {
 // as do the functions that it calls.
 func (s *search) testLoops() bool {
 	s.steps -= nodeSteps * len(s.inner[0].Nodes)
-	sources := s.accessesIn(s.inner[0].Nodes, s.From, s.media...)
+	sources := groups(s.accessesIn(s.inner[0].Nodes, s.From, s.media...))
 	sinks := sources
 	if s.inner[0] != s.inner[1] || s.From != nil || s.To != nil {
-		sinks = s.accessesIn(s.inner[1].Nodes, s.To, s.media...)
+		sinks = groups(s.accessesIn(s.inner[1].Nodes, s.To, s.media...))
 	}
-	for len(sources) > 0 && len(sinks) > 0 {
-		from, moreSources := firstGroup(sources)
-		to, moreSinks := firstGroup(sinks)
-		order := compareGroups(from[0], to[0])
-		if order == 0 && !s.testGroup(from, to) {
+	for _, from := range sources {
+		at, found := slices.BinarySearchFunc(sinks, from, func(a, b []*access) int { return compareGroups(a[0], b[0]) })
+		if found && !s.testGroup(from, sinks[at]) {
 			return false
-		}
-		if order <= 0 {
-			sources = moreSources
-		}
-		if order >= 0 {
-			sinks = moreSinks
 		}
 	}
 	mayStop := s.anyMayStop(0) || s.inner[0] != s.inner[1] && s.anyMayStop(1)
@@ -232,12 +222,9 @@ func (s *search) wants(source, sink *access) bool {
 
 // isIndex reports whether v is the index of a loop named, or of both of two siblings.
 func (s *search) isIndex(v *ir.Var) bool {
-	for _, level := range s.Levels {
-		if s.indexOf(level.Loop) == v && (level.Sibling == nil || s.indexOf(level.Sibling) == v) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.Levels, func(level Level) bool {
+		return s.indexOf(level.Loop) == v && (level.Sibling == nil || s.indexOf(level.Sibling) == v)
+	})
 }
 
 func (s *search) indexOf(head *ir.Node) *ir.Var { return s.values.Trips(s.forest.Loop(head)).Index }

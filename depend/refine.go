@@ -1,6 +1,7 @@
 package depend
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -38,7 +39,7 @@ type refiner struct {
 	*pair
 	base    omega.Set // the pair's constraints
 	set     omega.Set // base, and then the rows of the directions chosen
-	vars    int
+	vars    int       // of base; the pair's system gains more when a witness is prepared
 	dirs    []Direction
 	both    bool // side 1 may be the source
 	stopped bool // yield has returned false
@@ -107,14 +108,10 @@ func (r *refiner) choose(dir Direction, ord order, point omega.Point) bool {
 	switch {
 	case next == backward && !r.both:
 		return true
-	case dir == Less:
-		r.set.NonNeg = append(r.set.NonNeg, l.distance.Scaled(1, -1))
-	case dir == Greater:
-		r.set.NonNeg = append(r.set.NonNeg, l.distance.Scaled(-1, -1))
-	case ord == sameIteration && !l.sibling:
+	case dir == Equal && ord == sameIteration && !l.sibling:
 		r.set.Zero = append(r.set.Zero, l.same...)
 	default:
-		r.set.Zero = append(r.set.Zero, l.distance)
+		l.constrain(&r.set, dir)
 	}
 	if point != nil && !(omega.Set{Zero: r.set.Zero[zeros:], NonNeg: r.set.NonNeg[nonNegs:]}).Contains(point) {
 		point = nil
@@ -124,6 +121,18 @@ func (r *refiner) choose(dir Direction, ord order, point omega.Point) bool {
 	r.dirs = r.dirs[:len(r.dirs)-1]
 	r.set.Zero, r.set.NonNeg = r.set.Zero[:zeros], r.set.NonNeg[:nonNegs]
 	return more
+}
+
+// constrain adds to set that the level has one direction.
+func (l *level) constrain(set *omega.Set, dir Direction) {
+	switch dir {
+	case Less:
+		set.NonNeg = append(set.NonNeg, l.distance.Scaled(1, -1))
+	case Greater:
+		set.NonNeg = append(set.NonNeg, l.distance.Scaled(-1, -1))
+	default:
+		set.Zero = append(set.Zero, l.distance)
+	}
 }
 
 // orderWithinIteration returns sameIteration for two accesses of one statement instance, which are no dependence.
@@ -174,8 +183,8 @@ func (r *refiner) dependence(flipped bool, ord order, point omega.Point) *Depend
 	if source.medium.isVariable() {
 		d.Var = source.Var
 	}
-	if ord == either && d.inexact == nil {
-		d.inexact = affine.TooComplex
+	if ord == either {
+		d.inexact = cmp.Or(d.inexact, affine.TooComplex)
 	}
 	switch {
 	case point == nil && r.steps <= 0:
@@ -200,18 +209,9 @@ func (r *refiner) vector(point omega.Point, e *evidence) []Direction {
 	for k := r.sharing.Depth + copy(vector[r.sharing.Depth:], r.dirs); k < len(vector); k++ {
 		vector[k] = Any
 		if at := k - r.sharing.Depth; point != nil && r.detail == oneVector && at < len(r.levels) {
-			distance := r.levels[at].distance
-			switch size, _ := distance.At(point); {
-			case size > 0:
-				vector[k] = Less
-				e.chosen.NonNeg = append(e.chosen.NonNeg, distance.Scaled(1, -1))
-			case size < 0:
-				vector[k] = Greater
-				e.chosen.NonNeg = append(e.chosen.NonNeg, distance.Scaled(-1, -1))
-			default:
-				vector[k] = Equal
-				e.chosen.Zero = append(e.chosen.Zero, distance)
-			}
+			distance, _ := r.levels[at].distance.At(point)
+			vector[k] = [...]Direction{Greater, Equal, Less}[1+cmp.Compare(distance, 0)]
+			r.levels[at].constrain(&e.chosen, vector[k])
 		}
 	}
 	return vector

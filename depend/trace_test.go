@@ -11,11 +11,11 @@ import (
 	"transcheck/loopnest"
 )
 
-// A trace is the naive account of dependences: it runs a kernel and notes each touch of each place.
+// A trace is the naive account of dependences: it runs a kernel and notes each access to each place.
 type trace struct {
-	forest  *loopnest.Forest
-	indices map[*ir.Node]depend.Induction // by head
-	touches map[place][]seen
+	forest   *loopnest.Forest
+	indices  map[*ir.Node]depend.Induction // by head
+	accesses map[place][]seen
 
 	now        seen
 	executions int
@@ -58,7 +58,7 @@ func runTraced(prog *ir.Program, report *depend.Report, given map[string]int64, 
 	f := report.Func
 	t := &trace{
 		forest: loopnest.New(f), indices: map[*ir.Node]depend.Induction{},
-		touches: map[place][]seen{}, declared: map[*ir.Var]int{},
+		accesses: map[place][]seen{}, declared: map[*ir.Var]int{},
 	}
 	for _, l := range report.Loops {
 		if l.Index != nil {
@@ -106,7 +106,7 @@ func (t *trace) observe(s *interp.State) {
 		if n.Dst.Type.Kind == ir.Array {
 			t.declared[n.Dst.Var]++
 		}
-		t.touch(n.Dst, true)
+		t.access(n.Dst, true)
 	}
 }
 
@@ -137,10 +137,10 @@ func (t *trace) read(e *ir.Expr) {
 		}
 		t.read(arg)
 	}
-	t.touch(e, false)
+	t.access(e, false)
 }
 
-func (t *trace) touch(e *ir.Expr, write bool) {
+func (t *trace) access(e *ir.Expr, write bool) {
 	if e.Op > ir.OpDeref || e.Op == ir.OpConst || e.Type.Kind == ir.Array {
 		return
 	}
@@ -182,14 +182,14 @@ func (t *trace) scalar(v *ir.Var) place {
 func (t *trace) note(p place, write bool, named *ir.Var) {
 	s := t.now
 	s.write, s.named = write, named
-	t.touches[p] = append(t.touches[p], s)
+	t.accesses[p] = append(t.accesses[p], s)
 }
 
-// conflicts visits each two touches of one place by two statement instances, of which one writes.
+// conflicts visits each two accesses to one place by two statement instances, of which one writes.
 func (t *trace) conflicts(visit func(p place, from, to seen)) {
-	for p, touches := range t.touches {
-		for k, from := range touches {
-			for _, to := range touches[k+1:] {
+	for p, accesses := range t.accesses {
+		for k, from := range accesses {
+			for _, to := range accesses[k+1:] {
 				if from.step != to.step && (from.write || to.write) {
 					visit(p, from, to)
 				}
@@ -198,7 +198,7 @@ func (t *trace) conflicts(visit func(p place, from, to seen)) {
 	}
 }
 
-// gaps returns the distances over the loops around both touches.
+// gaps returns the distances over the loops around both accesses.
 func gaps(from, to seen) (gaps []int64) {
 	for k := 0; k < min(len(from.nest), len(to.nest)) && from.nest[k].loop == to.nest[k].loop; k++ {
 		gaps = append(gaps, from.nest[k].gap(to.nest[k]))

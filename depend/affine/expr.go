@@ -182,8 +182,8 @@ func (v *Values) function(kind Kind, op ir.Op, source *ir.Expr, operands []Form)
 	for _, f := range operands {
 		key = appendKey(key, f)
 	}
-	if s = v.functions[string(key)]; s != nil {
-		return s, false
+	if known := v.functions[string(key)]; known != nil {
+		return known, false
 	}
 	v.symbols++
 	s = &Symbol{Kind: kind, Source: source, id: v.symbols, op: op, operands: slices.Clone(operands)}
