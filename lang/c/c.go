@@ -67,19 +67,7 @@ func (f *file) Input(name string, args []string) (*interp.Input, error) {
 
 // Write edits only what changed. What the changes assume of arrays is tested at run time, or the result is refused.
 func (f *file) Write(after *ir.Program, changes []lang.Change) ([]byte, error) {
-	assumed := map[string]ir.Assumptions{}
-	for _, change := range changes {
-		assumed[change.Func.Name] |= change.Assumes
-	}
-	text, err := rewrite.Text(f.unit, after, func(fn *ir.Func) rewrite.Reliance {
-		switch assumes, listed := assumed[fn.Name]; {
-		case !listed || assumes.Has(ir.ArraysApartThroughout):
-			return rewrite.Anywhere
-		case assumes.Has(ir.ArraysApart):
-			return rewrite.InLoops
-		}
-		return rewrite.NotAtAll
-	})
+	text, err := rewrite.Text(f.unit, after, changes)
 	if err != nil {
 		return nil, err
 	}

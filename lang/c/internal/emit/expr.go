@@ -116,7 +116,7 @@ func (w *program) output(t *ir.Type, x csyntax.Expr) string {
 	if t.Kind == ir.Bool {
 		return "printf(" + x.Within(csyntax.PrecOr) + ` ? "true\n" : "false\n")`
 	}
-	return `printf("` + lower.Formats(x.Number)[0] + `\n", ` + x.Text + ")"
+	return `printf("` + lower.Formats[x.Number.Promoted()][0] + `\n", ` + x.Text + ")"
 }
 
 func (w *program) input(t *ir.Type) csyntax.Expr {

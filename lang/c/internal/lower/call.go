@@ -104,19 +104,10 @@ func (r *reader) argument(callee *reader, s supply, args []*tree.Expr) *ir.Expr 
 	}
 }
 
-// Formats holds, for each type, the formats by which printf writes all of one value on a line.
-func Formats(n csyntax.Number) []string {
-	switch n.Promoted() {
-	case csyntax.Int:
-		return []string{"%d", "%i"}
-	case csyntax.UInt:
-		return []string{"%u"}
-	case csyntax.Long:
-		return []string{"%ld", "%lld"}
-	case csyntax.ULong:
-		return []string{"%lu", "%zu", "%llu"}
-	}
-	return []string{"%.17g"}
+// Formats holds, for each promoted type, the formats by which printf writes all of a value.
+var Formats = map[csyntax.Number][]string{
+	csyntax.Int: {"%d", "%i"}, csyntax.UInt: {"%u"}, csyntax.Long: {"%ld", "%lld"}, csyntax.ULong: {"%lu", "%zu", "%llu"},
+	csyntax.Float: {"%.17g"}, csyntax.Double: {"%.17g"},
 }
 
 // print reads a printf that is exactly a `write`.
@@ -127,7 +118,7 @@ func (r *reader) print(args []*tree.Expr) bool {
 	format, ok := strings.CutSuffix(args[0].Op[1:], `\n"`)
 	return ok && r.try(func() {
 		v := r.number(args[1])
-		if !slices.Contains(Formats(v.number), format) {
+		if !slices.Contains(Formats[v.number.Promoted()], format) {
 			panic(unmodelled("its format loses something"))
 		}
 		number := v.number.Promoted()

@@ -11,9 +11,9 @@ import (
 // unmodelled unwinds the reading of a full expression, with the reason why it has no model.
 type unmodelled string
 
-// expected is what a full expression does before its value is ready. It reaches the graph only if all of the
+// pending is what a full expression does before its value is ready. It reaches the graph only if all of the
 // expression has a model.
-type expected struct {
+type pending struct {
 	steps []step
 	known []*Spelling
 }
@@ -21,17 +21,17 @@ type expected struct {
 // A step is a statement, or else the condition, the `else` or the end of an `if`.
 type step struct {
 	ir.Stmt
-	turns, closes bool
+	isElse, isEnd bool
 }
 
 // try runs read. If that meets something without a model, it undoes what read did and returns the reason.
 func (r *reader) try(read func()) (why unmodelled) {
-	before, vars := r.expected, len(r.vars)
+	before, vars := r.pending, len(r.vars)
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case unmodelled:
-			r.expected = before
+			r.pending = before
 			r.vars, r.Vars = r.vars[:vars], r.Vars[:vars]
 			why = cause
 		default:
@@ -219,7 +219,7 @@ func (r *reader) logical(e *tree.Expr) value {
 	r.do(ir.Stmt{Kind: ir.Cond, Src: goesOn})
 	r.steps = append(r.steps, steps...)
 	r.do(ir.Stmt{Kind: ir.Assign, Dst: t, Src: right})
-	r.steps = append(r.steps, step{closes: true})
+	r.steps = append(r.steps, step{isEnd: true})
 	return value{expr: t, number: csyntax.Int}
 }
 
@@ -242,8 +242,8 @@ func (r *reader) choice(e *tree.Expr) value {
 		ySteps = append(ySteps, step{Stmt: ir.Stmt{Kind: ir.Assign, Dst: result.expr, Src: as(result.expr.Type, b)}})
 	}
 	r.do(ir.Stmt{Kind: ir.Cond, Src: c})
-	r.steps = append(append(r.steps, xSteps...), step{turns: true})
-	r.steps = append(append(r.steps, ySteps...), step{closes: true})
+	r.steps = append(append(r.steps, xSteps...), step{isElse: true})
+	r.steps = append(append(r.steps, ySteps...), step{isEnd: true})
 	return result
 }
 

@@ -16,7 +16,8 @@ func indexOf(s *tree.Stmt) *tree.Object {
 		return nil
 	}
 	for _, side := range s.Expr.Bare().Kids {
-		if side = side.Bare(); side.Kind == tree.Postfix {
+		side = side.Bare()
+		if side.Kind == tree.Postfix {
 			side = side.Kids[0].Bare()
 		}
 		o := side.Object
@@ -38,8 +39,8 @@ func changesOf(o *tree.Object, walk func(func(*tree.Expr))) (count int) {
 	return count
 }
 
-// steady reports whether only a loop's header changes its index, and its body runs only after its test.
-func steady(s *tree.Stmt, index *tree.Object) bool {
+// isInduction reports whether only a loop's header changes its index, and its body runs only after its test.
+func isInduction(s *tree.Stmt, index *tree.Object) bool {
 	ok := index != nil && !index.Escapes && changesOf(index, s.Body[0].WalkExprs) == 0 && casesIn(s.Body[0], nil) == nil
 	s.Body[0].Walk(func(s *tree.Stmt) { ok = ok && s.Kind != tree.Label })
 	return ok
@@ -47,7 +48,7 @@ func steady(s *tree.Stmt, index *tree.Object) bool {
 
 // A header is the three parts of a `for`, read but not yet in the graph.
 type header struct {
-	init, test, step expected
+	init, test, step pending
 	cond             *ir.Expr
 }
 
@@ -74,9 +75,9 @@ func (r *reader) header(s *tree.Stmt) (h header) {
 			r.effect(init.Expr)
 		}
 	})
-	h.init, r.expected = r.expected, expected{}
+	h.init, r.pending = r.pending, pending{}
 	index := indexOf(s)
-	if index == nil || !steady(s, index) {
+	if index == nil || !isInduction(s, index) {
 		r.testAndStep(s, &h, nil)
 	} else if v := r.VarOf[index]; !r.countDown(s, &h, v) {
 		r.indexed(s, &h, v)
@@ -86,10 +87,11 @@ func (r *reader) header(s *tree.Stmt) (h header) {
 
 // testAndStep reads a loop's test and step. The step is read knowing that the test held of index, if there is one.
 func (r *reader) testAndStep(s *tree.Stmt, h *header, index *ir.Var) {
-	if h.cond = ir.BoolConst(true); s.Expr != nil {
+	h.cond = ir.BoolConst(true)
+	if s.Expr != nil {
 		h.cond = inclusive(r.result(s.Expr, csyntax.Bool), r.VarOf[indexOf(s)])
 	}
-	h.test, r.expected = r.expected, expected{}
+	h.test, r.pending = r.pending, pending{}
 	if index != nil && len(h.test.steps) == 0 && len(h.cond.Args) == 2 && h.cond.Args[0].Var == index {
 		switch h.cond.Op {
 		case ir.OpLe:
@@ -101,7 +103,7 @@ func (r *reader) testAndStep(s *tree.Stmt, h *header, index *ir.Var) {
 	if s.Step != nil {
 		r.effect(s.Step)
 	}
-	h.step, r.expected = r.expected, expected{}
+	h.step, r.pending = r.pending, pending{}
 }
 
 // inclusive returns the test of a loop as a `for` has it: the index on the left, and <= or >=. Whether the loop is
@@ -127,7 +129,7 @@ func inclusive(c *ir.Expr, index *ir.Var) *ir.Expr {
 // so it would need 2^59 iterations.
 const longestStride = 16
 
-// indexed reads the test and step of a loop with a steady index.
+// indexed reads the test and step of a loop whose index is an induction variable.
 func (r *reader) indexed(s *tree.Stmt, h *header, index *ir.Var) {
 	number, stride := r.Vars[index.ID].Number, r.strideOf(s.Step, indexOf(s))
 	passed := r.env.Of(index.Ref)
@@ -189,7 +191,7 @@ func (r *reader) strideOf(e *tree.Expr, index *tree.Object) int64 {
 			op, amount = amount.Op, amount.Kids[1]
 		}
 		v, ok := r.pure(amount)
-		r.expected = expected{}
+		r.pending = pending{}
 		// In a wider or an unsigned type, the sum would wrap into a signed index.
 		if !ok || v.expr.Op != ir.OpConst || v.number.IsFloat() || v.expr.Int() != int64(int32(v.expr.Bits)) ||
 			index.Number.Type() == ir.IntType && csyntax.Common(index.Number, v.number) != index.Number {
@@ -218,12 +220,12 @@ func (r *reader) countDown(s *tree.Stmt, h *header, index *ir.Var) bool {
 	lo, ok := r.pure(test.Kids[1])
 	if !ok || lo.number.IsFloat() || lo.expr.Mentions(index) || !r.env.Of(lo.expr).Fits(indexOf(s).Number) ||
 		lo.number.IsUnsigned() && !indexOf(s).Number.IsUnsigned() {
-		r.expected = expected{}
+		r.pending = pending{}
 		return false
 	}
 	h.init.steps[0].Src = plus(h.init.steps[0].Src, -1)
 	h.cond = ir.Binary(ir.OpGe, index.Ref, mathematical(lo.expr))
-	h.test, r.expected = r.expected, expected{}
+	h.test, r.pending = r.pending, pending{}
 	h.step.steps = []step{{Stmt: ir.Stmt{Kind: ir.Assign, Dst: index.Ref, Src: plus(index.Ref, -1)}}}
 	r.env.Assume(index.Ref, ranges.Range{Min: r.env.Of(lo.expr).Min, Max: r.env.Of(h.init.steps[0].Src).Max})
 	return true
@@ -241,7 +243,7 @@ func (h *header) isCounting() bool {
 
 func putLast(steps []step, v *ir.Var) bool {
 	i := assigning(steps, v)
-	if i < 0 || steps[i].Kind != ir.Assign || !isStraight(steps[i:]) || steps[len(steps)-1].closes {
+	if i < 0 || steps[i].Kind != ir.Assign || !isStraight(steps[i:]) || steps[len(steps)-1].isEnd {
 		return false
 	}
 	moved := steps[i]
@@ -260,8 +262,8 @@ func putLast(steps []step, v *ir.Var) bool {
 func isElement(e *ir.Expr) bool { return e.Op == ir.OpIndex }
 
 // allButLast adds the steps of a part of a header but the last, and returns the site of that.
-func (r *reader) allButLast(part expected) Site {
-	r.expected = expected{steps: part.steps[:len(part.steps)-1], known: part.known}
+func (r *reader) allButLast(part pending) Site {
+	r.pending = pending{steps: part.steps[:len(part.steps)-1], known: part.known}
 	r.flush(tree.Span{})
 	return Site{Part: r.part, Known: part.known}
 }
@@ -281,16 +283,18 @@ func (r *reader) forLoop(p *Part, h header) {
 }
 
 func (r *reader) whileLoop(p *Part, h header) {
-	r.expected = h.init
+	r.pending = h.init
 	r.flush(tree.Span{})
 	head := r.b.NewLabel("")
 	r.b.Place(head)
-	p.Test, r.expected = r.count(), h.test
+	p.Test, r.pending = r.count(), h.test
 	if len(r.steps) > 0 {
 		r.flush(tree.Span{})
 		r.b.If(h.cond)
-		r.made(nil)
-	} else if r.b.While(h.cond); p.Expr != nil {
+	} else {
+		r.b.While(h.cond)
+	}
+	if len(h.test.steps) == 0 && p.Expr != nil {
 		r.made(r.own(p.Expr.Span))
 	} else {
 		r.made(nil)
@@ -298,7 +302,8 @@ func (r *reader) whileLoop(p *Part, h header) {
 	r.stmt(p.Body[0])
 	r.moveTo(p.Start)
 	r.b.Place(r.next)
-	if r.expected = h.step; p.Step != nil {
+	r.pending = h.step
+	if p.Step != nil {
 		r.flush(p.Step.Span)
 	}
 	if len(h.test.steps) > 0 {

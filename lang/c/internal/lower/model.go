@@ -10,9 +10,6 @@
 package lower
 
 import (
-	"iter"
-	"slices"
-
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
@@ -92,13 +89,14 @@ func (p *Part) IsLoop() bool { return p.Kind == tree.For || p.Kind == tree.While
 // CountsDown reports whether p is `for (T i = n; i-- > lo; )`, whose nodes give i a value that C never does.
 func (p *Part) CountsDown() bool { return p != nil && p.Canonical && p.Step == nil }
 
-// All yields p and the statements in it, in source order.
-func (p *Part) All() iter.Seq[*Part] {
-	return func(yield func(*Part) bool) { p.all(yield) }
-}
+// Flatten returns some statements and all those within them, in source order.
+func Flatten(parts ...*Part) []*Part { return appendParts(nil, parts) }
 
-func (p *Part) all(yield func(*Part) bool) bool {
-	return yield(p) && !slices.ContainsFunc(p.Kids, func(kid *Part) bool { return !kid.all(yield) })
+func appendParts(all, parts []*Part) []*Part {
+	for _, p := range parts {
+		all = appendParts(append(all, p), p.Kids)
+	}
+	return all
 }
 
 // Header returns the three nodes of a `for` whose test is an [ir.ForTest].

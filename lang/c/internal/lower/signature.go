@@ -20,12 +20,12 @@ type reader struct {
 	indices map[*tree.Object]bool // the variables that the test of some loop compares
 	sig     *ir.Signature
 
-	vars     []*ir.Var
-	lastOf   map[string]*ir.Var // the latest local with a name
-	shared   []*tree.Object     // what an opaque call may touch without naming it
-	names    namer
-	env      ranges.Env
-	expected // the full expression under way
+	vars    []*ir.Var
+	lastOf  map[string]*ir.Var // the latest local with a name
+	shared  []*tree.Object     // what an opaque call may touch without naming it
+	names   namer
+	env     ranges.Env
+	pending // the full expression under way
 	flow
 
 	holdsOpaque bool

@@ -21,7 +21,7 @@ type flow struct {
 
 // define reads the body.
 func (r *reader) define() error {
-	r.expected = expected{}
+	r.pending = pending{}
 	r.flow = flow{b: ir.NewBuilder(r.sig), named: map[string]ir.Label{}, cases: map[*tree.Stmt]ir.Label{}}
 	r.labelNames = namer{}
 	r.Sites = []Site{{}}
@@ -29,7 +29,7 @@ func (r *reader) define() error {
 	r.Graph = r.b.Finish()
 	r.Graph.Vars, r.Sites = r.vars, append(r.Sites, Site{})
 	r.Graph.Entry.Pos, r.Graph.Entry.Line = ir.Pos(r.Body.Start+1), r.unit.line(r.Body.Start)
-	for p := range r.Body.All() {
+	for _, p := range Flatten(r.Body) {
 		if label := r.Target(p); p.Kind == tree.Goto {
 			label.Jumps = append(label.Jumps, p)
 		}
@@ -59,9 +59,9 @@ func (r *reader) own(text tree.Span) *Spelling {
 func (r *reader) flush(text tree.Span) {
 	for _, s := range r.steps {
 		switch {
-		case s.turns:
+		case s.isElse:
 			r.b.Else()
-		case s.closes:
+		case s.isEnd:
 			r.b.End()
 		case s.Kind == ir.Cond:
 			r.b.If(s.Src)
@@ -79,7 +79,7 @@ func (r *reader) flush(text tree.Span) {
 
 // condition adds the steps of a condition, and returns it with its spelling if there were none.
 func (r *reader) condition(e *tree.Expr) (*ir.Expr, *Spelling) {
-	r.expected = (expected{})
+	r.pending = pending{}
 	if e == nil {
 		return ir.BoolConst(true), nil
 	}
@@ -96,7 +96,7 @@ func (r *reader) stmt(s *tree.Stmt) *Part {
 	if p.Parent != nil {
 		p.Index, p.Parent.Kids = len(p.Parent.Kids), append(p.Parent.Kids, p)
 	}
-	r.part, r.expected = p, expected{}
+	r.part, r.pending = p, pending{}
 	r.moveTo(s.Start)
 	switch s.Kind {
 	case tree.Eval, tree.Declarator:

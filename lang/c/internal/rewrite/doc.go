@@ -5,7 +5,7 @@
 // a [lower.Spelling] is an expression with its text. Each new node names the old node that it comes from, its
 // origin. For each function, the writer then goes through these steps:
 //
-//  1. It finds the nodes that were inserted, removed or changed (rewrite.go). A node that only has a new statement
+//  1. It finds the nodes that were inserted, removed or changed (package diff). A node that only has a new statement
 //     is a patch: its own text is replaced where it stands.
 //  2. Every other difference goes into a region, a range of statements that is written anew. Regions grow until each
 //     has one entry, leaves only as its old text could, and lets no value escape its variable's scope (region.go).

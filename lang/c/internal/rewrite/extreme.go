@@ -5,24 +5,11 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/ir/effects"
 	"transcheck/loopnest"
 )
 
-// recogniser returns the recogniser of the old graph's counted loops.
-func (f *function) recogniser() loopnest.Recogniser {
-	forest := f.forest()
-	return loopnest.Recogniser{Func: f.old.Graph, Forest: forest, Addressed: f.oldAddressed}
-}
-
-// forest returns the loops of the old graph.
-func (f *function) forest() *loopnest.Forest {
-	if f.oldLoops == nil {
-		f.oldLoops = loopnest.New(f.old.Graph)
-		f.oldAddressed = effects.AddressedIn(f.old.Graph)
-	}
-	return f.oldLoops
-}
+// This file bounds a subscript over all iterations of a region's loops, by an expression that a guard can evaluate
+// before them. It relies on the subscript being monotone in each index.
 
 // extreme returns a bound, above or below, on an int expression of an old node over one run of the region.
 // The bound can be evaluated at the region's start. It is nil if none is found.
@@ -30,12 +17,13 @@ func (f *function) forest() *loopnest.Forest {
 // Each index is replaced by one of its own bounds, innermost first, so that `k - i` under `i <= k` cancels.
 func (w *writer) extreme(e *ir.Expr, at *ir.Node, above bool) *ir.Expr {
 	e = w.expanded(e, at, 0)
-	for loop := w.forest().Innermost(at); loop != nil && w.owner[loop.Head.ID] == w.region; loop = loop.Parent {
+	for loop := w.oldLoops.Innermost(at); loop != nil && w.owner[loop.Head.ID] == w.region; loop = loop.Parent {
 		if index, low, high := w.counter(loop); index != nil && at != loop.Head {
 			e = w.monotone(simplify(e), index, w.expanded(low, loop.Head, 0), w.expanded(high, loop.Head, 0), at, above)
 		}
 	}
-	if e = simplify(e); w.invariant(e) {
+	e = simplify(e)
+	if w.invariant(e) {
 		return e
 	}
 	limits := w.env.Of(e) // a table that a small or a masked value indexes
@@ -58,10 +46,10 @@ func (w *writer) expanded(e *ir.Expr, at *ir.Node, depth int) *ir.Expr {
 	}
 	defs := slices.DeleteFunc(slices.Clone(w.region.oldNodes),
 		func(n *ir.Node) bool { return !changes([]*ir.Node{n}, e.Var) })
-	if len(defs) != 1 || defs[0].Kind != ir.Assign || defs[0] == at || !w.forest().Dominates(defs[0], at) {
+	if len(defs) != 1 || defs[0].Kind != ir.Assign || defs[0] == at || !w.oldLoops.Dominates(defs[0], at) {
 		return e
 	}
-	if loop := w.forest().Innermost(defs[0]); loop != nil && !loop.Contains(at) {
+	if loop := w.oldLoops.Innermost(defs[0]); loop != nil && !loop.Contains(at) {
 		return e
 	}
 	return w.expanded(defs[0].Src, defs[0], depth+1)
@@ -70,8 +58,8 @@ func (w *writer) expanded(e *ir.Expr, at *ir.Node, depth int) *ir.Expr {
 // counter returns the index of a loop that moves it only toward its bound, though perhaps not by a constant, with
 // its least and its greatest value in the body.
 func (w *writer) counter(loop *loopnest.Loop) (index *ir.Var, low, high *ir.Expr) {
-	h, err := w.recogniser().Header(loop.Head)
-	if err != nil || h.First.Mentions(h.Index) || !w.recogniser().IsInduction(h) {
+	h, err := w.oldCounted.Header(loop.Head)
+	if err != nil || h.First.Mentions(h.Index) || !w.oldCounted.IsInduction(h) {
 		return nil, nil, nil
 	}
 	low, high = h.First, h.Last
@@ -143,14 +131,15 @@ func (w *writer) requireNotNegative(e *ir.Expr, at *ir.Node) bool {
 		}
 		w.bounding[e.String()] = true
 		defer delete(w.bounding, e.String())
-		if e = w.extreme(e, at, false); e == nil {
+		e = w.extreme(e, at, false)
+		if e == nil {
 			return false
 		}
 	}
 	if limits := w.env.Of(e); limits.Min.Sign() >= 0 || limits.Max.Sign() < 0 {
 		return limits.Min.Sign() >= 0
 	}
-	if test := csyntax.Binary(w.expr(e, nil).Expr, ">=", csyntax.Integer(0)).Text; !slices.Contains(w.conditions, test) {
+	if test := csyntax.Binary(w.plain(e), ">=", csyntax.Integer(0)).Text; !slices.Contains(w.conditions, test) {
 		w.conditions = append(w.conditions, test)
 	}
 	return true

@@ -85,7 +85,7 @@ var inputBits = [...]int{0, 60, 30, 20, 12}
 func (w *writer) tightenGuard() {
 	w.choices.limit++
 	if w.choices.limit == len(inputBits) {
-		w.refuse(w.region.span().Start, "the rewrite computes %s, which could overflow", quoted(w.overflows[0]))
+		w.refuse(w.region.span().Start, "the rewrite computes `%s`, which could overflow", w.overflows[0])
 	}
 	for _, e := range w.overflows {
 		w.addInputs(e)

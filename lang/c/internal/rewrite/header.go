@@ -69,7 +69,7 @@ type header struct {
 // loopLike returns the region's old `for` with the same index, and if possible the same test.
 func (w *writer) loopLike(st *stmt) (like *lower.Part) {
 	best := 0
-	for p := range w.region.all() {
+	for _, p := range w.region.all() {
 		if p.Kind != tree.For || w.old.Graph.Nodes[p.Test].Form != ir.ForTest ||
 			w.old.Graph.Nodes[p.Test-1].Dst != st.Node.Dst {
 			continue

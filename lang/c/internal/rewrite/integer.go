@@ -12,6 +12,14 @@ import (
 // An int of the graph is a mathematical integer, while C's overflow. This file casts the operands of new arithmetic
 // to the narrowest type that holds the range of its result, and notes in printer.overflows where none does.
 
+// typeRange returns the values of a C integer type, and the zero Range for any other type.
+func typeRange(n csyntax.Number) ranges.Range {
+	if n == 0 || n.IsFloat() {
+		return ranges.Range{}
+	}
+	return ranges.OfNumber(n)
+}
+
 // isArithmetic reports whether e's own operator can overflow.
 func isArithmetic(e *ir.Expr) bool {
 	return e.Type == ir.IntType && (isRing(e) || e.Op == ir.OpDiv || e.Op == ir.OpAbs || e.Op == ir.OpFloorDiv ||

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"transcheck/internal/csyntax"
@@ -165,6 +166,7 @@ type pragma struct {
 }
 
 func (f *function) findPragmas() (found []pragma) {
+	all := lower.Flatten(f.old.Body)
 	for _, token := range f.file.TokensIn(f.old.Body.Start, f.old.Body.Span.End) {
 		if token.Kind != csyntax.Directive {
 			continue
@@ -173,11 +175,8 @@ func (f *function) findPragmas() (found []pragma) {
 		if word != "pragma" || family == "scop" || family == "endscop" {
 			continue
 		}
-		for p := range f.old.Body.All() {
-			if p.Start > token.Start {
-				found = append(found, pragma{token.Start, p.Span, family == "omp" || family == "acc"})
-				break
-			}
+		if i := slices.IndexFunc(all, func(p *lower.Part) bool { return p.Start > token.Start }); i >= 0 {
+			found = append(found, pragma{token.Start, all[i].Span, family == "omp" || family == "acc"})
 		}
 	}
 	return found

@@ -19,7 +19,7 @@ func (w *writer) list(stmts []*stmt, column int) string {
 	var source strings.Builder
 	for _, st := range stmts {
 		for _, v := range st.declaredBefore {
-			source.WriteString(w.line(column) + w.declaration(v, w.firstNode(st)))
+			source.WriteString(w.line(column) + w.declarationAs(w.typeName(v, false), v, w.firstNode(st)))
 		}
 		var above, beside string // its comments
 		start := w.line(column)
@@ -151,7 +151,7 @@ func (w *writer) reusedText(st *stmt, column int, isBody bool) string {
 		}
 	}
 	renamed := w.replacements(r.values, w.old.Graph.Nodes[r.part.First:r.part.End]...)
-	for p := range r.part.All() {
+	for _, p := range lower.Flatten(r.part) {
 		if p.Kind == tree.Label && (w.copied[p] || w.guarded()) {
 			renamed[p.Name+":"] = w.freshName(p.Name)
 		} else if o := p.Object; o != nil && o.Storage == tree.Static && !o.External && w.copied[p] {

@@ -157,7 +157,7 @@ func (w *writer) nodelessDeclarations(stmts []*stmt, column int) (texts []string
 		}
 	}
 	visit(stmts)
-	for p := range w.region.all() {
+	for _, p := range w.region.all() {
 		within := false
 		for outer := p.Parent; w.region.holds(outer); outer = outer.Parent {
 			within = within || startingAt[outer] != nil

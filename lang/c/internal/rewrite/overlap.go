@@ -69,7 +69,7 @@ func (f *function) reorders(olds, nodes []*ir.Node) bool {
 // apart has changed accesses outside any loop, since nothing then says over which statements it assumed that.
 func (f *function) needsWholeGuard() []stmtRange {
 	whole := f.wholeBody()
-	if f.reliance != Anywhere || slices.Contains(f.regionRanges(), whole) ||
+	if !f.assumes.Has(ir.ArraysApartThroughout) || slices.Contains(f.regionRanges(), whole) ||
 		mayConflict(accesses(f.old.Graph.Nodes)) == nil {
 		return nil
 	}
@@ -84,7 +84,7 @@ func (f *function) needsWholeGuard() []stmtRange {
 // guardOverlap adds a condition for each pair of variables that the new text needs to be apart.
 func (w *writer) guardOverlap() {
 	olds := w.region.oldNodes
-	if w.reliance == NotAtAll || !w.region.mayLoop() && !w.reorders(olds, w.region.nodes) {
+	if !w.assumes.Has(ir.ArraysApart) || !w.region.mayLoop() && !w.reorders(olds, w.region.nodes) {
 		return
 	}
 	all, prints := accesses(olds), map[*ir.Var]footprint{}
@@ -141,7 +141,7 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 		default:
 			low, high := w.extreme(a.Path()[0], a.node, false), w.extreme(a.Path()[0], a.node, true)
 			if low == nil || high == nil {
-				cannot(a.node, "the range of "+quoted(a.Path()[0])+" is not known")
+				cannot(a.node, "the range of `"+a.Path()[0].String()+"` is not known")
 			}
 			first, last = append(first, low), append(last, high)
 		}

@@ -225,7 +225,7 @@ func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits csyntax.Number)
 	case ir.OpIndex:
 		return p.element(e)
 	case ir.OpDeref, ir.OpAddr:
-		p.refuseAt(p.node, "the rewrite makes %s, and pointers have no form in rewritten C", quoted(e))
+		p.refuseAt(p.node, "the rewrite makes `%s`, and pointers have no form in rewritten C", e)
 	}
 	if e.Type == ir.IntType || e.Op.IsComparison() && e.Args[0].Type == ir.IntType {
 		return p.integer(e, fits)

@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"transcheck/ir"
@@ -25,8 +24,6 @@ type stmtRange struct {
 	from, to int
 }
 
-func (r stmtRange) parts() []*lower.Part { return r.parent.Kids[r.from:r.to] }
-
 func (r stmtRange) first() *lower.Part { return r.parent.Kids[r.from] }
 
 func (r stmtRange) last() *lower.Part { return r.parent.Kids[r.to-1] }
@@ -35,18 +32,8 @@ func (r stmtRange) span() tree.Span {
 	return tree.Span{Start: r.first().Start, End: r.last().Span.End, Whole: r.first().Whole && r.last().Whole}
 }
 
-// all yields the statements and those within them, in source order.
-func (r stmtRange) all() iter.Seq[*lower.Part] {
-	return func(yield func(*lower.Part) bool) {
-		for _, top := range r.parts() {
-			for p := range top.All() {
-				if !yield(p) {
-					return
-				}
-			}
-		}
-	}
-}
+// all returns the statements and those within them, in source order.
+func (r stmtRange) all() []*lower.Part { return lower.Flatten(r.parent.Kids[r.from:r.to]...) }
 
 // holds reports whether p is one of the statements or lies in one.
 func (r stmtRange) holds(p *lower.Part) bool {
@@ -58,8 +45,7 @@ func (r stmtRange) holds(p *lower.Part) bool {
 
 // mayLoop reports whether the statements hold a loop or a goto.
 func (r stmtRange) mayLoop() bool {
-	loops := func(p *lower.Part) bool { return p.IsLoop() || p.Kind == tree.Goto }
-	return slices.ContainsFunc(slices.Collect(r.all()), loops)
+	return slices.ContainsFunc(r.all(), func(p *lower.Part) bool { return p.IsLoop() || p.Kind == tree.Goto })
 }
 
 func (f *function) wholeBody() stmtRange {
@@ -138,14 +124,14 @@ func (f *function) findRegions() {
 // reindexedNest returns the outermost old loop around a node whose subscripts a rule that takes arrays to be apart
 // has changed in place, or nil. `body[i -> n - i]` reorders the accesses without touching the loop's header.
 func (f *function) reindexedNest(n *ir.Node) *loopnest.Loop {
-	if f.reliance == NotAtAll || n.Removed || !f.patchable(n) {
+	if !f.assumes.Has(ir.ArraysApart) || n.Removed || !f.patchable(n) {
 		return nil
 	}
 	old, now := accesses([]*ir.Node{f.origin(n)}), accesses([]*ir.Node{n})
 	if slices.EqualFunc(old, now, func(a, b access) bool { return a.Ref.Equal(b.Ref) }) {
 		return nil
 	}
-	loop := f.forest().Innermost(f.origin(n))
+	loop := f.oldLoops.Innermost(f.origin(n))
 	for loop != nil && loop.Parent != nil {
 		loop = loop.Parent
 	}
@@ -155,14 +141,14 @@ func (f *function) reindexedNest(n *ir.Node) *loopnest.Loop {
 // controlledLoop returns the old loop whose iterations may change if an old node does, or nil: the node is an exit of
 // the loop, or assigns a variable that its head tests. Such a loop is written anew as a whole.
 func (f *function) controlledLoop(old *ir.Node) *loopnest.Loop {
-	loop := f.forest().Innermost(old)
-	if old.Kind == ir.Assign && f.forest().Loop(old.Succ[0]) != nil {
-		loop = f.forest().Loop(old.Succ[0])
+	loop := f.oldLoops.Innermost(old)
+	if old.Kind == ir.Assign && f.oldLoops.Loop(old.Succ[0]) != nil {
+		loop = f.oldLoops.Loop(old.Succ[0])
 	}
 	switch {
 	case loop == nil:
 		return nil
-	case f.reliance == NotAtAll: // the changes keep each value, so only a loop that became a `for` is written anew
+	case !f.assumes.Has(ir.ArraysApart): // the changes keep each value, so only a loop that became a `for` is written anew
 		if f.now.Nodes[loop.Head.ID].Form != ir.ForTest && !f.now.Nodes[loop.Head.ID].Removed ||
 			loop.Head.Form == ir.ForTest {
 			return nil
@@ -254,7 +240,7 @@ func (f *function) merged(ranges []stmtRange) []stmtRange {
 func (f *function) closed(r stmtRange) stmtRange {
 	for {
 		grown := r
-		for p := range r.all() {
+		for _, p := range r.all() {
 			from := p.Jumps
 			if p.Kind == tree.Case {
 				from = []*lower.Part{f.old.Target(p)}
@@ -307,7 +293,7 @@ func (f *function) partition(ranges []stmtRange) {
 	}
 	for _, r := range f.regions {
 		r.exits = []exit{{to: f.successorFor(f.old.Leads(r.last(), true))}}
-		for p := range r.all() {
+		for _, p := range r.all() {
 			if target := f.old.Target(p); target != nil && !r.holds(target) {
 				r.exits = append(r.exits, exit{f.successorFor(f.old.Leads(p, false)), p})
 			}
@@ -338,31 +324,31 @@ func (f *function) entryOf(r *region) *ir.Node {
 		return r.entry
 	}
 	r.entry = f.now.Exit // for a cycle of empty regions
+	r.entry = f.findEntry(r)
+	return r.entry
+}
+
+func (f *function) findEntry(r *region) *ir.Node {
 	old := f.old.Leads(r.first(), false)
 	if r.stmtRange == f.wholeBody() {
-		r.entry = f.now.Entry.Succ[0]
-		return r.entry
+		return f.now.Entry.Succ[0]
 	}
 	if f.owner[old] != r {
-		r.entry = f.successorFor(old)
-		return r.entry
+		return f.successorFor(old)
 	}
 	for from, slot := range f.old.Graph.Preds(f.old.Graph.Nodes[old]) {
 		if to := f.now.Nodes[from.ID].Succ[slot]; f.owner[from.ID] == nil && f.reached[from.ID] && to != nil {
-			r.entry = to
 			return to
 		}
 	}
 	for _, n := range r.nodes {
 		for from := range f.now.Preds(n) {
 			if f.ownerOf(from) != r && f.reached[from.ID] {
-				r.entry = n
 				return n
 			}
 		}
 	}
-	r.entry = f.successorFor(f.old.Leads(r.last(), true))
-	return r.entry
+	return f.successorFor(f.old.Leads(r.last(), true))
 }
 
 // unwritableEdges returns ranges that hold the new edges for which the present regions have no text.

@@ -82,13 +82,10 @@ func (w *writer) needsItsText(whole *lower.Part) bool {
 	if len(whole.Kids) == 0 {
 		return w.old.Sites[whole.First].Own == nil || whole.Kind == tree.Declarator
 	}
-	for p := range whole.All() {
-		if p.Kind == tree.Switch || p.Kind == tree.Do || p.Kind == tree.Label || !p.Whole ||
-			p.Kind == tree.Declarator && w.isFixed(p) || p.Kind == tree.For && !p.Canonical {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(lower.Flatten(whole), func(p *lower.Part) bool {
+		return p.Kind == tree.Switch || p.Kind == tree.Do || p.Kind == tree.Label || !p.Whole ||
+			p.Kind == tree.Declarator && w.isFixed(p) || p.Kind == tree.For && !p.Canonical
+	})
 }
 
 // matchEdges reports whether the nodes are joined as the old ones were, with one entry and one exit. It sets r.next.
@@ -123,7 +120,7 @@ func (w *writer) matchEdges(r *reusedStmt) bool {
 // matchJumps reports whether the statement's jumps and labels would keep their meaning wherever it stood.
 func (w *writer) matchJumps(r *reusedStmt) bool {
 	whole := stmtRange{r.part.Parent, r.part.Index, r.part.Index + 1}
-	for p := range r.part.All() {
+	for _, p := range lower.Flatten(r.part) {
 		switch target := w.old.Target(p); {
 		case slices.ContainsFunc(p.Jumps, func(jump *lower.Part) bool { return !whole.holds(jump) }):
 			return false

@@ -2,27 +2,17 @@ package rewrite
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/ir/diff"
 	"transcheck/ir/effects"
 	"transcheck/ir/liveness"
+	"transcheck/lang"
 	"transcheck/lang/c/internal/lower"
-	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
 	"transcheck/loopnest"
-)
-
-// A Reliance says how far the rewrites of a function may rest on arrays being apart.
-type Reliance uint8
-
-// The degrees.
-const (
-	NotAtAll Reliance = iota // their conditions allow for overlap
-	InLoops                  // they may reorder the accesses of the loops that they change
-	Anywhere
 )
 
 // An edit replaces a stretch of the file.
@@ -31,8 +21,9 @@ type edit struct {
 	text       string
 }
 
-// Text returns the file with the changes that made after of its program.
-func Text(unit *lower.Unit, after *ir.Program, reliance func(*ir.Func) Reliance) (text []byte, err error) {
+// Text returns the file with the changes that turned its program into after. A function that no change names may rest
+// on any assumption.
+func Text(unit *lower.Unit, after *ir.Program, changes []lang.Change) (text []byte, err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -42,10 +33,16 @@ func Text(unit *lower.Unit, after *ir.Program, reliance func(*ir.Func) Reliance)
 			panic(cause)
 		}
 	}()
+	assumed := map[string]ir.Assumptions{}
+	for _, change := range changes {
+		assumed[change.Func.Name] |= change.Assumes
+	}
 	var edits []edit
 	for i, old := range unit.Funcs {
 		if f := newFunction(unit, old, after.Funcs[i]); f != nil {
-			f.reliance = reliance(f.now)
+			if assumes, named := assumed[f.now.Name]; named {
+				f.assumes = assumes
+			}
 			edits = append(edits, f.edits()...)
 		}
 	}
@@ -61,20 +58,21 @@ func Text(unit *lower.Unit, after *ir.Program, reliance func(*ir.Func) Reliance)
 
 // A function is the state of rewriting one function.
 type function struct {
-	old      *lower.Func
-	unit     *lower.Unit
-	file     *tree.File
-	now      *ir.Func // the rewritten graph
-	reliance Reliance
+	old     *lower.Func
+	unit    *lower.Unit
+	file    *tree.File
+	now     *ir.Func       // the rewritten graph
+	assumes ir.Assumptions // what the changes to it rest on
 	style
 
 	// Facts about the two graphs.
+	diff          *diff.Diff
 	reached       []bool // by ID in now
 	live, oldLive *liveness.Analysis
-	indices       map[*ir.Var]bool  // the indices of the old `for` loops
-	affected      map[*ir.Var]bool  // the variables that a changed statement mentions, or mentioned
-	oldLoops      *loopnest.Forest  // made on first use
-	oldAddressed  effects.Addressed // made with oldLoops
+	indices       map[*ir.Var]bool // the indices of the old `for` loops
+	affected      map[*ir.Var]bool // the variables that a changed statement mentions, or mentioned
+	oldLoops      *loopnest.Forest
+	oldCounted    loopnest.Recogniser
 	pragmas       []pragma
 
 	// The plan, which region.go and scope.go make.
@@ -95,17 +93,21 @@ type function struct {
 
 // newFunction returns nil if nothing has changed.
 func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func) *function {
+	d := diff.ByID(old.Graph, now, diff.All)
+	if len(d.Changed(old.Graph))+len(d.Changed(now)) == 0 {
+		return nil
+	}
 	f := &function{
-		old: old, unit: unit, file: unit.File, now: now, indices: map[*ir.Var]bool{}, affected: map[*ir.Var]bool{},
+		old: old, unit: unit, file: unit.File, now: now, diff: d, assumes: ir.AllAssumptions,
+		indices: map[*ir.Var]bool{}, affected: map[*ir.Var]bool{},
 		names: map[*ir.Var]string{}, taken: map[string]bool{}, long: map[*ir.Var]bool{},
 		assigned: map[*ir.Var]assignedRange{}, counters: map[*ir.Var]bool{},
-	}
-	if !slices.ContainsFunc(now.Nodes, func(n *ir.Node) bool { return f.differs(n) || f.rewired(n) }) {
-		return nil
 	}
 	f.style = styleOf(f.file, old.Body)
 	f.pragmas = f.findPragmas()
 	f.reached = now.Reachable()
+	f.oldLoops = loopnest.New(old.Graph)
+	f.oldCounted = loopnest.Recogniser{Func: old.Graph, Forest: f.oldLoops, Addressed: effects.AddressedIn(old.Graph)}
 	f.live, f.oldLive = liveness.New(now, takesAddress), liveness.New(old.Graph, takesAddress)
 	for n := range old.Graph.All() {
 		if n.Form == ir.ForInit {
@@ -129,15 +131,7 @@ func (f *function) origin(n *ir.Node) *ir.Node { return f.old.Graph.Nodes[n.Orig
 
 // differs reports whether n was inserted or removed, or has another statement than its origin.
 func (f *function) differs(n *ir.Node) bool {
-	if f.inserted(n) {
-		return !n.Removed
-	}
-	return n.Removed || !n.Equal(f.origin(n).Stmt)
-}
-
-func (f *function) rewired(n *ir.Node) bool {
-	return !f.inserted(n) &&
-		!slices.EqualFunc(n.Succs(), f.origin(n).Succs(), func(a, b *ir.Node) bool { return a.ID == b.ID })
+	return f.diff.Twin(n) == nil && (!n.Removed || !f.inserted(n))
 }
 
 func (f *function) refuse(offset int, format string, args ...any) {
@@ -237,13 +231,3 @@ func (f *function) number(v *ir.Var) csyntax.Number {
 	}
 	return csyntax.NumberOf(v.Type)
 }
-
-// typeRange returns the values of a C integer type, and the zero Range for any other type.
-func typeRange(n csyntax.Number) ranges.Range {
-	if n == 0 || n.IsFloat() {
-		return ranges.Range{}
-	}
-	return ranges.OfNumber(n)
-}
-
-func quoted(v fmt.Stringer) string { return "`" + v.String() + "`" }

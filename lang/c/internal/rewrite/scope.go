@@ -7,6 +7,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/effects"
 	"transcheck/ir/text"
+	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 )
 
@@ -63,7 +64,7 @@ func (r *region) declares(o *tree.Object) bool { return r.span().Holds(o.Scope.S
 // zero, it adds the declarator to f.zeroed. Otherwise the declaration must move, so it returns the enclosing block.
 func (f *function) uninitialised() (more []stmtRange) {
 	f.zeroed = nil
-	for p := range f.old.Body.All() {
+	for _, p := range lower.Flatten(f.old.Body) {
 		v := f.variableOf(p.Object)
 		if v == nil || !f.affected[v] || v.Type.Kind == ir.Array || p.Object.Storage != tree.Local ||
 			f.regionAt(p.Start) != nil {
@@ -116,11 +117,8 @@ func (f *function) sharedVariables() []*ir.Var {
 func (f *function) topDeclarations() []edit {
 	var text strings.Builder
 	for _, v := range f.sharedVars {
-		text.WriteString(f.newline + f.indent(f.column(f.old.Body.Kids[0].Start)) + f.number(v).String() + " " + f.name(v))
-		if f.live.Before(v, f.now.Entry) {
-			text.WriteString(" = 0")
-		}
-		text.WriteByte(';')
+		text.WriteString(f.newline + f.indent(f.column(f.old.Body.Kids[0].Start)))
+		text.WriteString(f.declarationAs(f.number(v).String(), v, f.now.Entry))
 	}
 	if text.Len() > 0 && f.file.Source.Text[f.old.Body.Start] != '{' {
 		f.refuse(f.old.Body.Start, "a macro makes the body of %s", f.old.Tree.Name)
@@ -128,10 +126,18 @@ func (f *function) topDeclarations() []edit {
 	return []edit{{f.old.Body.Start + 1, f.old.Body.Start + 1, text.String()}}
 }
 
+// declarationAs returns a declaration of v that takes effect at a node. It gives v its zero if that may be read.
+func (f *function) declarationAs(specifiers string, v *ir.Var, at *ir.Node) string {
+	if f.live.Before(v, at) {
+		return specifiers + " " + f.name(v) + " = 0;"
+	}
+	return specifiers + " " + f.name(v) + ";"
+}
+
 // declareAll decides where a region declares each variable that it must. It returns those that go before all
 // else because they outlive the region, and whether the others need braces to keep them in.
 func (w *writer) declareAll(stmts []*stmt) (outliving []*ir.Var, braces bool) {
-	for _, p := range w.region.parts() {
+	for _, p := range w.region.parent.Kids[w.region.from:w.region.to] {
 		for _, d := range p.Kids {
 			if v := w.variableOf(d.Object); v != nil && w.movable(v) && (d.Object.Pinned || w.namedAfter(v)) {
 				outliving = append(outliving, v)
@@ -237,7 +243,7 @@ func (w *writer) typeName(v *ir.Var, initialised bool) string {
 // oldDeclaration returns the region's first declaration of v, or else the last in a loop's header, or nil.
 func (w *writer) oldDeclaration(v *ir.Var) (inHeader *tree.Stmt) {
 	declares := func(s *tree.Stmt) bool { return w.variableOf(s.Object) == v }
-	for p := range w.region.all() {
+	for _, p := range w.region.all() {
 		if declares(p.Stmt) {
 			return p.Parent.Stmt
 		}

@@ -117,10 +117,10 @@ func (p *printer) simple(n *ir.Node, declares bool) string {
 	case ir.Write:
 		if n.Src.Type != ir.BoolType && p.file.Taken("printf", p.old.Tree) {
 			t := p.expr(n.Src, nil)
-			return `printf("` + lower.Formats(t.Number)[0] + `\n", ` + t.Expr.Within(csyntax.PrecAssign) + ")"
+			return `printf("` + lower.Formats[t.Number.Promoted()][0] + `\n", ` + t.Expr.Within(csyntax.PrecAssign) + ")"
 		}
 	}
-	p.refuseAt(n, "the rewrite makes %s, which has no form in this C", quoted(n))
+	p.refuseAt(n, "the rewrite makes `%s`, which has no form in this C", n)
 	return ""
 }
 

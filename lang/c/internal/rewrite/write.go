@@ -76,7 +76,7 @@ func (w *writer) attempt() string {
 	w.checkNames(stmts, w.bindings(outliving))
 	var head []string
 	for _, v := range outliving {
-		head = append(head, w.declaration(v, w.region.entry))
+		head = append(head, w.declarationAs(w.typeName(v, false), v, w.region.entry))
 	}
 	head = append(head, w.nodelessDeclarations(stmts, column)...)
 	w.commented[w.region.first()] = true
@@ -142,13 +142,6 @@ func (w *writer) line(column int) string {
 		return w.newline + margin
 	}
 	return w.newline + w.indent(column)
-}
-
-func (w *writer) declaration(v *ir.Var, at *ir.Node) string {
-	if w.live.Before(v, at) {
-		return w.typeName(v, false) + " " + w.name(v) + " = 0;"
-	}
-	return w.typeName(v, false) + " " + w.name(v) + ";"
 }
 
 // checkDirectives refuses if the region holds a directive that its new text cannot keep. An #if is kept only within a
