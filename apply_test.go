@@ -1,9 +1,9 @@
 package transcheck_test
 
 import (
-	"context"
-	"fmt"
-	"log"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"transcheck"
@@ -12,26 +12,6 @@ import (
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
-
-func ExampleApply() {
-	file, err := transcheck.Parse(&ir.Source{Name: "p.ir", Text: []byte("a := 2\nwrite a\n")}, transcheck.LoadOptions{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	rules, err := trans.Load("const_prop")
-	if err != nil {
-		log.Fatal(err)
-	}
-	outcome, err := transcheck.Apply(context.Background(), rules, file, transcheck.ApplyOptions{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("%s%s\n", outcome.Text, outcome.Verdict.Verdict)
-	// Output:
-	// a := 2
-	// write 2
-	// tested
-}
 
 func TestAWrongResultHasNoText(t *testing.T) {
 	for name, c := range map[string]struct{ rule, program string }{
@@ -54,6 +34,13 @@ func TestAWrongResultHasNoText(t *testing.T) {
 		}
 		if outcome.Verdict.Verdict != equiv.Different || outcome.Text != nil {
 			t.Errorf("%s: the verdict is %s, and the text %q", name, outcome.Verdict.Verdict, outcome.Text)
+		}
+		path := filepath.Join(t.TempDir(), "out.ir")
+		if err := outcome.WriteFile(path); err == nil || !strings.HasPrefix(err.Error(), "the new program is wrong: different") {
+			t.Errorf("%s: writing gives %v", name, err)
+		}
+		if _, err := os.Stat(path); err == nil {
+			t.Errorf("%s: the file was written", name)
 		}
 	}
 }

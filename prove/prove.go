@@ -1,6 +1,6 @@
 // Package prove decides whether rules are sound on every program.
 //
-//	report, err := prove.File(ctx, rules.File, prove.Options{Features: gen.All})
+//	report, err := prove.File(ctx, rules.File, prove.Options{})
 //	for _, rule := range report.Rules {
 //		fmt.Println(strings.Join(rule.Lines(), "\n"))
 //	}
@@ -40,8 +40,7 @@ type Options struct {
 	// Solver answers the questions of proofs. If it is nil, it is z3 or cvc5 from PATH; solver.None turns proofs off.
 	Solver   solver.Solver
 	Seed     uint64
-	Features gen.Features // of the programs to test on. Proofs always cover them all
-	Programs int          // how many to test on; 0 for refute.DefaultPrograms
+	Programs int // how many to test on; 0 for refute.DefaultPrograms
 	// AlwaysProve attempts a proof even of a rule that is already refuted, for the sake of its obligations. It makes
 	// the lack of a solver an error.
 	AlwaysProve bool
@@ -136,7 +135,8 @@ func File(ctx context.Context, file *syntax.File, options Options) (*Report, err
 func (p *Prover) Analysis(ctx context.Context, analysis *syntax.Macro) *Result {
 	result := &Result{Name: analysis.Name, Verdict: Unknown}
 	if !p.noSolver {
-		if result.Proof = p.cobalt.Analysis(ctx, analysis); result.Proof.Err == nil {
+		result.Proof = p.cobalt.Analysis(ctx, analysis)
+		if result.Proof.Err == nil {
 			result.Verdict = Proved
 		}
 	}
@@ -149,11 +149,11 @@ const (
 	briefFirings  = 40
 )
 
-// Rule decides one rule. With atOnce, the verdict also covers making all its matches together. It fails only if ctx ends.
+// Rule decides one rule, by the cheapest means first: a brief test, a hasty proof, the full test, and a patient proof.
+// With atOnce, the verdict also covers making all its matches together. It fails only if ctx ends.
 func (p *Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) (result *Result, err error) {
-	options := p.options
-	result = &Result{Name: rule.Name, setPrefix: options.SetPrefix}
-	search := refute.Options{Seed: options.Seed, Features: options.Features, Programs: options.Programs, AtOnce: atOnce}
+	result = &Result{Name: rule.Name, setPrefix: p.options.SetPrefix}
+	search := refute.Options{Seed: p.options.Seed, Features: gen.All, Programs: p.options.Programs, AtOnce: atOnce}
 	if !cobalt.SingleNode(rule) {
 		result.Proof = &cobalt.Result{Err: cobalt.ErrShape}
 	} else if !p.noSolver {
@@ -163,12 +163,13 @@ func (p *Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) (resu
 			return nil, err
 		}
 		refuted := result.Test.Counterexample.IsFinal()
-		if !refuted || options.AlwaysProve {
+		if !refuted || p.options.AlwaysProve {
 			hasty := p.cobalt
 			hasty.Hasty = true
 			result.prove(ctx, rule, atOnce, hasty)
 		}
-		if result.judge(); refuted || result.Verdict == Proved {
+		result.judge()
+		if refuted || result.Verdict == Proved {
 			return result, ctx.Err()
 		}
 	}
@@ -178,7 +179,8 @@ func (p *Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) (resu
 	if failure := result.failure(); failure != nil && failure.Undecided != "" && result.Test.Counterexample == nil {
 		result.prove(ctx, rule, atOnce, p.cobalt)
 	}
-	if result.judge(); result.Verdict == Tested {
+	result.judge()
+	if result.Verdict == Tested {
 		result.repair(ctx, rule, atOnce, p.cobalt)
 	}
 	return result, ctx.Err()
@@ -195,9 +197,10 @@ func (r *Result) failure() *cobalt.Failure {
 
 func (r *Result) prove(ctx context.Context, rule *syntax.Rule, atOnce bool, prover cobalt.Prover) {
 	r.Proof = prover.Rule(ctx, rule, atOnce)
+	prover.Hasty = false
 	for _, analysis := range r.Proof.Analyses {
 		// The proof has no need of this, but a wrong witness should not pass unnoticed. CI proves the standard ones.
-		if prover.Hasty = false; r.Proof.Err == nil && !analysis.Standard && prover.Analysis(ctx, analysis).Err != nil {
+		if r.Proof.Err == nil && !analysis.Standard && prover.Analysis(ctx, analysis).Err != nil {
 			r.Proof.Err = fmt.Errorf("it consults `%s`, whose witness is not proved", analysis.Name)
 		}
 	}
@@ -221,7 +224,8 @@ func (r *Result) repair(ctx context.Context, rule *syntax.Rule, atOnce bool, pro
 	bare, stated := &syntax.Rule{Name: rule.Name}, false
 	for _, c := range rule.Cases {
 		without := *c
-		without.Witness, stated = nil, stated || c.Witness != nil
+		without.Witness = nil
+		stated = stated || c.Witness != nil
 		bare.Cases = append(bare.Cases, &without)
 	}
 	if failure := r.failure(); failure != nil && failure.Undecided == "" && stated {

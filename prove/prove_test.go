@@ -27,7 +27,7 @@ func parse(text string) (*trans.Rules, error) {
 }
 
 func TestVerdicts(t *testing.T) {
-	options := prove.Options{Solver: z3(t), Seed: 1, Features: gen.All}
+	options := prove.Options{Solver: z3(t), Seed: 1}
 	for _, s := range cases.Read(t, "..") {
 		t.Run(s.Name, func(t *testing.T) {
 			rules, err := parse(s.Text)
@@ -101,7 +101,7 @@ func TestUnsoundRulesHaveNoProof(t *testing.T) {
 }
 
 func TestStandardRules(t *testing.T) {
-	prover, err := prove.Open(prove.Options{Solver: z3(t), Seed: 1, Features: gen.All, Programs: 600})
+	prover, err := prove.Open(prove.Options{Solver: z3(t), Seed: 1, Programs: 600})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,6 @@ import (
 	"transcheck/internal/safefile"
 	"transcheck/internal/view"
 	"transcheck/prove"
-	"transcheck/prove/gen"
 	"transcheck/solver"
 	"transcheck/trans"
 )
@@ -45,7 +44,7 @@ func (c *proveCmd) Run(s *session) error {
 	}
 	bar := s.startProgress("proving")
 	report, err := prove.File(s.ctx, rules.File, prove.Options{
-		Solver: solver.Program(c.Solver), Seed: c.Seed, Features: gen.All, Programs: c.Programs, AlwaysProve: c.SMT != "",
+		Solver: solver.Program(c.Solver), Seed: c.Seed, Programs: c.Programs, AlwaysProve: c.SMT != "",
 		SetPrefix: "--set ", Progress: bar.set,
 	})
 	bar.stop()
