@@ -193,7 +193,8 @@ func (p *printer) sameValue(old, now *ir.Expr) bool {
 
 func (p *printer) term(made csyntax.Expr, e *ir.Expr) term {
 	t := term{Expr: made}
-	if limits := typeRange(made.Number); limits.Min != nil && e.Type != nil && !e.Type.IsFloat() {
+	if limits := typeRange(made.Number); limits.Min != nil && e.Type != nil && !e.Type.IsFloat() &&
+		e.Type.Kind != ir.Array {
 		t.Range = p.env.Of(e).Meet(limits)
 	}
 	return t
