@@ -41,14 +41,17 @@ func describe(e *Expr) string {
 func (c *checker) parameters() {
 	for _, v := range c.sig.Params {
 		c.pos = v.Pos
+		c.pointeeExtents(v.Type)
 		for t := v.Type; t.Kind == Array; t = t.Elem {
-			if t.Extent.Any(func(e *Expr) bool { return e.Op == OpIndex || e.Op == OpDeref }) {
+			if t.Extent.Any(readsMemory) {
 				c.fail(t.Extent, "a parameter's extent cannot read an array or follow a pointer")
 			}
 			t.Extent = c.integer(t.Extent, "an extent")
 		}
 	}
 }
+
+var nouns = map[Kind]string{Pointer: "pointer", Struct: "structure"}
 
 func (c *checker) stmt(s Stmt) Stmt {
 	switch s.Kind {
@@ -68,13 +71,16 @@ func (c *checker) stmt(s Stmt) Stmt {
 	case Declare:
 		s.Src = c.declaration(s)
 	case Read:
-		if c.target(s.Dst).Type.Kind == Pointer {
-			c.fail(nil, "cannot read the pointer %s", describe(s.Dst))
+		if t := c.target(s.Dst).Type; t.Kind == Pointer || t.Kind == Struct {
+			c.fail(nil, "cannot read the %s %s", nouns[t.Kind], describe(s.Dst))
 		}
 	case Write:
+		if v := s.Src.Var; v != nil && v.Global != nil && v.Name[0] == '"' {
+			c.fail(nil, "`write` takes a number or a bool, not a string")
+		}
 		s.Src = c.value(s.Src)
-		if s.Src.Type.Kind == Pointer {
-			c.fail(s.Src, "cannot write the pointer %s", describe(s.Src))
+		if t := s.Src.Type; t.Kind == Pointer || t.Kind == Struct {
+			c.fail(s.Src, "cannot write the %s %s", nouns[t.Kind], describe(s.Src))
 		}
 	case Free:
 		s.Src = c.value(s.Src)
@@ -119,6 +125,8 @@ func (c *checker) place(dst *Expr) *Expr {
 	switch {
 	case dst.Op == OpVar && dst.Type.Kind == Array:
 		c.fail(nil, "the array %s cannot be assigned whole", fault.Quote(dst.Var.Name))
+	case dst.Op == OpVar && dst.Var.Global != nil && dst.Var.Global.Const:
+		c.fail(nil, "%s is a constant", fault.Quote(dst.Var.Name))
 	case !dst.Op.IsPlace():
 		c.fail(dst, "cannot assign to %s", fault.Quote(dst.String()))
 	}
@@ -155,14 +163,19 @@ func (c *checker) declaration(s Stmt) *Expr {
 		c.fail(nil, "`var` takes a variable and a type")
 	}
 	v := s.Dst.Var
-	if !v.Type.Same(s.Src.Type) {
+	if v.Global != nil {
+		c.fail(nil, "%s is a global, and cannot be declared anew", fault.Quote(v.Name))
+	}
+	c.pointeeExtents(s.Src.Type)
+	if !v.Type.sameStorage(s.Src.Type, false) {
 		c.fail(s.Src, "%s is already declared as %s", fault.Quote(v.Name), v.Type)
 	}
-	if v.Type.Kind == Array && int(v.ID) < len(c.sig.Params) {
+	if v.Type.Kind == Array && c.isParameter(v) {
 		c.fail(nil, "the array %s is a parameter, and cannot be declared anew", fault.Quote(v.Name))
 	}
 	shape := c.extents(s.Src)
 	if c.fn != nil {
+		v.MayBeUnset = v.MayBeUnset || shape.IsUnset()
 		for i, t := 0, shape.Type; t.Kind == Array; i, t = i+1, t.Elem {
 			t.Extent = shape.Args[i]
 		}
@@ -193,12 +206,20 @@ func (c *checker) result(e *Expr) *Expr {
 	return fit
 }
 
+// passed is like coerce, but a pointer to an array takes the extents of its parameter.
+func passed(arg *Expr, param *Type) *Expr {
+	if t := arg.Type; t.Kind == Pointer && param.Kind == Pointer && t.Elem != nil && t.Elem.sameStorage(param.Elem, false) {
+		return arg
+	}
+	return coerce(arg, param)
+}
+
 func (c *checker) call(e *Expr) *Expr {
 	if e.Op != OpCall {
 		c.fail(e, "the value of %s is not used", fault.Quote(e.String()))
 	}
 	sig, made := e.Callee, e
-	if len(e.Args) != len(sig.Params) && sig.Opaque == "" {
+	if sig.Opaque == "" && (len(e.Args) < len(sig.Params) || len(e.Args) > len(sig.Params) && !sig.Variadic) {
 		c.fail(e, "%s takes %s, not %d", fault.Quote(sig.Name), words.Count(len(sig.Params), "argument"), len(e.Args))
 	}
 	var arrays map[*Var]bool
@@ -206,6 +227,9 @@ func (c *checker) call(e *Expr) *Expr {
 		if arg.Op != OpVar {
 			arg = c.value(arg)
 		} else if arg.Type.Kind == Array && sig.Opaque == "" {
+			if arg.Var.Global != nil || arg.Var.MayBeUnset {
+				c.fail(e, "%s is no plain array; pass a pointer into it", fault.Quote(arg.Var.Name))
+			}
 			if arrays[arg.Var] {
 				c.fail(e, "the array %s is passed twice; two array parameters never overlap", fault.Quote(arg.Var.Name))
 			}
@@ -216,7 +240,7 @@ func (c *checker) call(e *Expr) *Expr {
 		}
 		if i < len(sig.Params) {
 			param, given := sig.Params[i], arg
-			arg = coerce(given, param.Type)
+			arg = passed(given, param.Type)
 			if arg == nil {
 				c.fail(e, "%s takes %s for `%s`, not %s", fault.Quote(sig.Name), param.Type, param.Name, describe(given))
 			}

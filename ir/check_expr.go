@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"transcheck/internal/words"
 	"transcheck/ir/internal/fault"
 )
 
@@ -44,23 +43,21 @@ func (c *checker) setType(made, e *Expr, t *Type) *Expr {
 	return made
 }
 
-// value types an expression that stands for a scalar.
+// value types an expression that stands for a scalar or a structure.
 func (c *checker) value(e *Expr) *Expr {
 	switch e.Op {
 	case OpConst:
 		return e
-	case OpVar:
-		if e.Type.Kind == Array {
-			c.fail(nil, "the array %s needs %s here", fault.Quote(e.Var.Name), words.Count(len(e.Type.Extents()), "subscript"))
-		}
-		return e
-	case OpIndex:
-		return c.element(e)
+	case OpVar, OpIndex, OpMember, OpDeref:
+		return c.placeValue(e)
 	case OpAddr:
-		if x := e.Args[0]; x.Op != OpVar || x.Type.Kind == Array {
-			c.fail(e, "`&` takes a scalar variable, not %s", fault.Quote(x.String()))
-		}
-		return c.setType(e, e, PointerTo(e.Args[0].Type))
+		return c.address(e)
+	case OpFunc:
+		return c.setType(e, e, VoidPointer)
+	case OpConvert:
+		return c.conversion(e)
+	case OpWithin:
+		return c.within(e)
 	case OpNot, OpAnd, OpOr:
 		return c.logical(e)
 	case OpCall:
@@ -91,31 +88,6 @@ func (c *checker) condition(e *Expr) *Expr {
 	return e
 }
 
-func (c *checker) element(e *Expr) *Expr {
-	array, made := e.Args[0], e
-	if array.Op != OpVar {
-		c.fail(e, "%s is not an array", fault.Quote(array.String()))
-	}
-	t := array.Type
-	if t.Kind == Pointer {
-		c.fail(e, "%s is not an array; did you mean `*(%s + %s)`?", describe(array), array, e.Args[1])
-	}
-	if t.Kind != Array {
-		c.fail(e, "%s is not an array", describe(array))
-	}
-	for i := 1; i < len(e.Args) && t != nil; i++ {
-		if t.Kind != Array {
-			t = nil
-			break
-		}
-		made, t = c.setArg(made, e, i, c.integer(e.Args[i], "a subscript")), t.Elem
-	}
-	if t == nil || t.Kind == Array {
-		c.fail(e, "%s takes %s, not %d", describe(array), words.Count(len(array.Type.Extents()), "subscript"), len(e.Args)-1)
-	}
-	return c.setType(made, e, t)
-}
-
 func (c *checker) logical(e *Expr) *Expr {
 	made := e
 	for i, arg := range e.Args {
@@ -128,42 +100,73 @@ func (c *checker) logical(e *Expr) *Expr {
 	return c.setType(made, e, BoolType)
 }
 
-func (c *checker) unary(e *Expr) *Expr {
+func (c *checker) conversion(e *Expr) *Expr {
 	x := c.value(e.Args[0])
-	switch e.Op {
-	case OpDeref:
-		if x.Type.Kind != Pointer || x.Op == OpConst {
-			c.fail(e, "`*` follows a pointer, not %s", describe(x))
-		}
-		return c.setType(c.setArg(e, e, 0, x), e, x.Type.Elem)
-	case OpConvert:
-		if !isNumber(x.Type) && (x.Type != BoolType || !e.Type.IsInteger()) || !isNumber(e.Type) {
-			c.fail(e, "cannot convert %s to %s", describe(x), e.Type)
-		}
-		return ConvertLiteral(c.setArg(e, e, 0, x))
+	from, to := x.Type, e.Type
+	var possible bool
+	if from.Kind == Pointer {
+		possible = to.Kind == Pointer || to.Kind == U64
+	} else {
+		possible = isNumber(from) && isNumber(to) || from == BoolType && to.IsInteger()
 	}
-	x = c.operand(e, x)
-	return c.setType(c.setArg(e, e, 0, x), e, x.Type)
+	if !possible {
+		c.fail(e, "cannot convert %s to %s", describe(x), to)
+	}
+	c.pointeeExtents(to)
+	return ConvertLiteral(c.setArg(e, e, 0, x))
+}
+
+func (c *checker) within(e *Expr) *Expr {
+	x := c.operand(e, c.value(e.Args[0]))
+	made := c.setArg(e, e, 0, x)
+	for i := 1; i < len(e.Args); i++ {
+		limit := coerce(c.value(e.Args[i]), x.Type)
+		if limit == nil || limit.Op != OpConst {
+			c.fail(e, "the limits of `within` are literals of type %s", x.Type)
+		}
+		made = c.setArg(made, e, i, limit)
+	}
+	return c.operation(made, e)
+}
+
+func (c *checker) unary(e *Expr) *Expr {
+	return c.operation(c.setArg(e, e, 0, c.operand(e, c.value(e.Args[0]))), e)
 }
 
 func (c *checker) binary(e *Expr) *Expr {
 	x, y := c.value(e.Args[0]), c.value(e.Args[1])
-	if x.Type != IntType || y.Type != IntType || e.Op == OpPow {
+	if x.Type.Kind != Int || y.Type.Kind != Int || e.Op == OpPow {
 		x, y = c.operands(e, x, y)
 	}
-	t := x.Type
-	if e.Op.IsComparison() {
-		t = BoolType
+	made := c.setArg(c.setArg(e, e, 0, x), e, 1, y)
+	switch {
+	case e.Op.IsComparison():
+		return c.setType(made, e, BoolType)
+	case y.Type.Kind == Pointer:
+		return c.setType(made, e, Int64Type)
 	}
-	return c.setType(c.setArg(c.setArg(e, e, 0, x), e, 1, y), e, t)
+	return c.operation(made, e)
+}
+
+// operation gives an operation the type of its operands. Only a program's own text gives it bounds.
+func (c *checker) operation(made, e *Expr) *Expr {
+	t := made.Args[0].Type.Unbounded()
+	if t == IntType && c.fn != nil {
+		t = impliedType(made.Args)
+		for i, arg := range made.Args {
+			made.Args[i] = withoutWidening(arg)
+		}
+	}
+	return c.setType(made, e, t)
 }
 
 // operands brings the two sides of e to one type that suits it.
 func (c *checker) operands(e, x, y *Expr) (*Expr, *Expr) {
-	if x.Type.Kind == Pointer && (e.Op == OpAdd || e.Op == OpSub) {
+	if x.Type.Kind == Pointer && (e.Op == OpAdd || e.Op == OpSub && y.Type.Kind != Pointer) {
 		if x.Op == OpConst || !y.Type.IsInteger() {
 			c.fail(e, "`%s` moves a pointer by an integer, not %s by %s", e.Op, describe(x), describe(y))
 		}
+		c.followable(e, x)
 		return x, y
 	}
 	if fit := coerce(y, x.Type); fit != nil && x.Type != NilType {
@@ -173,7 +176,11 @@ func (c *checker) operands(e, x, y *Expr) (*Expr, *Expr) {
 	} else {
 		c.fail(e, "the operands of `%s` differ in type: %s and %s%s", e.Op, describe(x), describe(y), c.advice(x, y))
 	}
-	if e.Op == OpEq || e.Op == OpNe {
+	if x.Type.Kind == Pointer && e.Op == OpSub {
+		c.followable(e, x)
+		return x, y
+	}
+	if x.Type.Kind == Pointer && e.Op.IsComparison() || x.Type.IsScalar() && (e.Op == OpEq || e.Op == OpNe) {
 		return x, y
 	}
 	return c.operand(e, x), c.operand(e, y)

@@ -10,6 +10,12 @@ type Var struct {
 	Pos  Pos      // of its first mention
 	Ref  *Expr    // the one OpVar expression that names it
 	Meta MetaKind // zero for a program's variable
+	// Restrict promises of a pointer that, while its function runs, what is changed is reached either only or never
+	// by way of it.
+	Restrict bool
+	// MayBeUnset says that its function has a `var … unset` for it.
+	MayBeUnset bool
+	Global     *Global // nil for a parameter or a local
 	// Overlaps holds, in a program from C, the other variables whose memory may be this one's. It is symmetric.
 	Overlaps []*Var
 }
@@ -55,6 +61,7 @@ type Expr struct {
 	Args   []*Expr
 	Var    *Var
 	Callee *Signature
+	Field  *Field
 	Bits   uint64 // an integer, 0 or 1 for a bool, 0 for nil, the binary64 bits of a float or an f32
 }
 
@@ -75,14 +82,17 @@ func BoolConst(v bool) *Expr {
 	return e
 }
 
-// Binary returns x op y, for operands that are known to suit op.
+// Binary returns x op y, for operands that are known to suit op. An int result is unbounded.
 func Binary(op Op, x, y *Expr) *Expr {
-	e := &Expr{Op: op, Type: x.Type, Args: []*Expr{x, y}}
+	e := &Expr{Op: op, Type: x.Type.Unbounded(), Args: []*Expr{x, y}}
 	if op.IsBoolean() {
 		e.Type = BoolType
 	}
 	return e
 }
+
+// Convert returns x converted to a type.
+func Convert(to *Type, x *Expr) *Expr { return &Expr{Op: OpConvert, Type: to, Args: []*Expr{x}} }
 
 // Int returns the value of an integer literal.
 func (e *Expr) Int() int64 { return int64(e.Bits) }
@@ -91,6 +101,7 @@ func (e *Expr) Int() int64 { return int64(e.Bits) }
 func (e *Expr) Float() float64 { return math.Float64frombits(e.Bits) }
 
 // Equal reports whether e and f are the same tree. Either may be nil. Variables compare by identity.
+// The bounds of operations do not count, so the two have the same value where neither overflows.
 func (e *Expr) Equal(f *Expr) bool {
 	if e == f {
 		return true
@@ -116,8 +127,10 @@ func (e *Expr) SameHead(f *Expr) bool {
 		return e.Type == f.Type || e.Type.Kind == Pointer && f.Type.Kind == Pointer
 	case OpConvert, OpNew, OpShape:
 		return e.Type.Same(f.Type)
-	case OpCall:
+	case OpCall, OpFunc:
 		return e.Callee.Name == f.Callee.Name
+	case OpMember:
+		return e.Field.Name == f.Field.Name
 	}
 	return true
 }

@@ -8,13 +8,16 @@ import (
 
 // A Program is the functions of one file, in source order.
 type Program struct {
-	Source *Source
-	Funcs  []*Func
-	Bare   bool // the file is a bare list of statements, the body of main
-	Limits Limits
+	Source  *Source
+	Funcs   []*Func
+	Globals []*Global
+	Bare    bool // the file is a bare list of statements, the body of main
+	Limits  Limits
 
-	// Opaques are the opaque functions that the text declares. The layout holds those lines.
+	// Opaques are the opaque functions that the text declares.
 	Opaques []*Signature
+	// DeclaresItself says that the layout holds the lines that declare structures, globals and opaque functions.
+	DeclaresItself bool
 }
 
 // Limits says where the language that a program was written in allows less than the graph does. A program in the
@@ -25,6 +28,9 @@ type Limits struct {
 	IntWidth int
 	// UncheckedOuterExtents says that a caller need not keep to the first extent of an array parameter.
 	UncheckedOuterExtents bool
+	// Widens says that the language's writer picks types in which the arithmetic that a rewrite has moved or made
+	// cannot overflow, so that a rule need not count overflow as a fault.
+	Widens bool
 	// NoInlining, if not empty, says why a call cannot be replaced by statements that set the callee's variables.
 	NoInlining string
 }
@@ -58,11 +64,30 @@ type Signature struct {
 	// Opaque, if not empty, says why the function has no body that we can model. It may then read, write,
 	// not return, and touch whatever its arguments or any pointer reach.
 	Opaque string
+	// Library, with Opaque, says that it is the function of C's library that package libc knows by this name.
+	Library bool
+	// Indirect, with Opaque, says that a call runs the function that its first argument points to.
+	Indirect bool
+	// Identity, with Opaque, says that it stands for a piece of a program that has no model. Two such pieces do the
+	// same to the same arguments only if their identities are equal.
+	Identity string
+
+	Internal bool // only this file can name it
+	Variadic bool // a call may pass further arguments
+	// ResultUnset says that ending without `return e` gives no result instead of zero. A call that takes it faults.
+	ResultUnset bool
+	// Fixed, if not empty, says why no rule may rewrite the function.
+	Fixed string
+	// Caveats lists the places at which the graph is only one of the meanings that the source text may have.
+	Caveats []string
 	// Pure, with Opaque, computes a function of C's <math.h>, which has no effect and always returns.
 	Pure func(args []float64) float64
 
 	hidden []string // the builtins whose names the program's own functions have
 }
+
+// IndirectReason is the Opaque of a signature that is Indirect.
+const IndirectReason = "it calls through a pointer"
 
 // A Func is a control-flow graph. Reading one may fill its caches, so it belongs to one goroutine at a time.
 type Func struct {

@@ -10,7 +10,7 @@ import (
 // An inference finds the types that a text gives its variables. The parser runs it to type a function, and the
 // printer to learn which variables need a `var`.
 //
-// A variable has the type of its first assignment. Where that reads variables whose types are not yet known, it
+// A variable has the type of its first assignment, without bounds. Where that reads variables whose types are not yet known, it
 // waits for them. Where it can never give a type, as with `p := nil` or `x := x`, the next assignment decides. Where
 // variables wait for each other and only an integer literal hints at a type, as in `n := n + 1`, they are `int`.
 type inference struct {
@@ -63,7 +63,7 @@ func (in *inference) typeOf(e *Expr) (t *Type, sure bool) {
 	if t == nil && literal {
 		return IntType, !unknown
 	}
-	return t, t != nil
+	return t.Unbounded(), t != nil
 }
 
 // leaves looks at the operands that have e's own type. It returns that of the first to have one, integer literals
@@ -77,21 +77,16 @@ func (in *inference) leaves(e *Expr) (t *Type, literal, unknown bool) {
 		t = e.Type
 	case OpVar:
 		t = in.types[e.Var.ID]
-	case OpIndex:
-		t = in.types[e.Args[0].Var.ID]
-		if t != nil {
-			t = t.Element()
-		}
+	case OpIndex, OpMember, OpDeref:
+		t, _, _ = in.leaves(e.Args[0])
+		t = partType(e, t)
 	case OpAddr:
-		t = in.types[e.Args[0].Var.ID]
+		t, _, _ = in.leaves(e.Args[0])
 		if t != nil {
 			t = PointerTo(t)
 		}
-	case OpDeref:
-		t, _, _ = in.leaves(e.Args[0])
-		if t != nil && t.Elem != nil {
-			t = t.Elem
-		}
+	case OpFunc:
+		t = VoidPointer
 	case OpCall:
 		t = e.Callee.Result
 	case OpConvert, OpNew:
@@ -104,10 +99,38 @@ func (in *inference) leaves(e *Expr) (t *Type, literal, unknown bool) {
 	return t, false, t == nil
 }
 
+// partType returns the type of an element, a member or `*p`, given that of its base, which may be nil. Where e is
+// ill-typed, any type will do, since the checker then says what is wrong.
+func partType(e *Expr, base *Type) *Type {
+	switch {
+	case base == nil:
+		return nil
+	case e.Op == OpMember:
+		if base.Elem != nil {
+			base = base.Elem
+		}
+		if field := base.Field(e.Field.Name); field != nil {
+			return field.Type
+		}
+		return IntType
+	}
+	for range max(len(e.Args)-1, 1) {
+		if base.Elem != nil {
+			base = base.Elem
+		}
+	}
+	return base
+}
+
 func (in *inference) operands(e *Expr) (t *Type, literal, unknown bool) {
 	for i, arg := range e.Args {
 		t, l, u := in.leaves(arg)
-		if t == IntType && i == 1 && unknown && (e.Op == OpAdd || e.Op == OpSub) {
+		if t != nil && t.Kind == Pointer && e.Op == OpSub && i == 0 {
+			if other, _, _ := in.leaves(e.Args[1]); other != nil && other.Kind == Pointer {
+				return IntType, false, false
+			}
+		}
+		if t != nil && t.Kind == Int && i == 1 && unknown && (e.Op == OpAdd || e.Op == OpSub) {
 			return nil, true, true // the left side may yet be a pointer
 		}
 		if t != nil {
@@ -180,6 +203,11 @@ func (p *Program) InferTypes() error {
 			hidden = append(hidden, sig.Name)
 		}
 	}
+	for _, g := range p.Globals {
+		if caught := fault.Catch(func() { new(checker).initialValues(g) }); caught != nil {
+			return p.Source.Errorf(Pos(caught.Pos), "%s", caught.Cause)
+		}
+	}
 	for _, f := range p.Funcs {
 		f.hidden = hidden
 		if caught := fault.Catch(func() { typeFunc(f) }); caught != nil {
@@ -191,8 +219,8 @@ func (p *Program) InferTypes() error {
 
 func typeFunc(f *Func) {
 	in := inference{types: make([]*Type, len(f.Vars))}
-	for _, v := range f.Params {
-		in.types[v.ID] = v.Type
+	for _, v := range f.Vars {
+		in.types[v.ID] = v.Type // only parameters and globals have one yet
 	}
 	for _, n := range f.Nodes {
 		if n.Kind == Declare && in.types[n.Dst.Var.ID] == nil {

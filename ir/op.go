@@ -5,11 +5,13 @@ type Op uint8
 
 // The forms, each with what it keeps in Args.
 const (
-	OpConst Op = iota + 1 // a literal: Bits
-	OpVar                 // a variable, or a whole array as an argument: Var
-	OpIndex               // the array's OpVar, then every subscript
-	OpDeref               // the pointer
-	OpAddr                // the variable's OpVar
+	OpConst  Op = iota + 1 // a literal: Bits
+	OpVar                  // a variable, or a whole array as an argument: Var
+	OpIndex                // an array place or a pointer, then every subscript; see [Index]
+	OpMember               // the place of a structure: Field
+	OpDeref                // the pointer
+	OpAddr                 // the place. It faults outside the place's object, but a last subscript may be one past the end
+	OpFunc                 // the pointer to the function Callee
 	OpNeg
 	OpNot
 
@@ -22,7 +24,7 @@ const (
 	OpGt
 	OpGe
 	OpAdd // also pointer + int
-	OpSub // also pointer - int
+	OpSub // also pointer - int, and pointer - pointer, which counts elements of one object
 	OpMul
 	OpDiv
 	OpRem
@@ -32,7 +34,7 @@ const (
 	OpAbs
 	OpSqrt
 	OpFloorDiv
-	OpConvert // the operand; written with the name of Type
+	OpConvert // the operand; written with the name of Type, or for a pointer as `p as *T`
 
 	// Functions that C needs. A program's own function of the same name hides one.
 	OpBitAnd
@@ -48,6 +50,7 @@ const (
 	OpTan
 	OpFloor
 	OpCeil
+	OpWithin // a number and two literals: it is the number, and faults unless that lies between them
 
 	// These stand only as the whole Src of a statement.
 	OpCall  // the arguments: Callee
@@ -95,12 +98,14 @@ var operators = [...]struct {
 	precedence, arity       uint8
 	negated, mirrored, dual Op
 }{
-	OpVar:   {class: place},
-	OpIndex: {class: place},
-	OpDeref: {name: "*", class: prefix | place, precedence: precPrefix},
-	OpAddr:  {name: "&", class: prefix, precedence: precPrefix},
-	OpNeg:   {name: "-", class: prefix, precedence: precPrefix},
-	OpNot:   {name: "!", class: prefix | logical, precedence: precPrefix},
+	OpVar:    {class: place},
+	OpIndex:  {class: place},
+	OpMember: {class: place},
+	OpFunc:   {},
+	OpDeref:  {name: "*", class: prefix | place, precedence: precPrefix},
+	OpAddr:   {name: "&", class: prefix, precedence: precPrefix},
+	OpNeg:    {name: "-", class: prefix, precedence: precPrefix},
+	OpNot:    {name: "!", class: prefix | logical, precedence: precPrefix},
 
 	OpOr:  {name: "||", class: infix | logical, precedence: precOr, dual: OpAnd},
 	OpAnd: {name: "&&", class: infix | logical, precedence: precAnd, dual: OpOr},
@@ -135,6 +140,7 @@ var operators = [...]struct {
 	OpTan:      {name: "tan", class: builtin | floatsOnly | transcendental, arity: 1},
 	OpFloor:    {name: "floor", class: builtin | floatsOnly, arity: 1},
 	OpCeil:     {name: "ceil", class: builtin | floatsOnly, arity: 1},
+	OpWithin:   {name: "within", class: builtin, arity: 3},
 
 	OpCall:  {class: notValue},
 	OpNew:   {class: notValue},
@@ -190,11 +196,14 @@ func (op Op) IsBinary() bool { return op.in(infix) }
 // IsBuiltin reports whether op is written as a function.
 func (op Op) IsBuiltin() bool { return op.in(builtin) }
 
-// IsPlace reports whether op makes what can be assigned to: a variable, an array element or `*p`.
+// IsPlace reports whether op makes what can be assigned to: a variable, an element, a member or `*p`.
 func (op Op) IsPlace() bool { return op.in(place) }
 
 // IsValue reports whether op makes an ordinary expression, and not a call, a `new` or a declaration.
 func (op Op) IsValue() bool { return !op.in(notValue) }
+
+// computes reports whether op gives a number of the type of its operands.
+func (op Op) computes() bool { return op == OpNeg || op.in(arithmetic|builtin) && op != OpConvert }
 
 // IsLogical reports whether op is one of ! && ||.
 func (op Op) IsLogical() bool { return op.in(logical) }

@@ -12,6 +12,8 @@ func (e *Expr) precedence() int {
 		return e.Op.Precedence()
 	case e.Op == OpConst && e.Type.Kind == Float && !isFinite(e.Float()):
 		return OpDiv.Precedence()
+	case e.Op == OpConvert && e.Type.Kind == Pointer || e.Op == OpFunc:
+		return precProduct
 	}
 	return precOperand
 }
@@ -28,7 +30,15 @@ func (e *Expr) Append(b []byte) []byte {
 	case e.Op == OpConst:
 		return e.appendConst(b)
 	case e.Op == OpIndex:
-		return appendExtents(e.Args[0].Append(b), e.Args[1:])
+		return appendExtents(e.Args[0].appendWithin(b, precOperand), e.Args[1:])
+	case e.Op == OpMember:
+		base := e.Args[0]
+		if base.Op == OpDeref && base.Type != nil {
+			base = base.Args[0]
+		}
+		return append(base.appendWithin(b, precOperand), "."+e.Field.Name...)
+	case e.Op == OpFunc:
+		return append(b, "func "+e.Callee.Name...)
 	case e.Op == OpHole:
 		b = append(e.Args[0].appendWithin(b, precPrefix), " "+e.Var.Name+" "...)
 		return e.Args[1].appendWithin(b, precPrefix)
@@ -40,12 +50,16 @@ func (e *Expr) Append(b []byte) []byte {
 		return appendArgs(append(b, '-'), e.Args)
 	case e.Op.in(prefix):
 		return e.Args[0].appendWithin(append(b, e.Op.String()...), precPrefix)
+	case e.Op == OpConvert && e.Type.Kind == Pointer:
+		return append(e.Args[0].appendWithin(b, precPrefix), " as "+e.Type.String()...)
 	case e.Op == OpConvert:
 		return appendArgs(append(b, e.Type.String()...), e.Args)
 	case e.Op == OpCall:
 		return appendArgs(append(b, e.Callee.Name...), e.Args)
 	case e.Op == OpNew:
 		return append(appendExtents(append(b, "new "...), e.Args), e.Type.Elem.String()...)
+	case e.IsUnset():
+		return append(appendExtents(b, e.Args), e.Type.Element().String()+" unset"...)
 	case e.Op == OpShape:
 		return append(appendExtents(b, e.Args), e.Type.Element().String()...)
 	}

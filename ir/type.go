@@ -2,6 +2,7 @@ package ir
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -24,13 +25,22 @@ const (
 	F32
 	Pointer
 	Array
+	Struct
+	Void // only what a pointer leads to
 )
 
-// A Type is immutable. Each basic kind has one Type, so basic types compare with ==.
+// A Type is immutable once its program has loaded. Each basic type is one value, so those compare with ==.
 type Type struct {
-	Kind   Kind
-	Elem   *Type // of a Pointer or an Array; nil for the type of a bare nil
-	Extent *Expr // of an Array, as first declared; a Declare statement carries its own
+	Kind Kind
+	Elem *Type // of a Pointer or an Array; nil for the type of a bare nil
+	// Extent is that of an Array, as first declared; a Declare statement carries its own. Behind a pointer, it is
+	// evaluated at each use. It is nil if it is not known, and then the subscript is not checked against it.
+	Extent *Expr
+	Bits   uint8    // 32 for int32, 64 for int64, and else 0
+	Name   string   // of a Struct
+	Fields []*Field // of a Struct
+
+	size, align int64 // of a Struct; 0 until it is complete
 }
 
 var basicNames = [...]string{
@@ -50,14 +60,25 @@ var (
 	BoolType  = Basic(Bool)
 	IntType   = Basic(Int)
 	FloatType = Basic(Float)
+	Int32Type = &Type{Kind: Int, Bits: 32}
+	Int64Type = &Type{Kind: Int, Bits: 64}
 	NilType   = &Type{Kind: Pointer}
+	VoidType  = &Type{Kind: Void}
+	// VoidPointer leads to anything, functions included.
+	VoidPointer = PointerTo(VoidType)
 )
 
-// Basic returns the type of a kind other than Pointer and Array.
+// Basic returns the type of a kind from Bool to F32.
 func Basic(k Kind) *Type { return &basics[k] }
 
 // BasicNamed returns the basic type with that name, or nil.
 func BasicNamed(name string) *Type {
+	switch name {
+	case "int32":
+		return Int32Type
+	case "int64":
+		return Int64Type
+	}
 	for k := Bool; k <= F32; k++ {
 		if basicNames[k] == name {
 			return Basic(k)
@@ -67,7 +88,7 @@ func BasicNamed(name string) *Type {
 }
 
 // BasicNames returns the names of the basic types.
-func BasicNames() []string { return slices.Clone(basicNames[Bool:]) }
+func BasicNames() []string { return slices.Concat(basicNames[Bool:], []string{"int32", "int64"}) }
 
 // PointerTo returns *elem.
 func PointerTo(elem *Type) *Type { return &Type{Kind: Pointer, Elem: elem} }
@@ -75,7 +96,10 @@ func PointerTo(elem *Type) *Type { return &Type{Kind: Pointer, Elem: elem} }
 // ArrayOf returns [extent]elem.
 func ArrayOf(extent *Expr, elem *Type) *Type { return &Type{Kind: Array, Elem: elem, Extent: extent} }
 
-// IsInteger reports whether t is int or a wrapping type.
+// IsScalar reports whether t is a bool, a number or a pointer.
+func (t *Type) IsScalar() bool { return t.Kind <= Pointer }
+
+// IsInteger reports whether t is int, bounded or not, or a wrapping type.
 func (t *Type) IsInteger() bool { return Int <= t.Kind && t.Kind <= U64 }
 
 // Wraps reports whether t is one of i8 to u64.
@@ -90,7 +114,7 @@ func (t *Type) IsFloat() bool { return t.Kind == Float || t.Kind == F32 }
 // Width returns the number of bits of a wrapping type.
 func (t *Type) Width() int { return int(widths[t.Kind]) }
 
-var widths = [Array + 1]uint8{I8: 8, I16: 16, I32: 32, I64: 64, U8: 8, U16: 16, U32: 32, U64: 64}
+var widths = [Void + 1]uint8{I8: 8, I16: 16, I32: 32, I64: 64, U8: 8, U16: 16, U32: 32, U64: 64}
 
 // Wrap reduces v to the range of an integer type. A u64 keeps its bits.
 func (t *Type) Wrap(v int64) int64 {
@@ -121,15 +145,41 @@ func (t *Type) Extents() []*Expr {
 	return extents
 }
 
-// Same reports whether t and u are one type. Extents are values, checked at run time, and do not count.
+// Same reports whether a value of type t can stand where one of type u does. The bounds of an int and the extents
+// of an array are checked at run time, and do not count. Behind a pointer both do, since they decide where it leads.
 func (t *Type) Same(u *Type) bool {
-	for t != u {
-		if t == nil || u == nil || t.Kind != u.Kind {
+	if t == u || t == nil || u == nil {
+		return t == u
+	}
+	return t.Kind == Int && u.Kind == Int || t.sameStorage(u, false)
+}
+
+// sameStorage reports whether t and u differ at most in their extents; behind a pointer not even in those.
+func (t *Type) sameStorage(u *Type, pointedTo bool) bool {
+	for ; t != u; t, u = t.Elem, u.Elem {
+		if t == nil || u == nil || t.Kind != u.Kind || t.Bits != u.Bits || t.Name != u.Name ||
+			pointedTo && !sameExtent(t.Extent, u.Extent) {
 			return false
 		}
-		t, u = t.Elem, u.Elem
+		pointedTo = pointedTo || t.Kind == Pointer
 	}
 	return true
+}
+
+// sameExtent compares by the text, so that the types of two versions of a function can be the same.
+func sameExtent(x, y *Expr) bool {
+	return x.Equal(y) || x != nil && y != nil && x.String() == y.String()
+}
+
+// Identical is like [Type.Same], but the bounds of an int count, and so do the members of each structure that a
+// value holds. It suits types from two programs, in which one name may stand for two structures.
+func (t *Type) Identical(u *Type) bool {
+	if t == u || t == nil || u == nil {
+		return t == u
+	}
+	return t.sameStorage(u, false) && slices.EqualFunc(t.Element().Fields, u.Element().Fields, func(f, g *Field) bool {
+		return f.Name == g.Name && f.Type.sameStorage(g.Type, true) && f.Type.Identical(g.Type)
+	})
 }
 
 func (t *Type) String() string {
@@ -140,9 +190,19 @@ func (t *Type) String() string {
 			return "nil"
 		case t.Kind == Pointer:
 			b.WriteByte('*')
+		case t.Extent == nil:
+			b.WriteString("[]")
 		default:
 			b.WriteString("[" + t.Extent.String() + "]")
 		}
+	}
+	switch {
+	case t.Kind == Struct:
+		return b.String() + t.Name
+	case t.Kind == Void:
+		return b.String() + "void"
+	case t.IsBounded():
+		return b.String() + "int" + strconv.Itoa(int(t.Bits))
 	}
 	return b.String() + basicNames[t.Kind]
 }

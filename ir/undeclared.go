@@ -10,8 +10,10 @@ import (
 func (f *Func) MissingDeclarations(order iter.Seq[*Node]) []Stmt {
 	declared, assigned := make([]*Type, len(f.Vars)), make([]bool, len(f.Vars))
 	mentioned := make([]bool, len(f.Vars))
-	for _, v := range f.Params {
-		declared[v.ID] = v.Type
+	for id, v := range f.Vars {
+		if id < len(f.Params) || v.Global != nil {
+			declared[id] = v.Type
+		}
 	}
 	for _, n := range f.Nodes {
 		if n.Removed {
@@ -38,7 +40,7 @@ func (f *Func) MissingDeclarations(order iter.Seq[*Node]) []Stmt {
 		count = len(needed)
 		types := inferInOrder(order, declared, declare)
 		for id, v := range f.Vars {
-			if mentioned[id] && !v.Type.Same(types[id]) {
+			if mentioned[id] && !v.Type.Identical(types[id]) {
 				declare(v)
 			}
 		}
@@ -58,7 +60,7 @@ func inferInOrder(order iter.Seq[*Node], declared []*Type, declare func(*Var)) [
 	for n := range order {
 		if n.Dst != nil && n.Dst.Op == OpVar && in.types[n.Dst.Var.ID] == nil {
 			in.see(n.Stmt)
-			if v := n.Dst.Var; in.types[v.ID] != nil && !in.types[v.ID].Same(v.Type) {
+			if v := n.Dst.Var; in.types[v.ID] != nil && !in.types[v.ID].Identical(v.Type) {
 				declare(v)
 				in.types[v.ID] = v.Type
 			}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
-	"strings"
 
 	"transcheck/ir"
 )
@@ -17,7 +16,10 @@ func Format(p *ir.Program) []byte {
 	if p.Source != nil {
 		w.text = make([]byte, 0, len(p.Source.Text)*3/2)
 	}
-	w.opaques(p)
+	if !p.DeclaresItself {
+		w.text = appendData(w.text, p)
+		w.opaques(p)
+	}
 	bare := p.Bare && len(p.Funcs) == 1 && len(w.text) == 0
 	for _, f := range p.Funcs {
 		w.function(f, bare)
@@ -34,14 +36,21 @@ type writer struct {
 // opaques declares the opaque callees of a program that did not come from text.
 func (w *writer) opaques(p *ir.Program) {
 	seen := map[string]bool{}
-	for _, sig := range p.Opaques {
-		seen[sig.Name] = true
+	declare := func(e *ir.Expr) {
+		if e.Callee != nil && e.Callee.Opaque != "" && !seen[e.Callee.Name] {
+			seen[e.Callee.Name] = true
+			w.text = append(appendOpaque(w.text, e.Callee), '\n')
+		}
+	}
+	for _, g := range p.Globals {
+		for _, init := range g.Init {
+			init.Value.Walk(declare)
+		}
 	}
 	for _, f := range p.Funcs {
 		for _, n := range f.Nodes {
-			if n.Kind == ir.Call && !n.Removed && n.Src.Callee.Opaque != "" && !seen[n.Src.Callee.Name] {
-				seen[n.Src.Callee.Name] = true
-				w.text = append(appendOpaque(w.text, n.Src.Callee), '\n')
+			if !n.Removed {
+				n.Walk(declare)
 			}
 		}
 	}
@@ -55,8 +64,14 @@ func appendResult(b []byte, s *ir.Signature) []byte {
 }
 
 func appendOpaque(b []byte, s *ir.Signature) []byte {
-	reason := strings.NewReplacer(`"`, "'", "\n", " ").Replace(s.Opaque)
-	return append(appendResult(append(b, "func "+s.Name...), s), ` opaque "`+reason+`"`...)
+	b = appendResult(append(b, "func "+s.Name...), s)
+	switch {
+	case s.Library:
+		return append(b, " library"...)
+	case s.Indirect:
+		return append(b, " indirect"...)
+	}
+	return appendIf(append(b, " opaque "+ir.Quote(s.Opaque)...), s.Identity != "", " text "+ir.Quote(s.Identity))
 }
 
 func (w *writer) function(f *ir.Func, bare bool) {
@@ -116,14 +131,28 @@ func (w *writer) canTrail() bool {
 }
 
 func (w *writer) header(f *ir.Func) {
-	b := append(append(append(w.text, "func "...), f.Name...), '(')
+	b := append(appendIf(w.text, f.Internal, "static "), "func "+f.Name+"("...)
 	for i, v := range f.Params {
 		if i > 0 {
 			b = append(b, ", "...)
 		}
-		b = append(append(append(b, v.Name...), ": "...), v.Type.String()...)
+		b = append(appendIf(append(b, v.Name+": "...), v.Restrict, "restrict "), v.Type.String()...)
 	}
-	w.text = append(appendResult(append(b, ')'), f.Signature), " {\n"...)
+	b = appendResult(append(b, ')'), f.Signature)
+	b = appendIf(b, f.ResultUnset, " unset")
+	b = appendIf(b, f.Variadic, " variadic")
+	b = appendIf(b, f.Fixed != "", " fixed "+ir.Quote(f.Fixed))
+	for _, caveat := range f.Caveats {
+		b = append(b, " caveat "+ir.Quote(caveat)...)
+	}
+	w.text = append(b, " {\n"...)
+}
+
+func appendIf(b []byte, wanted bool, text string) []byte {
+	if wanted {
+		return append(b, text...)
+	}
+	return b
 }
 
 func (w *writer) indent(depth int32) {
@@ -178,19 +207,19 @@ func (l Line) String() string { return string(l.append(nil)) }
 func (l *Line) append(b []byte) []byte {
 	switch l.Kind {
 	case LineStmt:
-		return l.Node.Append(b)
+		return l.stmt().Append(b)
 	case LineIf:
-		return append(l.Node.Append(b), " {"...)
+		return append(l.stmt().Append(b), " {"...)
 	case LineElseIf:
-		return append(l.Node.Append(append(b, "} else "...)), " {"...)
+		return append(l.stmt().Append(append(b, "} else "...)), " {"...)
 	case LineElse:
 		return append(b, "} else {"...)
 	case LineWhile:
-		return append(l.Node.Src.Append(append(b, "while "...)), " {"...)
+		return append(l.stmt().Src.Append(append(b, "while "...)), " {"...)
 	case LineFor:
 		return l.appendFor(b)
 	case LineIfGoto:
-		return append(append(l.Node.Append(b), " goto "...), l.Text...)
+		return append(append(l.stmt().Append(b), " goto "...), l.Text...)
 	case LineEnd:
 		return append(b, '}')
 	case LineGoto:
@@ -205,12 +234,17 @@ func (l *Line) append(b []byte) []byte {
 	return append(b, l.Text...)
 }
 
+// stmt returns the statement of l as it is to be written.
+func (l *Line) stmt() ir.Stmt {
+	return ir.Stmt{Kind: l.Node.Kind, Dst: l.Node.Dst.ShowingBounds(), Src: l.Node.Src.ShowingBounds()}
+}
+
 func (l *Line) appendFor(b []byte) []byte {
 	test, way := l.Node.Succ[0].Src, " to "
 	if test.Op == ir.OpGe {
 		way = " downto "
 	}
-	b = test.Args[1].Append(append(l.Node.Append(append(b, "for "...)), way...))
+	b = test.Args[1].ShowingBounds().Append(append(l.stmt().Append(append(b, "for "...)), way...))
 	if size := forStride(l.Node.Dst, test, l.Step.Stmt); size != 1 {
 		b = strconv.AppendInt(append(b, " step "...), size, 10)
 	}

@@ -108,6 +108,6 @@ func TestOpaqueCalleesAreDeclared(t *testing.T) {
 	b := ir.NewBuilder(&ir.Signature{Name: "f"})
 	b.Comment("two\nlines")
 	b.Stmt(ir.Stmt{Kind: ir.Call, Src: &ir.Expr{Op: ir.OpCall, Callee: callee, Args: []*ir.Expr{ir.IntConst(1)}}})
-	want := "func puts opaque \"a 'library' function\"\n\nfunc f() {\n  # two\n  # lines\n  puts(1)\n}\n"
+	want := "func puts opaque \"a \\x22library\\x22\\nfunction\"\n\nfunc f() {\n  # two\n  # lines\n  puts(1)\n}\n"
 	same(t, want, roundTrip(t, &ir.Program{Funcs: []*ir.Func{b.Finish()}}))
 }

@@ -3,17 +3,20 @@ package text
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"transcheck/ir"
 	"transcheck/ir/internal/fault"
 	"transcheck/ir/internal/slab"
+	"transcheck/ir/libc"
 )
 
 // Parse reads a program and types it. Its error is an *ir.Error.
 func Parse(src *ir.Source) (*ir.Program, error) {
-	p := &programParser{Parser: NewParser(src), prog: &ir.Program{Source: src}, callees: map[string]*ir.Signature{}}
+	p := &programParser{Parser: NewParser(src), prog: &ir.Program{Source: src, DeclaresItself: true}, callees: map[string]*ir.Signature{}}
 	p.program = p
+	p.data = newData()
 	p.names.nameOf = func(v *ir.Var) string { return v.Name }
 	p.labels.nameOf = p.b.LabelName
 	// Most lines hold one node; the bound keeps a file of blank lines cheap.
@@ -21,6 +24,7 @@ func Parse(src *ir.Source) (*ir.Program, error) {
 	err := p.Try(func() {
 		p.file()
 		p.checkCallees()
+		p.checkData()
 	})
 	if err == nil {
 		err = p.prog.InferTypes()
@@ -39,6 +43,8 @@ type programParser struct {
 	callees map[string]*ir.Signature // Index is -1 until the function is defined
 	calls   []*ir.Expr
 	vars    slab.Slab[varAndRef]
+	data
+	inHeader bool // a name is a parameter's, and never a global's
 
 	// Of the current function.
 	names    nameTable[*ir.Var]
@@ -58,11 +64,18 @@ type varAndRef struct {
 }
 
 func (p *programParser) variable(name *Token) *ir.Var {
+	if p.inData {
+		return p.global(*name).Var
+	}
 	slot := p.names.slot(name.Text)
 	if *slot == nil {
 		both, f := p.vars.One(), p.b.Func()
 		both.Var = ir.Var{Name: name.Text, ID: int32(len(f.Vars)), Pos: name.Pos, Ref: &both.ref}
 		both.ref.Op, both.ref.Var = ir.OpVar, &both.Var
+		if g := p.globals[name.Text]; g != nil && !p.inHeader {
+			both.Global = g
+			both.SetType(g.Var.Type)
+		}
 		*slot, f.Vars = &both.Var, slab.Push(f.Vars, &both.Var)
 	}
 	return *slot
@@ -88,7 +101,7 @@ func (p *programParser) checkCallees() {
 			continue
 		}
 		name := call.Callee.Name
-		if ir.IsBuiltinName(name) {
+		if ir.IsBuiltinName(name) && call.Op == ir.OpCall {
 			makeBuiltin(call, name)
 			continue
 		}
@@ -107,7 +120,7 @@ func (p *programParser) checkCallees() {
 func (p *programParser) file() {
 	p.Next()
 	p.skipEnds()
-	p.prog.Bare = p.Tok.Kind != tokFunc
+	p.prog.Bare = p.Tok.Kind != tokFunc && !p.atData()
 	if p.prog.Bare {
 		p.begin(Token{Text: "main", Pos: 1, Line: 1})
 		p.b.Enter()
@@ -120,10 +133,14 @@ func (p *programParser) file() {
 		return
 	}
 	for p.Tok.Kind != TokEOF {
-		if p.Tok.Kind != tokFunc {
+		switch {
+		case p.Tok.Kind == tokFunc || p.Is("static") && p.Peek().Kind == tokFunc:
+			p.function()
+		case p.atData():
+			p.dataDeclaration()
+		default:
 			p.Fail(p.Tok.Pos, "expected `func`, found %s; in a file with functions, every statement is inside one", p.Tok)
 		}
-		p.function()
 	}
 	if len(p.prog.Funcs) == 0 {
 		p.Fail(1, "every function of the file is opaque")
@@ -175,17 +192,20 @@ func (p *programParser) finish() {
 
 func (p *programParser) function() {
 	above := len(p.notes)
+	internal := p.Take("static")
 	p.Next()
 	name := p.Name("the function's name")
-	if p.Tok.Kind == tokArrow || p.Is("opaque") {
+	if p.Tok.Kind == tokArrow || p.Is("opaque") || p.Is("library") || p.Is("indirect") {
 		p.opaque(name, above)
 		return
 	}
 	p.begin(name)
 	p.takeNotes(above)
 	sig := p.b.Func().Signature
+	sig.Internal = internal
 	p.parameters(sig)
 	p.result(sig)
+	p.attributes(sig)
 	if p.Tok.Kind == tokColon || p.Tok.Kind == TokName && sig.Result == nil {
 		p.Expected("`{`, or `->` and the result's type")
 	}
@@ -207,26 +227,61 @@ func (p *programParser) result(sig *ir.Signature) {
 	}
 }
 
+// attributes reads what may follow a function's result: `unset`, `variadic`, `fixed "why"` and `caveat "what"`.
+func (p *programParser) attributes(sig *ir.Signature) {
+	sig.ResultUnset = sig.Result != nil && p.Take("unset")
+	sig.Variadic = p.Take("variadic")
+	if p.Take("fixed") {
+		sig.Fixed = p.quoted("the reason why it is fixed")
+	}
+	for p.Take("caveat") {
+		sig.Caveats = append(sig.Caveats, p.quoted("the caveat"))
+	}
+}
+
+// quoted passes a text in double quotes, which must not be empty.
+func (p *programParser) quoted(what string) string {
+	if p.Tok.Kind != TokString || len(p.Tok.Text) == len(`""`) {
+		p.Expected(what + ", in double quotes")
+	}
+	text, err := strconv.Unquote(p.Tok.Text)
+	if err != nil { // a backslash that starts no escape stands for itself
+		text = strings.Trim(p.Tok.Text, `"`)
+	}
+	p.Next()
+	return text
+}
+
 // opaque reads the rest of `func f -> int opaque "why"`. The layout keeps the line as it keeps a comment.
 func (p *programParser) opaque(name Token, above int) {
 	sig := p.define(name)
 	p.result(sig)
-	if !p.Take("opaque") {
+	switch {
+	case p.Take("library"):
+		if libc.Lookup(name.Text) == nil {
+			p.Fail(name.Pos, "%s is not a known function of the C library; declare it as `opaque`", name)
+		}
+		sig.Library, sig.Opaque = true, libc.Reason
+	case p.Take("indirect"):
+		sig.Indirect, sig.Opaque = true, ir.IndirectReason
+	case p.Take("opaque"):
+		sig.Opaque = p.quoted("the reason why it is opaque")
+		if p.Take("text") {
+			sig.Identity = p.quoted("the text that it stands for")
+		}
+	default:
 		p.Fail(name.End, "expected `(` and the parameters of %s", name)
 	}
-	if p.Tok.Kind != TokString || len(p.Tok.Text) == len(`""`) {
-		p.Expected("the reason why it is opaque, in double quotes")
-	}
-	sig.Opaque = strings.Trim(p.Tok.Text, `"`)
 	p.prog.Opaques = append(p.prog.Opaques, sig)
 	p.notes = slices.Insert(p.notes, above, note{text: string(appendOpaque(nil, sig))})
-	p.Next()
 	p.skipEnds()
 }
 
 func (p *programParser) parameters(sig *ir.Signature) {
 	opened := p.Tok.Pos
 	p.Need("(")
+	p.inHeader = true
+	defer func() { p.inHeader = false }()
 	for p.Tok.Kind != tokRParen {
 		name := p.Name("a parameter")
 		v := p.variable(&name)
@@ -236,6 +291,7 @@ func (p *programParser) parameters(sig *ir.Signature) {
 		if !p.take(tokColon) {
 			p.Expected("`:` and a type, as in `n: int`")
 		}
+		v.Restrict = p.Is("restrict") && p.Peek().Op == ir.OpMul && p.Take("restrict")
 		v.SetType(p.Type())
 		sig.Params = append(sig.Params, v)
 		if !p.take(tokComma) {

@@ -23,6 +23,9 @@ func (p *Parser) ExprFrom(least int) *ir.Expr {
 			precedence = op.Precedence()
 		} else if hole = p.hole(); hole != nil {
 			op = ir.OpHole
+		} else if p.Is("as") && least <= ir.OpMul.Precedence() && p.Peek().Op == ir.OpMul {
+			left = p.pointerConversion(left)
+			continue
 		} else {
 			return left
 		}
@@ -36,6 +39,16 @@ func (p *Parser) ExprFrom(least int) *ir.Expr {
 		left = p.apply(op, pos, left, right)
 		left.Var = hole
 	}
+}
+
+// pointerConversion reads the rest of `p as *T`, which binds as * does.
+func (p *Parser) pointerConversion(pointer *ir.Expr) *ir.Expr {
+	e := p.apply(ir.OpConvert, p.Tok.Pos, pointer)
+	height := p.height
+	p.Next()
+	e.Type = p.scalarType()
+	p.height = height
+	return e
 }
 
 func (p *Parser) hole() *ir.Var {
@@ -93,7 +106,21 @@ func (p *Parser) unary() *ir.Expr {
 		e := p.Expr()
 		p.close(tokRParen, pos)
 		p.Leave()
-		return e
+		if p.program == nil && p.Tok.Pos != p.End { // in a formula, what follows is not the expression's
+			return e
+		}
+		return p.selectors(e, pos)
+	case TokString:
+		if p.program != nil {
+			return p.selectors(p.program.stringLiteral().Ref, pos)
+		}
+	case tokFunc:
+		if p.program != nil && p.Peek().Kind == TokName {
+			p.Next()
+			e := p.apply(ir.OpFunc, pos)
+			p.program.link(e, p.Name("a function").Text)
+			return e
+		}
 	case tokNew:
 		p.Fail(pos, "`new` stands only as the whole right side of an assignment to a variable")
 	}
@@ -118,8 +145,8 @@ func (p *Parser) prefixed() *ir.Expr {
 	p.Enter()
 	operand := p.unary()
 	p.Leave()
-	if op == ir.OpAddr && operand.Op != ir.OpVar {
-		p.Fail(pos, "`&` takes the address of a variable only; no pointer points into an array")
+	if op == ir.OpAddr && !operand.Op.IsPlace() {
+		p.Fail(pos, "`&` takes the address of a variable, an element or a member")
 	}
 	return p.apply(op, pos, operand)
 }
@@ -149,21 +176,38 @@ func (p *Parser) number(pos ir.Pos, sign string) *ir.Expr {
 	return p.literal(pos, ir.FloatType, ir.FloatConst(v).Bits)
 }
 
-// named reads a variable, an array element or a call.
+// named reads a variable, an element, a member or a call.
 func (p *Parser) named() *ir.Expr {
 	name := p.Tok
 	p.Next()
 	if p.Tok.Kind == tokLParen {
 		return p.call(name)
 	}
-	ref := p.resolve(&name).Ref
-	if p.Tok.Kind != tokLBracket {
-		return ref
+	return p.selectors(p.resolve(&name).Ref, name.Pos)
+}
+
+// selectors reads the subscripts and members that follow an operand, which started at pos.
+func (p *Parser) selectors(e *ir.Expr, pos ir.Pos) *ir.Expr {
+	for {
+		switch {
+		case p.Tok.Kind == tokLBracket:
+			base := len(p.stack)
+			p.stack = append(p.stack, e)
+			p.subscripts()
+			e = p.applyStack(ir.OpIndex, pos, base)
+		case p.Tok.Kind == tokSign && p.atMember():
+			p.Next()
+			e = p.apply(ir.OpMember, pos, e)
+			e.Field = &ir.Field{Name: p.Name("a member").Text}
+		default:
+			return e
+		}
 	}
-	base := len(p.stack)
-	p.stack = append(p.stack, ref)
-	p.subscripts()
-	return p.applyStack(ir.OpIndex, name.Pos, base)
+}
+
+// atMember reports whether the current token is a `.` that touches an operand and a name.
+func (p *Parser) atMember() bool {
+	return p.Is(".") && p.Tok.Pos == p.End && wordBytes[p.byteAt(p.at)]
 }
 
 func (p *Parser) resolve(name *Token) *ir.Var {
@@ -227,50 +271,4 @@ func isCoreBuiltin(name string) bool {
 		return true
 	}
 	return false
-}
-
-// Type reads a type.
-func (p *Parser) Type() *ir.Type { return p.shape().Type }
-
-// shape reads a type, and returns it as an OpShape with its extents.
-func (p *Parser) shape() *ir.Expr {
-	base, pos := len(p.stack), p.Tok.Pos
-	p.height = 0
-	p.subscripts()
-	e := p.applyStack(ir.OpShape, pos, base)
-	e.Type = p.scalarType()
-	for i := len(e.Args) - 1; i >= 0; i-- {
-		e.Type = ir.ArrayOf(e.Args[i], e.Type)
-	}
-	return e
-}
-
-func (p *Parser) scalarType() *ir.Type {
-	if p.Tok.Op == ir.OpMul {
-		p.Enter()
-		defer p.Leave()
-		p.Next()
-		if p.Tok.Kind == tokLBracket {
-			p.Fail(p.Tok.Pos, "no pointer points to an array; `new [n]T` gives a `*T`")
-		}
-		return ir.PointerTo(p.scalarType())
-	}
-	name := p.Name("a type")
-	t := ir.BasicNamed(name.Text)
-	if t == nil {
-		hint := ir.DidYouMean(name.Text, ir.BasicNames())
-		switch name.Text {
-		case "double", "real", "f64", "float64":
-			hint = "; did you mean `float`?"
-		case "long", "integer":
-			hint = "; did you mean `int`?"
-		case "boolean":
-			hint = "; did you mean `bool`?"
-		}
-		p.Fail(name.Pos, "unknown type %s%s", name, hint)
-	}
-	if p.Tok.Kind == tokLBracket {
-		p.Fail(p.Tok.Pos, "the extents come before the type, as in `[n]%s`", t)
-	}
-	return t
 }

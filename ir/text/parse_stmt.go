@@ -55,6 +55,9 @@ func (p *Parser) declaration() ir.Stmt {
 		s.Src = p.variable()
 	} else {
 		s.Src = p.shape()
+		if p.Take("unset") {
+			s.Src.Bits = 1
+		}
 	}
 	if p.program != nil && (p.Tok.Kind == tokAssign || p.Tok.Kind == tokEquals) {
 		p.Fail(p.Tok.Pos, "`var` takes no value; assign to `%s` in a statement of its own", s.Dst)
@@ -65,7 +68,7 @@ func (p *Parser) declaration() ir.Stmt {
 // assignment reads an assignment, a call or a `new`.
 func (p *Parser) assignment() ir.Stmt {
 	pos := p.Tok.Pos
-	if p.Tok.Kind != TokName && p.Tok.Op != ir.OpMul {
+	if p.Tok.Kind != TokName && p.Tok.Op != ir.OpMul && p.Tok.Kind != tokLParen {
 		p.Expected("a statement")
 	}
 	dst := p.unary()
