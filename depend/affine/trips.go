@@ -27,9 +27,10 @@ type Trips struct {
 
 	v    *Values
 	loop *loopnest.Loop
+	// stay is the condition under which the first way out is not taken.
 	stay Condition
-	// begun is what is known, besides the counter's sign, in an iteration that has begun. If implied is set, that
-	// follows from having passed the test in it.
+	// begun is what follows, in any iteration, from the fact that all earlier ones stayed in the loop.
+	// If implied is set, it also follows from stay in that iteration.
 	begun   Condition
 	implied bool
 }
@@ -112,18 +113,18 @@ func (t *Trips) StepOf(x *ir.Var) int64 {
 // IsAffineIn reports whether the loop is regular, and its bounds depend on nothing that varies in the loop around
 // it but that loop's induction variables.
 func (t *Trips) IsAffineIn(outer *loopnest.Loop) bool {
-	var follows func(Form) bool
-	follows = func(f Form) bool {
+	var isAffine func(Form) bool
+	isAffine = func(f Form) bool {
 		return !slices.ContainsFunc(f.Terms, func(term Term) bool {
 			t.v.resolve(term.Atom)
 			if term.Atom.Level < outer.Depth || term.Atom.step != 0 {
 				return false
 			}
-			return term.Atom.Kind != Derived || slices.ContainsFunc(term.Atom.operands, func(g Form) bool { return !follows(g) })
+			return term.Atom.Kind != Derived || slices.ContainsFunc(term.Atom.operands, func(g Form) bool { return !isAffine(g) })
 		})
 	}
-	affine := t.Regular && follows(t.atStart(t.Value))
-	t.stay.eachForm(func(f Form) { affine = affine && follows(t.atStart(f)) })
+	affine := t.Regular && isAffine(t.atStart(t.Value))
+	t.stay.eachForm(func(f Form) { affine = affine && isAffine(t.atStart(f)) })
 	return affine
 }
 
@@ -142,10 +143,10 @@ func (t *Trips) slope(f Form) (int64, bool) {
 	return sum.Const, sum.Valid() && f.Valid()
 }
 
-// describeBegun says when all earlier iterations stayed in the loop.
+// describeBegun sets begun, implied and Finite.
 func (t *Trips) describeBegun() {
 	counter := t.Count
-	if f, ok := t.unequal(); ok { // it ends at f = 0, unless it starts beyond that
+	if f, ok := t.notEqualTest(); ok { // it ends at f = 0, unless it starts beyond that
 		t.begun = either(nonNeg(f), nonNeg(f.Plus(1, counter).Times(-1).PlusConst(-1)))
 		return
 	}
@@ -168,21 +169,21 @@ func (t *Trips) describeBegun() {
 	t.begun = either(zero(counter), earlier)
 }
 
-// unequal recognises the test f != 0, for an f that each iteration lowers by one.
-func (t *Trips) unequal() (Form, bool) {
-	if c := t.stay; len(c.Zero)+len(c.NonNeg) == 0 && len(c.Choices) == 1 && len(c.Choices[0]) == 2 {
-		a, b := c.Choices[0][0], c.Choices[0][1]
-		for _, side := range []Condition{a, b} {
-			if len(side.NonNeg) != 1 || len(side.Zero)+len(side.Choices) > 0 {
-				return Form{}, false
-			}
-		}
-		f := a.NonNeg[0].PlusConst(1)
-		if slope, _ := t.slope(f); (slope == 1 || slope == -1) && f.Plus(1, b.NonNeg[0]).Equal(constant(-1)) {
-			return f.Times(-slope), true
+// notEqualTest recognises the test f != 0, for an f that each iteration lowers by one.
+func (t *Trips) notEqualTest() (Form, bool) {
+	c := t.stay // it has the form f - 1 >= 0 or -f - 1 >= 0
+	if len(c.Zero)+len(c.NonNeg) > 0 || len(c.Choices) != 1 || len(c.Choices[0]) != 2 {
+		return Form{}, false
+	}
+	sides := c.Choices[0]
+	for _, side := range sides {
+		if len(side.NonNeg) != 1 || len(side.Zero)+len(side.Choices) > 0 {
+			return Form{}, false
 		}
 	}
-	return Form{}, false
+	f := sides[0].NonNeg[0].PlusConst(1)
+	slope, _ := t.slope(f)
+	return f.Times(-slope), (slope == 1 || slope == -1) && f.Plus(1, sides[1].NonNeg[0]).Equal(constant(-1))
 }
 
 // atStart returns f as it is in the first iteration. f has a slope.
@@ -202,9 +203,9 @@ func (t *Trips) atExit(f Form) Form {
 	if !isLinear || !t.Finite || len(t.stay.NonNeg) != 1 {
 		return invalid
 	}
-	room := t.stay.NonNeg[0]
-	shrinks, _ := t.slope(room)
-	count := t.v.quotient(t.Test.Src, ir.OpFloorDiv, t.atStart(room), -shrinks).PlusConst(1)
+	slack := t.stay.NonNeg[0] // each iteration lowers it, and the loop ends when it is negative
+	slackSlope, _ := t.slope(slack)
+	count := t.v.quotient(t.Test.Src, ir.OpFloorDiv, t.atStart(slack), -slackSlope).PlusConst(1)
 	return t.atStart(f).Plus(slope, t.v.greater(t.Test.Src, count, Form{}))
 }
 
@@ -213,15 +214,15 @@ func (t *Trips) Stride(f Form) (int64, bool) {
 	own := f
 	for _, term := range f.Terms {
 		t.v.resolve(term.Atom)
-		if term.Atom.Level > t.loop.Depth && (term.Atom.step != 0 || t.leavesAlone(term.Atom)) {
+		if term.Atom.Level > t.loop.Depth && (term.Atom.step != 0 || t.variesOnlyInside(term.Atom)) {
 			own = own.Plus(-term.Coef, term.Atom.Form())
 		}
 	}
 	return t.slope(own)
 }
 
-// leavesAlone reports whether s is a function of inner indices and of what the loop does not change.
-func (t *Trips) leavesAlone(s *Symbol) bool {
+// variesOnlyInside reports whether s is a function of inner indices and of what the loop does not change.
+func (t *Trips) variesOnlyInside(s *Symbol) bool {
 	varies := func(term Term) bool {
 		t.v.resolve(term.Atom)
 		return term.Atom.Level == t.loop.Depth || term.Atom.Level > t.loop.Depth && term.Atom.step == 0
@@ -234,8 +235,8 @@ func (t *Trips) leavesAlone(s *Symbol) bool {
 func (t *Trips) Most() (int64, bool) {
 	const limit = 1 << 30
 	suffices := func(most int) bool {
-		room := constant(int64(most) - 1).Minus(t.Count)
-		return !slices.ContainsFunc(t.loop.Latches, func(n *ir.Node) bool { return !t.v.proves(t.v.paths.of(n), room) })
+		slack := constant(int64(most) - 1).Minus(t.Count)
+		return !slices.ContainsFunc(t.loop.Latches, func(n *ir.Node) bool { return !t.v.proves(t.v.paths.of(n), slack) })
 	}
 	if !suffices(limit) {
 		return 0, false
