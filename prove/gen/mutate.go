@@ -122,7 +122,7 @@ func (w *writer) alter(at int) {
 		lines = w.lines
 	}
 	for i := range lines {
-		for _, s := range []*ir.Stmt{&lines[i].stmt, &lines[i].init, &lines[i].step} {
+		for _, s := range []*ir.Stmt{&lines[i].stmt, &lines[i].init, &lines[i].prelude, &lines[i].step} {
 			if s.Kind != ir.Declare {
 				*s = substitute(*s, old.Equal, made)
 			}

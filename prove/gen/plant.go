@@ -241,6 +241,9 @@ func (w *writer) countedClues() bool {
 	p.sensible = w.chance(80)
 	for _, step := range patterns {
 		if header, ok := p.countedBy(step, patterns); ok {
+			if depth == 0 && w.chance(25) { // `counted` allows this, and a rule that rewrites the start may forget it
+				header.prelude = w.statement()
+			}
 			w.lines, w.indices, depth = append(w.lines, header), append(w.indices, header.init.Dst.Var), depth+1
 		}
 	}

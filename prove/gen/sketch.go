@@ -27,6 +27,7 @@ type line struct {
 	kind       lineKind
 	stmt       ir.Stmt // the statement or the condition
 	init, step ir.Stmt // of a counted loop
+	prelude    ir.Stmt // unless it is a skip, it stands between a counted loop's init and its test
 	word       string  // a label, or the text of a jump
 }
 
@@ -73,7 +74,7 @@ func (s *Sketch) text() []byte {
 	used, local, callees := map[*ir.Var]bool{}, map[*ir.Var]bool{}, []string{}
 	var result *ir.Type
 	for _, l := range s.lines {
-		for _, stmt := range []ir.Stmt{l.stmt, l.init, l.step} {
+		for _, stmt := range []ir.Stmt{l.stmt, l.init, l.prelude, l.step} {
 			stmt.Walk(func(e *ir.Expr) { used[e.Var] = true })
 		}
 		switch stmt := l.stmt; {
@@ -125,9 +126,14 @@ func (s *Sketch) appendBody(b []byte, params []*ir.Var) []byte {
 		case openCounted:
 			if header := l.forHeader(); header != "" {
 				b = append(b, header...)
-			} else {
-				b, step = fmt.Appendf(b, "%s\nwhile %s {", l.init, l.stmt.Src), l.step.String()+"\n"
+				break
 			}
+			b = fmt.Appendln(b, l.init)
+			if l.prelude.Kind != ir.Skip {
+				b = fmt.Appendln(b, l.prelude)
+			}
+			b = fmt.Appendf(b, "while %s {", l.stmt.Src)
+			step = l.step.String() + "\n"
 		case orElse:
 			b = append(b, "} else {"...)
 		case end:
@@ -164,7 +170,7 @@ func withArguments(s ir.Stmt, params []*ir.Var) ir.Stmt {
 func (l line) forHeader() string {
 	i, test, next := l.init.Dst, l.stmt.Src, l.step.Src
 	up, down := test.Op == ir.OpLe && next.Op == ir.OpAdd, test.Op == ir.OpGe && next.Op == ir.OpSub
-	if !up && !down || i.Op != ir.OpVar || l.step.Dst != i || test.Args[0] != i || next.Args[0] != i {
+	if l.prelude.Kind != ir.Skip || !up && !down || i.Op != ir.OpVar || l.step.Dst != i || test.Args[0] != i || next.Args[0] != i {
 		return ""
 	}
 	by, word := next.Args[1], " to "
