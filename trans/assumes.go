@@ -213,7 +213,7 @@ func (p *plan) isIdentity(act plannedAction) bool {
 	if act.Kind != syntax.ReplaceIn || p.memory.temporal || len(p.actions) > 1 {
 		return false
 	}
-	isPlace := func(e *ir.Expr) bool { return e.Op == ir.OpIndex || e.Op == ir.OpDeref }
+	isPlace := func(e *ir.Expr) bool { return e.Op != ir.OpVar && e.Op.IsPlace() }
 	return len(act.OldExpr.Args) > 0 && !act.OldExpr.Any(isPlace) && slotsIn(act.NewExpr)&^slotsIn(act.OldExpr) == 0
 }
 

@@ -32,7 +32,8 @@ func (q question) unfoldsWithin(callee *ir.Signature, most int64) bool {
 			continue
 		}
 		for n := range q.loaded.Funcs[todo[0].Index].All() {
-			if q.checker.Spend(1); isStatement(n) {
+			q.checker.Spend(1)
+			if isStatement(n) {
 				most--
 			}
 			if most < 0 {
@@ -63,11 +64,11 @@ func (pl *planner) checkCall(act *plannedAction) error {
 		return fmt.Errorf("it calls %s, not its own function", callee.Name)
 	}
 	// These belong to one call: they are passed by reference, or end when it returns.
-	isOwned := func(e *ir.Expr) bool { return e.Op == ir.OpAddr || e.Op == ir.OpVar && e.Type.Kind == ir.Array }
+	isLocalMemory := func(e *ir.Expr) bool { return e.Op == ir.OpAddr || e.Op == ir.OpVar && e.Type.Kind == ir.Array }
 	pl.checker.Watch(topicAnything)
 	pl.checker.Spend(len(body.Nodes))
-	if slices.ContainsFunc(body.Params, func(v *ir.Var) bool { return isOwned(v.Ref) }) ||
-		slices.ContainsFunc(body.Nodes, func(n *ir.Node) bool { return !n.Removed && n.Any(isOwned) }) {
+	if slices.ContainsFunc(body.Params, func(v *ir.Var) bool { return isLocalMemory(v.Ref) }) ||
+		slices.ContainsFunc(body.Nodes, func(n *ir.Node) bool { return !n.Removed && n.Any(isLocalMemory) }) {
 		return fmt.Errorf("%s has an array or takes an address", callee.Name)
 	}
 	return nil
@@ -106,7 +107,8 @@ func (c *committer) restart(call *ir.Node) {
 	c.setStmt(call, ir.Stmt{})
 	c.setSucc(call, 0, c.fn.Entry.Succ[0])
 	c.reshaped([]*ir.Node{call})
-	if stmts = append(stmts, last...); len(stmts) > 0 {
+	stmts = append(stmts, last...)
+	if len(stmts) > 0 {
 		c.splice([]edge{{call, 0}}, stmts, call, call)
 	}
 }

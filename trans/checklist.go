@@ -25,7 +25,8 @@ type clause struct {
 }
 
 func (l *checklist) add(c *compiler, r clause, f *ctl.Formula) {
-	if l.alone = append(l.alone, f); len(l.upTo) > 0 {
+	l.alone = append(l.alone, f)
+	if len(l.upTo) > 0 {
 		f = c.logic.Make(ctl.And, l.upTo[len(l.upTo)-1], f)
 	}
 	if r.action != nil {
@@ -101,7 +102,8 @@ func (l *checklist) firstFailure(checker *ctl.Checker, withChoices bool, n *ir.N
 		if checker.Example(l.alone[i], n.ID, env) {
 			continue
 		}
-		if copy(try, start); i == 0 || !checker.Example(f, n.ID, try) {
+		copy(try, start)
+		if i == 0 || !checker.Example(f, n.ID, try) {
 			return i
 		}
 		copy(env, try)

@@ -21,7 +21,7 @@ type committer struct {
 // A batch lets plans that were made on one graph be carried out one after another, as `all` needs.
 type batch struct {
 	firsts map[*ir.Node]*ir.Node // the first of the nodes that were put before a node
-	ends   map[edge]edge         // the last stretch of an edge that nodes were put on
+	ends   map[edge]edge         // for an edge that was split, the edge that now leads to its old target
 }
 
 func (b *batch) first(n *ir.Node) *ir.Node {
@@ -60,8 +60,9 @@ func (c *committer) conflicts() bool {
 	})
 }
 
-// keptIndex says which statement of a replacement the node itself holds; new nodes hold the rest. It keeps what
-// has its edges or its comments, and what makes it part of a `for`.
+// keptIndex says which statement of a replacement the old node will hold; new nodes hold the rest. It prefers a
+// return or a condition, which need the node's edges; then its own statement, which its comments are about; and in
+// the header of a `for` the last, so that the loop is still printed as one.
 func keptIndex(act plannedAction) int {
 	last := len(act.stmts) - 1
 	if at := slices.IndexFunc(act.stmts, func(s ir.Stmt) bool { return s.Kind == ir.Return }); at >= 0 {
@@ -85,11 +86,11 @@ func (c *committer) commit() {
 	if c.plan.nest != nil {
 		c.commitNested(c.plan.nest)
 	}
-	var wires wiring
+	var sets edgeSets
 	for _, act := range c.plan.actions {
-		c.commitStatement(act, &wires)
+		c.commitStatement(act, &sets)
 	}
-	c.stopIf(c.rewire(wires))
+	c.stopIf(c.rewire(sets))
 	for _, act := range c.plan.actions {
 		c.stopIf(c.commitInsertion(act))
 	}
@@ -122,12 +123,12 @@ func (c *committer) stopIf(err error) {
 	c.checker.Stop(c.plan.Source.Errorf(c.plan.first.Pos, "%s", cause))
 }
 
-func (c *committer) commitStatement(act plannedAction, wires *wiring) {
+func (c *committer) commitStatement(act plannedAction, sets *edgeSets) {
 	switch n := act.node; act.Kind {
 	case syntax.Replace:
 		s := act.stmts[keptIndex(act)]
 		if (s.Kind == ir.Cond) != (n.Kind == ir.Cond) || s.Kind == ir.Return {
-			w := wires.of(n)
+			w := sets.of(n)
 			if s.Kind == ir.Return {
 				w.arcs = []arc{{ir.Seq, c.fn.Exit}}
 			}
@@ -144,12 +145,12 @@ func (c *committer) commitStatement(act plannedAction, wires *wiring) {
 			c.setStmt(n, s)
 		}
 	case syntax.AddEdge:
-		w := wires.of(n)
+		w := sets.of(n)
 		if added := (arc{act.Edge, c.batch.first(act.to)}); !slices.Contains(w.arcs, added) {
 			w.arcs = append(w.arcs, added)
 		}
 	case syntax.RemoveEdge:
-		w := wires.of(n)
+		w := sets.of(n)
 		w.arcs = slices.DeleteFunc(w.arcs, func(a arc) bool {
 			return a.kind == act.Edge && (a.to == act.to || a.to == c.batch.first(act.to))
 		})
@@ -157,11 +158,14 @@ func (c *committer) commitStatement(act plannedAction, wires *wiring) {
 }
 
 func (c *committer) commitInsertion(act plannedAction) error {
-	n, before, after := act.node, []ir.Stmt(nil), act.stmts
+	n := act.node
+	before := []ir.Stmt(nil)
+	after := act.stmts
 	switch act.Kind {
 	case syntax.Replace:
 		kept := keptIndex(act)
-		if before, after = act.stmts[:kept], act.stmts[kept+1:]; n.Kind == ir.Return {
+		before, after = act.stmts[:kept], act.stmts[kept+1:]
+		if n.Kind == ir.Return {
 			after = nil
 		}
 	case syntax.SplitEdge, syntax.BeforeLoop:
@@ -170,8 +174,8 @@ func (c *committer) commitInsertion(act plannedAction) error {
 	}
 	for i, s := range slices.Concat(before, after) {
 		next := cmp.Or(act.to, n)
-		mayFork := act.Kind != syntax.Replace && i == len(after)-1 && next.Kind == ir.Cond
-		if s.Kind == ir.Cond && !mayFork || s.Kind == ir.Return {
+		mayBranch := act.Kind != syntax.Replace && i == len(after)-1 && next.Kind == ir.Cond
+		if s.Kind == ir.Cond && !mayBranch || s.Kind == ir.Return {
 			return fmt.Errorf("`%s` cannot be followed by another statement", s)
 		}
 	}
@@ -203,10 +207,11 @@ func (c *committer) commitInsertion(act plannedAction) error {
 	return nil
 }
 
-// wiring holds the outgoing edges of the nodes whose edges a plan changes, while they may be too many or too few.
-type wiring []*wires
+// edgeSets holds the outgoing edges of the nodes whose edges a plan changes, while they may be too many or too few.
+type edgeSets []*edgeSet
 
-type wires struct {
+// An edgeSet is the outgoing edges of one node.
+type edgeSet struct {
 	node *ir.Node
 	arcs []arc
 }
@@ -216,11 +221,11 @@ type arc struct {
 	to   *ir.Node
 }
 
-func (all *wiring) of(n *ir.Node) *wires {
-	if at := slices.IndexFunc(*all, func(w *wires) bool { return w.node == n }); at >= 0 {
+func (all *edgeSets) of(n *ir.Node) *edgeSet {
+	if at := slices.IndexFunc(*all, func(w *edgeSet) bool { return w.node == n }); at >= 0 {
 		return (*all)[at]
 	}
-	w := &wires{node: n}
+	w := &edgeSet{node: n}
 	for slot, to := range n.Succs() {
 		w.arcs = append(w.arcs, arc{n.EdgeKind(slot), to})
 	}
@@ -229,7 +234,7 @@ func (all *wiring) of(n *ir.Node) *wires {
 }
 
 // targets returns the edges as Node.Succ holds them. A plain statement's sole edge becomes its seq edge.
-func (w *wires) targets(isCond bool) (succ [2]*ir.Node, err error) {
+func (w *edgeSet) targets(isCond bool) (succ [2]*ir.Node, err error) {
 	for _, a := range w.arcs {
 		slot := 0
 		if isCond {
@@ -243,7 +248,7 @@ func (w *wires) targets(isCond bool) (succ [2]*ir.Node, err error) {
 	return succ, nil
 }
 
-func (c *committer) rewire(all wiring) error {
+func (c *committer) rewire(all edgeSets) error {
 	var changed []*ir.Node
 	for _, w := range all {
 		n := w.node

@@ -132,7 +132,8 @@ func (ed *editor) placeOn(e edge) *ir.Node {
 	}
 	isEarlier := func(from *ir.Node) bool { return ed.fn.Compare(from.ID, e.from.ID) < 0 }
 	for next := ed.fn.After(last); next != target && next != ed.fn.Exit; next = ed.fn.After(next) {
-		if ed.checker.Spend(1); len(edgesInto(ed.fn, next, isEarlier)) > 0 {
+		ed.checker.Spend(1)
+		if len(edgesInto(ed.fn, next, isEarlier)) > 0 {
 			break
 		}
 		last = next
@@ -140,7 +141,8 @@ func (ed *editor) placeOn(e edge) *ir.Node {
 	return last
 }
 
-// beforeLoop puts statements on every way into a loop: if they can pass its `for`'s first assignment, before that.
+// beforeLoop puts statements on every way into a loop. Where they can go above the assignment that starts its index,
+// they do, so that a `for` stays one.
 func (ed *editor) beforeLoop(head *ir.Node, stmts []ir.Stmt) {
 	entries := edgesInto(ed.fn, head, func(from *ir.Node) bool { return !ed.loops.inside(head, from) && ed.checker.Reached(from.ID) })
 	if len(entries) == 0 {
@@ -197,7 +199,8 @@ func (ed *editor) remove(n *ir.Node) error {
 	}
 	ed.setSucc(n, 0, nil)
 	ed.setSucc(n, 1, nil)
-	if ed.fn.Remove(n, to); isStraight {
+	ed.fn.Remove(n, to)
+	if isStraight {
 		ed.loops.nodeRemoved(n, to)
 	} else {
 		ed.reshaped(changed)

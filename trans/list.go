@@ -22,7 +22,7 @@ func (s *search) list() {
 }
 
 func (s *search) listAt(ids []int32, first bool) {
-	var here []found
+	var here []pendingMatch
 	for _, id := range ids {
 		if s.options.CountOnly {
 			s.examine(s.fn.Nodes[id], first, func(*ruleCase, ctl.Job) { s.count++ })
@@ -35,8 +35,8 @@ func (s *search) listAt(ids []int32, first bool) {
 	}
 }
 
-// buildAhead makes side by side what a first pass over a large function would make in turn.
-func (s *search) buildAhead() {
+// prebuild builds the index and prepares the checker at the same time, before a first pass over a large function.
+func (s *search) prebuild() {
 	var work sync.WaitGroup
 	work.Go(func() {
 		s.index.ready()
@@ -47,14 +47,15 @@ func (s *search) buildAhead() {
 			s.checker.Prepare(c.whole)
 		}
 	})
-	if work.Wait(); err != nil {
+	work.Wait()
+	if err != nil {
 		s.checker.Stop(err)
 	}
 }
 
-// listInParts gives each stretch of the nodes to an executor of its own. They share the index and the trees.
+// listInParts gives each stretch of the nodes to an executor of its own. They share the index and what the checker prepared.
 func (s *search) listInParts(ids []int32, parts int) {
-	s.buildAhead()
+	s.prebuild()
 	searches := make([]*search, parts)
 	for i := range parts {
 		x := s.newExecutor(s.fn)

@@ -139,7 +139,8 @@ func (f *loopFacts) displace(nodes ...*ir.Node) {
 }
 
 func (f *loopFacts) markStale(l *loopnest.Loop, by staleness) {
-	if l = outermost(l); l != nil {
+	l = outermost(l)
+	if l != nil {
 		remember(&f.stale, l, max(f.stale[l], by))
 	}
 }
@@ -196,7 +197,8 @@ func (c *loopCache) nodeRemoved(n, to *ir.Node) {
 	if next, _ := f.loopOf(to, rebuilt); next != nil && next.Head == to {
 		f.markStale(next, spliced)
 	}
-	if f.markStale(loop, spliced); !known || loop != nil && loop.Head == n {
+	f.markStale(loop, spliced)
+	if !known || loop != nil && loop.Head == n {
 		f.markStale(loop, rebuilt)
 		c.checker.TopicChanged(topicLoops)
 	}

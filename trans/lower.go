@@ -34,14 +34,14 @@ type ruleCase struct {
 	vars  []ctl.Var // the metavariables that a match binds
 	first *syntax.Action
 	needs opSet // the operators without which a statement cannot fit a first `in` action
-	// fit is the first action's pattern, and quick the same where it looks at one node alone.
-	fit   *ctl.Formula
-	quick *atom
-	whole *ctl.Formula // every action's pattern, and the condition
-	pays  *ctl.Formula // whole, and the `choose` clause
-	hint  *ctl.Formula // follows from whole, and says more directly where the first action can be
-	// rest and restPays leave out the first pattern if it is quick, since that is matched directly.
-	rest, restPays *ctl.Formula
+	// fit is the first action's pattern, and direct the same where it looks at one node alone.
+	fit    *ctl.Formula
+	direct *atom
+	whole  *ctl.Formula // every action's pattern, and the condition
+	chosen *ctl.Formula // whole, and the `choose` clause
+	hint   *ctl.Formula // follows from whole, and says more directly where the first action can be
+	// rest and restChosen leave out the first pattern if it is direct, since that is matched directly.
+	rest, restChosen *ctl.Formula
 	// isLoopRule says that the case rewrites several nodes, so that a loop which it starts at is its subject.
 	isLoopRule bool
 	isNested   bool // its one action has nested statements
@@ -81,7 +81,7 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 	made := &ruleCase{Case: one, rule: name, first: first, isLoopRule: len(one.Actions) > 2 || startsWithLoop(first)}
 	made.isNested, made.needs = first.IsNested(), opsIn(ir.Stmt{Src: first.OldExpr})
 	made.memory.add(one.If, false, false)
-	made.fit, made.quick = c.lowerAction(one, 0)
+	made.fit, made.direct = c.lowerAction(one, 0)
 	parts := []*ctl.Formula{made.fit}
 	for i := 1; i < len(one.Actions); i++ {
 		parts = append(parts, c.laterAction(one, i))
@@ -91,11 +91,13 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 	}
 	made.whole = c.logic.Make(ctl.And, parts...)
 	made.hint = c.logic.Make(ctl.And, made.whole, c.hint(one))
-	made.vars, made.pays, made.rest = slices.Clone(made.whole.Free()), made.whole, made.whole
-	if made.quick != nil {
+	made.vars = slices.Clone(made.whole.Free())
+	made.chosen = made.whole
+	made.rest = made.whole
+	if made.direct != nil {
 		made.rest = c.logic.Make(ctl.And, append(parts[1:], c.logic.Const(true))...)
 	}
-	made.restPays = made.rest
+	made.restChosen = made.rest
 	for _, a := range one.Actions {
 		eachMetaIn(a, func(meta *ir.Var) {
 			if !slices.Contains(made.vars, varOf(meta)) {
@@ -112,7 +114,7 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 				choose = c.logic.Quantify(ctl.Exists, v, choose)
 			}
 		}
-		made.pays, made.restPays = c.logic.Make(ctl.And, made.whole, choose), c.logic.Make(ctl.And, made.rest, choose)
+		made.chosen, made.restChosen = c.logic.Make(ctl.And, made.whole, choose), c.logic.Make(ctl.And, made.rest, choose)
 	}
 	return made
 }
@@ -153,19 +155,19 @@ func (c *compiler) laterAction(one *syntax.Case, i int) *ctl.Formula {
 }
 
 // lowerAction returns what action i asks of its node.
-func (c *compiler) lowerAction(one *syntax.Case, i int) (fit *ctl.Formula, quick *atom) {
+func (c *compiler) lowerAction(one *syntax.Case, i int) (fit *ctl.Formula, direct *atom) {
 	switch a := one.Actions[i]; a.Kind {
 	case syntax.Replace:
 		if a.IsNested() {
 			return c.logic.Atom(nestedAtom(a)), nil
 		}
-		quick = statementAtom(a.Old[0])
+		direct = statementAtom(a.Old[0])
 	case syntax.ReplaceIn:
-		quick = readsAtom(a.OldExpr)
+		direct = readsAtom(a.OldExpr)
 	case syntax.Remove:
-		quick = newAtom("statement", &predicate{holds: func(q question) bool { return isStatement(q.at) }}, nil)
+		direct = newAtom("statement", &predicate{holds: func(q question) bool { return isStatement(q.at) }}, nil)
 	case syntax.Inline, syntax.Restart:
-		quick = newAtom("call", ofKind(ir.Call), nil)
+		direct = newAtom("call", ofKind(ir.Call), nil)
 	case syntax.BeforeLoop:
 		return c.logic.Atom(newAtom("loop", isLoop, []*ir.Expr{a.Node.Ref})), nil
 	default:
@@ -176,9 +178,9 @@ func (c *compiler) lowerAction(one *syntax.Case, i int) (fit *ctl.Formula, quick
 		if isAdded {
 			return notExit, nil
 		}
-		return c.logic.Make(ctl.And, notExit, c.logic.Next(ctl.EX, ctlEdges[a.Edge], c.is(a.To))), nil
+		return c.logic.Make(ctl.And, notExit, c.logic.Next(ctl.EX, syntax.EdgeOf(a.Edge), c.is(a.To))), nil
 	}
-	return c.logic.Atom(quick), quick
+	return c.logic.Atom(direct), direct
 }
 
 // is returns `node(m)`.

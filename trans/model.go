@@ -7,6 +7,7 @@ import (
 	"transcheck/ctl"
 	"transcheck/ir"
 	"transcheck/trans/region"
+	"transcheck/trans/syntax"
 )
 
 // A model is one function as the checker sees it ([ctl.Model]), with the caches that predicates read. It never
@@ -40,7 +41,8 @@ func (r *run) newModel(fn *ir.Func) *model {
 	}
 	budget := left
 	m.engine = ctl.NewEngine(m, func(work int64) error {
-		if left -= work; left < 0 {
+		left -= work
+		if left < 0 {
 			return undecided{fmt.Errorf("gave up on function %s after %d steps of checking", fn.Name, budget)}
 		}
 		m.progress.report()
@@ -103,12 +105,10 @@ func (m *model) Succs(id ctl.Node, buf []ctl.Arc) []ctl.Arc {
 
 func (m *model) Preds(id ctl.Node, buf []ctl.Arc) []ctl.Arc {
 	for from, slot := range m.fn.Preds(m.fn.Nodes[id]) {
-		buf = append(buf, ctl.Arc{Node: from.ID, Edge: ctlEdges[from.EdgeKind(slot)]})
+		buf = append(buf, ctl.Arc{Node: from.ID, Edge: syntax.EdgeOf(from.EdgeKind(slot))})
 	}
 	return buf
 }
-
-var ctlEdges = [...]ctl.Edge{ir.Seq: ctl.Seq, ir.Then: ctl.Then, ir.Else: ctl.Else}
 
 // Domain returns what the function contains of one kind, in source order.
 func (m *model) Domain(sort int) []any {

@@ -67,7 +67,8 @@ func nestedAtom(a *syntax.Action) *atom {
 var errMoved = errors.New("an earlier rewrite has changed these statements")
 
 func (pl *planner) prepareNested(p *plan) error {
-	g, n, err := pl.regions(), pl.nodeOf(p.first.Node, p.env), errMoved
+	g, n := pl.regions(), pl.nodeOf(p.first.Node, p.env)
+	err := errMoved // unless the pattern still fits
 	if n.Removed {
 		return err
 	}
@@ -94,8 +95,8 @@ const largeFunction = 2000
 
 // inTurn gives matches in source order. In a large function, a nested match in a nest that has just been rebuilt
 // waits until the other nests have had their turn, so that one new forest serves them all.
-func (x *executor) inTurn(matches []found) iter.Seq[found] {
-	return func(yield func(found) bool) {
+func (x *executor) inTurn(matches []pendingMatch) iter.Seq[pendingMatch] {
+	return func(yield func(pendingMatch) bool) {
 		for len(matches) > 0 {
 			waiting := matches[:0]
 			for _, f := range matches {
@@ -109,19 +110,20 @@ func (x *executor) inTurn(matches []found) iter.Seq[found] {
 					return
 				}
 			}
-			if matches = waiting; len(waiting) > 0 {
+			matches = waiting
+			if len(waiting) > 0 {
 				x.loops.rebuild()
 			}
 		}
 	}
 }
 
-// isAttempt reports whether a case that does not match at n owes the user a reason. Its binding is in env.
+// isAttempt reports whether a case that does not match at n came near enough to be explained. Its binding is in env.
 func (s *search) isAttempt(c *ruleCase, n *ir.Node) bool {
 	if c.isNested && c.first.Old[0].Form == syntax.While && s.isLeftToFor(n) {
 		return false
 	}
-	return s.checker.Example(c.fit, n.ID, s.env) || s.nearMiss(c, n) != nil
+	return s.checker.Example(c.fit, n.ID, s.env) || s.nearMatch(c, n) != nil
 }
 
 // isLeftToFor reports whether the rule has a case for `for` loops, and n is the head of one.
@@ -143,8 +145,8 @@ func (s *search) hasCaseFor(form syntax.StmtForm) bool {
 	return slices.ContainsFunc(s.rule.cases, func(c *ruleCase) bool { return c.isNested && c.first.Old[0].Form == form })
 }
 
-// nearMiss says why a nested pattern does not fit at n, if it nearly does or the user has asked for this line.
-func (s *search) nearMiss(c *ruleCase, n *ir.Node) *region.Miss {
+// nearMatch says why a nested pattern does not fit at n, if it nearly does or the user has asked for this line.
+func (s *search) nearMatch(c *ruleCase, n *ir.Node) *region.Miss {
 	if !c.isNested || c.first.Old[0].Form == syntax.For && s.isLeftToWhile(n) {
 		return nil
 	}
@@ -162,9 +164,9 @@ func (s *search) refuseShape(n *ir.Node) (Refusal, bool) {
 		if !c.admits(n) || !s.anchor(i, n) {
 			continue
 		}
-		if miss := s.nearMiss(c, n); miss != nil {
+		if miss := s.nearMatch(c, n); miss != nil {
 			return Refusal{
-				Match:   s.matchOf(found{ruleCase: c, node: n, values: slices.Clone(s.env[:len(c.Metas)]), was: n.Stmt}),
+				Match:   s.matchOf(pendingMatch{ruleCase: c, node: n, values: slices.Clone(s.env[:len(c.Metas)]), was: n.Stmt}),
 				Subject: s.subject(c, n), Summary: miss.String(), Explanation: Explanation{Path: []*ir.Node{miss.Node}},
 			}, true
 		}

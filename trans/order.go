@@ -15,7 +15,8 @@ import (
 // indices have in it, and each read of shared memory that the condition does not cover (see assumes.go).
 //
 // The sample loops are empty, short, and longer than twice any constant in the rule, so that groups of iterations and
-// their remainders all occur. What cannot be run in this way counts as another order.
+// their remainders all occur. This is a test, not a proof. So what cannot be run in this way counts as another
+// order, and so does a replacement with a block that no sample reaches.
 
 // maxTraceSteps bounds the work on one trace.
 const maxTraceSteps = 1 << 17
@@ -48,8 +49,11 @@ func (pl *planner) keepsOrder(p *plan) bool {
 
 func sameTraces(a *syntax.Action, constants []any, unasked slotSet) bool {
 	long := 2*largestConstant(a, constants) + 3
+	tried := map[*syntax.Stmt]bool{}
 	for _, trips := range []int64{0, 1, 2, 3, long, long + 1} {
-		old := tracer{env: slices.Clone(constants), unasked: unasked, trips: trips, indices: map[*ir.Var][]*ir.Var{}}
+		old := tracer{
+			env: slices.Clone(constants), unasked: unasked, trips: trips, indices: map[*ir.Var][]*ir.Var{}, tried: tried,
+		}
 		old.chooseSamples(a.Old, nil)
 		now := old
 		now.env = slices.Clone(old.env)
@@ -57,7 +61,9 @@ func sameTraces(a *syntax.Action, constants []any, unasked slotSet) bool {
 			return false
 		}
 	}
-	return true
+	triedAll := true
+	eachStmt(a.New, func(s *syntax.Stmt) { triedAll = triedAll && (s.Form != syntax.Named || tried[s]) })
+	return triedAll
 }
 
 // eachStmt visits some statements and those within them.
@@ -97,6 +103,7 @@ type tracer struct {
 	indices map[*ir.Var][]*ir.Var // by block: the indices of the pattern's loops around it
 	tests   slotSet               // the conditions of the pattern's `while` loops
 
+	tried  map[*syntax.Stmt]bool // the blocks that have run in a sample long enough to have an order
 	trace  []int64
 	read   slotSet // the unasked metavariables that were evaluated since the last block
 	blocks int64   // how many have run
@@ -253,6 +260,7 @@ func (t *tracer) block(s *syntax.Stmt) bool {
 		t.trace = append(t.trace, value)
 	}
 	t.trace = append(t.trace, int64(s.Var.ID), int64(t.read))
+	t.tried[s] = t.tried[s] || t.trips > 1
 	t.read = 0
 	t.blocks++
 	return true

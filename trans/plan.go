@@ -51,9 +51,9 @@ type obstacle struct {
 
 // Obstacles that are not errors of type.
 var (
-	errNoChange  = errors.New("it would change nothing")
-	errNoType    = errors.New("nothing gives the fresh variable a type")
-	errLastOfAll = errors.New("the node is all that is left of an endless loop")
+	errNoChange    = errors.New("it would change nothing")
+	errNoType      = errors.New("nothing gives the fresh variable a type")
+	errEndlessLoop = errors.New("the node is all that is left of an endless loop")
 )
 
 // canRewrite reports whether a binding's rewrite can be made.
@@ -63,13 +63,17 @@ func (pl *planner) canRewrite(c *ruleCase, env ctl.Env) bool {
 
 // prepare makes p the plan for a binding. When it applies rules, it refuses a plan that would change nothing.
 func (pl *planner) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
-	p.ruleCase, p.env, p.actions = c, append(p.env[:0], env...), p.actions[:0]
+	p.ruleCase = c
+	p.env = append(p.env[:0], env...)
+	p.actions = p.actions[:0]
 	pl.fresh.resolve(p.env)
 	var typed bool
-	if p.vars, typed = pl.makeFresh(c.Case, p.env); !typed {
+	p.vars, typed = pl.makeFresh(c.Case, p.env)
+	if !typed {
 		return obstacle{c.first, errNoType}
 	}
-	if p.nest = nil; c.isNested {
+	p.nest = nil
+	if c.isNested {
 		return obstacle{c.first, pl.prepareNested(p)}
 	}
 	changes := false
@@ -77,7 +81,8 @@ func (pl *planner) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
 		p.actions = slices.Grow(p.actions, 1)[:len(p.actions)+1]
 		act := &p.actions[len(p.actions)-1]
 		*act = plannedAction{Action: a, node: pl.nodeOf(a.Node, p.env), stmts: act.stmts[:0]}
-		if act.old, act.next = act.node.Stmt, act.node.Succ[a.Edge.Slot()]; a.To != nil {
+		act.old, act.next = act.node.Stmt, act.node.Succ[a.Edge.Slot()]
+		if a.To != nil {
 			act.to = pl.nodeOf(a.To, p.env)
 		}
 		if err := pl.fill(act, p.env); err != nil {
@@ -96,7 +101,7 @@ func (pl *planner) fill(act *plannedAction, env ctl.Env) error {
 	if act.Kind == syntax.Remove && (isSelfLoop || pl.hasShared) {
 		act.unreachable = !pl.checker.Reached(act.node.ID)
 		if isSelfLoop && !act.unreachable {
-			return errLastOfAll
+			return errEndlessLoop
 		}
 	}
 	if act.takesCall() {
@@ -128,7 +133,8 @@ func (pl *planner) statement(p *syntax.Stmt, env ctl.Env) (ir.Stmt, error) {
 		return s, nil
 	case ir.Call:
 		call := *s.Src
-		if call.Callee = pl.callee(call.Callee.Name); call.Callee == nil {
+		call.Callee = pl.callee(call.Callee.Name)
+		if call.Callee == nil {
 			return s, fmt.Errorf("the program has no function %s", s.Src.Callee.Name)
 		}
 		s.Src = &call
@@ -143,7 +149,7 @@ func (pl *planner) replaceIn(s ir.Stmt, a *syntax.Action, env ctl.Env) (made ir.
 		if err != nil || !mayReplace(a.OldExpr, e) || !pattern.Expr(a.OldExpr, e, env) {
 			return nil
 		}
-		recheck = recheck || e.Type.Kind >= ir.Pointer
+		recheck = recheck || e.Type.Kind == ir.Pointer || e.Type.Kind == ir.Array
 		if a.NewExpr.Op == ir.OpVar && with.Type.Same(e.Type) {
 			return with
 		}

@@ -43,7 +43,10 @@ type partition struct {
 }
 
 func components(q question) ([]any, error) {
-	regions, head, body, last := q.regions(), q.node(0), q.value(1).(*region.Block), &q.partition
+	regions := q.regions()
+	head := q.node(0)
+	body := q.value(1).(*region.Block)
+	last := &q.partition
 	if last.head != head || last.version != q.version || !last.body.Equal(body) {
 		g := &bodyGraph{model: q.model, head: head, statements: regions.Statements(body)}
 		parts, err := g.split()
@@ -104,7 +107,8 @@ func (g *bodyGraph) joinPrivates() map[*ir.Var]bool {
 		for _, n := range statement.Nodes {
 			v := effects.Def(n.Stmt)
 			if _, seen := private[v]; v != nil && !seen {
-				if private[v] = !g.isLive(v, g.head); private[v] {
+				private[v] = !g.isLive(v, g.head)
+				if private[v] {
 					g.joinUses(v)
 				}
 			}
@@ -117,11 +121,13 @@ func (g *bodyGraph) joinUses(v *ir.Var) {
 	aliases, last := g.index.addressed(), -1
 	accesses := func(n *ir.Node) bool { return aliases.MayDef(n.Stmt, v) || aliases.Uses(g.fn, n.Stmt, v) }
 	for at, statement := range g.statements {
-		if g.checker.Spend(len(statement.Nodes)); !slices.ContainsFunc(statement.Nodes, accesses) {
+		g.checker.Spend(len(statement.Nodes))
+		if !slices.ContainsFunc(statement.Nodes, accesses) {
 			continue
 		}
 		if last >= 0 && g.isLive(v, statement.Entry) {
-			if g.join(last, at); g.cycle.Details == nil {
+			g.join(last, at)
+			if g.cycle.Details == nil {
 				g.cycle.Path = []*ir.Node{g.statements[last].Nodes[0], statement.Nodes[0]}
 				g.cycle.Details = []string{fmt.Sprintf(
 					"%s carries a value from line %d to line %d, and the next iteration overwrites it",
@@ -155,7 +161,8 @@ func (g *bodyGraph) addDependences(private map[*ir.Var]bool) {
 		case private[d.Var]:
 			continue
 		}
-		if g.add(from, to); from > to && g.cycle.Dependence == nil {
+		g.add(from, to)
+		if from > to && g.cycle.Dependence == nil {
 			g.cycle = Explanation{Details: d.Explain(), Dependence: d}
 		}
 	}

@@ -18,7 +18,8 @@ const depAssumes = ir.ArraysApart
 func (c *compiler) depAtom(d *syntax.Dep) *atom {
 	var terms []*ir.Expr
 	for _, level := range d.Levels {
-		if terms = append(terms, level.Loop.Ref, level.Within); level.Sibling != nil {
+		terms = append(terms, level.Loop.Ref, level.Within)
+		if level.Sibling != nil {
 			terms = append(terms, level.Sibling.Ref)
 		}
 	}
@@ -38,7 +39,8 @@ func (c *compiler) depAtom(d *syntax.Dep) *atom {
 		holds: func(q question) bool { return find(q) != nil },
 		explain: func(q question) (why Explanation) {
 			if q.open() == 0 {
-				if why.Dependence = find(q); why.Dependence != nil {
+				why.Dependence = find(q)
+				if why.Dependence != nil {
 					why.Details = why.Dependence.Explain()
 				}
 			}
@@ -52,7 +54,8 @@ func (q question) findDependence(d *syntax.Dep, ends [2]*ctl.Formula) *depend.De
 	var heads []*ir.Node
 	for _, l := range d.Levels {
 		level := depend.Level{Loop: q.nodeOf(l.Loop, q.env)}
-		if heads = append(heads, level.Loop); l.Sibling != nil {
+		heads = append(heads, level.Loop)
+		if l.Sibling != nil {
 			level.Sibling = q.nodeOf(l.Sibling, q.env)
 			heads = append(heads, level.Sibling)
 		}

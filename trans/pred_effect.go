@@ -6,7 +6,7 @@ import (
 	"transcheck/ir/effects"
 )
 
-// The predicates that ask what a node does. Their meaning is package effects'; here they gain their indexes.
+// The predicates that ask what a node does. Package effects answers; this file adds where in the index to look.
 
 var (
 	aVar     = []ir.MetaKind{ir.MetaVar}

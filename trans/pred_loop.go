@@ -6,8 +6,8 @@ import (
 	"transcheck/loopnest"
 )
 
-// shortcuts answer three standard macros in constant time. A property test holds each equal to its formula, which
-// is there to fall back on.
+// shortcuts answer three standard macros from the loop forest, in constant time. Each is given its macro's formula,
+// for the nodes that the forest does not know. A property test holds the two equal.
 var shortcuts = map[string]func(formula *ctl.Formula) *predicate{
 	"dom":    dominates,
 	"loop":   func(*ctl.Formula) *predicate { return isLoop },
@@ -18,7 +18,8 @@ func dominates(formula *ctl.Formula) *predicate {
 	return &predicate{
 		cost: ctl.Local,
 		holds: func(q question) bool {
-			if q.checker.Watch(topicLoops); q.loops.facts == nil {
+			q.checker.Watch(topicLoops)
+			if q.loops.facts == nil {
 				q.loops.rebuild()
 			}
 			if m := q.node(0); q.loops.facts.isOld(m) {
@@ -43,7 +44,8 @@ var isLoop = &predicate{
 	holds:    func(q question) bool { return q.loops.loopAt(q.node(0)) != nil },
 	bindCost: func(argSet) ctl.Cost { return ctl.Scan },
 	bind: func(q question) {
-		if q.checker.Watch(topicLoops); q.loops.facts == nil || len(q.loops.facts.stale)+len(q.loops.facts.moved) > 0 {
+		q.checker.Watch(topicLoops)
+		if q.loops.facts == nil || len(q.loops.facts.stale)+len(q.loops.facts.moved) > 0 {
 			q.loops.rebuild()
 		}
 		for _, l := range q.loops.facts.forest.Loops {

@@ -59,7 +59,8 @@ func estimate(heads int, of func(a *depend.Analysis, loops []*loopnest.Loop, lin
 		analysis := q.loops.dependences(q.node(0))
 		loops := make([]*loopnest.Loop, heads)
 		for k := range loops {
-			if loops[k] = q.loops.facts.forest.Loop(q.node(k)); loops[k] == nil || !loops[k].Contains(q.node(0)) {
+			loops[k] = q.loops.facts.forest.Loop(q.node(k))
+			if loops[k] == nil || !loops[k].Contains(q.node(0)) {
 				return nil, errors.New(describeNode(q.node(k)) + ", is not the head of such a loop")
 			}
 		}

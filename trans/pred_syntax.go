@@ -77,7 +77,7 @@ func readsAtom(p *ir.Expr) *atom {
 	}, []*ir.Expr{p})
 }
 
-// mayReplace leaves a whole array to the patterns that ask for a variable.
+// mayReplace is a first test of whether e fits the pattern of an `in` action. Only a var stands for a whole array.
 func mayReplace(p, e *ir.Expr) bool {
 	if p.Op != ir.OpVar {
 		return p.Op == e.Op || p.Op == ir.OpHole
@@ -113,21 +113,25 @@ var isPredicate = &predicate{
 	},
 }
 
-// comparison returns the predicate for `a op b`, or nil if name is no such operator.
+// comparison returns the predicate for `a op b`, where name spells a comparison.
 func comparison(name string) *predicate {
-	for op := ir.OpEq; op <= ir.OpGe; op++ {
-		if op.String() != name {
-			continue
-		}
-		p := &predicate{rigid: true, labelOnly: true, holds: func(q question) bool { return compare(q, op) }}
-		if op == ir.OpEq {
-			p.bind, p.bindCost = bindEqual, func(open argSet) ctl.Cost {
-				return min(onlyOpen(1)(open), onlyOpen(2)(open))
-			}
-		}
-		return p
+	op := operatorNamed(name)
+	p := &predicate{rigid: true, labelOnly: true, holds: func(q question) bool { return compare(q, op) }}
+	if op == ir.OpEq {
+		p.bind = bindEqual
+		p.bindCost = func(open argSet) ctl.Cost { return min(onlyOpen(0b01)(open), onlyOpen(0b10)(open)) }
 	}
-	return nil
+	return p
+}
+
+// operatorNamed returns the binary operator with that spelling, or zero.
+func operatorNamed(name string) ir.Op {
+	for _, op := range ir.Ops(ir.Op.IsBinary) {
+		if op.String() == name {
+			return op
+		}
+	}
+	return 0
 }
 
 // compare compares constants by value, and anything else by its text.
@@ -149,7 +153,8 @@ func compare(q question, op ir.Op) bool {
 	return same == (op == ir.OpEq)
 }
 
-// bindEqual takes apart the side of == that is bound. A constant equals too many expressions to list.
+// bindEqual matches the open side of == against the side that is bound. It offers nothing new for a constant, which
+// equals too many expressions to list.
 func bindEqual(q question) {
 	side := 0
 	if q.atom.slots[0]&q.open() != 0 {

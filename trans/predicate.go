@@ -10,26 +10,28 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A predicate is an atomic formula that Go answers. Whatever it reads besides its node's statement, it must watch:
-// see [cached], and the methods of the model that return lists and loops.
+// A predicate is an atomic formula that Go answers. Only holds is needed; the rest makes it faster or explains it.
+//
+// The checker keeps an answer until the node changes, or a topic (index.go) that the answer watches. So a predicate
+// must watch whatever else it reads. [cached] and the methods of the index and the loop cache do that for it.
 type predicate struct {
 	params    []ir.MetaKind
 	labelOnly bool     // it reads the node's statement and its arguments, and at most which variables are addressed
 	rigid     bool     // it does not look at the node
-	cost      ctl.Cost // of holds, if more than a glance
+	cost      ctl.Cost // of holds, if more than a look at the node
 	holds     func(q question) bool
 
 	// What it means for variables that overlap (assumes.go).
 	assumes ir.Assumptions
 	overlap overlapPolicy
 
-	// support, if set, appends lists of nodes outside which the predicate has the value usual. Its arguments
-	// may be open.
+	// support, if set, appends lists of nodes. At every node outside them the predicate has the value usual.
+	// Its arguments may be open, that is, not yet bound.
 	support supportFunc
 	usual   bool
 
-	// bind, if set, offers arguments that cover all with which it holds. It is called when bindCost, given the
-	// arguments that are open, allows; a nil bindCost always does.
+	// bind, if set, offers values for the open arguments: all those with which it holds, and perhaps more.
+	// bindCost says what that costs for a set of open arguments, or ctl.Never; nil means that it is always cheap.
 	bind     func(q question)
 	bindCost func(open argSet) ctl.Cost
 	computes argSet // the arguments that it may bind to what the function does not contain
@@ -74,7 +76,7 @@ type atom struct {
 
 func newAtom(name string, p *predicate, terms []*ir.Expr) *atom {
 	a := &atom{predicate: p, terms: terms}
-	shape := shapeWriter{text: []byte(name)}
+	shape := keyWriter{text: []byte(name)}
 	for i, term := range terms {
 		slots := shape.expr(term)
 		a.slots, a.all = append(a.slots, slots), a.all|slots
@@ -82,7 +84,10 @@ func newAtom(name string, p *predicate, terms []*ir.Expr) *atom {
 			a.traits.Computes |= slots
 		}
 	}
-	a.traits.Vars, a.traits.Key, a.traits.Rigid, a.traits.Cost = shape.vars, string(shape.text), p.rigid, p.cost
+	a.traits.Vars = shape.vars
+	a.traits.Key = string(shape.text)
+	a.traits.Rigid = p.rigid
+	a.traits.Cost = p.cost
 	a.traits.LabelOnly, a.traits.Text = p.labelOnly, name
 	return a
 }
@@ -200,7 +205,7 @@ func (q question) expr(i int) *ir.Expr {
 		same = last.values[j] == q.env[vars[j].Slot]
 	}
 	if !same {
-		last.term, last.values, last.typed = term, last.values[:0], pattern.Typed(term, q.env)
+		*last = filledTerm{term: term, values: last.values[:0], typed: pattern.Typed(term, q.env)}
 		for _, v := range vars {
 			last.values = append(last.values, q.env[v.Slot])
 		}
@@ -230,16 +235,24 @@ func (q question) offer(values ...any) {
 	ctl.Unbind(q.env, open)
 }
 
-// A shapeWriter lists the metavariables of some patterns, and spells the patterns with each as its place in that
+// A keyWriter lists the metavariables of some patterns, and spells the patterns with each as its place in that
 // list. Atoms that are spelled alike mean the same.
-type shapeWriter struct {
+type keyWriter struct {
 	vars []ctl.Var
 	text []byte
 }
 
 func varOf(meta *ir.Var) ctl.Var { return ctl.Var{Slot: int(meta.ID), Sort: int(meta.Meta)} }
 
-func (w *shapeWriter) meta(meta *ir.Var) (slots uint64) {
+func varsOf(metas []*ir.Var) []ctl.Var {
+	vars := make([]ctl.Var, len(metas))
+	for i, meta := range metas {
+		vars[i] = varOf(meta)
+	}
+	return vars
+}
+
+func (w *keyWriter) meta(meta *ir.Var) (slots uint64) {
 	if meta.ID < 0 {
 		w.text = fmt.Appendf(w.text, " _%d", meta.ID)
 		return 0
@@ -252,7 +265,7 @@ func (w *shapeWriter) meta(meta *ir.Var) (slots uint64) {
 	return 1 << meta.ID
 }
 
-func (w *shapeWriter) expr(e *ir.Expr) (slots uint64) {
+func (w *keyWriter) expr(e *ir.Expr) (slots uint64) {
 	if e == nil {
 		w.text = append(w.text, " nil"...)
 		return 0

@@ -155,7 +155,7 @@ func fromScratch(r *run, fn *ir.Func, s *syntax.Strategy, fixed Bindings, steps 
 	case syntax.Each, syntax.Once:
 		for _, f := range r.newExecutor(fn).search(&scope{fixed: fixed}, s.Rule).find() {
 			m := r.newExecutor(fn)
-			if copy(m.env, f.values); !hasRemovedNode(f.values) && m.checker.Holds(f.pays, f.node.ID, m.env) {
+			if copy(m.env, f.values); !hasRemovedNode(f.values) && m.checker.Holds(f.chosen, f.node.ID, m.env) {
 				m.rewrite(f)
 				changed, *steps = changed || m.version > 0, *steps+m.version
 			}

@@ -41,10 +41,7 @@ func (q *Query) Check(ctx context.Context, prog *ir.Program, options Options) (*
 	if err != nil {
 		return nil, err
 	}
-	f, vars := q.compiler.formula(q.Formula), make([]ctl.Var, len(q.Declared))
-	for i, meta := range q.Declared {
-		vars[i] = varOf(meta)
-	}
+	f, vars := q.compiler.formula(q.Formula), varsOf(q.Declared)
 	err = r.eachFunction(func(x *executor) {
 		if q.bindNames(x.fn, x.env) != nil {
 			return
@@ -69,14 +66,14 @@ func (q *Query) Check(ctx context.Context, prog *ir.Program, options Options) (*
 		return nil, err
 	}
 	r.collect()
-	result := r.result
-	return &result, nil
+	return new(r.result), nil
 }
 
 // bindNames binds the names that the formula takes from a function, and returns the first that fn lacks.
 func (q *Query) bindNames(fn *ir.Func, env ctl.Env) (missing *ir.Var) {
 	for _, name := range q.Names {
-		if env[name.ID] = lookUp(fn, name.Meta, name.Name); env[name.ID] == nil {
+		env[name.ID] = lookUp(fn, name.Meta, name.Name)
+		if env[name.ID] == nil {
 			return name
 		}
 	}

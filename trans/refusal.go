@@ -36,11 +36,18 @@ func (r *Refusal) Reason() string {
 func (r *run) explainApply(s *syntax.Strategy, original *ir.Program) error {
 	ran := r.executors
 	r.program, r.executors = original, make([]*executor, len(ran))
-	rules := rulesOf(s, r.result.Count > 0)
-	if r.result.Count > 0 && len(rulesOf(s, false)) > 1 {
-		// A rule that chooses is meant to pass over most loops.
+	rules := s.Rules()
+	if r.result.Count > 0 {
+		// Keep to the rules that surely ran once. Of several, keep the loop rules without `choose`, since one that
+		// chooses is meant to pass over most loops.
+		once := map[*syntax.Rule]bool{}
+		s.Walk(func(s *syntax.Strategy) bool {
+			once[s.Rule] = true
+			return s.Op == syntax.Then
+		})
+		several := len(rules) > 1
 		rules = slices.DeleteFunc(rules, func(rule *syntax.Rule) bool {
-			return !r.compiler.rule(rule).cases[0].isLoopRule || rule.Cases[0].Choose != nil
+			return !once[rule] || several && (!r.compiler.rule(rule).cases[0].isLoopRule || rule.Cases[0].Choose != nil)
 		})
 	}
 	return r.explain(rules, ran)
@@ -81,6 +88,7 @@ func (r *run) explain(rules []*syntax.Rule, ran []*executor) error {
 	return nil
 }
 
+// An attempt is a node at which a rule fitted but did not match.
 type attempt struct {
 	rule *syntax.Rule
 	node int32
@@ -131,7 +139,7 @@ func patternText(a *syntax.Action) string {
 	return a.String()
 }
 
-// refuseAll counts the attempts that are worth a word, or with lenient all, and explains as many as were asked for.
+// refuseAll counts the attempts at which the rule is relevant (isSubject), or with lenient all, and explains as many as were asked for.
 func (x *executor) refuseAll(todo []attempt, lenient bool, claimed map[int32]bool) {
 	todo = slices.DeleteFunc(todo, func(a attempt) bool { return int(a.node) >= x.size })
 	slices.SortStableFunc(todo, func(a, b attempt) int { return x.fn.Compare(a.node, b.node) })
@@ -177,7 +185,11 @@ func (s *search) refuse(n *ir.Node) (refusal Refusal, ok bool) {
 		clause := l.firstFailure(s.checker, s.applying, n, s.env)
 		score := l.score(clause)
 		if score > bestScore {
-			best, bestEnv, bestScore, bestClause, unfitted = c, slices.Clone(s.env), score, clause, nil
+			best = c
+			bestEnv = slices.Clone(s.env)
+			bestScore = score
+			bestClause = clause
+			unfitted = nil
 		}
 		if score == bestScore && clause < len(l.clauses) && l.clauses[clause].action != nil {
 			if text := patternText(l.clauses[clause].action); !slices.Contains(unfitted, text) {
@@ -188,7 +200,7 @@ func (s *search) refuse(n *ir.Node) (refusal Refusal, ok bool) {
 	if best == nil {
 		return s.refuseShape(n)
 	}
-	refusal.Match = s.matchOf(found{ruleCase: best, node: n, values: slices.Clone(bestEnv[:len(best.Metas)]), was: n.Stmt})
+	refusal.Match = s.matchOf(pendingMatch{ruleCase: best, node: n, values: slices.Clone(bestEnv[:len(best.Metas)]), was: n.Stmt})
 	refusal.Subject = s.subject(best, n)
 	switch clauses := s.compiler.caseChecklist(best).clauses; {
 	case bestClause == len(clauses):

@@ -4,9 +4,19 @@
 //	result, err := rules.Apply(ctx, prog, trans.Options{Explain: -1})
 //	os.Stdout.Write(text.Format(result.Program))   // and result.Refusals says why not elsewhere
 //
-// A rule's patterns and its condition become one formula (lower.go) over a function's graph (model.go), whose
-// solutions are its matches (search.go). A match is typed (plan.go) and then carried out (edit.go), in the order
-// that a strategy gives (strategy.go). Apply does not test its result: package equiv does.
+// Each function of a program is worked on by these parts:
+//
+//	compiler   lower.go       turns a rule's patterns and its condition into one formula
+//	model      model.go       shows the graph to the checker; predicates (pred_*.go) answer from it
+//	index      index.go       lists the nodes that mention a variable, so that few need a look
+//	loopCache  loop_cache.go  keeps the loop forest and the dependences across rewrites
+//	search     search.go      finds a rule's matches, and after a rewrite looks only at what that affects
+//	planner    plan.go        fills in and types a match's actions, and finds what they assume (assumes.go)
+//	committer  commit.go      carries a plan out
+//	editor     edit.go        changes the graph, and tells the caches and the checker
+//	executor   strategy.go    runs searches and rewrites in the order that a strategy gives
+//
+// Refusals are explained afterwards (refusal.go, why.go). Apply does not test its result: package equiv does.
 //
 // Work is counted in steps, so a run that exceeds [Options.Budget] stops at the same point on every machine.
 package trans

@@ -70,7 +70,8 @@ func (r *run) callee(name string) *ir.Signature { return r.callees()[name] }
 func (r *run) executor(i int) *executor {
 	if r.executors[i] == nil {
 		x := r.newExecutor(r.program.Funcs[i])
-		if r.executors[i] = x; r.applying {
+		r.executors[i] = x
+		if r.applying {
 			x.engine.Track(x.onStale)
 		}
 	}
@@ -103,14 +104,7 @@ func (r *run) apply(s *syntax.Strategy) (*Result, error) {
 		return nil, err
 	}
 	r.result.Program, r.result.Count = r.program, len(r.result.Rewrites)
-	if r.options.Explain != 0 {
-		if err := r.explainApply(s, original); err != nil {
-			return nil, err
-		}
-		r.noteBound(s)
-	}
-	result := r.result
-	return &result, nil
+	return r.finish(s, func() error { return r.explainApply(s, original) })
 }
 
 func (r *run) match(s *syntax.Strategy) (*Result, error) {
@@ -127,20 +121,25 @@ func (r *run) match(s *syntax.Strategy) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.collect(); r.options.Explain != 0 {
-		if err := r.explain(rulesOf(s, false), r.executors); err != nil {
+	r.collect()
+	return r.finish(s, func() error { return r.explain(s.Rules(), r.executors) })
+}
+
+// finish explains the refusals, if that was asked for. It returns a copy of the result, so that the run can be freed.
+func (r *run) finish(s *syntax.Strategy, explain func() error) (*Result, error) {
+	if r.options.Explain != 0 {
+		if err := explain(); err != nil {
 			return nil, err
 		}
 		r.noteBound(s)
 	}
-	result := r.result
-	return &result, nil
+	return new(r.result), nil
 }
 
 // noteBound marks the rules that were sought in vain only under `match`, where no refusals are kept.
 func (r *run) noteBound(s *syntax.Strategy) {
 	free := map[string]bool{}
-	eachStrategy(s, func(s *syntax.Strategy) bool {
+	s.Walk(func(s *syntax.Strategy) bool {
 		if s.Rule != nil {
 			free[s.Rule.Name] = true
 		}
@@ -154,7 +153,8 @@ func (r *run) noteBound(s *syntax.Strategy) {
 // collect gathers the matches that the functions have noted.
 func (r *run) collect() {
 	for _, x := range r.executors {
-		if r.result.Count += x.count + len(x.matches); r.result.Matches == nil {
+		r.result.Count += x.count + len(x.matches)
+		if r.result.Matches == nil {
 			r.result.Matches = x.matches
 		} else {
 			r.result.Matches = append(r.result.Matches, x.matches...)

@@ -11,14 +11,19 @@ import (
 	"transcheck/trans/syntax"
 )
 
+// A search is a worklist. Its first pass tries a rule at every node. Each try at a node where the first pattern fits
+// is a job of the checker, which notes what the answer rests on. After a rewrite, two things queue a node again:
+// the editor's log says that the node itself changed, or the checker says that its job is stale (onStale).
+//
+// Invariant: every node that has a match is queued, or is in the part of the log that has not been read.
+
 // A scope is the names that strategies have fixed, with the searches that go on under them.
 type scope struct {
 	fixed    Bindings
 	searches map[*syntax.Rule]*search
 }
 
-// A search finds a rule's matches in one function. It is a worklist: after its first pass it looks again only at
-// the nodes that have changed, and at those whose answer the checker says may have.
+// A search finds a rule's matches in one function.
 type search struct {
 	*executor
 	rule    *rule
@@ -32,8 +37,8 @@ type search struct {
 	refused []int32 // the nodes that fitted but did not match on the first pass
 }
 
-// A found is a match that awaits its turn.
-type found struct {
+// A pendingMatch is a match that awaits its turn.
+type pendingMatch struct {
 	*ruleCase
 	node   *ir.Node
 	values []any
@@ -54,9 +59,10 @@ func (x *executor) search(in *scope, r *syntax.Rule) *search {
 	return remember(&in.searches, r, s)
 }
 
-// everyNode, as the node of a job, stands for the choice of candidates.
+// everyNode is the node of the job that chose the candidates of a narrow search. If that is stale, it starts again.
 const everyNode = -1
 
+// onStale hears from the checker that the answer of a search at n may have changed.
 func (x *executor) onStale(owner int32, n ctl.Node) {
 	switch s := x.searches[owner]; {
 	case s == nil:
@@ -67,8 +73,8 @@ func (x *executor) onStale(owner int32, n ctl.Node) {
 	}
 }
 
-// fill queues the nodes that are to be looked at.
-func (s *search) fill() {
+// enqueue queues the nodes that are to be looked at.
+func (s *search) enqueue() {
 	q := &s.queue
 	switch {
 	case s.begun:
@@ -107,7 +113,7 @@ func (s *search) load(i int) bool {
 	return preset != nil
 }
 
-// anchor is load with the first action at n.
+// anchor calls load, and then binds the node of the first action to n. It reports false if that cannot be.
 func (s *search) anchor(i int, n *ir.Node) bool {
 	c := s.rule.cases[i]
 	if !s.load(i) || s.options.At != 0 && !s.isAt(c, n) {
@@ -120,7 +126,7 @@ func (s *search) anchor(i int, n *ir.Node) bool {
 	return true
 }
 
-// isAt lets the line of a `while` name its loop, as well as that of the assignment which starts it.
+// isAt reports whether n is on the line that Options.At names. A loop is also on the line of its head.
 func (s *search) isAt(c *ruleCase, n *ir.Node) bool {
 	line := int32(s.options.At)
 	if n.Line == line || !c.isLoopRule || n.Kind != ir.Assign {
@@ -146,7 +152,8 @@ func (s *search) examine(n *ir.Node, first bool, visit func(c *ruleCase, job ctl
 		s.eachFit(c, n, func() { // where nothing fits no job is needed, since a change to n will queue it again
 			goal := c.rest
 			if s.applying {
-				if goal = c.restPays; job == 0 {
+				goal = c.restChosen
+				if job == 0 {
 					job = s.checker.Begin(s.owner, n.ID)
 				}
 			}
@@ -157,11 +164,12 @@ func (s *search) examine(n *ir.Node, first bool, visit func(c *ruleCase, job ctl
 				}
 			})
 			if first && !matched && !fitted && s.options.Explain != 0 {
-				fitted = c.quick != nil || s.isAttempt(c, n)
+				fitted = c.direct != nil || s.isAttempt(c, n)
 			}
 		})
 	}
-	if s.checker.End(); fitted && !matched {
+	s.checker.End()
+	if fitted && !matched {
 		s.refused = append(s.refused, n.ID)
 	}
 }
@@ -178,11 +186,11 @@ func opsIn(s ir.Stmt) (ops opSet) {
 // eachFit calls visit under each binding of a first pattern that reads n alone. Any other is left to the checker.
 func (s *search) eachFit(c *ruleCase, n *ir.Node, visit func()) {
 	switch {
-	case c.quick == nil:
+	case c.direct == nil:
 		visit()
 	case c.first.Kind == syntax.ReplaceIn:
-		s.eachInstance(c.quick, c.first.OldExpr, n.Stmt, visit)
-	case c.quick.holds(c.quick.ask(s.model, n.ID, s.env)):
+		s.eachInstance(c.direct, c.first.OldExpr, n.Stmt, visit)
+	case c.direct.holds(c.direct.ask(s.model, n.ID, s.env)):
 		visit()
 	}
 }
@@ -203,13 +211,13 @@ func (s *search) eachInstance(a *atom, p *ir.Expr, stmt ir.Stmt, visit func()) {
 }
 
 // matchesAt appends the matches at n, ordered by their bindings' text.
-func (s *search) matchesAt(n *ir.Node, first bool, list []found) []found {
+func (s *search) matchesAt(n *ir.Node, first bool, list []pendingMatch) []pendingMatch {
 	start := len(list)
 	s.examine(n, first, func(c *ruleCase, job ctl.Job) {
-		list = append(list, found{c, n, s.keep(s.env[:len(c.Metas)]), n.Stmt, job})
+		list = append(list, pendingMatch{c, n, s.keep(s.env[:len(c.Metas)]), n.Stmt, job})
 	})
 	if here := list[start:]; len(here) > 1 {
-		slices.SortStableFunc(here, func(a, b found) int {
+		slices.SortStableFunc(here, func(a, b pendingMatch) int {
 			return compareText(Bindings{Values: a.values}, Bindings{Values: b.values})
 		})
 	}
@@ -220,8 +228,10 @@ func (s *search) matchesAt(n *ir.Node, first bool, list []found) []found {
 // are all the function's, for the first time.
 func (s *search) take() (ids []int32, first bool) {
 	first = !s.begun && !s.narrow
-	s.fill()
-	ids, s.queue.ids, s.queue.ordered = s.queue.ids, nil, 0
+	s.enqueue()
+	ids = s.queue.ids
+	s.queue.ids = nil
+	s.queue.ordered = 0
 	if !first {
 		ids = s.inSourceOrder(ids)
 	}
@@ -248,18 +258,19 @@ func (s *search) inSourceOrder(ids []int32) []int32 {
 	return ids
 }
 
-// find returns all the matches. Their nodes stay queued, since a match that is not used is a match still.
-func (s *search) find() (list []found) {
+// find returns all the matches. Their nodes stay queued, in case they are not rewritten.
+func (s *search) find() (list []pendingMatch) {
 	ids, first := s.take()
 	if first && !s.index.built && len(ids) >= splitNodes {
-		s.buildAhead()
+		s.prebuild()
 	}
 	for _, id := range ids {
 		start := len(list)
 		if start == cap(list) { // double it, where append would copy a long list many more times
 			list = slices.Grow(list, start)
 		}
-		if list = s.matchesAt(s.fn.Nodes[id], first, list); len(list) > start {
+		list = s.matchesAt(s.fn.Nodes[id], first, list)
+		if len(list) > start {
 			s.queue.ids = append(s.queue.ids, id)
 		}
 	}
@@ -267,9 +278,9 @@ func (s *search) find() (list []found) {
 }
 
 // findFirst returns the first match, if there is one, and leaves the nodes after it queued.
-func (s *search) findFirst() []found {
+func (s *search) findFirst() []pendingMatch {
 	first, q := !s.begun && !s.narrow, &s.queue
-	s.fill()
+	s.enqueue()
 	for rest := slices.Clone(q.ids[q.ordered:]); len(rest) > 0; rest = rest[1:] {
 		q.ids = q.ids[:q.ordered]
 		heap.Push(q, rest[0])
@@ -284,8 +295,8 @@ func (s *search) findFirst() []found {
 	return nil
 }
 
-// stillHolds checks a match again if a rewrite since may have spoilt it.
-func (s *search) stillHolds(f found) bool {
+// stillHolds checks a match again if a later rewrite may have made it false.
+func (s *search) stillHolds(f pendingMatch) bool {
 	if !s.checker.IsStale(f.job) {
 		return true
 	}
@@ -295,7 +306,7 @@ func (s *search) stillHolds(f found) bool {
 	clear(s.env[:f.Slots])
 	copy(s.env, f.values)
 	s.fresh.resolve(s.env[:len(f.values)])
-	return s.checker.Holds(f.pays, f.node.ID, s.env)
+	return s.checker.Holds(f.chosen, f.node.ID, s.env)
 }
 
 func hasRemovedNode(values []any) bool {

@@ -26,8 +26,9 @@ func readSettings(set map[string]string, s *syntax.Strategy, prog *ir.Program) (
 	}
 	var metas []*ir.Var
 	var names []string
-	eachStrategy(s, func(s *syntax.Strategy) bool {
-		if metas = append(metas, s.Metas...); s.Rule != nil {
+	s.Walk(func(s *syntax.Strategy) bool {
+		metas = append(metas, s.Metas...)
+		if s.Rule != nil {
 			for _, c := range s.Rule.Cases {
 				metas = append(metas, c.Metas...)
 			}
@@ -75,10 +76,8 @@ func (s setting) value(kind ir.MetaKind, fn *ir.Func) any {
 	case kind == ir.MetaNode:
 		return lookUp(fn, kind, s.text)
 	case kind == ir.MetaOp:
-		for op := ir.OpOr; op.IsBinary(); op++ {
-			if op.String() == s.text {
-				return op
-			}
+		if op := operatorNamed(s.text); op.IsBinary() {
+			return op
 		}
 	case s.expr != nil:
 		env := make([]any, len(s.names))
@@ -110,7 +109,8 @@ func (r *run) preset(fn *ir.Func, metas []*ir.Var, defaults []*ir.Expr, fixed Bi
 				return nil
 			}
 		case set >= 0:
-			if values[slot] = r.settings[set].value(meta.Meta, fn); values[slot] == nil {
+			values[slot] = r.settings[set].value(meta.Meta, fn)
+			if values[slot] == nil {
 				return nil
 			}
 		case defaults != nil && defaults[slot] != nil:

@@ -46,7 +46,8 @@ func (r *run) run(s *syntax.Strategy) (changed bool, err error) {
 	case syntax.Then, syntax.Or:
 		for _, arg := range s.Args {
 			did, err := r.run(arg)
-			if changed = changed || did; err != nil || changed && s.Op == syntax.Or {
+			changed = changed || did
+			if err != nil || changed && s.Op == syntax.Or {
 				return changed, err
 			}
 		}
@@ -102,14 +103,14 @@ func (x *executor) perform(s *syntax.Strategy, in *scope) bool {
 	return x.version != before
 }
 
-func (x *executor) rewrite(f found) {
+func (x *executor) rewrite(f pendingMatch) {
 	if p := &x.planner.scratch; x.planner.prepare(f.ruleCase, f.values, p).cause == nil {
 		x.carryOut(f, p, &batch{})
 	}
 }
 
 // rewriteAll makes every match's rewrite as it was planned on the graph before any of them.
-func (x *executor) rewriteAll(list []found) {
+func (x *executor) rewriteAll(list []pendingMatch) {
 	plans, b := make([]plan, len(list)), &batch{}
 	for i, f := range list {
 		x.planner.prepare(f.ruleCase, f.values, &plans[i])
@@ -127,7 +128,7 @@ func (x *executor) rewriteAll(list []found) {
 }
 
 // replan gives a plan fresh variables that earlier plans have not taken, and keeps what it saw of the graph.
-func (x *executor) replan(p *plan, f found) bool {
+func (x *executor) replan(p *plan, f pendingMatch) bool {
 	seen := slices.Clone(p.actions)
 	if x.planner.prepare(f.ruleCase, f.values, p).cause != nil {
 		return false
@@ -141,7 +142,7 @@ func (x *executor) replan(p *plan, f found) bool {
 }
 
 // carryOut commits the plan for a match, and records the rewrite.
-func (x *executor) carryOut(f found, p *plan, b *batch) {
+func (x *executor) carryOut(f pendingMatch, p *plan, b *batch) {
 	copy(f.values, p.env)
 	match := x.matchOf(f)
 	match.Assumes = x.planner.assumptions(p)
@@ -152,7 +153,7 @@ func (x *executor) carryOut(f found, p *plan, b *batch) {
 	}
 }
 
-func (x *executor) matchOf(f found) Match {
+func (x *executor) matchOf(f pendingMatch) Match {
 	return Match{Rule: f.rule, Case: f.Case, Func: x.fn, Node: f.node, Bindings: Bindings{f.Metas, f.values}, Was: f.was}
 }
 
@@ -169,7 +170,9 @@ const (
 // repeat also stops as soon as the graph is as it was before (Brent, "An improved Monte Carlo factorization
 // algorithm", 1980).
 func (x *executor) repeat(s *syntax.Strategy, in *scope) {
-	start, seen, depth := x.version, x.editor.digest, 0
+	start := x.version
+	seen := x.editor.digest
+	depth := 0
 	for round := 1; x.perform(s.Args[0], in); round++ {
 		last := x.matches[len(x.matches)-1]
 		if round == 1 {
@@ -201,14 +204,11 @@ func (x *executor) eachScope(s *syntax.Strategy, outer *scope, visit func(*scope
 	if preset == nil {
 		return
 	}
-	env, vars := make(ctl.Env, ctl.MaxSlots), make([]ctl.Var, len(s.Metas))
+	env := make(ctl.Env, ctl.MaxSlots)
 	copy(env, preset)
 	x.fresh.resolve(env)
-	for i, meta := range s.Metas {
-		vars[i] = varOf(meta)
-	}
 	var all []Bindings
-	x.checker.Solve(x.compiler.formula(s.Where), vars, x.Entry(), env, func() {
+	x.checker.Solve(x.compiler.formula(s.Where), varsOf(s.Metas), x.Entry(), env, func() {
 		all = append(all, Bindings{s.Metas, x.keep(env[:len(s.Metas)])})
 	})
 	slices.SortStableFunc(all, compareText)
@@ -234,7 +234,8 @@ func (x *executor) eachSearch(s *syntax.Strategy, in *scope, seen map[*syntax.St
 	if seen[s] {
 		return
 	}
-	switch seen[s] = true; {
+	seen[s] = true
+	switch {
 	case s.Op == syntax.MatchIn:
 		x.eachScope(s, in, func(inner *scope) { x.eachSearch(s.Args[0], inner, map[*syntax.Strategy]bool{}, visit) })
 	case s.Rule == nil:
@@ -244,30 +245,4 @@ func (x *executor) eachSearch(s *syntax.Strategy, in *scope, seen map[*syntax.St
 	case in.searches[s.Rule] == nil:
 		visit(x.search(in, s.Rule))
 	}
-}
-
-// rulesOf lists the rules that a strategy may run, each once. With onlySteps, it keeps to those that it surely runs once.
-func rulesOf(s *syntax.Strategy, onlySteps bool) (rules []*syntax.Rule) {
-	eachStrategy(s, func(s *syntax.Strategy) bool {
-		if s.Rule != nil && !slices.Contains(rules, s.Rule) {
-			rules = append(rules, s.Rule)
-		}
-		return !onlySteps || s.Op == syntax.Then
-	})
-	return rules
-}
-
-// eachStrategy visits s and, where visit returns true, its parts, each once.
-func eachStrategy(s *syntax.Strategy, visit func(*syntax.Strategy) bool) {
-	seen := map[*syntax.Strategy]bool{}
-	var walk func(*syntax.Strategy)
-	walk = func(s *syntax.Strategy) {
-		if !seen[s] && visit(s) {
-			seen[s] = true
-			for _, arg := range s.Args {
-				walk(arg)
-			}
-		}
-	}
-	walk(s)
 }

@@ -7,16 +7,17 @@ import (
 	"transcheck/trans/pattern"
 )
 
-// A supportFunc finds in the index the nodes at which a predicate can be out of the ordinary.
+// A supportFunc finds in the index the nodes at which a predicate may differ from its usual value. It reports false
+// if it cannot, as when an argument is open.
 type supportFunc = func(q question, buf []ctl.List) ([]ctl.List, bool)
 
+// mentionSupport is the nodes that name a variable on one side.
 func mentionSupport(s side) supportFunc {
 	return func(q question, buf []ctl.List) ([]ctl.List, bool) {
-		v := q.variable(0)
-		if v == nil {
-			return nil, false
+		if v := q.variable(0); v != nil {
+			return append(buf, q.index.mentionsOf(v, s)), true
 		}
-		return append(buf, q.index.mentionsOf(v, s)), true
+		return nil, false
 	}
 }
 
@@ -27,7 +28,8 @@ func accessSupport(s side) supportFunc {
 		if v == nil {
 			return nil, false
 		}
-		if buf = q.index.appendAccesses(buf, v, s); effects.Addressed(nil).Uses(q.fn, q.fn.Exit.Stmt, v) {
+		buf = q.index.appendAccesses(buf, v, s)
+		if effects.Addressed(nil).Uses(q.fn, q.fn.Exit.Stmt, v) {
 			buf = append(buf, ctl.ListOf(q.fn.Exit.ID))
 		}
 		return buf, true
@@ -35,7 +37,8 @@ func accessSupport(s side) supportFunc {
 }
 
 func (x *index) appendAccesses(buf []ctl.List, v *ir.Var, s side) []ctl.List {
-	if buf = append(buf, x.mentionsOf(v, s)); x.addressed().Has(v) {
+	buf = append(buf, x.mentionsOf(v, s))
+	if x.addressed().Has(v) {
 		buf = append(buf, x.indirectNodes())
 	}
 	return buf
@@ -71,6 +74,7 @@ func (x *index) eachAddressed(visit func(*ir.Var)) {
 	}
 }
 
+// transSupport is the nodes that may change what an expression reads.
 func transSupport(q question, buf []ctl.List) ([]ctl.List, bool) {
 	e := q.expr(0)
 	if e == nil {
@@ -91,7 +95,7 @@ func transSupport(q question, buf []ctl.List) ([]ctl.List, bool) {
 // pattern. For a pattern of what is read, only Src is set.
 func patternSupport(p ir.Stmt) supportFunc {
 	return func(q question, buf []ctl.List) ([]ctl.List, bool) {
-		r := rarest{question: q}
+		r := shortestList{question: q}
 		if p.Dst != nil {
 			r.consider(p.Dst, targets)
 		}
@@ -106,7 +110,8 @@ func patternSupport(p ir.Stmt) supportFunc {
 	}
 }
 
-type rarest struct {
+// A shortestList finds the variable of a pattern that the fewest nodes mention.
+type shortestList struct {
 	question
 	best    ctl.List
 	found   bool
@@ -114,7 +119,7 @@ type rarest struct {
 }
 
 // consider takes a pattern, or the part of a program that a metavariable stands for.
-func (r *rarest) consider(e *ir.Expr, s side) {
+func (r *shortestList) consider(e *ir.Expr, s side) {
 	if e.Op != ir.OpVar {
 		for i, arg := range e.Args {
 			if i > 0 || e.Op != ir.OpIndex {
@@ -142,11 +147,12 @@ func (r *rarest) consider(e *ir.Expr, s side) {
 	}
 }
 
-func (r *rarest) considerValue(e *ir.Expr, s side) {
+func (r *shortestList) considerValue(e *ir.Expr, s side) {
 	if e == nil {
 		return
 	}
-	if r.consider(e, s); !r.found {
+	r.consider(e, s)
+	if !r.found {
 		e.Walk(func(part *ir.Expr) {
 			if part.Op == ir.OpConst {
 				r.literal = part

@@ -26,7 +26,7 @@ type explainer struct {
 	start     *syntax.Formula
 	from      *ir.Node
 	macro     *syntax.Macro // the last one entered
-	arbitrary uint64        // the slots for which any value would have done as badly
+	arbitrary uint64        // the slots that were given any value, since all fail alike
 	Explanation
 }
 
@@ -79,7 +79,9 @@ func (q *explainer) descend(f *syntax.Formula, n *ir.Node) (*syntax.Formula, *ir
 	}
 	if a, ok := q.compiler.formula(f).Predicate().(*atom); ok && a.explain != nil {
 		if own := a.explain(a.ask(q.model, n.ID, q.env)); own.Details != nil {
-			q.Details, q.Path, q.Dependence = append(q.Details, own.Details...), own.Path, own.Dependence
+			q.Details = append(q.Details, own.Details...)
+			q.Path = own.Path
+			q.Dependence = own.Dependence
 			return nil, nil
 		}
 	}
@@ -136,10 +138,11 @@ func (q *explainer) conclude(f *syntax.Formula, n *ir.Node, value, hasPath bool)
 	case len(q.Path) > 1:
 		q.Details = append(q.Details, describePath(q.Path, trace.Cycle)...)
 	case lowered.IsRigid() && len(f.Args) > 0 && f.Macro == nil && q.macro != nil && q.macro.Doc != "":
-		// Its author's words say more than a formula that cannot be taken apart.
+		// The macro's comment says more than a formula that cannot be taken apart.
 		q.Path, q.Details = nil, append(q.Details, fmt.Sprintf("`%s` means: %s", q.macro.Name, q.macro.Doc))
 	case lowered.IsRigid():
-		if q.Path = nil; q.isPart(f) {
+		q.Path = nil
+		if q.isPart(f) {
 			q.Details = append(q.Details, fmt.Sprintf("because `%s` %s", f, verb(value)))
 		}
 	case q.isPart(f) || n != q.from:
@@ -150,7 +153,7 @@ func (q *explainer) conclude(f *syntax.Formula, n *ir.Node, value, hasPath bool)
 	q.Details = append(q.Details, withLine(mentioned, q.env)...)
 }
 
-// withLine gives the values of the metavariables whose names do not.
+// withLine returns the line `with x = a`, for the metavariables whose values differ from their names.
 func withLine(metas []*ir.Var, env ctl.Env) []string {
 	var b Bindings
 	for _, meta := range metas {

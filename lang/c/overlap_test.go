@@ -66,6 +66,8 @@ var carelessRules = []struct{ name, body, rule string }{
   n: for i := lo to hi { body } => for i := lo to hi step 2 { body }; for i := lo + 1 to hi step 2 { body }`},
 	{"reverse_when_long", copyLoop, `rule r(n: node, i: var, lo, hi: expr, body: block)
   n: for i := lo to hi { body } => if hi - lo > 5 { for i := hi downto lo { body } } else { for i := lo to hi { body } }`},
+	{"reverse_from_zero", copyLoop, `rule r(n: node, i: var, lo, hi: expr, body: block)
+  n: for i := lo to hi { body } => if lo < 1 { for i := hi downto lo { body } } else { for i := lo to hi { body } }`},
 	{"reverse_by_nodes", "for (int i = 0; i <= 7; i++) b[i] = a[i];", `rule r(init, test, next: node, i: var, lo, hi: expr)
   init: i := lo => i := hi
   test: if i <= hi => if i >= lo

@@ -29,7 +29,8 @@ func (p *parser) startsComparison() bool {
 		case ")":
 			depth--
 		}
-		if p.next(); depth == 0 || depth > ir.MaxNesting {
+		p.next()
+		if depth == 0 || depth > ir.MaxNesting {
 			break
 		}
 	}
@@ -66,7 +67,7 @@ func (p *parser) side() *ir.Expr {
 	switch kind := p.kindOf(p.word()); {
 	case kind == ir.MetaNode || kind == 0 && (p.word() == "entry" || p.word() == "exit"):
 		return p.nodeTerm().Ref
-	case kind > ir.MetaExpr:
+	case kind == ir.MetaStmt || kind == ir.MetaBlock || kind == ir.MetaOp:
 		return p.meta(kind).Ref
 	}
 	return p.arithmetic()
@@ -80,12 +81,14 @@ func termKind(e *ir.Expr) ir.MetaKind {
 	return ir.MetaExpr
 }
 
-func isValue(k ir.MetaKind) bool { return ir.MetaVar <= k && k <= ir.MetaExpr }
+func isValue(k ir.MetaKind) bool { return k == ir.MetaVar || k == ir.MetaConst || k == ir.MetaExpr }
 
 // atom reads a predicate or the use of a macro. Each `_` among its arguments is a variable of its own, under `exists`.
 func (p *parser) atom() *Formula {
 	defer p.enter()()
-	start, name, outside := p.pos(), p.word(), len(p.slots.live)
+	start := p.pos()
+	name := p.word()
+	outside := len(p.slots.live)
 	it := p.lookup(key{name, macros})
 	if it == nil && !slices.Contains(p.lib.predicateNames(), name) {
 		if kind := p.kindOf(name); kind != 0 {
@@ -110,7 +113,7 @@ func (p *parser) atom() *Formula {
 		f.Terms = p.arguments(start, name, f.Predicate.Params())
 	}
 	f.Span = p.span(start)
-	p.grow(p.blame(start), 1)
+	p.countSize(p.limitSpan(start), 1)
 	return p.quantify(start, ctl.Exists, p.slots.live[outside:], f)
 }
 
@@ -156,7 +159,8 @@ func (p *parser) arguments(start ir.Pos, name string, kinds []ir.MetaKind) []*ir
 		}
 		terms = append(terms, p.argument(kinds[len(terms)]))
 	}
-	if p.close(")", open); len(terms) < len(kinds) {
+	p.close(")", open)
+	if len(terms) < len(kinds) {
 		wrongCount()
 	}
 	return terms
@@ -184,7 +188,9 @@ func (p *parser) argument(kind ir.MetaKind) *ir.Expr {
 func (p *parser) expand(it *item, terms []*ir.Expr, start ir.Pos) (*Formula, *Witness) {
 	inner := p.parser(it, it.parts[0])
 	inner.header()
-	inner.slots, inner.names, inner.use = p.slots, nil, new(p.blame(start))
+	inner.slots = p.slots
+	inner.names = nil
+	inner.use = new(p.limitSpan(start))
 	for i, param := range it.macro.Params {
 		inner.names = append(inner.names, binding{param.Name, terms[i]})
 	}
@@ -197,13 +203,14 @@ func (p *parser) specialArguments(f *Formula) {
 	p.expect("(")
 	switch f.Name {
 	case "stmt":
-		if f.Stmt = inPatternOf(p, p.stmt); f.Stmt.isNested() {
+		f.Stmt = inPatternOf(p, p.stmt)
+		if f.Stmt.isNested() {
 			must(f.Stmt.Errorf("`stmt` takes the pattern of one node; a condition is `if e`"))
 		}
 	case "type":
 		f.Terms = []*ir.Expr{p.argument(ir.MetaExpr)}
 		p.expect(",")
-		f.Type = shared(p, p.in.Type)
+		f.Type = viaProgramParser(p, p.in.Type)
 	default:
 		f.Dep = p.dep()
 	}
@@ -244,12 +251,14 @@ func (p *parser) depLevel(d *Dep) DepLevel {
 	if p.word() != ":=" { // `h:=` is one token
 		p.expect(":")
 	}
-	set := slices.Index(directions[:], strings.TrimPrefix(p.word(), ":"))
-	if set <= 0 {
+	direction, ok := directions[strings.TrimPrefix(p.word(), ":")]
+	if !ok {
 		p.fail("expected a direction (< = > <= >= != *), found %s", p.found())
 	}
 	p.next()
-	level.Less, level.Equal, level.Greater = set&1 != 0, set&2 != 0, set&4 != 0
+	level.Less = direction.less
+	level.Equal = direction.equal
+	level.Greater = direction.greater
 	if p.accept("within") {
 		level.Within = p.expr()
 	}

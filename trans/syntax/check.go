@@ -81,22 +81,22 @@ func (c *Case) checkBindings(fixed map[string]bool) error {
 type fixedNames map[*Rule]map[string]bool
 
 // add records what a `match` strategy fixes, and checks that each rule under it agrees on the kinds.
-func (names fixedNames) add(match *Strategy) (err error) {
-	match.eachRule(func(r *Rule) {
+func (names fixedNames) add(match *Strategy) error {
+	for _, r := range match.Rules() {
 		if names[r] == nil {
 			names[r] = map[string]bool{}
 		}
 		for _, v := range match.Metas {
 			names[r][v.Name] = true
 			for _, c := range r.Cases {
-				if own := findVar(c.Metas, v.Name); own != nil && own.Meta != v.Meta && err == nil {
-					err = match.Source.Errorf(v.Pos, "`%s` is %s here, but %s in rule `%s`",
+				if own := findVar(c.Metas, v.Name); own != nil && own.Meta != v.Meta {
+					return match.Source.Errorf(v.Pos, "`%s` is %s here, but %s in rule `%s`",
 						v.Name, aKind(v.Meta), aKind(own.Meta), r.Name)
 				}
 			}
 		}
-	})
-	return err
+	}
+	return nil
 }
 
 func findVar(vars []*ir.Var, name string) *ir.Var {

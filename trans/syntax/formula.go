@@ -39,7 +39,7 @@ func opNamed(word string) (ctl.Op, bool) {
 
 func (p *parser) node(start ir.Pos, op ctl.Op, args ...*Formula) *Formula {
 	f := &Formula{Span: p.span(start), Op: op, Args: args}
-	p.grow(p.blame(start), 1)
+	p.countSize(p.limitSpan(start), 1)
 	return f
 }
 
@@ -120,8 +120,9 @@ func (p *parser) prefixed() *Formula {
 		p.next()
 		var edge ctl.Edge
 		if op.IsNext() {
-			if edge = ctl.AnyEdge; p.accept(".") {
-				edge = edgeOf(p.edgeKind())
+			edge = ctl.AnyEdge
+			if p.accept(".") {
+				edge = EdgeOf(p.edgeKind())
 			}
 		}
 		f := p.node(start, op, p.prefixed())
@@ -150,7 +151,7 @@ func (p *parser) prefixed() *Formula {
 }
 
 func (p *parser) edgeKind() ir.EdgeKind {
-	for kind := ir.Seq; kind <= ir.Else; kind++ {
+	for _, kind := range []ir.EdgeKind{ir.Seq, ir.Then, ir.Else} {
 		if p.accept(kind.String()) {
 			return kind
 		}

@@ -40,7 +40,8 @@ func (p *parser) macro() *Macro {
 
 func (p *parser) macroBody() (body *Formula, witness *Witness) {
 	p.expect("=")
-	if body = p.formula(); p.word() == "witness" {
+	body = p.formula()
+	if p.word() == "witness" {
 		witness = p.witness()
 	}
 	p.expectEnd("an operator or the next item")
@@ -61,7 +62,8 @@ func (p *parser) ruleCase() *Case {
 		if slices.Contains(seen, clause) {
 			p.fail("the rule has a second `%s`; did you mean `and`?", clause)
 		}
-		switch seen = append(seen, clause); {
+		seen = append(seen, clause)
+		switch {
 		case p.accept("if"):
 			c.If = p.formula()
 		case p.accept("choose"):
@@ -99,7 +101,9 @@ func (p *parser) witness() *Witness {
 }
 
 func (p *parser) action() *Action {
-	start, word, a := p.pos(), p.word(), &Action{}
+	start := p.pos()
+	word := p.word()
+	a := &Action{}
 	p.lines = true
 	switch called := slices.Index(actionWords[:], word); {
 	case p.isName() && p.peek() == ":":
@@ -133,7 +137,8 @@ func (p *parser) action() *Action {
 }
 
 func (p *parser) arrow() {
-	if p.in.SkipLines(); p.word() == "->" {
+	p.in.SkipLines()
+	if p.word() == "->" {
 		p.fail("expected `=>`, found `->`; did you mean `=>`?")
 	}
 	p.expect("=>")
@@ -143,7 +148,8 @@ func (p *parser) calledAction(a *Action) {
 	p.next()
 	open := p.pos()
 	p.expect("(")
-	if a.Node = p.nodeTerm(); a.Kind < BeforeLoop {
+	a.Node = p.nodeTerm()
+	if a.Kind == AddEdge || a.Kind == RemoveEdge || a.Kind == SplitEdge {
 		p.expect(",")
 		a.To = p.nodeTerm()
 		p.expect(",")

@@ -123,7 +123,7 @@ func (l *Library) Standard(name string) (*File, error) {
 		}
 		ld.build(it, nil)
 		file = &File{Source: it.parts[0].Source, lib: l, scope: ld.standard(), main: it.strategy}
-		file.main.eachRule(func(r *Rule) { file.Rules = append(file.Rules, r) })
+		file.Rules = file.main.Rules()
 	})
 	return file, err
 }

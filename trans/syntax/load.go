@@ -143,7 +143,7 @@ func (ld *loader) load(src *ir.Source, at string) *scope {
 	for _, p := range ld.split(src) {
 		if p.keyword == "import" {
 			s.include(ld.importFile(p, at))
-			ld.grow(p.Span, len(s.imports))
+			ld.countSize(p.Span, len(s.imports))
 		} else {
 			s.add(p)
 		}
@@ -163,7 +163,7 @@ func (ld *loader) rootPath(src *ir.Source) string {
 
 func (ld *loader) importFile(p part, from string) *scope {
 	fail := func(format string, args ...any) { must(p.Source.Errorf(p.namePos, format, args...)) }
-	at, shown := besides(from, p.name), besides(p.Source.Name, p.name)
+	at, shown := relativeTo(from, p.name), relativeTo(p.Source.Name, p.name)
 	if first := slices.Index(ld.reading, at); first >= 0 {
 		fail("the imports form a cycle: %s -> %s", strings.Join(ld.reading[first:], " -> "), at)
 	}
@@ -184,8 +184,8 @@ func (ld *loader) importFile(p part, from string) *scope {
 	return ld.load(src, at)
 }
 
-// besides returns the path of a file that the file from names.
-func besides(from, name string) string {
+// relativeTo returns the path of a file that the file from names.
+func relativeTo(from, name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
@@ -196,7 +196,8 @@ func (ld *loader) read(at, shown string) (*ir.Source, error) {
 	if ld.options.FS == nil {
 		return ir.ReadSource(at)
 	}
-	if at = path.Clean(filepath.ToSlash(at)); !fs.ValidPath(at) {
+	at = path.Clean(filepath.ToSlash(at))
+	if !fs.ValidPath(at) {
 		return nil, errors.New("it lies outside the folder")
 	}
 	switch info, err := fs.Stat(ld.options.FS, at); {
@@ -232,7 +233,7 @@ func (ld *loader) find(s *scope, k key) (*item, error) {
 	return it, nil
 }
 
-// unknown returns the message for a name that s does not see, which may be a slip for one of the others.
+// unknown returns the message for a name that s does not see, which may be a misspelling of one of the others.
 func (ld *loader) unknown(s *scope, k key, others []string) string {
 	visible := func(in namespace) []string {
 		standard := slices.DeleteFunc(ld.standard().list(in), func(name string) bool {
@@ -303,9 +304,10 @@ func (ld *loader) checkBindings() {
 	}
 }
 
-// grow charges for what is built at a place.
-func (ld *loader) grow(at Span, by int) {
-	if ld.size += by; ld.size > MaxSize {
+// countSize adds to the size of what has been built, and fails at a place if that passes MaxSize.
+func (ld *loader) countSize(at Span, by int) {
+	ld.size += by
+	if ld.size > MaxSize {
 		must(at.Errorf("with macros expanded, the rules hold more than %d operators and operands", MaxSize))
 	}
 }

@@ -28,7 +28,7 @@ func (p *parser) enter() func() {
 
 func (p *parser) newSlot(name string, kind ir.MetaKind, pos ir.Pos) *ir.Var {
 	if len(p.slots.live) == ctl.MaxSlots {
-		must(p.blame(pos).Errorf("more than %d metavariables are in scope here, those of macros included", ctl.MaxSlots))
+		must(p.limitSpan(pos).Errorf("more than %d metavariables are in scope here, those of macros included", ctl.MaxSlots))
 	}
 	// A macro's own variable must not read as one of its arguments.
 	for base, n := name, 2; p.use != nil && name != Wildcard.Name && findVar(p.slots.live, name) != nil; n++ {

@@ -36,14 +36,16 @@ func (ld *loader) split(src *ir.Source) []part {
 			p.name, p.namePos = in.Tok.Text, in.Tok.Pos
 			if p.keyword == "import" {
 				p.name = importedPath(in)
-			} else if in.Name("the name of the " + strings.Replace(p.keyword, "let", "macro", 1)); startsItem(p.name) {
+			} else if startsItem(p.name) {
 				in.Fail(p.namePos, "`%s` starts an item, and cannot be a name", p.name)
+			} else {
+				in.Name("the name of the " + strings.Replace(p.keyword, "let", "macro", 1))
 			}
 			for in.SkipLines(); p.keyword != "import" && in.Tok.Kind != text.TokEOF && !startsItem(in.Tok.Text); {
 				in.Next()
 			}
 			p.End = in.End
-			ld.grow(p.Span, 1)
+			ld.countSize(p.Span, 1)
 			parts = append(parts, p)
 		}
 	}))
@@ -84,7 +86,9 @@ func (p part) doc() string { return strings.ReplaceAll(p.start.Doc(), "\n", " ")
 
 // textWithComment returns the part's lines, and those of the comment above it.
 func (p part) textWithComment() string {
-	text, start, lines := p.Source.Text, int(p.Pos)-1, 0
+	text := p.Source.Text
+	start := int(p.Pos) - 1
+	lines := 0
 	if doc := p.start.Doc(); doc != "" {
 		lines = strings.Count(doc, "\n") + 1
 	}
@@ -202,8 +206,8 @@ func (p *parser) found() string {
 
 func (p *parser) span(start ir.Pos) Span { return Span{p.part.Source, start, max(start, p.in.End)} }
 
-// blame returns the place to report a limit at: within a macro, its outermost use.
-func (p *parser) blame(pos ir.Pos) Span {
+// limitSpan returns the place to report a limit at: within a macro, its outermost use.
+func (p *parser) limitSpan(pos ir.Pos) Span {
 	if p.use != nil {
 		return *p.use
 	}
@@ -218,14 +222,15 @@ func (p *parser) failAt(pos ir.Pos, format string, args ...any) {
 
 // nest counts a level of nesting, and returns the function that leaves it.
 func (p *parser) nest() func() {
-	if p.depth++; p.depth > ir.MaxNesting {
-		must(p.blame(p.pos()).Errorf("nesting, that of macros included, is deeper than the limit of %d levels", ir.MaxNesting))
+	p.depth++
+	if p.depth > ir.MaxNesting {
+		must(p.limitSpan(p.pos()).Errorf("nesting, that of macros included, is deeper than the limit of %d levels", ir.MaxNesting))
 	}
 	return func() { p.depth-- }
 }
 
-// shared runs a method of the parser that programs use too.
-func shared[T any](p *parser, parse func() T) (result T) {
+// viaProgramParser runs a method of the parser for programs, which reads expressions, types and simple statements.
+func viaProgramParser[T any](p *parser, parse func() T) (result T) {
 	if p.atItemEnd() {
 		p.fail("expected more, found %s", p.found())
 	}
@@ -233,18 +238,19 @@ func shared[T any](p *parser, parse func() T) (result T) {
 	return result
 }
 
-func (p *parser) expr() *ir.Expr { return p.value(shared(p, p.in.Expr)) }
+func (p *parser) expr() *ir.Expr { return p.value(viaProgramParser(p, p.in.Expr)) }
 
 // arithmetic reads an expression, but leaves comparisons, && and || to the formula.
 func (p *parser) arithmetic() *ir.Expr {
-	return p.value(shared(p, func() *ir.Expr { return p.in.ExprFrom(ir.OpAdd.Precedence()) }))
+	return p.value(viaProgramParser(p, func() *ir.Expr { return p.in.ExprFrom(ir.OpAdd.Precedence()) }))
 }
 
-// value checks that e holds no call, and charges for its size.
+// value checks that e holds no call, and counts its size.
 func (p *parser) value(e *ir.Expr) *ir.Expr {
-	at := p.blame(p.in.End - 1)
+	at := p.limitSpan(p.in.End - 1)
 	e.Walk(func(part *ir.Expr) {
-		if p.grow(at, 1); part.Op == ir.OpCall {
+		p.countSize(at, 1)
+		if part.Op == ir.OpCall {
 			var builtins []string
 			for op := ir.OpMin; op <= ir.OpCeil; op++ {
 				builtins = append(builtins, op.String())

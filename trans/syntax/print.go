@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"transcheck/ctl"
@@ -67,10 +68,8 @@ func (f *Formula) String() string {
 	case f.Op.IsUntil():
 		return word[:1] + "[" + f.Args[0].String() + " " + word[1:] + " " + f.Args[1].String() + "]"
 	case f.Op.IsPrefix():
-		for kind := ir.Seq; kind <= ir.Else; kind++ {
-			if f.Edge == edgeOf(kind) {
-				word += "." + kind.String()
-			}
+		if kind := slices.Index(edges[:], f.Edge); kind >= 0 {
+			word += "." + ir.EdgeKind(kind).String()
 		}
 		return word + " " + f.Args[0].within(bindsPrefix)
 	}
@@ -80,8 +79,6 @@ func (f *Formula) String() string {
 	}
 	return join(f.Args, " "+word+" ", func(arg *Formula) string { return arg.within(least) })
 }
-
-func edgeOf(kind ir.EdgeKind) ctl.Edge { return ctl.Seq << kind }
 
 func (f *Formula) atomText() string {
 	switch {
@@ -123,20 +120,23 @@ func (d *Dep) String() string {
 	return strings.TrimPrefix(text, ", ")
 }
 
-// directions is indexed by Less + 2 * Equal + 4 * Greater.
-var directions = [...]string{"", "<", "=", "<=", ">", "!=", ">=", "*"}
+// directions gives the meaning of each direction that `dep` can name.
+var directions = map[string]struct{ less, equal, greater bool }{
+	"<": {less: true}, "=": {equal: true}, ">": {greater: true}, "*": {true, true, true},
+	"<=": {less: true, equal: true}, ">=": {equal: true, greater: true}, "!=": {less: true, greater: true},
+}
 
 func (l DepLevel) String() string {
-	text, set := l.Loop.Name, 0
+	text := l.Loop.Name
 	if l.Sibling != nil {
 		text += " ~ " + l.Sibling.Name
 	}
-	for bit, has := range []bool{l.Less, l.Equal, l.Greater} {
-		if has {
-			set |= 1 << bit
+	for word, d := range directions {
+		if d.less == l.Less && d.equal == l.Equal && d.greater == l.Greater {
+			text += ": " + word
 		}
 	}
-	return text + ": " + directions[set] + optional(" within ", l.Within)
+	return text + optional(" within ", l.Within)
 }
 
 func optional(prefix string, e *ir.Expr) string {

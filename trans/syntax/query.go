@@ -12,9 +12,13 @@ const DeclarationsName = "declarations"
 // Query reads a formula on its own. The declarations, such as `x: var, n: node`, may be empty; every other name
 // is the program's. If within is not nil, the formula sees that file's macros.
 func (l *Library) Query(src *ir.Source, declarations string, within *File) (*Query, error) {
-	q, it, options := &Query{}, &item{scope: newScope()}, Options{}
+	q := &Query{}
+	it := &item{scope: newScope()}
+	options := Options{}
 	if within != nil {
-		l, it.scope, options = within.lib, within.scope, within.options
+		l = within.lib
+		it.scope = within.scope
+		options = within.options
 	}
 	err := l.run(options, func(ld *loader) {
 		// The program's names take the slots below the quantifiers', so a first reading finds them.
@@ -25,7 +29,9 @@ func (l *Library) Query(src *ir.Source, declarations string, within *File) (*Que
 				header.expectEnd("`,`")
 			}
 			p := ld.parser(it, wholeOf(src))
-			p.query, p.names, p.slots = q, header.names, header.slots
+			p.query = q
+			p.names = header.names
+			p.slots = header.slots
 			for i, v := range q.Names {
 				q.Names[i] = p.newSlot(v.Name, v.Meta, v.Pos)
 			}

@@ -47,7 +47,8 @@ func (p *parser) body() []*Stmt {
 		}
 		s := p.stmt()
 		p.needBody(s)
-		if list = append(list, s); !endsStmt(p.word()) {
+		list = append(list, s)
+		if !endsStmt(p.word()) {
 			p.fail("expected `;`, `}` or the end of the line, found %s", p.found())
 		}
 	}
@@ -55,7 +56,9 @@ func (p *parser) body() []*Stmt {
 
 func (p *parser) stmt() *Stmt {
 	defer p.nest()()
-	start, word, s := p.pos(), p.word(), &Stmt{}
+	start := p.pos()
+	word := p.word()
+	s := &Stmt{}
 	switch kind := p.kindOf(word); {
 	case p.accept("for"):
 		p.forLoop(s)
@@ -74,7 +77,7 @@ func (p *parser) stmt() *Stmt {
 		s.Stmt = p.simple()
 	}
 	s.Span = p.span(start)
-	p.grow(p.blame(start), 1)
+	p.countSize(p.limitSpan(start), 1)
 	return s
 }
 
@@ -83,7 +86,7 @@ func endsStmt(word string) bool {
 }
 
 func (p *parser) simple() ir.Stmt {
-	start, s := p.pos(), shared(p, p.in.Simple)
+	start, s := p.pos(), viaProgramParser(p, p.in.Simple)
 	if dst := p.value(s.Dst); dst != nil && dst.Op == ir.OpVar && dst.Var.Meta == ir.MetaConst && p.use == nil {
 		p.failAt(start, "cannot assign to `%s`, which is a const", dst)
 	}
@@ -106,7 +109,7 @@ func (p *parser) named(s *Stmt, kind ir.MetaKind) {
 	}
 	s.Form, s.Var = Named, p.meta(kind)
 	open := p.pos()
-	if !p.only(false, "[") {
+	if !p.acceptIn(false, "[") {
 		return
 	}
 	for more := true; more; more = p.accept(",") {
@@ -121,8 +124,8 @@ func (p *parser) named(s *Stmt, kind ir.MetaKind) {
 	p.close("]", open)
 }
 
-// only accepts a word that belongs in a pattern, or one that belongs in a replacement.
-func (p *parser) only(inPattern bool, word string) bool {
+// acceptIn accepts a word that belongs only in a pattern, or only in a replacement, and fails if it is in the other.
+func (p *parser) acceptIn(inPattern bool, word string) bool {
 	if p.word() == word && p.wildcards != inPattern {
 		p.fail("`%s` can stand here only in a %s", word, map[bool]string{true: "pattern", false: "replacement"}[inPattern])
 	}
@@ -130,7 +133,7 @@ func (p *parser) only(inPattern bool, word string) bool {
 }
 
 func (p *parser) head() *ir.Var {
-	if p.only(true, "as") {
+	if p.acceptIn(true, "as") {
 		return p.meta(ir.MetaNode)
 	}
 	return nil
@@ -140,21 +143,24 @@ func (p *parser) forLoop(s *Stmt) {
 	s.Form, s.Var = For, p.meta(ir.MetaVar)
 	p.expect(":=")
 	s.From, s.AlsoFrom = p.bound()
-	if s.Down = p.accept("downto"); !s.Down {
+	s.Down = p.accept("downto")
+	if !s.Down {
 		p.expect("to")
 	}
 	s.To, s.AlsoTo = p.bound()
 	if s.Down && p.word() == "by" {
 		p.fail("the sign of the step after `by` gives the direction; write `to … by`, or `downto … step`")
 	}
-	if s.Signed = p.accept("by"); s.Signed || p.accept("step") {
+	s.Signed = p.accept("by")
+	if s.Signed || p.accept("step") {
 		s.Step = p.expr()
 	}
 	s.Head, s.Body = p.head(), p.body()
 }
 
 func (p *parser) bound() (e, also *ir.Expr) {
-	if e = p.expr(); p.only(false, "and") {
+	e = p.expr()
+	if p.acceptIn(false, "and") {
 		also = p.expr()
 	}
 	return e, also
@@ -162,7 +168,8 @@ func (p *parser) bound() (e, also *ir.Expr) {
 
 func (p *parser) branch(s *Stmt) {
 	s.Stmt = ir.Stmt{Kind: ir.Cond, Src: p.expr()}
-	if s.Head = p.head(); s.Head == nil && p.word() != "{" {
+	s.Head = p.head()
+	if s.Head == nil && p.word() != "{" {
 		return
 	}
 	s.Form, s.Body = If, p.body()
@@ -181,8 +188,10 @@ func (p *parser) branch(s *Stmt) {
 
 func (p *parser) copies(s *Stmt) {
 	defer p.enter()()
-	p.only(false, "each")
-	pos, name, kind := p.pos(), p.newName("a metavariable"), ir.MetaConst
+	p.acceptIn(false, "each")
+	pos := p.pos()
+	name := p.newName("a metavariable")
+	kind := ir.MetaConst
 	if p.accept("in") {
 		s.Of, kind = p.meta(ir.MetaBlock), ir.MetaBlock
 	} else {

@@ -6,8 +6,8 @@ import "slices"
 //
 //	item     = "strategy" name "=" strategy
 //	strategy = choice { "then" choice }
-//	choice   = step { "or" step }
-//	step     = [ "once" | "all" ] name | "repeat" step | "(" strategy ")"
+//	choice   = operand { "or" operand }
+//	operand  = [ "once" | "all" ] name | "repeat" operand | "(" strategy ")"
 //	         | "match" [ "(" declarations ")" ] formula "in" strategy
 func (p *parser) namedStrategy() *Strategy {
 	p.next()
@@ -15,12 +15,13 @@ func (p *parser) namedStrategy() *Strategy {
 	p.expect("=")
 	named := *p.strategy() // a copy, since it may be another item's tree
 	p.expectEnd("`then`, `or` or the next item")
-	named.Span, named.Name, named.Doc = p.part.Span, p.item.name, p.part.doc()
+	named.Span = p.part.Span
+	named.Name, named.Doc = p.item.name, p.part.doc()
 	return &named
 }
 
 func (p *parser) strategy() *Strategy {
-	return p.strategies(Then, "then", func() *Strategy { return p.strategies(Or, "or", p.step) })
+	return p.strategies(Then, "then", func() *Strategy { return p.strategies(Or, "or", p.strategyOperand) })
 }
 
 func (p *parser) strategies(op StrategyOp, word string, operand func() *Strategy) *Strategy {
@@ -35,7 +36,7 @@ func (p *parser) strategies(op StrategyOp, word string, operand func() *Strategy
 	return &Strategy{Span: p.span(start), Op: op, Args: args}
 }
 
-func (p *parser) step() *Strategy {
+func (p *parser) strategyOperand() *Strategy {
 	defer p.nest()()
 	start, word := p.pos(), p.word()
 	switch {
@@ -44,11 +45,11 @@ func (p *parser) step() *Strategy {
 		p.close(")", start)
 		return s
 	case p.accept("repeat"):
-		body := p.step()
+		body := p.strategyOperand()
 		return &Strategy{Span: p.span(start), Op: Repeat, Args: []*Strategy{body}}
 	case p.accept("once") || p.accept("all"):
 		at := p.pos()
-		operand := p.step()
+		operand := p.strategyOperand()
 		if operand.Op != Each {
 			p.failAt(at, "`%s` takes the name of a rule, not a strategy", word)
 		}

@@ -57,6 +57,11 @@ type Formula struct {
 	Why       *Witness   // the macro's witness, likewise
 }
 
+var edges = [...]ctl.Edge{ir.Seq: ctl.Seq, ir.Then: ctl.Then, ir.Else: ctl.Else}
+
+// EdgeOf returns a kind of edge as formulas name it.
+func EdgeOf(kind ir.EdgeKind) ctl.Edge { return edges[kind] }
+
 // A Dep holds the arguments of `dep`.
 type Dep struct {
 	Levels   []DepLevel

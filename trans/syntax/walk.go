@@ -14,7 +14,10 @@ func (a *Action) IsNested() bool {
 }
 
 func (s *Stmt) isNested() bool {
-	return s.Form > Named || s.Form == Named && (s.Var.Meta == ir.MetaBlock || s.Substitutions != nil)
+	if s.Form == Named {
+		return s.Var.Meta == ir.MetaBlock || s.Substitutions != nil
+	}
+	return s.Form != Simple
 }
 
 // EachMeta visits each occurrence in s of a metavariable that has a slot, but for those that its `each` forms bind.
@@ -81,21 +84,30 @@ func (f *Formula) eachMeta(negated bool, visit func(v *ir.Var, negated bool)) {
 	}
 }
 
-// eachRule visits each rule that s may run, once.
-func (s *Strategy) eachRule(visit func(*Rule)) {
-	seen := map[any]bool{}
+// Walk visits s and, where visit returns true, its parts. A named strategy that is used twice is entered once.
+func (s *Strategy) Walk(visit func(*Strategy) bool) {
+	entered := map[*Strategy]bool{}
 	var walk func(*Strategy)
 	walk = func(s *Strategy) {
-		if s.Rule != nil && !seen[s.Rule] {
-			seen[s.Rule] = true
-			visit(s.Rule)
-		}
-		for _, arg := range s.Args {
-			if !seen[arg] {
-				seen[arg] = true
+		if !entered[s] && visit(s) {
+			entered[s] = true
+			for _, arg := range s.Args {
 				walk(arg)
 			}
 		}
 	}
 	walk(s)
+}
+
+// Rules lists the rules that s may run, each once.
+func (s *Strategy) Rules() (rules []*Rule) {
+	seen := map[*Rule]bool{}
+	s.Walk(func(s *Strategy) bool {
+		if s.Rule != nil && !seen[s.Rule] {
+			seen[s.Rule] = true
+			rules = append(rules, s.Rule)
+		}
+		return true
+	})
+	return rules
 }
