@@ -1,6 +1,7 @@
 package trans
 
 import (
+	"cmp"
 	"slices"
 
 	"transcheck/ctl"
@@ -161,6 +162,7 @@ func (p *plan) asked(slots slotSet, v *ir.Var) bool {
 // the condition covers.
 func (p *plan) movesAccessUnasked(act plannedAction) bool {
 	var old []ir.Stmt
+	now := act.stmts
 	switch act.Kind {
 	case syntax.AddEdge:
 		return !p.skipsOnlyATest(act)
@@ -168,11 +170,16 @@ func (p *plan) movesAccessUnasked(act plannedAction) bool {
 		return true
 	case syntax.Replace, syntax.ReplaceIn, syntax.Remove:
 		old = []ir.Stmt{act.old}
+	case syntax.SplitEdge, syntax.BeforeLoop:
+		// A last condition takes the place of the node that it leads to. If it is a copy, the same reads are made.
+		if last := len(now) - 1; now[last].Kind == ir.Cond && now[last].Equal(cmp.Or(act.to, act.node).Stmt) {
+			now = now[:last]
+		}
 	}
 	if act.unreachable {
 		return false
 	}
-	return !slices.EqualFunc(p.unasked(act, old), p.unasked(act, act.stmts), func(a, b effects.Access) bool {
+	return !slices.EqualFunc(p.unasked(act, old), p.unasked(act, now), func(a, b effects.Access) bool {
 		return a.Mode == b.Mode && a.Var == b.Var && (act.Kind == syntax.ReplaceIn || a.Ref.Equal(b.Ref))
 	}) && !p.isIdentity(act)
 }

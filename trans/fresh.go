@@ -80,7 +80,8 @@ type newVar struct {
 // makeFresh puts new variables in place of the placeholders of env, without adding them to the function yet.
 // It reports false if an action uses one whose type nothing gives.
 func (pl *planner) makeFresh(c *syntax.Case, env ctl.Env) (vars []newVar, ok bool) {
-	if !slices.ContainsFunc(env, func(value any) bool { return placeholderIn(value) != nil }) {
+	isFresh := func(value any) bool { return placeholderIn(value) != nil }
+	if len(pl.fresh.placeholders) == 0 || !slices.ContainsFunc(env, isFresh) {
 		return nil, true
 	}
 	give := func(p *ir.Expr, t *ir.Type) {

@@ -74,7 +74,13 @@ func (ms *mentions) of(s ir.Stmt) *mentions {
 	ms.list, ms.pointers = ms.list[:0], false
 	for a := range effects.Accesses(s) {
 		ms.pointers = ms.pointers || a.Indirect() || a.Mode == effects.Address
-		a.EachVar(func(v *ir.Var) { ms.list = append(ms.list, mention{v, a.Mode, v == a.Var && a.Overwrites()}) })
+		if a.Indirect() {
+			continue
+		}
+		ms.list = append(ms.list, mention{a.Var, a.Mode, a.Overwrites()})
+		for _, other := range a.Var.Overlaps {
+			ms.list = append(ms.list, mention{other, a.Mode, false})
+		}
 	}
 	return ms
 }

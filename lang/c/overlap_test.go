@@ -17,10 +17,12 @@ func TestACopyOfAStandardRuleIsTreatedAsTheRuleIs(t *testing.T) {
     p[i] = q[i];
     out[i] = 2;
   }
+  while (p[0] < q[0]) p[0]++;
 }
 `
 	for rule, wantGuard := range map[string]bool{
-		"cse": false, "unroll": false, "peel": false, "strip_mine": false, "reverse": true, "distribute": true,
+		"cse": false, "unroll": false, "peel": false, "strip_mine": false, "rotate": false,
+		"reverse": true, "distribute": true,
 	} {
 		own, err := fs.ReadFile(std.Files, rule+".trans")
 		if err != nil {
