@@ -12,6 +12,7 @@ const (
 	OptionInput             // the whole input of a run
 	OptionLanguage          // the language of a program
 	OptionNoAlias           // the assumption that no two arrays overlap
+	OptionInclude           // the directories in which to look for C headers
 	OptionPrototypes        // the C prototypes of functions in assembly
 )
 

@@ -19,6 +19,7 @@ var remedyHints = [...]string{
 	ir.OptionInput:      "; give it with --input",
 	ir.OptionLanguage:   "; give `--lang VALUE`",
 	ir.OptionNoAlias:    " or pass --assume-no-alias",
+	ir.OptionInclude:    "; name its directory with -I",
 	ir.OptionPrototypes: "; give one with --proto or --header",
 }
 

@@ -29,7 +29,8 @@ func parseAssembly(text string) (code []line) {
 			case statement == "":
 				return
 			case name != "" && strings.HasPrefix(rest, ":"):
-				code, statement = append(code, line{number: number, label: name}), strings.TrimSpace(rest[1:])
+				code = append(code, line{number: number, label: name})
+				statement = strings.TrimSpace(rest[1:])
 			case lower == "lock":
 				prefix, statement = lower, rest
 			case lower == "rep" || lower == "repz" || lower == "repe":

@@ -52,7 +52,8 @@ func (x *expression) level(level int) *ir.Expr {
 			if op == ir.OpDiv && (left.Op != ir.OpConst || right.Op != ir.OpConst || left.Int() < 0 || right.Int() <= 0) {
 				x.fail()
 			}
-			left, more = fold(op, left, right), true
+			left = fold(op, left, right)
+			more = true
 		}
 	}
 	return left

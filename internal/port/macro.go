@@ -140,7 +140,8 @@ func (s *scanner) variants(st statement) (all []variant) {
 		case unknown != "" && !u.isOpen:
 			refuse("its text is made by the preprocessor, from `%s`", unknown)
 		case unknown == "" && !seen[v.test]:
-			all, seen[v.test] = append(all, v), true
+			all = append(all, v)
+			seen[v.test] = true
 		}
 	}
 	if all == nil {

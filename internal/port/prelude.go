@@ -55,7 +55,8 @@ func prelude(c string) string {
 	var needed []*definition
 	for todo := ownWords(c); len(todo) > 0; todo = todo[1:] {
 		if d := definitions()[todo[0]]; d != nil && !slices.Contains(needed, d) {
-			needed, todo = append(needed, d), append(todo, ownWords(d.text)...)
+			needed = append(needed, d)
+			todo = append(todo, ownWords(d.text)...)
 		}
 	}
 	if needed == nil {

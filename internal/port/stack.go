@@ -55,7 +55,8 @@ func (l *lifter) followStack(above int64) (deepest int64) {
 		}
 		f.hasBP = f.hasBP && (!known || old.hasBP && old.bp == f.bp)
 		if !known || old.hasBP && !f.hasBP {
-			seen[at], todo = f, append(todo, at)
+			seen[at] = f
+			todo = append(todo, at)
 		}
 	}
 	for len(todo) > 0 {

@@ -130,8 +130,10 @@ func (f *Func) Leads(p *Part, atEnd bool) int32 {
 				p, atEnd = f.Target(p).Kids[0], true
 			} else if target := f.Target(p); target != nil && p.Kind != tree.Case {
 				p, atEnd = target, p.Kind == tree.Break
-			} else if atEnd = len(p.Kids) == 0; !atEnd {
+			} else if len(p.Kids) > 0 {
 				p = p.Kids[0]
+			} else {
+				atEnd = true
 			}
 		case parent == nil:
 			return f.Graph.Exit.ID

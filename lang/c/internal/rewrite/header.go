@@ -55,10 +55,11 @@ func (w *writer) header(st *stmt) string {
 // A header is the state of writing one `for` header.
 type header struct {
 	*writer
-	stmt                      *stmt
-	index                     *ir.Var
-	oldLoop                   *lower.Part // the old loop that it is most like, or nil
-	oldInit, oldTest, oldStep *ir.Node    // of oldLoop
+	stmt    *stmt
+	index   *ir.Var
+	oldLoop *lower.Part // the old loop that it is most like, or nil
+
+	oldInit, oldTest, oldStep *ir.Node // of oldLoop
 
 	first, last ranges.Range // of the start and of the bound
 	kept        int          // how many of its three nodes are the old loop's

@@ -55,7 +55,7 @@ func (f *function) checkPatchNames(n *ir.Node) {
 	}
 }
 
-// checkTypeNames refuses if a node comes to need a variable whose name is also a typedef's or an enumeration constant's.
+// checkTypeNames refuses if a node comes to need a variable that shares its name with a typedef or an enumerator.
 func (f *function) checkTypeNames() {
 	if len(f.old.Tree.Others) == 0 {
 		return

@@ -72,7 +72,11 @@ func Parse(source *ir.Source, include, define []string) (file *File, err error) 
 	}()
 	ast, err := translate(source.Name, text, include, define)
 	if err != nil {
-		return nil, placed(source, err)
+		fault := placed(source, err)
+		if strings.HasPrefix(fault.Cause, missingHeader) {
+			fault.Remedy.Option = ir.OptionInclude
+		}
+		return nil, fault
 	}
 	file.noteNames(ast)
 	newConverter(file).unit(ast.TranslationUnit)
@@ -154,7 +158,7 @@ func translate(name string, text []byte, include, define []string) (*cc.AST, err
 }
 
 // placed turns cc's errors into the first that has a place. Later ones mostly follow from it.
-func placed(source *ir.Source, err error) error {
+func placed(source *ir.Source, err error) *ir.Error {
 	for message := range strings.SplitSeq(err.Error(), "\n") {
 		place, cause, _ := strings.Cut(message, ": ")
 		parts := strings.Split(place, ":")
@@ -186,6 +190,8 @@ func lineStart(text []byte, line int) int {
 	return at
 }
 
+const missingHeader = "cannot find the header "
+
 // tidy words cc's causes for users.
 func tidy(cause string) string {
 	cause, _, _ = strings.Cut(cause, "\n")
@@ -193,7 +199,7 @@ func tidy(cause string) string {
 		cause = cause[:at]
 	}
 	if header, ok := strings.CutPrefix(cause, "include file not found: "); ok {
-		return "cannot find the header " + header + "; name its directory with -I"
+		return missingHeader + header
 	}
 	if name, ok := strings.CutPrefix(cause, "undefined: "); ok {
 		return name + " is not declared"
