@@ -13,12 +13,12 @@ import (
 var rounds = flag.Int("rounds", 1500, "random cases for each property")
 
 // tuned returns a checker whose thresholds make each method serve on small graphs.
-func tuned(g *toy, rng *rand.Rand) *Checker {
+func tuned(g Model, rng *rand.Rand) *Checker {
 	c := newChecker(g, nil)
-	c.tune = tuning{freeSteps: rng.IntN(3), smallSupport: []int{0, 4, 100}[rng.IntN(3)], patience: 1}
-	c.tune.onRoute = []int{-1, 3, 100}[rng.IntN(3)]
-	c.tune.leastPatience = []int{-1000, -1000, 0, 1000}[rng.IntN(4)]
-	c.renewPatience()
+	c.tune = tuning{freeSteps: rng.IntN(3), smallSupport: []int{0, 4, 100}[rng.IntN(3)], nodesPerStep: 1}
+	c.tune.tinySupport = []int{-1, 3, 100}[rng.IntN(3)]
+	c.tune.leastAllowance = []int{-1000, -1000, 0, 1000}[rng.IntN(4)]
+	c.graph.renewAllowance()
 	return c
 }
 
@@ -148,7 +148,7 @@ func TestFollowsChanges(t *testing.T) {
 			continue // a toy does not report that its domain grows
 		}
 		c, f, env := tuned(g, rng), tree.lower(&Logic{}), make(Env, 8)
-		(&Engine{c}).Track(func(int32, Node) {})
+		(&Engine{checker: c}).Track(func(int32, Node) {})
 		jobs, answers := map[Node]Job{}, map[Node][]answer{}
 		for step := range 10 {
 			var got []answer
@@ -209,7 +209,38 @@ func TestTraceIsAShortestPath(t *testing.T) {
 func TestPollStopsARun(t *testing.T) {
 	enough := errors.New("enough")
 	c := newChecker(randomToy(rand.New(rand.NewPCG(1, 1))), func(int64) error { return enough })
-	if err := (&Engine{c}).Run(func(*Checker) { c.Spend(pollEvery); t.Error("the run went on") }); !errors.Is(err, enough) {
+	if err := (&Engine{checker: c}).Run(func(*Checker) { c.Spend(pollEvery); t.Error("the run went on") }); !errors.Is(err, enough) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// Unlike a function's, the entry of a plain graph may lie on a cycle, and a node may have any number of successors.
+func TestPlainGraphsAgreeWithFixedPoints(t *testing.T) {
+	for seed := range *rounds {
+		rng := rand.New(rand.NewPCG(uint64(seed), 5))
+		g := &toy{}
+		succs := make([][]Node, 1+rng.IntN(8))
+		for n := range succs {
+			for range []int{0, 1, 1, 1, 2, 3}[rng.IntN(6)] {
+				succs[n] = append(succs[n], rng.Int32N(int32(len(succs))))
+			}
+			g.add(rng, appendArcs(nil, succs[n])...)
+		}
+		plain, err := NewGraph(succs, 0, 1, 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		vars, logic := []Var{{0, letterSort}, {1, letterSort}}, &Logic{}
+		written, env := randomTree(rng, vars, 1+rng.IntN(3)), make(Env, 8)
+		labels := written.lowerWith(logic, func(atom *tree) *Formula {
+			return logic.Label("", func(n Node, v []any) bool { return g.labels[n][atom.colour][v[0].(int)] }, atom.v)
+		})
+		for model, f := range map[Model]*Formula{plain: labels, g: written.lower(logic)} {
+			var got []answer
+			tuned(model, rng).Everywhere(f, vars, env, func(n Node) { got = append(got, answer{n, env[0].(int), env[1].(int)}) })
+			if want := naiveAnswers(g, written, vars); !slices.Equal(want, sorted(got)) {
+				t.Fatalf("seed %d: %v on %T %v\n%s", seed, f, model, succs, cmp.Diff(want, got))
+			}
+		}
 	}
 }

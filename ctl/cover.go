@@ -5,37 +5,40 @@ import (
 	"slices"
 )
 
-// A cover of a formula is a set of nodes that includes all at which it holds. Unlike a support it follows paths,
-// so it costs as much as it holds.
-
-// Everywhere calls found for each node and each binding of the open slots of vars under which f holds there,
-// in no particular order.
-func (c *Checker) Everywhere(f *Formula, vars []Var, env Env, found func(n Node)) {
-	open := Open(vars, env)
-	if open&(open-1) == 0 && open&f.computes == 0 && f.proposalCost(open) >= Walk {
-		// Take the values of the one open metavariable in turn, so that the work follows the size of the answer.
-		for _, v := range vars {
-			if open == 1<<v.Slot && c.byValue(f, v, env, found) {
-				return
-			}
-		}
-	}
-	for _, n := range c.Candidates(f, env) {
-		c.Solve(f, vars, n, env, func() { found(n) })
-	}
+// A coverFinder computes covers. A cover of a formula is a set of nodes that includes all at which it holds. Unlike a
+// support, it is also found for path operators, by following paths back from their goals. So it costs as many steps as
+// it has nodes, and each search for one has a limit.
+type coverFinder struct {
+	model    Model
+	track    *tracker
+	tune     *tuning
+	graph    *topology
+	eval     *evaluator
+	supports *supportFinder
 }
 
-// byValue reports false, having found nothing, if f has no cover.
-func (c *Checker) byValue(f *Formula, v Var, env Env, found func(n Node)) bool {
+// candidates returns a cover of f, of whatever size.
+func (c *coverFinder) candidates(f *Formula, env Env) []Node {
+	nodes, ok := c.cover(f, env, math.MaxInt)
+	if !ok {
+		c.supports.eachCandidate(f, env, func(n Node) { nodes = append(nodes, n) })
+	}
+	return nodes
+}
+
+// byValue calls found at each node where f holds, for each value of its one open metavariable in turn. The work then
+// follows the size of the answer. It reports false, having found nothing, if f has no cover.
+func (c *coverFinder) byValue(f *Formula, v Var, env Env, found func(n Node)) bool {
 	defer Unbind(env, 1<<v.Slot)
 	for i, value := range c.model.Domain(v.Sort) {
-		if env[v.Slot] = value; i == 0 {
+		env[v.Slot] = value
+		if i == 0 {
 			if _, ok := c.cover(f, env, math.MaxInt); !ok {
 				return false
 			}
 		}
-		for _, n := range c.Candidates(f, env) {
-			if c.Holds(f, n, env) {
+		for _, n := range c.candidates(f, env) {
+			if c.eval.holdsAt(f, n, env) {
 				found(n)
 			}
 		}
@@ -43,124 +46,106 @@ func (c *Checker) byValue(f *Formula, v Var, env Env, found func(n Node)) bool {
 	return true
 }
 
-// Candidates returns distinct nodes that include all at which f can hold, however its open slots are filled.
-func (c *Checker) Candidates(f *Formula, env Env) []Node {
-	nodes, ok := c.cover(f, env, math.MaxInt)
-	if !ok {
-		c.eachCandidate(f, env, func(n Node) { nodes = append(nodes, n) })
-	}
-	return nodes
-}
-
-// cover fails if it finds none of about limit nodes or fewer.
-func (c *Checker) cover(f *Formula, env Env, limit int) (nodes []Node, ok bool) {
-	set, base := c.newVisit(), len(c.lists)
-	defer c.visits.put(set)
-	isRare := c.rare(f, env)
-	size := sizeOf(c.lists[base:])
-	if isRare = isRare && size <= limit; isRare {
+// cover fails if it finds none of about limit nodes or fewer. It takes the support of f if that is small, or if
+// the operands of f give nothing smaller.
+func (c *coverFinder) cover(f *Formula, env Env, limit int) (nodes []Node, ok bool) {
+	set, base := c.graph.newSet(), c.supports.base()
+	defer c.graph.sets.put(set)
+	defer c.supports.popTo(base)
+	hasSupport := c.supports.pushIf(false, f, env, 0)
+	size := c.supports.sizeFrom(base)
+	hasSupport = hasSupport && size <= limit
+	if hasSupport {
 		limit = size
 	}
 	switch {
-	case (!isRare || size > c.tune.smallSupport) && c.coverByParts(f, env, limit, set):
-		c.lists = c.lists[:base]
-	case isRare:
-		set.order = set.order[:0]
-		c.collect(base, set)
+	case (!hasSupport || size > c.tune.smallSupport) && c.fromOperands(f, env, limit, set):
+	case hasSupport:
+		set.clear()
+		c.supports.collect(base, set)
 	default:
-		c.lists = c.lists[:base]
 		return nil, false
 	}
 	return slices.Clone(set.order), true
 }
 
-func (c *Checker) coverByParts(f *Formula, env Env, limit int, set *visit) bool {
-	var nodes []Node
-	ok := false
+// fromOperands fills an empty set with a cover of f that it makes from those of its operands.
+func (c *coverFinder) fromOperands(f *Formula, env Env, limit int, set *nodeSet) (ok bool) {
 	switch f.op {
 	case And:
-		return c.coverOfSmallest(f.args, env, limit, set)
+		return c.ofSmallest(f.args, env, limit, set)
 	case Or:
 		for _, arg := range f.args {
-			if nodes, ok = c.cover(arg, env, limit); !ok {
+			if !c.addCover(arg, env, limit, set) {
 				return false
 			}
-			set.addAll(nodes)
 		}
+		return true
 	case EX, EY, AX, AY:
 		if f.edge == AnyEdge || f.op == EX || f.op == EY {
+			var nodes []Node
 			nodes, ok = c.cover(f.args[0], env, limit)
-			c.lists = append(c.lists, List{Nodes: nodes, Topic: NoTopic, shifted: true, shift: f.direction()})
-			c.collect(len(c.lists)-1, set)
+			base := c.supports.base()
+			c.supports.lists = append(c.supports.lists, List{Nodes: nodes, isShifted: true, shift: f.direction})
+			c.supports.collect(base, set)
 		}
 	case EU, AU, ES, AS:
-		if nodes, ok = c.cover(f.goal(), env, limit); ok {
-			set.addAll(nodes)
-			nodes, ok = c.spread(f, set, limit, env)
-			set.order = set.order[:0]
-			set.addAll(nodes)
-		}
+		ok = c.addCover(f.goal(), env, limit, set) && c.spread(f, env, limit, set)
 	}
 	if ok && (f.op == AS || f.op == AY) { // these hold where there is no past
-		set.addAll(c.unreached())
+		set.addAll(c.graph.unreached())
 		set.add(c.model.Entry())
 	}
 	return ok
 }
 
-// coverOfSmallest tries all the formulas with a limit that grows, until one has a cover.
-func (c *Checker) coverOfSmallest(fs []*Formula, env Env, limit int, set *visit) bool {
+func (c *coverFinder) addCover(f *Formula, env Env, limit int, set *nodeSet) bool {
+	nodes, ok := c.cover(f, env, limit)
+	set.addAll(nodes)
+	return ok
+}
+
+// ofSmallest tries all the formulas with a limit that grows, until one has a cover.
+func (c *coverFinder) ofSmallest(fs []*Formula, env Env, limit int, set *nodeSet) bool {
 	limit = min(limit, 4*c.model.Len())
-	for stake := min(c.tune.smallSupport+1, limit); ; stake = min(8*stake, limit) {
+	for quota := min(c.tune.smallSupport+1, limit); ; quota = min(8*quota, limit) {
 		for _, f := range fs {
-			if nodes, ok := c.cover(f, env, stake); ok {
-				set.addAll(nodes)
+			if c.addCover(f, env, quota, set) {
 				return true
 			}
 		}
-		if stake == limit {
+		if quota == limit {
 			return false
 		}
 	}
 }
 
-func (c *Checker) unreached() []Node {
-	if c.subscribe(&c.anyNode); c.unreachable == nil {
-		c.unreachable = []Node{}
-		for n := range Node(c.model.Len()) {
-			if c.model.Has(n) && !c.Reached(n) {
-				c.unreachable = append(c.unreachable, n)
-			}
-		}
-	}
-	c.unreachable = slices.DeleteFunc(c.unreachable, func(n Node) bool { return !c.model.Has(n) })
-	return c.unreachable
-}
-
-// spread returns the nodes from which a path keeps to the first side of an until as far as a goal, unless it
-// must see more than limit nodes. All the goals are among those seen already.
-func (c *Checker) spread(f *Formula, seen *visit, limit int, env Env) (found []Node, complete bool) {
-	d := f.direction()
-	for _, n := range seen.order {
-		if c.WatchNode(n); (d == future || c.Reached(n)) && c.mayHold(f.goal(), n, env) {
+// spread turns a cover of the goal of an until into the nodes from which a path keeps to its invariant as far as a
+// goal. It fails if it must look at more than limit nodes.
+func (c *coverFinder) spread(f *Formula, env Env, limit int, set *nodeSet) bool {
+	var found []Node
+	for _, n := range set.order {
+		c.track.WatchNode(n)
+		if (f.direction == future || c.graph.reached(n)) && c.eval.mayHold(f.goal(), n, env) {
 			found = append(found, n)
 		}
 	}
-	seen.order = seen.order[:0]
-	for _, n := range found {
-		seen.add(n)
-	}
+	set.clear() // during the search, it holds the nodes that have been looked at
+	set.addAll(found)
 	for i := 0; i < len(found); i++ {
-		if len(seen.order) > limit {
-			return nil, false
+		if len(set.order) > limit {
+			return false
 		}
-		seers := c.pushSeers(found[i], d)
-		for _, arc := range seers {
-			if c.WatchNode(arc.Node); seen.add(arc.Node) && c.mayHold(f.hold(), arc.Node, env) {
+		arcs := c.graph.pushInverse(found[i], f.direction)
+		for _, arc := range arcs {
+			c.track.WatchNode(arc.Node)
+			if set.add(arc.Node) && c.eval.mayHold(f.invariant(), arc.Node, env) {
 				found = append(found, arc.Node)
 			}
 		}
-		c.pop(seers)
+		c.graph.pop(arcs)
 	}
-	return found, true
+	set.clear()
+	set.addAll(found)
+	return true
 }

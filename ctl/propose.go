@@ -2,41 +2,55 @@ package ctl
 
 import "slices"
 
-// A proposal is a set of rows that covers the bindings under which a formula holds at a node. It may hold too
-// many, since each is tested afterwards, and a row that binds nothing says that the formula is of no help here.
+// A proposer generates candidate bindings for the planner. The proposal of a formula at a node is a set of rows, such
+// that each binding under which the formula holds there agrees with one of them. It may hold too many, since each is
+// tested afterwards, and a row may leave slots open. One that binds nothing says that the formula is of no help.
+type proposer struct {
+	model    Model
+	meter    *meter
+	track    *tracker
+	tune     *tuning
+	rows     *rowPool
+	graph    *topology
+	cache    *cache
+	eval     *evaluator
+	planner  *planner
+	supports *supportFinder
+	guards   *guardTable
+}
 
-// A rank is the cost of a proposal while some slots are open.
-type rank struct {
+// A costWhenOpen is the cost of a formula's proposal while some slots are open.
+type costWhenOpen struct {
 	open uint64
 	cost Cost
 }
 
-// proposalCost returns Never if f cannot propose anything.
+// proposalCost returns Never if f cannot propose anything. It caches its results in f, which goroutines may share.
 func (f *Formula) proposalCost(open uint64) Cost {
 	open &= f.mask
-	var known []rank
-	if ranks := f.ranks.Load(); ranks != nil {
-		known = *ranks
+	var known []costWhenOpen
+	if costs := f.proposalCosts.Load(); costs != nil {
+		known = *costs
 	}
 	for _, r := range known {
 		if r.open == open {
 			return r.cost
 		}
 	}
-	cost := min(f.estimate(open), Never)
-	more := append(slices.Clip(known), rank{open, cost})
-	f.ranks.Store(&more)
+	cost := min(f.computeProposalCost(open), Never)
+	more := append(slices.Clip(known), costWhenOpen{open, cost})
+	f.proposalCosts.Store(&more)
 	return cost
 }
 
-func (f *Formula) estimate(open uint64) Cost {
+func (f *Formula) computeProposalCost(open uint64) Cost {
 	if open == 0 {
 		return Never
 	}
 	switch f.op {
 	case Atom:
-		if p, ok := f.pred.(Binder); ok {
-			return p.BindCost(open)
+		if b, ok := f.pred.(Binder); ok {
+			return b.BindCost(open)
 		}
 	case here:
 		return Local
@@ -61,13 +75,14 @@ func (f *Formula) estimate(open uint64) Cost {
 	case EX, AX, EY, AY, EG, AG, EH, AH:
 		return f.args[0].proposalCost(open) + Local
 	case EU, AU, ES, AS, EW, AW:
-		if f.goal().proposalCost(open) < Never && (f.idle == nil || f.idle.mask&open == 0) {
+		if f.goal().proposalCost(open) < Never && (f.endless == nil || f.endless.mask&open == 0) {
 			return f.goal().searchCost(open)
 		}
 	}
 	return Never
 }
 
+// closedParts returns the operands that have no open slot.
 func (f *Formula) closedParts(open uint64) (parts uint64) {
 	for i, arg := range f.args {
 		if arg.mask&open == 0 {
@@ -86,11 +101,11 @@ func (f *Formula) searchCost(open uint64) Cost {
 }
 
 // propose adds the proposal of f at n to out, and leaves env as it was.
-func (c *Checker) propose(f *Formula, n Node, env Env, out *Rows) {
+func (p *proposer) propose(f *Formula, n Node, env Env, out *Rows) {
 	open := f.open(env)
 	switch {
 	case open == 0:
-		if c.holds(f, n, env) {
+		if p.eval.holds(f, n, env) {
 			out.Add(env)
 		}
 		return
@@ -100,75 +115,68 @@ func (c *Checker) propose(f *Formula, n Node, env Env, out *Rows) {
 	}
 	switch f.op {
 	case Atom:
-		f.pred.(Binder).Bind(c.model, n, env, out)
+		f.pred.(Binder).Bind(p.model, n, env, out)
 	case here:
-		env[f.v.Slot] = c.model.NodeValue(n)
+		env[f.v.Slot] = p.model.NodeValue(n)
 		out.Add(env)
 	case And:
-		c.extend(&search{f: f, vars: f.free, n: n, env: env, out: out, goal: partialRows, wanted: open}, 0, 0)
+		p.planner.extend(&search{f: f, vars: f.free, n: n, env: env, out: out, goal: partialRows, wanted: open}, 0, 0)
 	case Or:
 		for _, arg := range f.args {
-			c.propose(arg, n, env, out)
+			p.propose(arg, n, env, out)
 		}
 	case Exists:
-		c.proposeWithin(f, n, env, open, out)
+		p.proposeExists(f, n, env, open, out)
 	case At:
-		c.proposeAt(f, env, out)
+		p.proposeAt(f, env, out)
 	case EX, AX, EY, AY:
-		c.proposeNext(f, n, env, out)
+		p.proposeNext(f, n, env, out)
 	default:
-		c.proposePath(f, n, env, out)
+		p.proposePath(f, n, env, out)
 	}
 	Unbind(env, open)
 }
 
-// proposeWithin hides the quantified variable from out, whose own may share its slot.
-func (c *Checker) proposeWithin(f *Formula, n Node, env Env, open uint64, out *Rows) {
-	saved, rows := env[f.v.Slot], c.NewRows(f.free)
+// proposeExists keeps the quantified variable out of out, which may use its slot for another.
+func (p *proposer) proposeExists(f *Formula, n Node, env Env, open uint64, out *Rows) {
+	saved, rows := env[f.v.Slot], p.rows.NewRows(f.free)
 	env[f.v.Slot] = nil
-	c.extend(&search{f: f.args[0], vars: f.scope, n: n, env: env, out: rows, goal: partialRows, wanted: open}, 0, 0)
+	p.planner.extend(&search{f: f.args[0], vars: f.scope, n: n, env: env, out: rows, goal: partialRows, wanted: open}, 0, 0)
 	env[f.v.Slot] = saved
 	rows.addTo(out, f.free, open, env)
-	c.rows.put(rows)
+	p.rows.release(rows)
 }
 
-// addTo adds each row to out, as an extension of env.
-func (r *Rows) addTo(out *Rows, vars []Var, open uint64, env Env) {
-	for i := range r.count {
-		r.load(i, vars, open, env)
-		out.Add(env)
-	}
-	Unbind(env, open)
+// proposeFrom is propose for a node that is not watched yet.
+func (p *proposer) proposeFrom(f *Formula, n Node, env Env, out *Rows) {
+	p.track.WatchNode(n)
+	p.propose(f, n, env, out)
 }
 
-func (c *Checker) proposeFrom(f *Formula, n Node, env Env, out *Rows) {
-	c.WatchNode(n)
-	c.propose(f, n, env, out)
-}
-
-func (c *Checker) proposeAt(f *Formula, env Env, out *Rows) {
+func (p *proposer) proposeAt(f *Formula, env Env, out *Rows) {
 	if m := env[f.v.Slot]; m != nil {
-		c.proposeFrom(f.args[0], c.model.NodeOf(m), env, out)
+		p.proposeFrom(f.args[0], p.model.NodeOf(m), env, out)
 		return
 	}
-	c.eachCandidate(f.args[0], env, func(m Node) {
-		env[f.v.Slot] = c.model.NodeValue(m)
-		c.proposeFrom(f.args[0], m, env, out)
+	p.supports.eachCandidate(f.args[0], env, func(m Node) {
+		env[f.v.Slot] = p.model.NodeValue(m)
+		p.proposeFrom(f.args[0], m, env, out)
 	})
 }
 
-// proposeNext asks each neighbour for an E, and any one for an A.
-func (c *Checker) proposeNext(f *Formula, n Node, env Env, out *Rows) {
+// proposeNext asks each neighbour for EX and EY. For AX and AY any one will do, and if there is none they hold.
+func (p *proposer) proposeNext(f *Formula, n Node, env Env, out *Rows) {
 	isAll, asked := f.op == AX || f.op == AY, false
-	c.WatchNode(n)
-	arcs := c.push(n, f.direction())
+	p.track.WatchNode(n)
+	arcs := p.graph.push(n, f.direction)
 	for _, arc := range arcs {
-		if arc.Edge&f.edge != 0 && (!isAll || !asked) {
-			c.propose(c.arrive(f.args[0], arc.Node), arc.Node, env, out)
+		if arc.isOf(f.edge) && (!isAll || !asked) {
+			p.track.watchFor(f.args[0], arc.Node)
+			p.propose(f.args[0], arc.Node, env, out)
 			asked = true
 		}
 	}
-	c.pop(arcs)
+	p.graph.pop(arcs)
 	if isAll && !asked {
 		out.Add(env)
 	}

@@ -6,115 +6,120 @@ import (
 )
 
 // proposePath is propose for the operators that follow whole paths.
-func (c *Checker) proposePath(f *Formula, n Node, env Env, out *Rows) {
+func (p *proposer) proposePath(f *Formula, n Node, env Env, out *Rows) {
 	switch {
-	case f.direction() == past && !c.Reached(n):
+	case f.direction == past && !p.graph.reached(n):
 		if f.op == AS || f.op == AH {
 			out.Add(env)
 		}
 	case len(f.args) == 1:
-		c.proposeFrom(f.args[0], n, env, out)
-	case f.idle != nil && c.holds(f.idle, n, env):
+		p.proposeFrom(f.args[0], n, env, out)
+	case f.endless != nil && p.eval.holds(f.endless, n, env):
 		out.Add(env)
 	default:
-		c.proposeGoals(f, n, env, out)
+		p.proposeGoals(f, n, env, out)
 	}
 }
 
-// proposeGoals proposes what makes the goal of an until true: at the nodes near n, while there is credit for
-// finding them, or anywhere, which is found once for each binding of the other slots.
-func (c *Checker) proposeGoals(f *Formula, n Node, env Env, out *Rows) {
+// proposeGoals proposes what makes the goal of an until true. It can ask the nodes near n, or ask all nodes and cache
+// the result for each binding of the other slots. It asks nearby until that has cost as much as asking all would.
+func (p *proposer) proposeGoals(f *Formula, n Node, env Env, out *Rows) {
 	goal := f.goal()
-	in := c.instance(goal, proposals, env)
+	in := p.cache.instance(goal, proposals, env)
 	if !in.begun {
-		if size := c.supportSize(goal, env); size > c.tune.smallSupport {
+		if size := p.supports.size(goal, env); size > p.tune.smallSupport {
 			in.credit = int32(size)
 		}
 		in.begun = true
 	}
 	if in.more == nil {
 		if in.credit > 0 {
-			steps, done := c.proposeNear(f, n, env, out, c.tune.freeSteps+int(in.credit))
-			if in.credit -= int32(max(steps-c.tune.freeSteps, 0)); done {
+			steps, done := p.proposeNear(f, n, env, out, p.tune.freeSteps+int(in.credit))
+			in.credit -= int32(max(steps-p.tune.freeSteps, 0))
+			if done {
 				return
 			}
 		}
-		c.proposeAnywhere(goal, in, env)
+		p.proposeAnywhere(goal, in, env)
 	}
 	rows := in.more.rows
-	if rows.count > fewRows {
-		if _, done := c.proposeNear(f, n, env, out, 4*rows.count); done {
+	if rows.count > fewRows { // so many that a short search may save testing them
+		if _, done := p.proposeNear(f, n, env, out, 4*rows.count); done {
 			return
 		}
 	}
-	c.rely(in)
-	c.Spend(rows.count)
+	p.track.watchCell(in.cell)
+	p.meter.Spend(rows.count)
 	open, sources := goal.open(env), in.more.sources
 	if sources == nil {
 		if out.count == 0 && out.has(goal.free) {
-			out.known = rows.count
+			out.distinct = rows.count
 		}
 		rows.addTo(out, goal.free, open, env)
 	}
 	for i, source := range sources {
-		if f.op != AS || c.skeleton.mayPass(n, source) {
+		if f.op != AS || p.graph.blocks.mayPass(n, source) {
 			rows.load(i, goal.free, open, env)
 			out.Add(env)
 		}
 	}
 }
 
-func (c *Checker) proposeAnywhere(f *Formula, in *instance, env Env) {
-	in.cell = c.newGuard(in, f, true, env)
-	outer, rows := c.enter(in), c.NewRows(f.free)
+// proposeAnywhere caches in an instance the proposals of f at all nodes.
+func (p *proposer) proposeAnywhere(f *Formula, in *instance, env Env) {
+	in.cell = p.guards.onFormula(staysFalse, f, env, in)
+	outer := p.track.enter(&in.cell)
+	rows := p.rows.NewRows(f.free)
 	var sources []Node
-	c.eachCandidate(f, env, func(n Node) {
-		for c.propose(f, n, env, rows); len(sources) < min(rows.count, fewRows); {
+	p.supports.eachCandidate(f, env, func(n Node) {
+		p.propose(f, n, env, rows)
+		for len(sources) < min(rows.count, fewRows) {
 			sources = append(sources, n)
 		}
 	})
 	if len(sources) == rows.count {
 		in.details().sources = sources
 	} else {
-		c.distinct(rows, f.open(env))
+		p.rows.distinct(rows, f.open(env))
 	}
 	in.details().rows = &Rows{values: slices.Clone(rows.values), count: rows.count}
-	c.rows.put(rows)
-	c.current = outer
+	p.rows.release(rows)
+	p.track.current = outer
 }
 
 // proposeNear asks the goal at the nodes near n, unless finding those takes more than limit steps.
-func (c *Checker) proposeNear(f *Formula, n Node, env Env, out *Rows, limit int) (steps int, done bool) {
-	seen := c.newVisit()
-	defer c.visits.put(seen)
-	steps, done = c.near(f, n, env, limit, seen)
+func (p *proposer) proposeNear(f *Formula, n Node, env Env, out *Rows, limit int) (steps int, done bool) {
+	seen := p.graph.newSet()
+	defer p.graph.sets.put(seen)
+	steps, done = p.near(f, n, env, limit, seen)
 	for i := 0; done && i < len(seen.order); i++ {
-		c.propose(f.goal(), seen.order[i], env, out)
+		p.propose(f.goal(), seen.order[i], env, out)
 	}
 	return steps, done
 }
 
-// near leaves in seen.order nodes at one of which the goal of an until must hold: those that a path from n can come
-// to, or for an A, those of the first path that can go no further.
-func (c *Checker) near(f *Formula, n Node, env Env, limit int, seen *visit) (steps int, done bool) {
+// near leaves in seen.order some nodes, at one of which the goal of an until must hold if the until holds at n. For an
+// E they are all that a path from n can come to within the invariant. For an A, one such path will do, if it ends.
+func (p *proposer) near(f *Formula, n Node, env Env, limit int, seen *nodeSet) (steps int, done bool) {
 	isAll := f.op == AU || f.op == AW || f.op == AS
-	for seen.start(n); steps < len(seen.order) && steps <= limit; steps++ {
+	seen.startTree(n)
+	for ; steps < len(seen.order) && steps <= limit; steps++ {
 		n := seen.order[steps]
-		c.WatchNode(n)
-		switch goesOn := c.mayHold(f.hold(), n, env); {
-		case isAll && (!goesOn || f.op == AS && n == c.model.Entry()):
+		p.track.WatchNode(n)
+		switch goesOn := p.eval.mayHold(f.invariant(), n, env); {
+		case isAll && (!goesOn || f.op == AS && n == p.model.Entry()):
 			seen.keepPathTo(steps)
 			return steps, true
 		case goesOn:
-			c.visitNext(n, f.direction(), seen)
-			seen.adopt(steps)
+			p.graph.addNeighbours(n, f.direction, seen)
+			seen.setParents(steps)
 		}
 	}
 	return steps, steps == len(seen.order)
 }
 
-// weigh guesses how many nodes a proposal of f at n looks at, and gives up past limit.
-func (c *Checker) weigh(f *Formula, n Node, env Env, limit int) int {
+// estimateSteps guesses how many nodes a proposal of f at n looks at, and gives up past limit.
+func (p *proposer) estimateSteps(f *Formula, n Node, env Env, limit int) int {
 	switch cost := f.proposalCost(f.open(env)); {
 	case cost < Indexed:
 		return 0
@@ -124,48 +129,28 @@ func (c *Checker) weigh(f *Formula, n Node, env Env, limit int) int {
 	switch f.op {
 	case At:
 		if m := env[f.v.Slot]; m != nil {
-			return c.weigh(f.args[0], c.model.NodeOf(m), env, limit)
+			return p.estimateSteps(f.args[0], p.model.NodeOf(m), env, limit)
 		}
-		return c.supportSize(f.args[0], env)
+		return p.supports.size(f.args[0], env)
 	case EU, AU, ES, AS, EW, AW:
-		size := c.supportSize(f.goal(), env)
-		if size > c.tune.smallSupport {
-			seen := c.newVisit()
-			defer c.visits.put(seen)
-			if steps, done := c.near(f, n, env, min(limit, size), seen); done {
+		size := p.supports.size(f.goal(), env)
+		if size > p.tune.smallSupport {
+			seen := p.graph.newSet()
+			defer p.graph.sets.put(seen)
+			if steps, done := p.near(f, n, env, min(limit, size), seen); done {
 				return steps
 			}
 		}
 		return size
 	case And:
 		for _, arg := range f.args {
-			limit = min(limit, c.weigh(arg, n, env, limit))
+			limit = min(limit, p.estimateSteps(arg, n, env, limit))
 		}
 		return limit
 	case EX, AX, EY, AY:
-		arcs := c.push(n, f.direction())
-		if c.pop(arcs); len(arcs) > 0 {
-			return c.weigh(f.args[0], arcs[0].Node, env, limit)
+		if next := p.graph.firstNeighbour(n, f.direction); next != noNode {
+			return p.estimateSteps(f.args[0], next, env, limit)
 		}
 	}
-	return c.model.Len()
-}
-
-// supportSize returns the number of nodes at which f may hold.
-func (c *Checker) supportSize(f *Formula, env Env) int {
-	base := len(c.lists)
-	if !c.rare(f, env) {
-		return c.model.Len()
-	}
-	size := sizeOf(c.lists[base:])
-	c.lists = c.lists[:base]
-	return size
-}
-
-// mayHold is false only if f fails at n however its open slots are filled.
-func (c *Checker) mayHold(f *Formula, n Node, env Env) bool {
-	if f.open(env) == 0 {
-		return c.holds(f, n, env)
-	}
-	return f.op != And || !slices.ContainsFunc(f.args, func(arg *Formula) bool { return !c.mayHold(arg, n, env) })
+	return p.model.Len()
 }

@@ -1,149 +1,198 @@
 package ctl
 
-// The support of a formula is a set of nodes outside which it has one value, its usual one. `not def(x)` is
-// usually true, and its support is the mentions of x. Supports let an operator skip what a binding does not touch.
+// A supportFinder computes supports. The support of a formula is a set of nodes outside which it has one value, its
+// usual one: `not def(x)` is usually true, and its support is the nodes that mention x. A predicate gives its own
+// (see [Indexer]), and the rest follow from the operators. A search then need not look at any other node.
+//
+// A support is a run of lists on a stack. A caller notes the height of the stack as its base, pushes, and pops to it.
+type supportFinder struct {
+	model  Model
+	meter  *meter
+	track  *tracker
+	graph  *topology
+	eval   *evaluator
+	covers *coverFinder
 
-// support pushes on c.lists a support of f, whose slots may be open. If ok is false it has none, and pushes nothing.
-// For a path operator it may follow paths over as many nodes as reach.
-func (c *Checker) support(f *Formula, env Env, reach int) (usual, ok bool) {
+	lists []List
+}
+
+func (s *supportFinder) base() int      { return len(s.lists) }
+func (s *supportFinder) popTo(base int) { s.lists = s.lists[:base] }
+
+// sizeFrom estimates the number of nodes in the lists from base on.
+func (s *supportFinder) sizeFrom(base int) (size int) {
+	for i := base; i < len(s.lists); i++ {
+		size += max(len(s.lists[i].Nodes), 1)
+	}
+	return size
+}
+
+// push pushes a support of f, whose slots may be open. If ok is false, f has none and nothing is pushed.
+// To find that of a path operator it may visit as many nodes as limit.
+func (s *supportFinder) push(f *Formula, env Env, limit int) (usual, ok bool) {
 	if f.rigid && f.open(env) == 0 {
-		return c.holds(f, c.model.Entry(), env), true
+		return s.eval.holds(f, s.model.Entry(), env), true
 	}
 	switch f.op {
 	case Atom:
 		if p, indexed := f.pred.(Indexer); indexed {
 			var lists []List
-			if lists, usual, ok = p.Support(c.model, env, c.lists); ok {
-				c.lists = lists
+			lists, usual, ok = p.Support(s.model, env, s.lists)
+			if ok {
+				s.lists = lists
 			}
 		}
 		return usual, ok
 	case atEntry:
-		return false, c.pushNode(c.model.Entry())
+		s.lists = append(s.lists, ListOf(s.model.Entry()))
+		return false, true
 	case here:
-		return false, env[f.v.Slot] != nil && c.pushNode(c.model.NodeOf(env[f.v.Slot]))
+		m := env[f.v.Slot]
+		if m != nil {
+			s.lists = append(s.lists, ListOf(s.model.NodeOf(m)))
+		}
+		return false, m != nil
 	case Not:
-		usual, ok = c.support(f.args[0], env, reach)
+		usual, ok = s.push(f.args[0], env, limit)
 		return !usual, ok
 	case And, Or:
-		return c.junctionSupport(f, env, reach)
+		return s.pushJunction(f, env, limit)
 	case Exists:
 		saved := env[f.v.Slot]
 		env[f.v.Slot] = nil
-		ok = c.rare(f.args[0], env)
+		ok = s.pushIf(false, f.args[0], env, 0)
 		env[f.v.Slot] = saved
 		return false, ok
 	case EX, EY:
-		return c.nextSupport(f, env, reach)
+		return s.pushNext(f, env, limit)
 	case AX, AY:
-		return c.support(f.core, env, reach)
+		return s.push(f.core, env, limit)
 	}
-	if f.paths == 0 || reach == 0 || f.open(env) != 0 {
+	if f.paths == 0 || limit == 0 || f.open(env) != 0 {
 		return false, false
 	}
-	if nodes, ok := c.cover(f, env, reach); ok {
-		c.lists = append(c.lists, List{Nodes: nodes, Topic: NoTopic})
+	if nodes, ok := s.covers.cover(f, env, limit); ok {
+		s.lists = append(s.lists, List{Nodes: nodes})
 		return false, true
 	}
 	if f.core == nil {
 		return false, false
 	}
-	return c.support(f.core, env, reach)
+	return s.push(f.core, env, limit)
 }
 
-// rare is support for a formula that must be usually false.
-func (c *Checker) rare(f *Formula, env Env) bool {
-	base := len(c.lists)
-	if usual, ok := c.support(f, env, 0); ok && !usual {
+// pushIf is push for a formula that must have a given usual value.
+func (s *supportFinder) pushIf(wanted bool, f *Formula, env Env, limit int) bool {
+	base := s.base()
+	if usual, ok := s.push(f, env, limit); ok && usual == wanted {
 		return true
 	}
-	c.lists = c.lists[:base]
+	s.popTo(base)
 	return false
 }
 
-func (c *Checker) pushNode(n Node) bool {
-	c.lists = append(c.lists, ListOf(n))
-	return true
-}
-
-// junctionSupport takes the smallest support of an operand that usually decides the result, else all of them.
-func (c *Checker) junctionSupport(f *Formula, env Env, reach int) (usual, ok bool) {
-	decisive, base := f.op == Or, len(c.lists)
-	best, from, to, all := -1, 0, 0, true
+// pushJunction takes the smallest support of an operand whose usual value decides the result, else all of them.
+func (s *supportFinder) pushJunction(f *Formula, env Env, limit int) (usual, ok bool) {
+	decisive, base := f.op == Or, s.base()
+	var best struct{ size, from, to int }
+	hasBest, allHaveOne := false, true
 	for _, arg := range f.args {
-		start := len(c.lists)
-		usual, ok := c.support(arg, env, reach)
-		all = all && ok
-		if size := sizeOf(c.lists[start:]); ok && usual == decisive && (best < 0 || size < best) {
-			best, from, to = size, start, len(c.lists)
+		start := s.base()
+		usual, ok := s.push(arg, env, limit)
+		allHaveOne = allHaveOne && ok
+		if size := s.sizeFrom(start); ok && usual == decisive && (!hasBest || size < best.size) {
+			hasBest, best.size = true, size
+			best.from, best.to = start, s.base()
 		}
 	}
-	if best >= 0 {
-		c.lists = append(c.lists[:base], c.lists[from:to]...)
-		for i := base; i < len(c.lists); i++ { // at these nodes the other operands count too
-			c.lists[i].Topic = c.lists[i].Labels
+	if hasBest {
+		s.lists = append(s.lists[:base], s.lists[best.from:best.to]...)
+		for i := base; i < len(s.lists); i++ { // the other operands read these nodes too, so any change to them counts
+			s.lists[i].Topic = s.lists[i].Labels
 		}
 		return decisive, true
 	}
-	if !all {
-		c.lists = c.lists[:base]
+	if !allHaveOne {
+		s.popTo(base)
 	}
-	return !decisive, all
+	return !decisive, allHaveOne
 }
 
-func (c *Checker) nextSupport(f *Formula, env Env, reach int) (usual, ok bool) {
-	base := len(c.lists)
-	usual, ok = c.support(f.args[0], env, reach)
+// pushNext shifts the support of the operand of an EX or an EY by one edge.
+func (s *supportFinder) pushNext(f *Formula, env Env, limit int) (usual, ok bool) {
+	base := s.base()
+	usual, ok = s.push(f.args[0], env, limit)
 	// Every node has a successor, but not one of each kind, and not always a predecessor.
 	ok = ok && (!usual || f.op == EX && f.edge == AnyEdge)
-	for i := base; i < len(c.lists); i++ {
-		ok = ok && !c.lists[i].shifted
-		c.lists[i].shifted, c.lists[i].shift = true, f.direction()
+	for i := base; i < len(s.lists); i++ {
+		ok = ok && !s.lists[i].isShifted
+		s.lists[i].isShifted, s.lists[i].shift = true, f.direction
 	}
 	if !ok {
-		c.lists = c.lists[:base]
+		s.popTo(base)
 	}
 	return usual, ok
 }
 
-func sizeOf(lists []List) (size int) {
-	for i := range lists {
-		size += max(len(lists[i].Nodes), 1)
+// size estimates the number of nodes at which f may hold.
+func (s *supportFinder) size(f *Formula, env Env) int {
+	base := s.base()
+	defer s.popTo(base)
+	if !s.pushIf(false, f, env, 0) {
+		return s.model.Len()
 	}
-	return size
+	return s.sizeFrom(base)
 }
 
-// scan pops the lists from base on and visits their nodes, some perhaps twice, until visit returns true.
-// It watches for any change to the part that it has seen.
-func (c *Checker) scan(base int, visit func(Node) bool) {
-	defer func() { c.lists = c.lists[:base] }()
-	for _, list := range c.lists[base:] {
+// watch gives the topics of the support of f to watchTopic, and watches the nodes of the lists that have none.
+func (s *supportFinder) watch(f *Formula, env Env, watchTopic func(Topic)) {
+	base := s.base()
+	s.push(f, env, 0)
+	for i := base; i < len(s.lists); i++ {
+		if topic := s.lists[i].Topic; topic != NoTopic {
+			watchTopic(topic)
+			continue
+		}
+		for _, n := range s.lists[i].nodes() {
+			s.track.WatchNode(n)
+		}
+	}
+	s.popTo(base)
+}
+
+// scan pops the lists from base on and visits their nodes, some perhaps twice, until visit returns true. It reports
+// whether that happened, and watches the part that it has seen.
+func (s *supportFinder) scan(base int, visit func(Node) bool) bool {
+	defer s.popTo(base)
+	lists := s.lists[base:]
+	for i := range lists {
+		list := &lists[i]
 		if list.Topic != NoTopic {
-			c.watchList(list.Topic)
+			s.track.watchList(list.Topic)
 		}
-		nodes := list.Nodes
-		if list.single != 0 {
-			nodes = []Node{list.single - 1}
-		}
-		for _, n := range nodes {
-			if c.Spend(1); !c.model.Has(n) {
+		for _, n := range list.nodes() {
+			s.meter.Spend(1)
+			if !s.model.Has(n) {
 				continue
 			}
-			if list.Topic == NoTopic || list.shifted {
-				c.WatchNode(n)
+			if list.Topic == NoTopic || list.isShifted {
+				s.track.WatchNode(n)
 			}
-			if !list.shifted && visit(n) || list.shifted && c.scanSeers(n, list.shift, visit) {
-				return
+			if !list.isShifted && visit(n) || list.isShifted && s.scanInverse(n, list.shift, visit) {
+				return true
 			}
 		}
 	}
+	return false
 }
 
-func (c *Checker) scanSeers(n Node, d direction, visit func(Node) bool) bool {
-	seers := c.pushSeers(n, d)
-	defer c.pop(seers)
-	for _, arc := range seers {
-		if c.WatchNode(arc.Node); visit(arc.Node) {
+// scanInverse is scan over the nodes that have n as a neighbour in direction d.
+func (s *supportFinder) scanInverse(n Node, d direction, visit func(Node) bool) bool {
+	arcs := s.graph.pushInverse(n, d)
+	defer s.graph.pop(arcs)
+	for _, arc := range arcs {
+		s.track.WatchNode(arc.Node)
+		if visit(arc.Node) {
 			return true
 		}
 	}
@@ -151,42 +200,30 @@ func (c *Checker) scanSeers(n Node, d direction, visit func(Node) bool) bool {
 }
 
 // collect is scan into a set.
-func (c *Checker) collect(base int, into *visit) {
-	c.scan(base, func(n Node) bool { into.add(n); return false })
-}
+func (s *supportFinder) collect(base int, into *nodeSet) { s.scan(base, into.addAndGoOn) }
 
 // scanCandidates is scan over the nodes at which f may hold, however its open slots are filled.
-func (c *Checker) scanCandidates(f *Formula, env Env, visit func(Node) bool) {
-	if base := len(c.lists); c.rare(f, env) {
-		c.scan(base, visit)
-		return
+func (s *supportFinder) scanCandidates(f *Formula, env Env, visit func(Node) bool) bool {
+	base := s.base()
+	if s.pushIf(false, f, env, 0) {
+		return s.scan(base, visit)
 	}
-	c.subscribe(&c.anyNode)
-	for n := range Node(c.model.Len()) {
-		if c.Spend(1); c.model.Has(n) && visit(n) {
-			return
+	s.track.subscribe(&s.track.readers.allNodes)
+	for n := range Node(s.model.Len()) {
+		s.meter.Spend(1)
+		if s.model.Has(n) && visit(n) {
+			return true
 		}
 	}
+	return false
 }
 
-// eachCandidate is scanCandidates over all of them, each once.
-func (c *Checker) eachCandidate(f *Formula, env Env, visit func(Node)) {
-	nodes := c.newVisit()
-	c.scanCandidates(f, env, func(n Node) bool { nodes.add(n); return false })
-	for _, n := range nodes.order {
+// eachCandidate visits those nodes, all of them and each once.
+func (s *supportFinder) eachCandidate(f *Formula, env Env, visit func(Node)) {
+	set := s.graph.newSet()
+	s.scanCandidates(f, env, set.addAndGoOn)
+	for _, n := range set.order {
 		visit(n)
 	}
-	c.visits.put(nodes)
-}
-
-// findNode returns a node at which the closed formula f holds, or -1.
-func (c *Checker) findNode(f *Formula, env Env) Node {
-	found := Node(-1)
-	c.scanCandidates(f, env, func(n Node) bool {
-		if c.holds(f, n, env) {
-			found = n
-		}
-		return found >= 0
-	})
-	return found
+	s.graph.sets.put(set)
 }

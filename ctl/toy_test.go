@@ -12,8 +12,8 @@ const (
 )
 
 const (
-	letterSort = iota
-	nodeSort
+	letterSort = ValueSort
+	nodeSort   = NodeSort
 )
 
 // A toy is a graph whose nodes carry, in each colour, a set of letters. Values are ints.
@@ -192,9 +192,18 @@ func randomTree(rng *rand.Rand, scope []Var, depth int) *tree {
 }
 
 func (t *tree) lower(l *Logic) *Formula {
+	return t.lowerWith(l, func(atom *tree) *Formula {
+		if atom.isPlain {
+			return l.Atom(plain{atom.colour, atom.v})
+		}
+		return l.Atom(helpful{plain{atom.colour, atom.v}})
+	})
+}
+
+func (t *tree) lowerWith(l *Logic, lowerAtom func(*tree) *Formula) *Formula {
 	var args []*Formula
 	for _, arg := range t.args {
-		args = append(args, arg.lower(l))
+		args = append(args, arg.lowerWith(l, lowerAtom))
 	}
 	switch t.op {
 	case True, False:
@@ -204,10 +213,7 @@ func (t *tree) lower(l *Logic) *Formula {
 	case here:
 		return l.Here(t.v)
 	case Atom:
-		if t.isPlain {
-			return l.Atom(plain{t.colour, t.v})
-		}
-		return l.Atom(helpful{plain{t.colour, t.v}})
+		return lowerAtom(t)
 	case At:
 		return l.At(args[0], t.v)
 	case Exists, Forall:

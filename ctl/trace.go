@@ -9,19 +9,25 @@ type Trace struct {
 	Cycle bool   // the last node has occurred before, and the path goes round for ever
 }
 
-// Trace returns a shortest path that accounts for the value of the closed formula f at n. Where no single path
-// can, as when an E fails, the trace ends.
-func (c *Checker) Trace(f *Formula, n Node, env Env) Trace {
-	t := Trace{Nodes: []Node{n}}
-	env = slices.Clone(env)
-	for f != nil {
-		f = c.traceStep(f, &t, env)
-	}
-	return t
+// A tracer builds a trace by descending through a formula. It asks the evaluator which way to go.
+type tracer struct {
+	Trace
+	eval  *evaluator
+	graph *topology
+	env   Env
 }
 
-// traceStep extends t for the operator of f, and returns the operand that is to be accounted for next.
-func (c *Checker) traceStep(f *Formula, t *Trace, env Env) *Formula {
+// trace is [Checker.Trace].
+func trace(eval *evaluator, f *Formula, n Node, env Env) Trace {
+	t := tracer{Trace{Nodes: []Node{n}}, eval, eval.graph, slices.Clone(env)}
+	for f != nil {
+		f = t.extend(f)
+	}
+	return t.Trace
+}
+
+// extend adds the steps for the operator of f, and returns the operand that is to be accounted for next.
+func (t *tracer) extend(f *Formula) *Formula {
 	n := t.Nodes[len(t.Nodes)-1]
 	switch {
 	case f.core != nil && f.op != Exists:
@@ -29,32 +35,34 @@ func (c *Checker) traceStep(f *Formula, t *Trace, env Env) *Formula {
 	case f.op == Not:
 		return f.args[0]
 	case f.op == And || f.op == Or:
-		return c.decider(f, n, env)
+		return t.decisiveOperand(f, n)
 	case f.op == At && len(t.Nodes) == 1:
-		t.Nodes[0] = c.model.NodeOf(env[f.v.Slot])
+		t.Nodes[0] = t.eval.model.NodeOf(t.env[f.v.Slot])
 		return f.args[0]
-	case len(f.args) == 0 || f.op == At || !c.Holds(f, n, env):
+	case len(f.args) == 0 || f.op == At || !t.eval.holdsAt(f, n, t.env):
 		return nil
 	}
 	switch f.op {
 	case Exists:
-		env[f.v.Slot] = c.witness(f, n, env)
+		t.env[f.v.Slot] = t.eval.planner.witness(f, n, t.env)
 		return f.args[0]
 	case EX, EY:
-		t.Nodes, t.Back = append(t.Nodes, c.next(f, n, env)), t.Back || f.op == EY
+		t.Nodes = append(t.Nodes, t.eval.neighbourWhere(f, n, t.env))
+		t.Back = t.Back || f.op == EY
 		return f.args[0]
 	case EG:
-		c.traceCycle(f, t, env)
+		t.addCycle(f)
 		return nil
 	}
-	t.Nodes, t.Back = append(t.Nodes, c.shortest(f, n, env)...), t.Back || f.op == ES
+	t.Nodes = append(t.Nodes, t.shortest(f, n)...)
+	t.Back = t.Back || f.op == ES
 	return f.goal()
 }
 
-// decider returns an operand that settles a junction, or where it takes all of them, the last and deepest.
-func (c *Checker) decider(f *Formula, n Node, env Env) *Formula {
+// decisiveOperand returns an operand that settles a junction, or where it takes all of them, the last and deepest.
+func (t *tracer) decisiveOperand(f *Formula, n Node) *Formula {
 	for _, arg := range f.args {
-		if c.Holds(arg, n, env) == (f.op == Or) {
+		if t.eval.holdsAt(arg, n, t.env) == (f.op == Or) {
 			return arg
 		}
 	}
@@ -62,34 +70,34 @@ func (c *Checker) decider(f *Formula, n Node, env Env) *Formula {
 }
 
 // shortest returns the nodes after n on a shortest path that makes an until true.
-func (c *Checker) shortest(f *Formula, n Node, env Env) []Node {
-	seen := c.newVisit()
-	defer c.visits.put(seen)
-	seen.start(n)
+func (t *tracer) shortest(f *Formula, n Node) []Node {
+	seen := t.graph.newSet()
+	defer t.graph.sets.put(seen)
+	seen.startTree(n)
 	for at := 0; ; at++ {
-		switch c.status(f, seen.order[at], env) {
+		switch t.eval.status(f, seen.order[at], t.env) {
 		case yes:
 			seen.keepPathTo(at)
 			return slices.Clone(seen.order[1:])
 		case unknown:
-			c.visitNext(seen.order[at], f.direction(), seen)
-			seen.adopt(at)
+			t.graph.addNeighbours(seen.order[at], f.direction, seen)
+			seen.setParents(at)
 		}
 	}
 }
 
-// traceCycle follows nodes at which an EG holds, and closes the cycle as soon as it can.
-func (c *Checker) traceCycle(f *Formula, t *Trace, env Env) {
-	seen := c.newVisit()
-	defer c.visits.put(seen)
+// addCycle follows nodes at which an EG holds, and closes the cycle as soon as it can.
+func (t *tracer) addCycle(f *Formula) {
+	seen := t.graph.newSet()
+	defer t.graph.sets.put(seen)
 	for n := t.Nodes[len(t.Nodes)-1]; seen.add(n); t.Nodes = append(t.Nodes, n) {
-		arcs, next := c.push(n, future), Node(-1)
+		arcs, next := t.graph.push(n, future), noNode
 		for _, arc := range arcs {
-			if (next < 0 || seen.has(arc.Node)) && c.Holds(f, arc.Node, env) {
+			if (next == noNode || seen.has(arc.Node)) && t.eval.holdsAt(f, arc.Node, t.env) {
 				next = arc.Node
 			}
 		}
-		c.pop(arcs)
+		t.graph.pop(arcs)
 		n = next
 	}
 	t.Cycle = true

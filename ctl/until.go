@@ -2,171 +2,209 @@ package ctl
 
 import "math"
 
-// EU, ES and EG ask for a path through nodes that keep it open. Under one binding there are three ways to answer:
+// An untilSolver decides EU, ES and EG. Each asks for a path that keeps to an invariant: as far as a goal, or for EG
+// for ever. Under one binding there are three methods:
 //
 //   - a walk from the node in question, cheap when the answer is near;
-//   - a flood from the goals, cheap when the formula holds at few nodes;
+//   - the least fixed point, spread from the goals (cover.go), cheap when the formula holds at few nodes;
 //   - a sparse solution (sparse.go), cheap when few nodes matter, however far apart they lie.
 //
-// They take turns with a stake of steps that doubles, so a binding costs a small multiple of the cheapest.
+// The last two answer for all nodes at once. Nobody knows beforehand which is cheapest, so they take turns in rounds.
+// Each round gives each method a quota of steps, twice that of the round before. A binding therefore costs a small
+// multiple of its cheapest method.
+type untilSolver struct {
+	model    Model
+	meter    *meter
+	track    *tracker
+	tune     *tuning
+	graph    *topology
+	cache    *cache
+	eval     *evaluator
+	supports *supportFinder
+	covers   *coverFinder
+	guards   *guardTable
 
-// status says whether a path that has come to n has succeeded, has failed, or goes on.
-func (c *Checker) status(f *Formula, n Node, env Env) verdict {
-	switch {
-	case f.op != EG && c.holds(f.goal(), n, env):
-		return yes
-	case c.holds(f.hold(), n, env):
-		return unknown
-	}
-	return no
+	sparse sparseSolver
 }
 
-func (c *Checker) until(f *Formula, n Node, env Env) bool {
-	if f.op == ES && !c.Reached(n) {
+func (u *untilSolver) holds(f *Formula, n Node, env Env) bool {
+	if f.op == ES && !u.graph.reached(n) {
 		return false
 	}
-	in := c.instance(f, answers, env)
-	if f.op == ES && in.tries < maxTries && !in.begun {
-		if in.tries++; c.holdsOnRoute(f, n, env) {
+	in := u.cache.instance(f, answers, env)
+	if f.op == ES && in.pathTries < maxPathTries && !in.begun {
+		in.pathTries++
+		if u.holdsOnShortestPath(f, n, env) {
 			return true
 		}
 	}
 	for {
-		v := c.known(in, n)
+		v := u.known(in, n)
 		if v == unknown && in.begun {
-			v = c.walk(f, in, n, env)
+			v = u.walk(f, in, n, env)
 		}
 		if v != unknown {
 			return v == yes
 		}
-		c.takeTurn(f, in, n, env)
+		u.nextRound(f, in, n, env)
 	}
 }
 
-// known returns what has been worked out for n.
-func (c *Checker) known(in *instance, n Node) verdict {
+// known returns what has been worked out for n, and makes the answer being computed rest on the narrowest cell that
+// vouches for it: a guard, the node's own cell, or the instance's.
+func (u *untilSolver) known(in *instance, n Node) verdict {
 	v := unknown
 	if in.tree != nil {
 		var goal Node
-		switch v, goal = in.tree.lookup(in.steps, n); {
-		case in.worn && (v == yes || c.IsStale(in.failures)):
+		v, goal = in.tree.lookup(in.solution, n)
+		switch {
+		case in.failuresOnly && (v == yes || u.track.IsStale(in.failures)):
 			v = unknown
-		case v == yes && in.successes != 0:
-			c.relyOn(in.successes)
-			c.WatchNode(goal)
+		case v == yes && in.successes != noCell:
+			u.track.watchCell(in.successes)
+			u.track.WatchNode(goal)
 			return yes
-		case v == no && in.failures != 0:
-			c.relyOn(in.failures)
+		case v == no && in.failures != noCell:
+			u.track.watchCell(in.failures)
 			return no
 		}
 	}
-	if more := in.more; v == unknown && more != nil {
-		if v = more.get(n); v < yes {
-			if cell := v.cell(); !c.IsStale(cell) {
-				c.relyOn(cell)
-				return v.plain()
-			}
-			v = unknown
+	if v == unknown && in.more != nil {
+		switch e := in.more.get(n); {
+		case e.verdict() == pending:
+			return pending
+		case e.cell() == noCell:
+			v = e.verdict()
+		case !u.track.IsStale(e.cell()):
+			u.track.watchCell(e.cell())
+			return e.verdict()
 		}
-		if v == unknown && more.flooded {
+		if v == unknown && in.more.isComplete {
 			v = no
 		}
 	}
-	if v < unknown {
-		c.rely(in)
+	if v != unknown {
+		u.track.watchCell(in.cell)
 	}
 	return v
 }
 
-// takeTurn tries the methods that solve a binding whole, and gives the walks more credit.
-func (c *Checker) takeTurn(f *Formula, in *instance, n Node, env Env) {
-	outer, base, first := c.enter(in), len(c.lists), !in.begun
-	isSparse := c.sparseSupport(f, env, int(in.stake))
-	size := sizeOf(c.lists[base:])
-	in.begun, in.stake = true, int32(min(max(2*int(in.stake), 2*size, c.tune.freeSteps, 1), math.MaxInt32))
-	in.credit = in.stake
+// nextRound doubles the quota, tries the methods that answer for all nodes, and gives the walks new credit.
+// In the first round it tries only a small sparse solution, since a short walk will often do.
+func (u *untilSolver) nextRound(f *Formula, in *instance, n Node, env Env) {
+	outer := u.track.enter(&in.cell)
+	base, isFirst := u.supports.base(), !in.begun
+	isSparse := u.pushSupports(f, env, int(in.quota))
+	size := u.supports.sizeFrom(base)
+	in.begun = true
+	in.quota = int32(min(max(2*int(in.quota), 2*size, u.tune.freeSteps, 1), math.MaxInt32))
+	in.credit = in.quota
 
 	solved := false
-	if isSparse && (!first || size <= c.tune.smallSupport) {
-		if c.skeleton.serves(f, n) || c.patience <= 0 {
-			solved = c.solveSparsely(f, in, base, n, env)
+	if isSparse && (!isFirst || size <= u.tune.smallSupport) {
+		if u.graph.blocks.canAnswer(f, n) || u.graph.allowance <= 0 {
+			solved = u.solveSparsely(f, in, base, n, env)
 		}
 		if !solved {
-			c.patience -= int(in.stake)
+			u.graph.allowance -= int(in.quota)
 		}
 	}
-	if c.lists = c.lists[:base]; !solved && !first && f.op != EG {
-		c.flood(f, in, env)
+	u.supports.popTo(base)
+	if !solved && !isFirst && f.op != EG {
+		u.solveFromGoals(f, in, env)
 	}
-	c.current = outer
+	u.track.current = outer
 }
 
-// sparseSupport pushes a support outside which every node keeps a path open, or reports that it has none.
-func (c *Checker) sparseSupport(f *Formula, env Env, reach int) bool {
+// pushSupports pushes those of the operands of f, and reports whether a path goes on at every node outside them.
+func (u *untilSolver) pushSupports(f *Formula, env Env, limit int) bool {
 	if f.op != EG {
-		if usual, ok := c.support(f.goal(), env, reach); usual || !ok {
+		if usual, ok := u.supports.push(f.goal(), env, limit); usual || !ok {
 			return false
 		}
 	}
-	usual, ok := c.support(f.hold(), env, reach)
+	usual, ok := u.supports.push(f.invariant(), env, limit)
 	return usual && ok
 }
 
 // walk looks for a path from n, and returns unknown if its credit runs out.
-func (c *Checker) walk(f *Formula, in *instance, n Node, env Env) verdict {
-	if f.op != EG && f.hold().paths|f.goal().paths == 0 {
-		limit := c.tune.freeSteps
-		in.deep = in.deep || int(in.stake) > 4*c.model.Len()
-		if !in.deep {
+func (u *untilSolver) walk(f *Formula, in *instance, n Node, env Env) verdict {
+	if f.op != EG && f.invariant().paths|f.goal().paths == 0 {
+		limit := u.tune.freeSteps
+		in.isDeep = in.isDeep || int(in.quota) > 4*u.model.Len()
+		if !in.isDeep {
 			limit += int(in.credit)
 		}
-		v, steps := c.walkWide(f, in, n, env, limit)
-		if in.credit -= int32(max(steps-c.tune.freeSteps, 0)); v != unknown || !in.deep {
+		v, steps := u.walkBreadthFirst(f, in, n, env, limit)
+		in.credit -= int32(max(steps-u.tune.freeSteps, 0))
+		if v != unknown || !in.isDeep {
 			return v
 		}
 	}
-	return c.walkDeep(f, in, n, env)
+	return u.walkDepthFirst(f, in, n, env)
 }
 
-// walkWide searches breadth first and keeps nothing, which is quickest when the answer is near.
-func (c *Checker) walkWide(f *Formula, in *instance, n Node, env Env, limit int) (v verdict, steps int) {
-	seen := c.newVisit()
-	defer c.visits.put(seen)
-	for seen.add(n); steps < len(seen.order); steps++ {
+// walkBreadthFirst caches nothing, which is quickest when the answer is near. The asker watches each node on the way.
+func (u *untilSolver) walkBreadthFirst(f *Formula, in *instance, n Node, env Env, limit int) (v verdict, steps int) {
+	seen := u.graph.newSet()
+	defer u.graph.sets.put(seen)
+	seen.add(n)
+	for ; steps < len(seen.order); steps++ {
 		if steps > limit {
 			return unknown, steps
 		}
 		n := seen.order[steps]
-		if v = c.known(in, n); v == unknown {
-			c.WatchNode(n)
-			v = c.status(f, n, env)
+		v = u.known(in, n)
+		if v == unknown {
+			u.track.WatchNode(n)
+			v = u.eval.status(f, n, env)
 		}
 		switch v {
 		case yes:
 			return yes, steps
 		case unknown:
-			c.visitNext(n, f.direction(), seen)
+			u.graph.addNeighbours(n, f.direction, seen)
 		}
 	}
 	return no, steps
 }
 
-// visitNext adds to a set the neighbours that an operator sees from n.
-func (c *Checker) visitNext(n Node, d direction, seen *visit) {
-	arcs := c.push(n, d)
-	for _, arc := range arcs {
-		seen.add(arc.Node)
-	}
-	c.pop(arcs)
-}
-
-// flood finds every node at which an EU or an ES holds, if they are within its stake.
-func (c *Checker) flood(f *Formula, in *instance, env Env) {
-	if found, complete := c.cover(f, env, int(in.stake)); complete {
-		more := in.details()
-		more.flooded = true
+// solveFromGoals finds every node at which an EU or an ES holds, if they are within the quota. With no slot open,
+// the cover of such a formula is exact.
+func (u *untilSolver) solveFromGoals(f *Formula, in *instance, env Env) {
+	if found, ok := u.covers.cover(f, env, int(in.quota)); ok {
+		in.details().isComplete = true
 		for _, n := range found {
-			more.set(n, yes, c.model.Len())
+			in.memo().set(n, yes.with(noCell), u.model.Len())
 		}
 	}
+}
+
+// solveSparsely solves f under env, whose support it pops down to base, unless that takes more than the quota.
+func (u *untilSolver) solveSparsely(f *Formula, in *instance, base int, n Node, env Env) bool {
+	support := u.graph.newSet()
+	defer u.graph.sets.put(support)
+	u.supports.collect(base, support)
+	deciders := support.order[:0]
+	for _, n := range support.order {
+		switch u.eval.status(f, n, env) {
+		case yes:
+			deciders = append(deciders, n)
+		case no:
+			deciders = append(deciders, ^n)
+		}
+	}
+	t, s := u.graph.treeFor(f, n, deciders), &u.sparse
+	if t == nil || !s.findPoints(t, deciders, u.model.Entry(), 4*int(in.quota)) {
+		return false
+	}
+	u.meter.Spend(len(s.points))
+	u.guards.onUntil(f, in, env)
+	s.findSegments(t)
+	s.findGoals(t, deciders, in.successes != noCell)
+	s.solveJoins(t, f.op == EG)
+	in.tree, in.solution = t, s.solution(t, f.op == EG, in.solution[:0])
+	in.failuresOnly = false
+	u.track.watchPaths(f)
+	return true
 }

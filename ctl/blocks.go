@@ -1,0 +1,162 @@
+package ctl
+
+import "transcheck/ctl/graph"
+
+// A blockGraph is the graph of the model's basic blocks. The nodes of a block have widely spaced offsets, so nodes can
+// be spliced in and taken out while the blocks, their trees and the solutions on those trees stay valid.
+//
+// Block 0 stands outside the graph. A node that was added and fits into no block is unplaced: its block is 0.
+type blockGraph struct {
+	positions []position      // by node
+	succ      graph.Adjacency // between blocks; a sink is a block by itself, and its own successor
+	sinks     []int32
+	entry     int32
+	trees     [2]*flowTree // by direction; nil until needed
+	subtrees  []subtree    // by block, in the breadth-first tree; nil until needed
+
+	loopsChanged bool // cycles have come or gone since the blocks were made
+	hasUnplaced  bool
+}
+
+type position struct {
+	block  int32
+	offset uint32 // above 0 and below endOffset, rising along the block
+}
+
+const endOffset = 1<<30 - 1
+
+// A lineFinder knows which nodes follow one another in a straight line.
+type lineFinder struct {
+	follower []Node // by node: its sole successor, or noNode
+	follows  []bool // by node: one node alone leads to it, and leads nowhere else
+}
+
+func findLines(m Model) lineFinder {
+	l := lineFinder{make([]Node, m.Len()), make([]bool, m.Len())}
+	entered := make([]bool, m.Len())
+	entered[m.Entry()] = true
+	var arcs []Arc
+	for n := range Node(len(entered)) {
+		l.follower[n] = noNode
+		if !m.Has(n) {
+			continue
+		}
+		arcs = m.Succs(n, arcs[:0])
+		switch len(arcs) {
+		case 0:
+			arcs = append(arcs, Arc{Node: n})
+		case 1:
+			l.follower[n] = arcs[0].Node
+		}
+		for _, arc := range arcs {
+			l.follows[arc.Node] = l.follower[n] != noNode && !entered[arc.Node]
+			entered[arc.Node] = true
+		}
+	}
+	return l
+}
+
+func newBlockGraph(m Model, work *meter) *blockGraph {
+	nodes := m.Len()
+	work.Spend(nodes)
+	lines := findLines(m)
+	b := &blockGraph{positions: make([]position, nodes)}
+	lasts := []Node{noNode} // by block
+	// A block starts at each node that follows no other. What is left then are cycles that nothing leads into.
+	for _, follows := range []bool{false, true} {
+		for n := range Node(nodes) {
+			if b.positions[n].block == 0 && lines.follows[n] == follows && m.Has(n) {
+				lines.follows[n] = false
+				lasts = append(lasts, b.layOut(n, int32(len(lasts)), lines))
+			}
+		}
+	}
+	b.entry = b.positions[m.Entry()].block
+	b.succ = graph.Adjacency{Start: make([]int32, 2, len(lasts)+1), To: make([]int32, 0, 3*len(lasts)/2)}
+	var arcs []Arc
+	for _, last := range lasts[1:] {
+		arcs = m.Succs(last, arcs[:0])
+		if len(arcs) == 0 {
+			arcs = append(arcs, Arc{Node: last})
+			b.sinks = append(b.sinks, b.positions[last].block)
+		}
+		for _, arc := range arcs {
+			b.succ.To = append(b.succ.To, b.positions[arc.Node].block)
+		}
+		b.succ.Start = append(b.succ.Start, int32(len(b.succ.To)))
+	}
+	return b
+}
+
+// layOut spreads the line that starts at head evenly over a block, and returns its last node.
+func (b *blockGraph) layOut(head Node, block int32, lines lineFinder) (last Node) {
+	length := uint32(1)
+	for last = head; lines.follower[last] != noNode && lines.follows[lines.follower[last]]; last = lines.follower[last] {
+		length++
+	}
+	gap, n := endOffset/(length+1), head
+	for i := range length {
+		b.positions[n] = position{block, (i + 1) * gap}
+		n = lines.follower[n]
+	}
+	return last
+}
+
+func (b *blockGraph) positionOf(n Node) position {
+	if int(n) < len(b.positions) {
+		return b.positions[n]
+	}
+	return position{}
+}
+
+// canAnswer reports whether b, which may be nil, is up to date enough for f at n.
+func (b *blockGraph) canAnswer(f *Formula, n Node) bool {
+	return b != nil && b.positionOf(n).block != 0 && (f.op != EG || !b.loopsChanged)
+}
+
+// splice gives positions to new nodes if they form one line that extends a block, and else leaves them unplaced.
+func (b *blockGraph) splice(m Model, added []Node, loops bool) {
+	b.loopsChanged = b.loopsChanged || loops
+	if len(added) == 0 {
+		return
+	}
+	b.positions = grown(b.positions, m.Len())
+	for _, n := range added {
+		b.positions[n] = position{}
+	}
+	block, low, high := b.roomFor(m, added)
+	gap := (high - low) / uint32(len(added)+1)
+	if loops || gap == 0 {
+		b.hasUnplaced = true
+		return
+	}
+	for i, n := range added {
+		b.positions[n] = position{block, low + uint32(i+1)*gap}
+	}
+}
+
+// roomFor returns the offsets between which a new line of nodes lies in a block, or zeros if it lies in none.
+func (b *blockGraph) roomFor(m Model, line []Node) (block int32, low, high uint32) {
+	for i, n := range line {
+		succs := m.Succs(n, nil)
+		if len(succs) != 1 || i+1 < len(line) && (succs[0].Node != line[i+1] || len(m.Preds(line[i+1], nil)) != 1) {
+			return 0, 0, 0
+		}
+	}
+	preds, to := m.Preds(line[0], nil), m.Succs(line[len(line)-1], nil)[0].Node
+	after := b.positionOf(to)
+	for _, from := range preds {
+		switch before := b.positionOf(from.Node); {
+		case before.block == 0 || after.block == 0:
+			return 0, 0, 0
+		case before.block == after.block && before.offset < after.offset: // in the middle of a block
+			return before.block, before.offset, after.offset
+		case len(preds) == 1 && len(m.Succs(from.Node, nil)) == 1: // at its end
+			return before.block, before.offset, endOffset
+		}
+	}
+	if len(m.Preds(to, nil)) == 1 && len(m.Succs(to, nil)) > 0 { // at its start
+		return after.block, 0, after.offset
+	}
+	return 0, 0, 0
+}

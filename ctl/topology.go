@@ -1,0 +1,229 @@
+package ctl
+
+import (
+	"slices"
+
+	"transcheck/ctl/graph"
+)
+
+// A topology is the model's edges as the temporal operators see them: a sink is its own successor, and a node that the
+// entry does not reach is nobody's predecessor. It builds what follows from the edges alone when that is first needed.
+type topology struct {
+	model Model
+	meter *meter
+	track *tracker
+	tune  *tuning
+
+	reachable   []bool      // by node; nil until needed
+	unreachable []Node      // nil until needed
+	blocks      *blockGraph // nil until needed
+	allowance   int         // the steps that walks may yet take before the blocks are worth building
+
+	arcs []Arc // a stack of the neighbour lists in use
+	sets pool[nodeSet]
+}
+
+// push returns the neighbours that an operator sees from n, which stay valid until they are popped.
+func (g *topology) push(n Node, d direction) []Arc {
+	g.meter.Spend(1)
+	base := len(g.arcs)
+	if d == future {
+		g.arcs = g.model.Succs(n, g.arcs)
+		if len(g.arcs) == base {
+			g.arcs = append(g.arcs, Arc{n, Seq})
+		}
+		return g.arcs[base:]
+	}
+	g.arcs = g.model.Preds(n, g.arcs)
+	kept := base
+	for _, arc := range g.arcs[base:] {
+		if g.reached(arc.Node) {
+			g.arcs[kept] = arc
+			kept++
+		}
+	}
+	g.arcs = g.arcs[:kept]
+	return g.arcs[base:]
+}
+
+// pushInverse is push for the nodes that have n as a neighbour in direction d. It may add n itself.
+func (g *topology) pushInverse(n Node, d direction) []Arc {
+	if d == past {
+		return g.push(n, future)
+	}
+	g.meter.Spend(1)
+	base := len(g.arcs)
+	g.arcs = g.model.Preds(n, append(g.arcs, Arc{n, Seq}))
+	return g.arcs[base:]
+}
+
+// pushRaw is push for the edges as the model has them. It computes nothing, so it may be used during a change.
+func (g *topology) pushRaw(n Node, d direction) []Arc {
+	base := len(g.arcs)
+	if d == future {
+		g.arcs = g.model.Succs(n, g.arcs)
+	} else {
+		g.arcs = g.model.Preds(n, g.arcs)
+	}
+	g.meter.work += int64(len(g.arcs) - base)
+	return g.arcs[base:]
+}
+
+func (g *topology) pop(arcs []Arc) { g.arcs = g.arcs[:len(g.arcs)-len(arcs)] }
+
+// firstNeighbour returns one of the nodes that push would, or noNode.
+func (g *topology) firstNeighbour(n Node, d direction) Node {
+	arcs := g.push(n, d)
+	g.pop(arcs)
+	if len(arcs) == 0 {
+		return noNode
+	}
+	return arcs[0].Node
+}
+
+// addNeighbours adds to a set the neighbours that an operator sees from n.
+func (g *topology) addNeighbours(n Node, d direction, set *nodeSet) {
+	arcs := g.push(n, d)
+	for _, arc := range arcs {
+		set.add(arc.Node)
+	}
+	g.pop(arcs)
+}
+
+// newSet returns an empty set, which is to be given back to g.sets.
+func (g *topology) newSet() *nodeSet {
+	set := g.sets.get()
+	set.clear()
+	set.index = grown(set.index, g.model.Len())
+	return set
+}
+
+// reached reports whether a path leads from the entry to n.
+func (g *topology) reached(n Node) bool {
+	if g.reachable == nil {
+		g.reachable = make([]bool, g.model.Len())
+		g.markReachable(g.model.Entry())
+	}
+	g.track.subscribe(&g.track.readers.pastPaths)
+	return g.reachable[n]
+}
+
+// markReachable marks n and what it leads to.
+func (g *topology) markReachable(n Node) {
+	var arcs []Arc
+	graph.Walk(func(from Arc) []Arc {
+		g.meter.Spend(1)
+		arcs = g.model.Succs(from.Node, arcs[:0])
+		return arcs
+	}, func(to Arc) bool {
+		isNew := !g.reachable[to.Node]
+		g.reachable[to.Node] = true
+		return isNew
+	}, Arc{Node: n})
+}
+
+// unreached returns the nodes to which no path leads from the entry.
+func (g *topology) unreached() []Node {
+	g.track.subscribe(&g.track.readers.allNodes)
+	if g.unreachable == nil {
+		g.unreachable = []Node{}
+		for n := range Node(g.model.Len()) {
+			if g.model.Has(n) && !g.reached(n) {
+				g.unreachable = append(g.unreachable, n)
+			}
+		}
+	}
+	g.unreachable = slices.DeleteFunc(g.unreachable, func(n Node) bool { return !g.model.Has(n) })
+	return g.unreachable
+}
+
+func (g *topology) renewAllowance() {
+	g.allowance = g.tune.leastAllowance + g.model.Len()/g.tune.nodesPerStep
+}
+
+// treeFor returns a flow tree for f that has a position for n and for each of the deciders (see sparseSolver), or nil
+// if none is worth having.
+func (g *topology) treeFor(f *Formula, n Node, deciders []Node) *flowTree {
+	fits := g.blocks.canAnswer(f, n)
+	if fits && g.blocks.hasUnplaced {
+		fits = !slices.ContainsFunc(deciders, func(n Node) bool { return g.blocks.positionOf(max(n, ^n)).block == 0 })
+	}
+	if !fits {
+		if g.allowance > 0 {
+			return nil
+		}
+		g.blocks = newBlockGraph(g.model, g.meter)
+		g.renewAllowance()
+	}
+	if f.op == ES {
+		g.reached(n) // so that reshaped can tell whether a later change lies in unreachable code
+	}
+	if t := g.blocks.tree(f.direction, g.meter); t.frontier.Start != nil {
+		return t
+	}
+	return nil
+}
+
+// prepare builds what path operators in some directions need.
+func (g *topology) prepare(needed directions) {
+	if needed.has(past) {
+		g.reached(g.model.Entry())
+	}
+	if needed != 0 && g.blocks == nil {
+		g.blocks = newBlockGraph(g.model, g.meter)
+	}
+	for _, d := range []direction{future, past} {
+		if needed.has(d) {
+			g.blocks.tree(d, g.meter)
+		}
+	}
+}
+
+func (g *topology) adopt(from *topology) {
+	g.reachable = from.reachable
+	if from.blocks != nil {
+		own := *from.blocks // each may build further trees
+		g.blocks = &own
+	}
+}
+
+// spliced keeps the reachable nodes and the blocks up to date: see [Checker.Spliced].
+func (g *topology) spliced(added []Node, loops bool) {
+	if len(g.unreachable) > 0 {
+		g.unreachable = nil
+	}
+	if g.reachable != nil {
+		g.reachable = grown(g.reachable, g.model.Len())
+		for _, n := range added {
+			g.reachable[n] = false
+		}
+		for _, n := range added {
+			if g.firstNeighbour(n, past) != noNode {
+				g.markReachable(n)
+			}
+		}
+	}
+	if loops {
+		g.track.invalidate(&g.track.readers.cycles)
+	}
+	if g.blocks != nil {
+		g.blocks.splice(g.model, added, loops)
+	}
+}
+
+// reshaped drops the blocks, and the reachable nodes if they may have changed: see [Checker.Reshaped].
+func (g *topology) reshaped(from []Node) bool {
+	g.blocks, g.unreachable = nil, nil
+	g.track.invalidate(&g.track.readers.futurePaths)
+	for _, n := range from {
+		if g.reachable == nil || int(n) < len(g.reachable) && g.reachable[n] {
+			g.reachable = nil
+			g.track.invalidate(&g.track.readers.pastPaths)
+			return true
+		}
+	}
+	if g.reachable != nil {
+		g.reachable = grown(g.reachable, g.model.Len())
+	}
+	return false
+}
