@@ -17,10 +17,12 @@ func TestACopyOfAStandardRuleIsTreatedAsTheRuleIs(t *testing.T) {
     p[i] = q[i];
     out[i] = 2;
   }
+  while (p[0] < q[0]) p[0]++;
 }
 `
 	for rule, wantGuard := range map[string]bool{
-		"cse": false, "unroll": false, "peel": false, "strip_mine": false, "reverse": true, "distribute": true,
+		"cse": false, "unroll": false, "peel": false, "strip_mine": false, "rotate": false,
+		"reverse": true, "distribute": true,
 	} {
 		own, err := fs.ReadFile(std.Files, rule+".trans")
 		if err != nil {
@@ -66,6 +68,8 @@ var carelessRules = []struct{ name, body, rule string }{
   n: for i := lo to hi { body } => for i := lo to hi step 2 { body }; for i := lo + 1 to hi step 2 { body }`},
 	{"reverse_when_long", copyLoop, `rule r(n: node, i: var, lo, hi: expr, body: block)
   n: for i := lo to hi { body } => if hi - lo > 5 { for i := hi downto lo { body } } else { for i := lo to hi { body } }`},
+	{"reverse_from_zero", copyLoop, `rule r(n: node, i: var, lo, hi: expr, body: block)
+  n: for i := lo to hi { body } => if lo < 1 { for i := hi downto lo { body } } else { for i := lo to hi { body } }`},
 	{"reverse_by_nodes", "for (int i = 0; i <= 7; i++) b[i] = a[i];", `rule r(init, test, next: node, i: var, lo, hi: expr)
   init: i := lo => i := hi
   test: if i <= hi => if i >= lo
