@@ -146,7 +146,7 @@ func (d *Difference) judge(events int) finding {
 	case run.Status == interp.Limit:
 		return saysNothing
 	default:
-		if what, _, _ := firstChange(d.Input, old, run); what == "" {
+		if what, _, _ := interp.FirstChange(old, run); what == "" {
 			return agrees
 		}
 		d.Kind = Outcome

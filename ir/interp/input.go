@@ -6,42 +6,56 @@ import (
 	"transcheck/ir"
 )
 
-// An Input is the arguments of one function and the values that it reads.
+// An Input is the arguments of one function, the memory that it starts with, and the values that it reads.
 type Input struct {
 	Func  *ir.Signature
 	Args  []Arg // by parameter
 	Cells []Cell
 	Read  []Value
-	// Stubs has a function without a body do nothing, and return a small number that depends on its name and on
-	// the calls so far.
+	// Stubs makes an [Event] of each call to an outside or unmodelled function, which then returns a small number.
 	Stubs bool
+	// Seed, if not 0, has stubs also change memory that they can reach and return pointers. Some make malloc fail.
+	Seed uint64
+	// Elastic says that the lengths of the cells are a guess. A run with Options.Draw makes them just as long as it
+	// needs. It means nothing to any other run, and is no part of the JSON.
+	Elastic bool
 }
 
-// An Arg is a scalar or an array, by the type of its parameter.
+// An Arg is a scalar, an array or a structure, by the type of its parameter.
 type Arg struct {
 	Bits     uint64
 	Extents  []int
-	Elements []uint64 // row by row
+	Elements []uint64 // the scalars of an array, row by row, or of a structure
 }
 
-// A Cell is what a pointer leads to: one variable, or the cells that one `new` gave.
+// A Cell is an object that a pointer can lead to: a variable, allocated storage, a global or a function.
 type Cell struct {
-	Type   *ir.Type // of each value
-	Values []uint64
-	Heap   bool // it is a result of `new`, so it may be freed
-	Gone   bool // in a Result: it was freed, or its call has returned
+	Type   *ir.Type // of each element: a scalar or a structure
+	Values []uint64 // the scalars of the elements, in the order of [ir.Type.Scalars]
+	Heap   bool     // it is allocated, so it may be freed, and a store may give it another type
+	// Global, if not empty, names the global that the cell is. Without Values that has its initial value, as has
+	// each global without a cell. Otherwise what follows the Values is zero.
+	Global string
+	Func   string // if not empty, the cell is that function
+	Rows   []int  // the extents of an element that was written as a list; only for showing the cell
+
+	Gone  bool   // in a Result: it was freed, or its call has returned
+	Unset []bool // in a Result, by value; nil if all are set
 }
 
 // Clone returns a copy that shares nothing that may change.
 func (in *Input) Clone() *Input {
-	made := &Input{in.Func, slices.Clone(in.Args), slices.Clone(in.Cells), slices.Clone(in.Read), in.Stubs}
+	made := *in
+	made.Args = slices.Clone(in.Args)
+	made.Cells = slices.Clone(in.Cells)
+	made.Read = slices.Clone(in.Read)
 	for i, arg := range made.Args {
 		made.Args[i].Elements = slices.Clone(arg.Elements)
 	}
 	for k, cell := range made.Cells {
 		made.Cells[k].Values = slices.Clone(cell.Values)
 	}
-	return made
+	return &made
 }
 
 // bindScalars starts a run. Cell k of the input takes slot k+1, so the input's pointers need no translation.

@@ -32,6 +32,11 @@ type Options struct {
 	Read func(t *ir.Type) (Value, bool)
 	// Fill supplies the elements of an array argument that lacks its parameter's extents. Run puts them in the input.
 	Fill func(param int, extents []int, count int) []uint64
+	// Draw supplies a scalar for memory that an elastic input lacks; for a pointer it may append a cell to the input.
+	// Run first completes the input by trial runs, which Event, Observe and the counts do not see.
+	Draw func(t *ir.Type) uint64
+	// Vary reports whether a global that such an input lacks is to start with values from Draw.
+	Vary func(*ir.Global) bool
 	// Event takes each event in place of Result.Events, and stops the run by returning false.
 	// Values that Read supplies are then kept only if KeepReads is set.
 	Event     func(Event) bool

@@ -27,28 +27,30 @@ const (
 	Overflow
 	OutOfMemory
 	TooDeep
-	NoBody  // a call to an opaque function
-	Stopped // by the context or by Options.Event
+	NoBody     // a call to an opaque function
+	Stopped    // by the context or by Options.Event
+	CannotTell // what the program does next is not undefined, but the model does not say what it is
 )
 
-// An Event is one execution of a `read` or a `write`.
-type Event struct {
-	Func  *ir.Func
-	Node  *ir.Node
-	Value Value
-}
+// An Ending says how a run that is OK came to its end.
+type Ending uint8
 
-// Same reports whether an observer cannot tell e from f. Two reads are the same whatever they read.
-func (e Event) Same(f Event) bool {
-	return e.Node.Kind == f.Node.Kind && (e.Node.Kind == ir.Read || e.Value.Same(f.Value))
-}
+// The endings.
+const (
+	Returned Ending = iota
+	Exited          // by C's exit
+	Aborted         // by C's abort, or a failed assert
+)
 
-func (e Event) String() string {
-	if e.Node.Kind == ir.Read {
-		return "read " + e.Value.String()
-	}
-	return "write " + e.Value.String()
-}
+// An AddressUse says how far a run has looked at the numeric values of pointers, which are accidents.
+type AddressUse uint8
+
+// The uses.
+const (
+	NoAddresses       AddressUse = iota
+	ComparedAddresses            // only in comparisons, as a test for overlap does
+	UsedAddresses
+)
 
 // A Result is the outcome of a run.
 type Result struct {
@@ -65,9 +67,23 @@ type Result struct {
 	// first elements of their array arguments. Both are zero if there were none.
 	Calls, Passed uint64
 
+	// Unmodelled is the first piece without a model that a stub stood in for. What came after it is a guess.
+	Unmodelled *ir.Signature
+	Addresses  AddressUse
+	// RestrictShared says that a restrict parameter led into the object of another argument, or into a global that
+	// its function names. The run may then have broken the promise.
+	RestrictShared bool
+	// MathError says that a function of <math.h> would have set errno, in a program without that global.
+	MathError bool
+
+	Ending     Ending
+	ExitStatus int // if it has Exited
+
 	Events []Event
-	Value  Value // what the function returned; its Type is nil if nothing
-	Arrays []Arg // by parameter; nil if there is no array
+	// Value is what the function returned; its Type is nil if nothing. For a structure, Bits points to a cell.
+	Value       Value
+	ResultUnset bool  // it ended without the result that it should have
+	Arrays      []Arg // by parameter; nil if there is no array
 	// Cells has the input's cells in their order, then the others that these, Arrays and Value reach, in the order
 	// in which they are first reached. So outcomes that are the same up to renaming have equal Cells.
 	Cells []Cell

@@ -1,0 +1,92 @@
+package interp
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"transcheck/ir"
+)
+
+// An Event is one execution of a `read` or a `write`, a line that C's library prints, or a call to a stub.
+//
+// Text is cut into events at each line end and before any other event, however many calls have printed it. So two
+// runs print the same bytes just if their events are the same.
+type Event struct {
+	Func  *ir.Func
+	Node  *ir.Node
+	Value Value // that was read or written; its Type is nil for the other events
+
+	Text   string // that was printed
+	Stderr bool   // the text did not go to standard output
+
+	Call *StubCall
+}
+
+// A StubCall is what an outside or unmodelled function gets to see.
+type StubCall struct {
+	Callee *ir.Signature
+	Args   []Value // a pointer or a structure is a digest of what it is, not an address
+	Memory uint64  // a digest of all that the callee can reach
+	Unset  int64   // how many of those bytes are unset
+}
+
+// Same reports whether an observer who expects e is content with f. Two reads are the same whatever they read.
+func (e Event) Same(f Event) bool {
+	switch {
+	case e.Call != nil || f.Call != nil:
+		return e.Call.sameArguments(f.Call) && e.Call.Memory == f.Call.Memory && e.Call.Unset >= f.Call.Unset
+	case e.Text != "" || f.Text != "":
+		return e.Stderr == f.Stderr && e.Printed() == f.Printed()
+	}
+	return e.Node.Kind == f.Node.Kind && (e.Node.Kind == ir.Read || e.Value.Same(f.Value))
+}
+
+// MayBeSame reports whether f may differ from e only in bytes that e's run had left unset, which is no difference.
+func (e Event) MayBeSame(f Event) bool {
+	return e.Same(f) || e.Call.sameArguments(f.Call) && e.Call.Unset > f.Call.Unset
+}
+
+func (c *StubCall) sameArguments(d *StubCall) bool {
+	return c != nil && d != nil && c.identity() == d.identity() && slices.EqualFunc(c.Args, d.Args, Value.Same)
+}
+
+func (c *StubCall) identity() string {
+	switch {
+	case c.Callee.Identity != "":
+		return c.Callee.Identity
+	case c.Callee.Indirect:
+		return ""
+	}
+	return c.Callee.Name
+}
+
+// Printed returns the text that the event puts out, if any.
+func (e Event) Printed() string {
+	if e.Text == "" && e.Node.Kind == ir.Write {
+		return e.Value.String() + "\n"
+	}
+	return e.Text
+}
+
+func (e Event) String() string {
+	switch {
+	case e.Call != nil:
+		return "call " + e.Call.String()
+	case e.Stderr:
+		return "print " + strconv.Quote(e.Text) + " to stderr"
+	case e.Text != "":
+		return "print " + strconv.Quote(e.Text)
+	case e.Node.Kind == ir.Read:
+		return "read " + e.Value.String()
+	}
+	return "write " + e.Value.String()
+}
+
+func (c *StubCall) String() string {
+	var args []string
+	for _, arg := range c.Args {
+		args = append(args, arg.String())
+	}
+	return c.Callee.Name + "(" + strings.Join(args, ", ") + ")"
+}
