@@ -19,12 +19,12 @@ type Chain struct {
 	client   *smt.Client // nil if there is none
 	original *ir.Program
 	proved   *ir.Program // the latest version of each function that the steps so far have proved
-	tracks   map[int]*track
+	progress map[int]*progress
 	steps    int
 }
 
-// A track is the state of the chain in one function.
-type track struct {
+// A progress is the state of the chain in one function.
+type progress struct {
 	waiting  []version // since the one that is proved, and not yet tried
 	failures int       // in a row
 	first    string    // why the first of those failed
@@ -43,7 +43,7 @@ func NewChain(original *ir.Program, options Options) (*Chain, error) {
 	}
 	proved := *original
 	proved.Funcs = slices.Clone(original.Funcs)
-	return &Chain{options: options, client: client, original: original, proved: &proved, tracks: map[int]*track{}}, nil
+	return &Chain{options: options, client: client, original: original, proved: &proved, progress: map[int]*progress{}}, nil
 }
 
 // Close ends the solver.
@@ -54,30 +54,35 @@ func (c *Chain) Close() { c.client.Close() }
 // with the next, so the next is then tried from the same start.
 func (c *Chain) Step(ctx context.Context, fn *ir.Func, label string) {
 	const nodesPerStep, mostFailures = 150, 8 // a large function is proved a few steps at a time
-	if c.steps++; c.tracks[fn.Index] == nil {
-		c.tracks[fn.Index] = &track{}
+	c.steps++
+	if c.progress[fn.Index] == nil {
+		c.progress[fn.Index] = &progress{}
 	}
-	t := c.tracks[fn.Index]
-	if c.client == nil || 2*len(fn.Nodes) > LargestProved || t.failures >= mostFailures || fn.Verify() != nil {
+	t := c.progress[fn.Index]
+	if c.client == nil || 2*len(fn.Nodes) > largestProved || t.failures >= mostFailures || fn.Verify() != nil {
 		return
 	}
-	if t.waiting = append(t.waiting, version{fn.Clone(), label}); len(t.waiting) > len(fn.Nodes)/nodesPerStep {
+	t.waiting = append(t.waiting, version{fn.Clone(), label})
+	if len(t.waiting) > len(fn.Nodes)/nodesPerStep {
 		c.advance(ctx, t, t.waiting)
 		t.waiting = nil
 	}
 }
 
 // advance proves the last of some versions if it can, and otherwise each half of them.
-func (c *Chain) advance(ctx context.Context, t *track, versions []version) {
+func (c *Chain) advance(ctx context.Context, t *progress, versions []version) {
 	last := versions[len(versions)-1]
 	switch why := c.link(ctx, last.fn); {
 	case why == "":
-		c.proved.Funcs[last.fn.Index], t.failures, t.first = last.fn, 0, ""
+		c.proved.Funcs[last.fn.Index] = last.fn
+		t.failures = 0
+		t.first = ""
 	case len(versions) > 1:
 		c.advance(ctx, t, versions[:len(versions)/2])
 		c.advance(ctx, t, versions[len(versions)/2:])
 	default:
-		if t.failures++; t.failures == 1 {
+		t.failures++
+		if t.failures == 1 {
 			t.first = last.label + ": " + why
 		}
 	}
@@ -90,13 +95,13 @@ func (c *Chain) link(ctx context.Context, fn *ir.Func) (why string) {
 	next.Funcs = slices.Clone(next.Funcs)
 	next.Funcs[fn.Index] = fn
 	progs := [2]*ir.Program{c.proved, &next}
-	p := newPair(c.proved.Funcs[fn.Index], fn)
-	if !p.changed {
+	t := newTarget(c.proved.Funcs[fn.Index], fn)
+	if t.Changed == 0 {
 		return ""
 	}
-	s := searchOf(ctx, progs, []*pair{p}, c.options)
-	t := s.targets[0]
-	if s.test(s.targets, sampling, 0); s.found == nil {
+	s := searchOf(ctx, progs, []*target{t}, c.options)
+	s.test(s.targets, sampling, 0)
+	if s.found == nil {
 		s.proveFunc(t, c.client, symbolic.NewCallees(progs), false)
 	}
 	switch {
@@ -112,7 +117,7 @@ func (c *Chain) link(ctx context.Context, fn *ir.Func) (why string) {
 func (c *Chain) Result(ctx context.Context, last *ir.Program) (*Result, error) {
 	complete := c.client != nil
 	for i, fn := range last.Funcs {
-		if t := c.tracks[i]; t != nil && len(t.waiting) > 0 {
+		if t := c.progress[i]; t != nil && len(t.waiting) > 0 {
 			c.advance(ctx, t, t.waiting)
 			t.waiting = nil
 		}
@@ -129,7 +134,7 @@ func (c *Chain) Result(ctx context.Context, last *ir.Program) (*Result, error) {
 		return nil, err
 	}
 	for _, f := range result.Funcs {
-		if t := c.tracks[f.Funcs[Old].Index]; f.Verdict != Proved && t != nil && t.first != "" {
+		if t := c.progress[f.Funcs[Old].Index]; f.Verdict != Proved && t != nil && t.first != "" {
 			f.Unproved = t.first
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"transcheck/ctl/graph"
 	"transcheck/ir"
 	"transcheck/ir/diff"
 )
@@ -14,22 +15,15 @@ const (
 	New = 1
 )
 
-// A pair is the two versions of one function.
-type pair struct {
-	funcs    [2]*ir.Func
-	changed  bool          // the graphs differ in what their entries reach
-	affected bool          // it is changed, or calls a function that is affected
-	edits    [2][]*ir.Node // if changed, the reachable nodes that have no twin in the other version
-}
-
-// pairUp pairs the functions of the old program with their namesakes.
-func pairUp(progs [2]*ir.Program) ([]*pair, error) {
+// affectedTargets pairs the functions of the old program with their namesakes, and returns the pairs that differ or
+// that call, however indirectly, one that does.
+func affectedTargets(progs [2]*ir.Program) ([]*target, error) {
 	byName := make(map[string]*ir.Func, len(progs[New].Funcs))
 	for _, f := range progs[New].Funcs {
 		byName[f.Name] = f
 	}
-	pairs := make([]*pair, len(progs[Old].Funcs))
-	for i, f := range progs[Old].Funcs {
+	var all, changed []*target
+	for _, f := range progs[Old].Funcs {
 		g := byName[f.Name]
 		if g == nil {
 			return nil, progs[Old].Source.Errorf(f.Entry.Pos, "%s has no function %s", progs[New].Source.Name, f.Name)
@@ -37,18 +31,41 @@ func pairUp(progs [2]*ir.Program) ([]*pair, error) {
 		if err := sameSignature(f.Signature, g.Signature); err != nil {
 			return nil, progs[New].Source.Errorf(g.Entry.Pos, "%s cannot be compared with its original: %v", g.Name, err)
 		}
-		pairs[i] = newPair(f, g)
+		t := newTarget(f, g)
+		all = append(all, t)
+		if t.Changed > 0 {
+			changed = append(changed, t)
+		}
 	}
-	markCallers(pairs)
-	return pairs, nil
+	if len(changed) == 0 {
+		return nil, nil
+	}
+	callers, affected := callersAmong(all), make([]bool, len(all))
+	graph.Reachable(affected, (*target).index, func(t *target) []*target { return callers[t.index()] }, changed...)
+	return slices.DeleteFunc(all, func(t *target) bool { return !affected[t.index()] }), nil
 }
 
-func newPair(f, g *ir.Func) *pair {
-	p := &pair{funcs: [2]*ir.Func{f, g}}
-	if !diff.Identical(f, g) {
-		p.changed, p.affected, p.edits = true, true, edits(f, g)
+// newTarget finds the changed code. That guides the search and measures coverage. A proof rests only on whether there
+// is any.
+func newTarget(f, g *ir.Func) *target {
+	t := &target{FuncResult: FuncResult{Funcs: [2]*ir.Func{f, g}}}
+	if diff.Identical(f, g) {
+		return t
 	}
-	return p
+	align := diff.ByText
+	if f.Signature == g.Signature { // g was rewritten from f
+		align = diff.ByID
+	}
+	d := align(f, g, diff.Reachable)
+	t.Missed = [2][]*ir.Node{Old: d.Unpaired(f), New: d.Changed(g)}
+	if len(t.Missed[Old])+len(t.Missed[New]) == 0 { // the parameters have changed
+		t.Missed[New] = []*ir.Node{g.Entry}
+	}
+	for side, nodes := range t.Missed {
+		t.counts[side] = make([]uint64, len(nodes))
+		t.Changed += len(nodes)
+	}
+	return t
 }
 
 func sameSignature(a, b *ir.Signature) error {
@@ -73,24 +90,13 @@ func resultName(sig *ir.Signature) string {
 	return sig.Result.String()
 }
 
-func markCallers(pairs []*pair) {
-	work := slices.DeleteFunc(slices.Clone(pairs), func(p *pair) bool { return !p.changed })
-	if len(work) == 0 {
-		return
+// callersAmong returns, by the index of a function, the targets whose old versions call it.
+func callersAmong(targets []*target) map[int32][]*target {
+	callers := map[int32][]*target{}
+	for _, t := range targets {
+		eachCallee(t.Funcs[Old], func(index int) { callers[int32(index)] = append(callers[int32(index)], t) })
 	}
-	callers := make([][]*pair, len(pairs))
-	for _, p := range pairs {
-		if !p.changed {
-			eachCallee(p.funcs[Old], func(index int) { callers[index] = append(callers[index], p) })
-		}
-	}
-	for i := 0; i < len(work); i++ {
-		for _, caller := range callers[work[i].funcs[Old].Index] {
-			if !caller.affected {
-				caller.affected, work = true, append(work, caller)
-			}
-		}
-	}
+	return callers
 }
 
 func eachCallee(f *ir.Func, visit func(index int)) {
@@ -99,18 +105,4 @@ func eachCallee(f *ir.Func, visit func(index int)) {
 			visit(n.Src.Callee.Index)
 		}
 	}
-}
-
-// edits finds the changed code. It guides the search and measures coverage; no proof rests on it.
-func edits(f, g *ir.Func) [2][]*ir.Node {
-	align := diff.ByText
-	if f.Signature == g.Signature { // g was rewritten from f
-		align = diff.ByID
-	}
-	d := align(f, g, diff.Reachable)
-	found := [2][]*ir.Node{Old: d.Unpaired(f), New: d.Changed(g)}
-	if len(found[Old])+len(found[New]) == 0 { // the parameters have changed
-		found[New] = []*ir.Node{g.Entry}
-	}
-	return found
 }

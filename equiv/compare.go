@@ -13,21 +13,21 @@ import (
 type finding uint8
 
 const (
-	saysNothing finding = iota // the original goes wrong, or a run meets a limit with nothing to compare
-	agrees                     // to the end, or for as many events as the original had when it was cut short
-	callsDiffer                // the programs call functions without a body in different ways, which may be harmless
-	suspect                    // the runs part, but one was cut short, so a longer look may clear them
+	inconclusive finding = iota // the original goes wrong, or a run meets a limit with nothing to compare
+	agrees                      // to the end, or for as many events as the original had when it was cut short
+	callsDiffer                 // the programs call functions without a body in different ways, which may be harmless
+	suspect                     // the runs diverge, but one was cut short, so longer runs may yet agree
 	differs
 )
 
-// At a first look, the new program may take slackFactor times the original's steps, and slackSteps more.
+// In the first comparison, the new program may take slackFactor times the original's steps, and slackSteps more.
 const slackFactor, slackSteps = 20, 5000
 
 // What starting a run and recording an event cost, in steps.
 const perRun, perEvent = 150, 8
 
-// DefaultPatience is in steps, and takes about a tenth of a second.
-const DefaultPatience = 20_000_000
+// defaultPatience is in steps, and takes about a tenth of a second.
+const defaultPatience = 20_000_000
 
 // A comparer runs two programs on one input at a time.
 type comparer struct {
@@ -44,7 +44,7 @@ type comparer struct {
 }
 
 func newComparer(ctx context.Context, progs [2]*ir.Program, options Options) *comparer {
-	c := &comparer{ctx: ctx, patience: cmp.Or(options.Patience, DefaultPatience)}
+	c := &comparer{ctx: ctx, patience: cmp.Or(options.Patience, defaultPatience)}
 	for side, prog := range progs {
 		c.machines[side], c.files[side] = interp.Compile(prog), prog.Source.Name
 	}
@@ -63,7 +63,7 @@ func (c *comparer) run(side int, in *interp.Input, options interp.Options) *inte
 }
 
 // compare completes the input by running the original with supply for at most that many steps, and then runs the
-// new program against its events. The Difference is set unless the finding is saysNothing.
+// new program against its events. The Difference is set unless the finding is inconclusive.
 func (c *comparer) compare(in *interp.Input, supply interp.Options, steps int) (finding, *Difference) {
 	c.events, in.Stubs = c.events[:0], true
 	supply.Steps, supply.Cells = steps, max(steps, c.cells, 1<<12)
@@ -72,7 +72,7 @@ func (c *comparer) compare(in *interp.Input, supply interp.Options, steps int) (
 	c.spent += perEvent * len(c.events)
 	ended := old.Status == interp.OK
 	if old.Status == interp.Fault || !ended && len(c.events) == 0 {
-		return saysNothing, nil
+		return inconclusive, nil
 	}
 	d := &Difference{Input: in, Runs: [2]*interp.Result{old}, files: c.files}
 	c.follow(d)
@@ -84,7 +84,7 @@ func (c *comparer) compare(in *interp.Input, supply interp.Options, steps int) (
 		}
 	}
 	if found == suspect && !ended && d.Kind == RunsOn { // neither has ended, so the new one may just be slower
-		found = saysNothing
+		found = inconclusive
 	}
 	return found, d
 }
@@ -94,10 +94,13 @@ func (c *comparer) follow(d *Difference) {
 	old, in := d.Runs[Old], d.Input
 	options := interp.Options{Steps: slackFactor*old.Steps + slackSteps, KeepReads: true}
 	if c.patient {
-		options.Steps = options.Steps + c.patience + min(1000*old.Steps, 10*c.patience)
+		options.Steps += c.patience + min(1000*old.Steps, 10*c.patience)
 	}
 	reads, spare := 0, 16 // the input never runs out, but a few more values are enough to show the difference
-	options.Read = func(t *ir.Type) (interp.Value, bool) { spare--; return interp.Value{Type: t}, spare >= 0 }
+	options.Read = func(t *ir.Type) (interp.Value, bool) {
+		spare--
+		return interp.Value{Type: t}, spare >= 0
+	}
 	options.Cells = 1<<24 + slackFactor*old.Allocated // enough for an endless recursion to show itself
 	options.Event = func(e interp.Event) bool {
 		if e.Node.Kind == ir.Read {
@@ -130,7 +133,7 @@ func countReads(events []interp.Event) (reads int) {
 	return reads
 }
 
-// judge sets d.Kind if the runs part. The original had that many events.
+// judge sets d.Kind if the runs diverge. The original had that many events.
 func (d *Difference) judge(events int) finding {
 	old, run := d.Runs[Old], d.Runs[New]
 	switch {
@@ -144,7 +147,7 @@ func (d *Difference) judge(events int) finding {
 		d.Kind = RunsOn
 		return suspect
 	case run.Status == interp.Limit:
-		return saysNothing
+		return inconclusive
 	default:
 		if what, _, _ := firstChange(d.Input, old, run); what == "" {
 			return agrees
@@ -183,11 +186,13 @@ func (c *comparer) shrink(d *Difference, found finding, steps int) (finding, *Di
 	return found, d
 }
 
-// settle takes a longer look at a suspect input. It is shrunk first: if one program is only slow, the input then
-// only just exhausts the first budget, and is well within the second. What stays suspect is a real difference but
-// for what the original may do later still, or one after which the new program overflows.
-func (c *comparer) settle(d *Difference, steps int) (finding, *Difference) {
-	if in := d.Input.Clone(); d.Runs[Old].Status != interp.OK { // most of such a run comes after the parting
+// rerunLonger runs a suspect input again with a much larger budget, to tell a slow program from a wrong one.
+//
+// The input is shrunk first. If one program is only slow, the shrunk input only just exhausts the first budget, and
+// so is well within the second. The finding stays suspect if the events really differ, but one run is still cut
+// short: the original might yet go wrong, which would excuse the difference, or the new program overflows.
+func (c *comparer) rerunLonger(d *Difference, steps int) (finding, *Difference) {
+	if in := d.Input.Clone(); d.Runs[Old].Status != interp.OK { // most of such a run comes after they diverge
 		if found, sooner := c.compare(in, inputs.Refit(in), slackSteps); found >= suspect && steps > slackSteps {
 			d, steps = sooner, slackSteps
 		}
@@ -209,11 +214,11 @@ func (c *comparer) settle(d *Difference, steps int) (finding, *Difference) {
 	case found != suspect:
 		return found, longer
 	case longer.Kind == RunsOn && longer.Agreed > d.Agreed:
-		return saysNothing, nil // it is slow, but has not fallen silent
+		return inconclusive, nil // the new program is slow, but still has events
 	case longer.Kind == RunsOn:
 		return differs, longer
 	case longer.Runs[Old].Bound == interp.OutOfSteps && len(c.events) < 2*early:
-		return saysNothing, nil // it has fallen silent, so it may well go wrong
+		return inconclusive, nil // the original has stopped having events, so it may well go wrong
 	}
 	longer.Input.Read = longer.Input.Read[:min(len(longer.Input.Read), longer.Agreed+1)]
 	return suspect, longer

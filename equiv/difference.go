@@ -15,7 +15,7 @@ type Kind uint8
 
 // The kinds of difference.
 const (
-	Events  Kind = iota + 1 // their reads and writes part
+	Events  Kind = iota + 1 // their reads and writes diverge
 	Faults                  // the new program faults
 	RunsOn                  // the new program goes on, with no event, long after the original has ended
 	Outcome                 // the result, an array or a cell ends up otherwise

@@ -31,7 +31,7 @@ func ProveAgainstTheEvidence(ctx context.Context, client *smt.Client, before, af
 	}
 	callees := symbolic.NewCallees(s.progs)
 	for _, t := range s.targets {
-		if t.changed {
+		if t.Changed > 0 {
 			if s.proveFunc(t, client, callees, false); t.Verdict != Proved {
 				return d, false
 			}

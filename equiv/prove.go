@@ -18,8 +18,8 @@ import (
 // MayOverlap ends the reason why a function is not proved, if assuming that its arrays are apart might help.
 const MayOverlap = "its arrays may overlap"
 
-// LargestProved is the most nodes, in both versions of a function together, for which a proof is tried.
-const LargestProved = 10_000
+// largestProved is the most nodes, in both versions of a function together, for which a proof is tried.
+const largestProved = 10_000
 
 // Prove is like [Test], but also tries to prove each function that is affected, and takes the obligations that it
 // cannot discharge as hints in the search for a difference. Without a solver it only tests.
@@ -51,13 +51,13 @@ func (s *search) prove(client *smt.Client, options Options) {
 	callees := symbolic.NewCallees(s.progs)
 	slow := s.found != nil && s.found.Kind == RunsOn // no run shows that the new version never ends
 	for _, t := range s.targets {
-		if !t.changed {
+		if t.Changed == 0 {
 			t.Verdict = Proved
 		} else if slow || !s.over() {
 			s.proveFunc(t, client, callees, true)
 		}
 	}
-	s.distrustCallers()
+	s.withdrawUnsupported()
 	if slow && s.byIndex[s.found.Input.Func.Index].Verdict == Proved {
 		s.found = nil
 	}
@@ -67,23 +67,27 @@ func (s *search) prove(client *smt.Client, options Options) {
 
 // proveFunc takes the function's callees on trust. Unless explain is set, it leaves the relation out.
 func (s *search) proveFunc(t *target, client *smt.Client, callees *symbolic.Callees, explain bool) {
-	if t.Unproved = s.outOfReach(t); t.Unproved != "" {
+	t.Unproved = s.whyNotTried(t)
+	if t.Unproved != "" {
 		return
 	}
-	setting, err := symbolic.NewSetting(s.ctx, client, callees, t.funcs)
+	setting, err := symbolic.NewSetting(s.ctx, client, callees, t.Funcs)
 	if err != nil {
 		t.Unproved = err.Error()
 		return
 	}
 	a := &attempts{prover: bisim.New(setting, t.samples, s.machines)}
 	if !a.run() {
-		t.Unproved = unproved(a.failures[len(a.failures)-1], a.reordering, setting.Trouble)
-		if slices.ContainsFunc(t.funcs[Old].Vars, func(v *ir.Var) bool { return len(v.Overlaps) > 0 }) {
+		t.Unproved = unproved(a.failures[len(a.failures)-1], a.reordering, setting.WhyUnknown)
+		if slices.ContainsFunc(t.Funcs[Old].Vars, func(v *ir.Var) bool { return len(v.Overlaps) > 0 }) {
 			t.Unproved += "; " + MayOverlap
 		}
-		s.pursue(t, a.prover, a.failures)
-	} else if t.Verdict = Proved; explain {
-		t.Relation = relation(a.proof, a.regions, t.funcs[Old])
+		s.trySuspects(t, a.prover, a.failures)
+		return
+	}
+	t.Verdict = Proved
+	if explain {
+		t.Relation = relation(a.proof, a.regions, t.Funcs[Old])
 	}
 }
 
@@ -117,7 +121,8 @@ func (a *attempts) try(regions []*reorder.Region, efforts ...bisim.Effort) bool 
 	}
 	for _, effort := range efforts {
 		var failure *bisim.Failure
-		if a.proof, failure = a.prover.Prove(effort, summaries); failure == nil {
+		a.proof, failure = a.prover.Prove(effort, summaries)
+		if failure == nil {
 			a.regions = regions
 			return true
 		}
@@ -126,12 +131,12 @@ func (a *attempts) try(regions []*reorder.Region, efforts ...bisim.Effort) bool 
 	return false
 }
 
-// outOfReach says why no proof of a function is to be tried, if so.
-func (s *search) outOfReach(t *target) string {
-	if t.size() > LargestProved {
-		return fmt.Sprintf("its versions have more than %d nodes", LargestProved)
+// whyNotTried says why no proof of a function is to be tried, if so.
+func (s *search) whyNotTried(t *target) string {
+	if t.size() > largestProved {
+		return fmt.Sprintf("its versions have more than %d nodes", largestProved)
 	}
-	for n := range t.funcs[Old].All() {
+	for n := range t.Funcs[Old].All() {
 		if n.Kind == ir.Call && n.Src.Callee.Opaque != "" && s.progs[New].Func(n.Src.Callee.Name) != nil {
 			return n.Src.Callee.Name + " has a body only in the new program"
 		}
@@ -163,9 +168,9 @@ func relation(proof *bisim.Proof, regions []*reorder.Region, f *ir.Func) (links 
 	return links
 }
 
-// pursue runs the inputs that the solver suspects: as they are, with their integers a little larger, since a fault
-// in one iteration may need another to show, and with data drawn at random where the solver gave none.
-func (s *search) pursue(t *target, prover *bisim.Prover, failures []*bisim.Failure) {
+// trySuspects runs the inputs that the solver suspects. Each runs as it is; then with random data where the solver gave
+// none; then with slightly larger integers, since a fault in one iteration may need another to show.
+func (s *search) trySuspects(t *target, prover *bisim.Prover, failures []*bisim.Failure) {
 	const steps, variations = 2_000_000, 6
 	if s.over() {
 		return
@@ -194,21 +199,17 @@ func (s *search) pursue(t *target, prover *bisim.Prover, failures []*bisim.Failu
 	}
 }
 
-// distrustCallers withdraws each proof that rests on a function which has none. What is left holds by induction on
+// withdrawUnsupported withdraws each proof that rests on a function which has none. What is left holds by induction on
 // the depth of calls, recursion included.
-func (s *search) distrustCallers() {
-	callers := map[*target][]*target{}
-	var work []*target
-	for _, t := range s.targets {
-		if t.Verdict != Proved {
-			work = append(work, t)
-		}
-		eachCallee(t.funcs[Old], func(index int) { callers[s.byIndex[index]] = append(callers[s.byIndex[index]], t) })
-	}
+func (s *search) withdrawUnsupported() {
+	callers := callersAmong(s.targets)
+	work := slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.Verdict == Proved })
 	for ; len(work) > 0; work = work[1:] {
-		for _, t := range callers[work[0]] {
+		for _, t := range callers[work[0].index()] {
 			if t.Verdict == Proved {
-				t.Verdict, t.Relation, t.Unproved = 0, nil, "it calls "+work[0].funcs[Old].Name
+				t.Verdict = 0
+				t.Relation = nil
+				t.Unproved = "it calls " + work[0].Funcs[Old].Name
 				work = append(work, t)
 			}
 		}

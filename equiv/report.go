@@ -17,7 +17,7 @@ import (
 func (r *Result) Summary() string {
 	switch {
 	case r.Verdict == Different:
-		return fmt.Sprintf("different: %s, on the input %s", r.Difference.Input.Func.Name, abridged(r.Difference.Input.String()))
+		return fmt.Sprintf("different: %s, on the input %s", r.Difference.Input.Func.Name, abbreviated(r.Difference.Input.String()))
 	case r.Verdict == Unknown:
 		return "unknown: " + r.Reason
 	case r.Verdict == Tested:
@@ -94,7 +94,8 @@ func lineList(nodes []*ir.Node) string {
 	for _, n := range nodes {
 		words = append(words, strconv.Itoa(int(n.Line)))
 	}
-	switch words = slices.Compact(words); {
+	words = slices.Compact(words)
+	switch {
 	case len(words) == 1:
 		return "line " + words[0]
 	case len(words) > most:
@@ -139,8 +140,8 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	return json.Marshal(object)
 }
 
-// abridged keeps an input with large arrays from filling the screen.
-func abridged(input string) string {
+// abbreviated keeps an input with large arrays from filling the screen.
+func abbreviated(input string) string {
 	const longest, shown = 4000, 400
 	if len(input) <= longest {
 		return input

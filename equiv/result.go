@@ -43,7 +43,7 @@ type Options struct {
 	// Thorough spends a larger default budget on many more runs, and steers them to branches that chance misses.
 	Thorough bool
 	// Patience is the further steps that the new program gets before it is said to run on, and also bounds the work
-	// of shrinking. Zero means DefaultPatience.
+	// of shrinking. Zero means 20 million.
 	Patience int
 	// Solver answers the questions of proofs. If it is nil, it is z3 or cvc5 from PATH; solver.None turns proofs off.
 	Solver solver.Solver
@@ -64,8 +64,8 @@ type Result struct {
 // Coverage says how much the runs have shown.
 type Coverage struct {
 	Runs    int `json:"runs"`    // on which the two programs agreed
-	Skipped int `json:"skipped"` // runs that said nothing: the original went wrong, or a run met a limit
-	Changed int `json:"changed"` // nodes of either version that have no like in the other
+	Skipped int `json:"skipped"` // inconclusive runs: the original went wrong, or a run met a limit
+	Changed int `json:"changed"` // nodes of either version that have no twin in the other
 	Reached int `json:"reached"` // those of them that a run which agreed has executed
 }
 
@@ -91,7 +91,9 @@ type Link struct {
 
 // sum sets the verdict and the coverage from those of the functions.
 func (r *Result) sum() {
-	r.Verdict, r.Reason, r.Coverage = Proved, "", Coverage{}
+	r.Verdict = Proved
+	r.Reason = ""
+	r.Coverage = Coverage{}
 	for _, f := range r.Funcs {
 		if f.Verdict < r.Verdict {
 			r.Verdict, r.Reason = f.Verdict, f.Reason

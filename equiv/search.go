@@ -27,52 +27,48 @@ func Test(ctx context.Context, before, after *ir.Program, options Options) (*Res
 type search struct {
 	*comparer
 	progs   [2]*ir.Program
-	targets []*target // the pairs that are affected
+	targets []*target // the functions that are affected
 	byIndex []*target // by the index of the old function; nil if it is not affected
 	found   *Difference
 	// unconfirmed is a difference on an input where a run is cut short. It is reported if there is no better one.
 	unconfirmed *Difference
 }
 
-// A target is a function under test.
+// A target is the two versions of a function under test. Changed is 0 just when their graphs are identical.
 type target struct {
-	*pair
 	FuncResult
-	generator *inputs.Generator
-	counts    [2][]uint64    // of the nodes in Missed, after the last run
-	callees   []*target      // itself, and the targets that it calls
-	caller    *target        // the last to list it among its callees
-	lastStop  *interp.Result // the last run that said nothing
-	doubt     string         // why runs that parted could not be called different
-	samples   []*interp.Input
-	reaches   []reach
+	generator        *inputs.Generator
+	counts           [2][]uint64    // how often each node in Missed had been executed after the last run
+	callees          []*target      // itself, and the targets that it calls
+	caller           *target        // the last to list it among its callees
+	lastInconclusive *interp.Result // the last run that was inconclusive
+	ambiguity        string         // why runs that diverged could not be called different
+	samples          []*interp.Input
+	cutoffs          []cutoff
 }
 
 func newSearch(ctx context.Context, before, after *ir.Program, options Options) (*search, error) {
 	progs := [2]*ir.Program{before, after}
-	pairs, err := pairUp(progs)
+	targets, err := affectedTargets(progs)
 	if err != nil {
 		return nil, err
 	}
-	return searchOf(ctx, progs, pairs, options), nil
+	return searchOf(ctx, progs, targets, options), nil
 }
 
-func searchOf(ctx context.Context, progs [2]*ir.Program, pairs []*pair, options Options) *search {
-	s := &search{comparer: newComparer(ctx, progs, options), progs: progs, byIndex: make([]*target, len(progs[Old].Funcs))}
-	for _, p := range pairs {
-		if p.affected {
-			t := &target{pair: p, generator: inputs.New(options.Seed, p.funcs[:]...)}
-			t.Funcs, t.Changed = p.funcs, len(p.edits[Old])+len(p.edits[New])
-			for side, edits := range p.edits {
-				t.Missed[side], t.counts[side] = slices.Clone(edits), make([]uint64, len(edits))
-			}
-			s.targets, s.byIndex[p.funcs[Old].Index] = append(s.targets, t), t
-		}
+func searchOf(ctx context.Context, progs [2]*ir.Program, targets []*target, options Options) *search {
+	s := &search{comparer: newComparer(ctx, progs, options), progs: progs, targets: targets}
+	s.byIndex = make([]*target, len(progs[Old].Funcs))
+	for _, t := range targets {
+		t.generator = inputs.New(options.Seed, t.Funcs[:]...)
+		s.byIndex[t.index()] = t
 	}
 	return s
 }
 
-func (t *target) size() int { return len(t.funcs[Old].Nodes) + len(t.funcs[New].Nodes) }
+func (t *target) index() int32 { return int32(t.Funcs[Old].Index) }
+
+func (t *target) size() int { return len(t.Funcs[Old].Nodes) + len(t.Funcs[New].Nodes) }
 
 // An effort is what a search may spend.
 type effort struct {
@@ -110,11 +106,12 @@ func (s *search) test(targets []*target, e effort, budget int) {
 	for _, t := range targets {
 		share := int(float64(budget) * float64(t.size()) / float64(nodes))
 		steps := max(share/e.runShare, min(share/2, 20*t.size()), 1)
-		if s.sample(t, e.runs, share, steps); e.steers {
+		s.sample(t, e.runs, share, steps)
+		if e.steers {
 			s.steer(t, share/2, steps)
 		}
 	}
-	unreached := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !t.changed || t.Reached > 0 })
+	unreached := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return t.Changed == 0 || t.Reached > 0 })
 	s.cells = reserveCells
 	for _, t := range unreached {
 		end := s.spent + max(2*budget/len(unreached), 1)
@@ -134,7 +131,8 @@ func (s *search) sample(t *target, runs, budget, steps int) {
 	end := s.spent + budget
 	for ; runs > 0 && s.spent < end && !s.over(); runs-- {
 		in, supply := t.generator.Next()
-		if s.try(t, in, supply, steps); len(in.Args) == 0 && len(in.Read) == 0 && (t.Runs > 0 || s.unconfirmed != nil) {
+		s.try(t, in, supply, steps)
+		if len(in.Args) == 0 && len(in.Read) == 0 && (t.Runs > 0 || s.unconfirmed != nil) {
 			return // the function has only this input
 		}
 	}
@@ -145,9 +143,10 @@ func (s *search) try(t *target, in *interp.Input, supply interp.Options, steps i
 	s.recount(t, Old, false)
 	s.recount(t, New, false)
 	found, d := s.compare(in, supply, steps)
-	if found == suspect && s.unconfirmed == nil && t.doubt == "" {
-		if found, d = s.settle(d, steps); found == suspect {
-			s.doubt(t, d)
+	if found == suspect && s.unconfirmed == nil && t.ambiguity == "" {
+		found, d = s.rerunLonger(d, steps)
+		if found == suspect {
+			s.noteUnconfirmed(t, d)
 		}
 	}
 	switch found {
@@ -157,24 +156,25 @@ func (s *search) try(t *target, in *interp.Input, supply interp.Options, steps i
 		t.keep(in, d.Runs[Old])
 		return true
 	case differs:
-		if s.found = d; d.Kind != RunsOn {
+		s.found = d
+		if d.Kind != RunsOn {
 			_, s.found = s.shrink(d, differs, max(steps, d.Runs[Old].Steps))
 		}
 	case callsDiffer:
 		t.Skipped++
-		t.doubt = "differ in their calls to functions without a body"
+		t.ambiguity = "differ in their calls to functions without a body"
 	default:
 		t.Skipped++
-		t.lastStop = s.last
+		t.lastInconclusive = s.last
 	}
 	return false
 }
 
-func (s *search) doubt(t *target, d *Difference) {
+func (s *search) noteUnconfirmed(t *target, d *Difference) {
 	if old := d.Runs[Old]; old.Status == interp.OK || old.Bound == interp.OutOfSteps {
 		s.unconfirmed = d
 	} else {
-		t.doubt = "part on an input for which the original meets a limit"
+		t.ambiguity = "part on an input for which the original meets a limit"
 	}
 }
 
@@ -202,16 +202,17 @@ func (s *search) cover(t *target, d *Difference) {
 func (s *search) recount(t *target, side int, credit bool) {
 	if t.callees == nil {
 		t.callees = []*target{t}
-		eachCallee(t.funcs[Old], func(index int) {
+		eachCallee(t.Funcs[Old], func(index int) {
 			if callee := s.byIndex[index]; callee != nil && callee != t && callee.caller != t {
-				callee.caller, t.callees = t, append(t.callees, callee)
+				callee.caller = t
+				t.callees = append(t.callees, callee)
 			}
 		})
 	}
 	for _, u := range t.callees {
 		missed, kept := u.Missed[side], 0
 		for i, n := range missed {
-			if count := s.machines[side].Count(u.funcs[side], n); !credit || count == u.counts[side][i] {
+			if count := s.machines[side].Count(u.Funcs[side], n); !credit || count == u.counts[side][i] {
 				missed[kept], u.counts[side][kept] = n, count
 				kept++
 			}
@@ -231,10 +232,10 @@ func (s *search) conclude() (*Result, error) {
 	}
 	for _, t := range s.targets {
 		switch d := result.Difference; {
-		case d != nil && d.Input.Func == t.funcs[Old].Signature:
+		case d != nil && d.Input.Func == t.Funcs[Old].Signature:
 			t.Verdict = Different
 		case t.Verdict == Proved:
-		case t.doubt != "" || t.changed && t.Reached == 0:
+		case t.ambiguity != "" || t.Changed > 0 && t.Reached == 0:
 			t.Verdict, t.Reason = Unknown, t.whyUnknown()
 		default:
 			t.Verdict = Tested
@@ -246,10 +247,10 @@ func (s *search) conclude() (*Result, error) {
 }
 
 func (t *target) whyUnknown() string {
-	name := t.funcs[Old].Name
-	switch stop := t.lastStop; {
-	case t.doubt != "":
-		return fmt.Sprintf("the versions of %s %s", name, t.doubt)
+	name := t.Funcs[Old].Name
+	switch stop := t.lastInconclusive; {
+	case t.ambiguity != "":
+		return fmt.Sprintf("the versions of %s %s", name, t.ambiguity)
 	case t.Runs > 0 || stop == nil:
 		return fmt.Sprintf("none of %s reached the changed code of %s", words.Count(t.Runs, "valid run"), name)
 	case stop.Node == nil || stop.Node.Kind == ir.Entry:

@@ -23,9 +23,11 @@ type goal struct {
 // (after Korel, "Automated software test data generation", 1990). An input that gets there is a starting point
 // for the later goals, so guards inside guards are passed too.
 func (s *search) steer(t *target, budget, steps int) {
-	const startsPerGoal, slotsPerList, mostGoals = 3, 4, 200
+	const startsPerGoal = 3
+	const slotsPerList = 4
+	const mostGoals = 200
 	end, starts := s.spent+budget, slices.Clone(t.samples)
-	goals := slices.Concat(goalsOf(Old, t.funcs[Old]), goalsOf(New, t.funcs[New]))
+	goals := slices.Concat(goalsOf(Old, t.Funcs[Old]), goalsOf(New, t.Funcs[New]))
 	for _, g := range goals[:min(len(goals), mostGoals)] {
 		tried := 0
 		for i := 0; i < len(starts) && tried < startsPerGoal && s.spent < end && !s.over(); i++ {
@@ -45,8 +47,8 @@ func (s *search) steer(t *target, budget, steps int) {
 	s.overshoot(t, 4*budget)
 }
 
-// A reach is a value to which steering moved a scalar, and which made the run too long or too large to finish.
-type reach struct {
+// A cutoff is a value to which steering moved a scalar, and which made the run too long or too large to finish.
+type cutoff struct {
 	start *interp.Input
 	slot  inputs.Slot
 	to    float64
@@ -56,17 +58,17 @@ type reach struct {
 // A nest that is wrongly tiled differs only once it is larger than a tile.
 func (s *search) overshoot(t *target, budget int) {
 	const past, mostRuns = 3, 8
-	slices.SortStableFunc(t.reaches, func(a, b reach) int { return cmp.Compare(a.to, b.to) })
-	reaches := slices.CompactFunc(t.reaches, func(a, b reach) bool { return a.slot == b.slot && b.to-a.to < past && a.to-b.to < past })
+	slices.SortStableFunc(t.cutoffs, func(a, b cutoff) int { return cmp.Compare(a.to, b.to) })
+	cutoffs := slices.CompactFunc(t.cutoffs, func(a, b cutoff) bool { return a.slot == b.slot && b.to-a.to < past && a.to-b.to < past })
 	end := s.spent + budget
-	for _, r := range reaches[:min(len(reaches), mostRuns)] {
+	for _, r := range cutoffs[:min(len(cutoffs), mostRuns)] {
 		if v, fits := interp.Float(r.to + past).As(r.slot.Type); fits && s.spent < end && !s.over() {
 			in := r.start.Clone()
 			r.slot.Set(in, v.Bits)
 			s.try(t, in, t.refill(in), min(end-s.spent, budget/3))
 		}
 	}
-	t.reaches = nil
+	t.cutoffs = nil
 }
 
 func tooLarge(run *interp.Result) bool {
@@ -152,14 +154,15 @@ func (s *search) approach(
 	var in *interp.Input
 	probe := func(x float64) (float64, bool) {
 		v, fits := interp.Float(x).As(slot.Type)
-		if in = start.Clone(); !fits || s.spent >= end || s.over() {
+		in = start.Clone()
+		if !fits || s.spent >= end || s.over() {
 			return 0, false
 		}
 		slot.Set(in, v.Bits)
 		skipped := t.Skipped
 		d, reached := s.distance(t, g, in, steps)
-		if t.Skipped > skipped && x > 0 && tooLarge(t.lastStop) {
-			t.reaches = append(t.reaches, reach{start, slot, x})
+		if t.Skipped > skipped && x > 0 && tooLarge(t.lastInconclusive) {
+			t.cutoffs = append(t.cutoffs, cutoff{start, slot, x})
 		}
 		return d, reached
 	}
@@ -186,7 +189,8 @@ func (s *search) approach(
 			}
 			return met
 		}
-		x0, d0, x1 = x1, d1, next
+		x0, d0 = x1, d1
+		x1 = next
 	}
 	return nil
 }

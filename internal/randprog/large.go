@@ -34,7 +34,8 @@ func Functions(size int, seed uint64) string {
 			w.line("")
 		}
 		w.open("func f%d(n: int) -> int", i)
-		if w.flow(each-window, 0); i > 0 {
+		w.flow(each-window, 0)
+		if i > 0 {
 			w.line("n := f%d(v1)", w.IntN(i))
 		}
 		w.line("return v0 + n")
@@ -77,7 +78,8 @@ func (w *writer) flowOver(size int, choose func(known int) int) {
 			takesElse = append(takesElse, word == "if" && w.chance(0.5))
 			w.open("%s %s < %d", word, name(), w.IntN(100))
 		case roll < 0.24 && top >= 0:
-			if w.line("write %s", name()); takesElse[top] {
+			w.line("write %s", name())
+			if takesElse[top] {
 				takesElse[top] = false
 				w.otherwise()
 			} else {

@@ -119,7 +119,8 @@ func AffineNest(depth int, perfect bool, seed uint64) string {
 			w.update(indices[:level+1])
 		}
 	}
-	if w.update(indices); w.IntN(3) == 0 {
+	w.update(indices)
+	if w.IntN(3) == 0 {
 		w.update(indices)
 	}
 	return w.finish()

@@ -5,22 +5,23 @@ import (
 
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/ir/linear"
 )
 
-// Algebra returns facts about the hard functions in some terms that an abstract query does not know: that sums and
+// Algebra returns facts about the costly functions in some terms that an abstract query does not know: that sums and
 // products of floats commute, what arithmetic on float literals gives, and what each product of integers multiplies
 // out to. It also reports whether there is nonlinear arithmetic, on which z3 may ignore its resource limit.
 func (t *Terms) Algebra(terms ...*Term) (facts *Term, nonlinear bool) {
 	var all []*Term
 	literals := map[*Term]*ir.Expr{}
 	t.make(builtin, "all", Bool, terms...).Any(func(x *Term) bool {
-		if x.form != hard {
+		if x.form != costly {
 			return false
 		}
 		if e := folded(x, literals); e != nil {
 			all = append(all, t.Eq(x, t.Const(e.Type, e.Bits)))
 		}
-		if inner := x.args[0].bare(); x.op == floatTemplates[ir.OpNeg] && inner.form == hard && inner.op == x.op {
+		if inner := x.args[0].bare(); x.op == floatTemplates[ir.OpNeg] && inner.form == costly && inner.op == x.op {
 			all = append(all, t.Eq(x, inner.args[0]))
 		}
 		switch x.op {
@@ -28,7 +29,7 @@ func (t *Terms) Algebra(terms ...*Term) (facts *Term, nonlinear bool) {
 			all = append(all, t.Eq(x, t.expand(x)))
 			fallthrough
 		case floatTemplates[ir.OpAdd], floatTemplates[ir.OpMul], floatComparisons[ir.OpEq]:
-			all = append(all, t.Eq(x, t.make(hard, x.op, x.Sort, x.args[1], x.args[0])))
+			all = append(all, t.Eq(x, t.make(costly, x.op, x.Sort, x.args[1], x.args[0])))
 		}
 		nonlinear = nonlinear || x.Sort == Int && len(x.args) == 2
 		return false
@@ -49,10 +50,11 @@ func folded(x *Term, known map[*Term]*ir.Expr) *ir.Expr {
 	switch {
 	case x.form == literal && x.isFloat():
 		known[x] = &ir.Expr{Op: ir.OpConst, Type: of, Bits: x.number.Uint64()}
-	case x.form == hard && op > 0:
+	case x.form == costly && op > 0:
 		e := &ir.Expr{Op: ir.Op(op), Type: of}
 		for _, arg := range x.args {
-			if e.Args = append(e.Args, folded(arg.bare(), known)); slices.Contains(e.Args, nil) {
+			e.Args = append(e.Args, folded(arg.bare(), known))
+			if slices.Contains(e.Args, nil) {
 				return nil
 			}
 		}
@@ -64,13 +66,13 @@ func folded(x *Term, known map[*Term]*ir.Expr) *ir.Expr {
 // expand multiplies out a product of sums, unless that would give too many terms.
 func (t *Terms) expand(x *Term) *Term {
 	const mostTerms = 64
-	if x.form != hard || x.op != product {
+	if x.form != costly || x.op != product {
 		return x
 	}
-	var factors [2][]Multiple
+	var factors [2][]linear.Term[*Term]
 	for k, arg := range x.args {
 		sum := t.expand(arg).Sum()
-		factors[k] = append(sum.Parts, Multiple{sum.Constant, t.Int(1)})
+		factors[k] = append(slices.Clip(sum.Terms), linear.Term[*Term]{Coef: sum.Const, Atom: t.Int(1)})
 	}
 	if len(factors[0])*len(factors[1]) > mostTerms {
 		return x
@@ -78,7 +80,8 @@ func (t *Terms) expand(x *Term) *Term {
 	total := t.Int(0)
 	for _, a := range factors[0] {
 		for _, b := range factors[1] {
-			total = t.Add(total, t.Mul(t.Int(a.Factor*b.Factor), t.Mul(a.Term, b.Term)))
+			coefficient := t.Mul(t.Int(a.Coef), t.Int(b.Coef))
+			total = t.Add(total, t.Mul(coefficient, t.Mul(a.Atom, b.Atom)))
 		}
 	}
 	return total

@@ -37,7 +37,7 @@ func (t *Terms) valueOf(of *ir.Type, number *Term) *Term {
 // Load returns the value of a type at an index of some cells.
 func (t *Terms) Load(of *ir.Type, cells, index *Term) *Term {
 	v := t.valueOf(of, t.Select(cells, index))
-	if SortOf(of) == Int && (!of.Wraps() || t.blurs) {
+	if SortOf(of) == Int && (!of.Wraps() || t.erasesTypes) {
 		return v
 	}
 	// Only the cells that nothing has stored to are assumed to be well typed. A store that faults may put

@@ -9,7 +9,8 @@ func (s *State) Eval(e *ir.Expr) (value, ok *Term) {
 		return s.Const(e.Type, e.Bits), s.True
 	case ir.OpVar:
 		if s.Leaf != nil {
-			if value, ok = s.Leaf(e.Var); value != nil {
+			value, ok = s.Leaf(e.Var)
+			if value != nil {
 				return value, ok
 			}
 		}
@@ -108,11 +109,11 @@ func (s *State) Exec(stmt ir.Stmt) Step {
 	case ir.Free:
 		return Step{OK: s.And(step.OK, s.free(step.Value))}
 	case ir.Read: // the type is part of the event, since a value that suits one may be a fault for another
-		step.Value = s.Free("input", stmt.Dst.Type, s.Parts[World])
-		s.Parts[World] = s.Fun("read "+stmt.Dst.Type.String(), Int, s.Parts[World])
+		step.Value = s.Free("input", stmt.Dst.Type, s.Parts[Events])
+		s.Parts[Events] = s.Fun("read "+stmt.Dst.Type.String(), Int, s.Parts[Events])
 		s.Set(stmt.Dst.Var, step.Value)
 	case ir.Write:
-		s.Parts[World] = s.Fun("write "+stmt.Src.Type.String(), Int, s.Parts[World], step.Value)
+		s.Parts[Events] = s.Fun("write "+stmt.Src.Type.String(), Int, s.Parts[Events], step.Value)
 	case ir.Return:
 		s.Parts[Result] = s.Int(0)
 		if step.Value != nil {

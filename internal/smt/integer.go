@@ -8,9 +8,9 @@ import (
 	"transcheck/ir"
 )
 
-func isNumber(x *Term, v int64) bool {
-	return x.form == literal && x.number.IsInt64() && x.number.Int64() == v
-}
+func (x *Term) isInt64() bool { return x.form == literal && x.number.IsInt64() }
+
+func isNumber(x *Term, v int64) bool { return x.isInt64() && x.number.Int64() == v }
 
 func (t *Terms) power(k uint) *Term { return t.literal(Int, new(big.Int).Lsh(big.NewInt(1), k)) }
 
@@ -24,7 +24,8 @@ func ordered(x, y *Term) (*Term, *Term) {
 
 // Add returns x + y.
 func (t *Terms) Add(x, y *Term) *Term {
-	switch x, y = ordered(x, y); {
+	x, y = ordered(x, y)
+	switch {
 	case y.form == literal:
 		return t.literal(Int, new(big.Int).Add(x.number, y.number))
 	case isNumber(x, 0):
@@ -42,7 +43,8 @@ func (t *Terms) neg(x *Term) *Term { return t.Mul(t.Int(-1), x) }
 
 // Mul returns x * y.
 func (t *Terms) Mul(x, y *Term) *Term {
-	switch x, y = ordered(x, y); {
+	x, y = ordered(x, y)
+	switch {
 	case y.form == literal:
 		return t.literal(Int, new(big.Int).Mul(x.number, y.number))
 	case isNumber(x, 0):
@@ -54,13 +56,14 @@ func (t *Terms) Mul(x, y *Term) *Term {
 	}
 	factors := append(x.factors(), y.factors()...)
 	if len(factors) > maxFactors {
-		return t.make(hard, product, Int, x, y)
+		return t.make(costly, product, Int, x, y)
 	}
 	slices.SortFunc(factors, byID)
-	for x, factors = factors[0], factors[1:]; len(factors) > 0; factors = factors[1:] {
-		x = t.make(hard, product, Int, x, factors[0])
+	result := factors[0]
+	for _, factor := range factors[1:] {
+		result = t.make(costly, product, Int, result, factor)
 	}
-	return x
+	return result
 }
 
 // A short product has its factors in one order, so that it is the same term however it was bracketed.
@@ -71,7 +74,7 @@ const (
 
 func (x *Term) factors() []*Term {
 	var factors []*Term
-	for ; x.form == hard && x.op == product && len(factors) < maxFactors; x = x.args[0] {
+	for ; x.form == costly && x.op == product && len(factors) < maxFactors; x = x.args[0] {
 		factors = append(factors, x.args[1])
 	}
 	return append(factors, x)
@@ -99,7 +102,7 @@ func (t *Terms) abs(x *Term) *Term { return t.Ite(t.Le(t.Int(0), x), x, t.neg(x)
 func (t *Terms) euclid(op string, x, y *Term) *Term {
 	switch {
 	case y.form != literal:
-		return t.make(hard, "("+op+" $0 $1)", Int, x, y)
+		return t.make(costly, "("+op+" $0 $1)", Int, x, y)
 	case isNumber(y, 0):
 		return y // a fault: any value will do
 	case x.form != literal:
@@ -172,17 +175,17 @@ func (t *Terms) integerOp(op ir.Op, of *ir.Type, x, y *Term) (value, ok *Term) {
 	case ir.OpBitAnd, ir.OpBitOr, ir.OpBitXor:
 		return t.bitwise(op, of, x, y), t.True
 	case ir.OpShl:
-		return t.wrap(of, t.Mul(x, t.shifted(y))), t.below(y, t.Int(64))
+		return t.wrap(of, t.Mul(x, t.twoToThe(y))), t.below(y, t.Int(64))
 	case ir.OpShr:
-		return t.euclid("div", x, t.shifted(y)), t.below(y, t.Int(64))
+		return t.euclid("div", x, t.twoToThe(y)), t.below(y, t.Int(64))
 	default:
 		return t.wrap(of, t.divide(op, x, y)), t.Not(t.Eq(y, t.Int(0)))
 	}
 	return t.wrap(of, value), t.True
 }
 
-// shifted returns 2 to the power of a count from 0 to 63.
-func (t *Terms) shifted(count *Term) *Term {
+// twoToThe returns 2 to the power of a count from 0 to 63.
+func (t *Terms) twoToThe(count *Term) *Term {
 	result := t.Int(1)
 	for k := range uint(63) {
 		result = t.Ite(t.Eq(count, t.Int(int64(k+1))), t.power(k+1), result)
@@ -216,9 +219,11 @@ func (t *Terms) bitAnd(of *ir.Type, x, y *Term) *Term {
 	if !of.Wraps() {
 		of = ir.Basic(ir.I64)
 	}
-	v, zero, ones := t.Fun("bitand", Int, x, y), t.Int(0), t.Int(-1)
+	v := t.Fun("bitand", Int, x, y)
+	zero := t.Int(0)
+	ones := t.Int(-1)
 	fits, bits := t.And(t.inRange(of, x), t.inRange(of, y)), "(_ int2bv "+t.Int(int64(of.Width())).op+")"
-	exact := t.make(hard, "(bv2nat (bvand ("+bits+" $0) ("+bits+" $1)))", Int, x, y)
+	exact := t.make(costly, "(bv2nat (bvand ("+bits+" $0) ("+bits+" $1)))", Int, x, y)
 	return t.Given(t.make(withExact, "", Int, v, t.Implies(fits, t.Eq(v, t.wrap(of, exact)))), t.And(
 		t.Eq(v, t.Fun("bitand", Int, y, x)), t.Implies(fits, t.inRange(of, v)),
 		t.Implies(t.Or(t.Eq(x, y), t.Eq(y, ones)), t.Eq(v, x)), t.Implies(t.Eq(x, ones), t.Eq(v, y)),

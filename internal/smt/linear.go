@@ -1,6 +1,10 @@
 package smt
 
-import "slices"
+import (
+	"slices"
+
+	"transcheck/ir/linear"
+)
 
 // Substitute returns x with each term that is a key of with replaced, and simplified again. It adds what it has
 // done to with, so later calls share the work. Its depth of recursion is the height of x.
@@ -76,74 +80,44 @@ func (t *Terms) FloorDiv(x *Term, by int64) *Term {
 }
 
 // A Sum is an integer term as a constant plus multiples of terms that are neither sums nor multiples.
-// It is exact: what would take a coefficient past 2^30 is kept as a term.
-type Sum struct {
-	Constant int64
-	Parts    []Multiple // in the order in which their terms were made; no factor is zero
-}
+type Sum = linear.Form[*Term]
 
-// A Multiple is one part of a Sum.
-type Multiple struct {
-	Factor int64
-	Term   *Term
-}
+// Equal reports whether x and y are one term.
+func (x *Term) Equal(y *Term) bool { return x == y }
 
-const largestFactor = 1 << 30
+// Rank orders the terms of a Sum as they were made.
+func (x *Term) Rank() int { return int(x.id) }
 
-// Sum returns x as a sum. Like Substitute, it recurses.
+// Sum returns x as a valid sum: a part whose numbers would overflow stays one term. Like Substitute, it recurses.
 func (x *Term) Sum() Sum { return x.sum(map[*Term]Sum{}) }
 
 func (x *Term) sum(known map[*Term]Sum) Sum {
-	s, ok := known[x]
-	switch {
-	case ok:
+	if s, ok := known[x]; ok {
 		return s
-	case x.form == literal && x.number.IsInt64():
-		s, ok = Sum{}.Plus(x.number.Int64(), Sum{Constant: 1})
-	case x.is("+"):
-		s, ok = x.args[0].sum(known).Plus(1, x.args[1].sum(known))
-	case x.is("*") && x.args[0].form == literal && x.args[0].number.IsInt64():
-		s, ok = Sum{}.Plus(x.args[0].number.Int64(), x.args[1].sum(known))
 	}
-	if !ok {
-		s = Sum{Parts: []Multiple{{1, x}}}
+	s := linear.Invalid[*Term]()
+	switch {
+	case x.isInt64():
+		s = linear.Constant[*Term](x.number.Int64())
+	case x.is("+"):
+		s = x.args[0].sum(known).Plus(1, x.args[1].sum(known))
+	case x.is("*") && x.args[0].isInt64():
+		s = x.args[1].sum(known).Times(x.args[0].number.Int64())
+	}
+	if !s.Valid() {
+		s = linear.Of(x)
 	}
 	known[x] = s
 	return s
 }
 
-// Plus returns s + factor * other, or false if a coefficient would be too large.
-func (s Sum) Plus(factor int64, other Sum) (Sum, bool) {
-	small := func(n int64) bool { return -largestFactor <= n && n <= largestFactor }
-	made := Sum{s.Constant + factor*other.Constant, slices.Clone(s.Parts)}
-	ok := small(factor) && small(made.Constant)
-	for _, part := range other.Parts {
-		at, found := slices.BinarySearchFunc(made.Parts, part, func(a, b Multiple) int { return byID(a.Term, b.Term) })
-		if !found {
-			made.Parts = slices.Insert(made.Parts, at, Multiple{0, part.Term})
-		}
-		made.Parts[at].Factor += factor * part.Factor
-		ok = ok && small(made.Parts[at].Factor)
-	}
-	made.Parts = slices.DeleteFunc(made.Parts, func(m Multiple) bool { return m.Factor == 0 })
-	return made, ok
-}
-
-// Factor returns how many times s holds x.
-func (s Sum) Factor(x *Term) int64 {
-	if at := slices.IndexFunc(s.Parts, func(m Multiple) bool { return m.Term == x }); at >= 0 {
-		return s.Parts[at].Factor
-	}
-	return 0
-}
-
-// Total returns the term of a sum. Equal sums give the same term.
+// Total returns the term of a valid sum. Equal sums give the same term.
 func (t *Terms) Total(s Sum) *Term {
 	total := t.Int(0)
-	for _, part := range s.Parts {
-		total = t.Add(total, t.Mul(t.Int(part.Factor), part.Term))
+	for _, part := range s.Terms {
+		total = t.Add(total, t.Mul(t.Int(part.Coef), part.Atom))
 	}
-	return t.Add(total, t.Int(s.Constant))
+	return t.Add(total, t.Int(s.Const))
 }
 
 // Slacks returns, for a conjunction of integer inequalities, terms that are all at least zero just when it holds.

@@ -37,8 +37,8 @@ func (t *Terms) Const(of *ir.Type, bits uint64) *Term {
 
 // Free returns an unknown value of a type.
 func (t *Terms) Free(name string, of *ir.Type, args ...*Term) *Term {
-	if t.blurs && of.Wraps() {
-		return t.Fun(name+t.blurredName(of), Int, args...)
+	if t.erasesTypes && of.Wraps() {
+		return t.Fun(name+t.erasedName(of), Int, args...)
 	}
 	v := t.Fun(name+":"+typeTag(of), SortOf(of), args...)
 	if of.Wraps() {
@@ -68,8 +68,8 @@ func (t *Terms) Truth(v *Term) *Term {
 // operate returns the value of an operator other than && and ||, and whether it has one. y may be nil.
 func (t *Terms) operate(e *ir.Expr, x, y *Term) (value, ok *Term) {
 	switch of := e.Args[0].Type; {
-	case t.blurs && (of.IsInteger() || of.IsFloat()):
-		return t.blurredOp(e, x, y)
+	case t.erasesTypes && (of.IsInteger() || of.IsFloat()):
+		return t.erasedOp(e, x, y)
 	case e.Op == ir.OpNot:
 		value = t.Not(t.Truth(x))
 	case e.Op == ir.OpConvert:
@@ -96,17 +96,13 @@ func (t *Terms) compare(op ir.Op, of *ir.Type, x, y *Term) *Term {
 	switch {
 	case op == ir.OpNe:
 		return t.Not(t.compare(ir.OpEq, of, x, y))
-	case op == ir.OpGt:
-		return t.compare(ir.OpLt, of, y, x)
-	case op == ir.OpGe:
-		return t.compare(ir.OpLe, of, y, x)
-	case of.IsFloat() && op == ir.OpEq:
-		x, y = ordered(x, y)
-		return t.make(hard, "(fp.eq $0 $1)", Bool, x, y)
-	case of.IsFloat() && op == ir.OpLt:
-		return t.make(hard, "(fp.lt $0 $1)", Bool, x, y)
+	case op == ir.OpGt || op == ir.OpGe:
+		return t.compare(op.Mirrored(), of, y, x)
 	case of.IsFloat():
-		return t.make(hard, "(fp.leq $0 $1)", Bool, x, y)
+		if op == ir.OpEq {
+			x, y = ordered(x, y)
+		}
+		return t.make(costly, floatComparisons[op], Bool, x, y)
 	case op == ir.OpEq:
 		return t.Eq(x, y)
 	case !of.IsInteger():
@@ -137,7 +133,7 @@ func (t *Terms) floatOp(op ir.Op, x, y *Term) *Term {
 	if floatTemplates[op] == "" {
 		return t.Fun(op.String(), x.Sort, args...)
 	}
-	return t.make(hard, floatTemplates[op], x.Sort, args...)
+	return t.make(costly, floatTemplates[op], x.Sort, args...)
 }
 
 // scaled returns a product or a quotient by way of an identity of IEEE arithmetic, if one applies. Solvers take seconds
@@ -181,10 +177,10 @@ func (t *Terms) convert(from, to *ir.Type, x *Term) (value, ok *Term) {
 	case to.Kind == ir.Bool:
 		value = t.compare(ir.OpNe, from, x, t.Const(from, 0))
 	case from.IsFloat() && to.IsFloat():
-		value = t.make(hard, "("+format+" RNE $0)", SortOf(to), x)
+		value = t.make(costly, "("+format+" RNE $0)", SortOf(to), x)
 	case from.IsFloat():
-		whole := t.make(hard, "(to_int (fp.to_real (fp.roundToIntegral RTZ $0)))", Int, x)
-		return t.wrap(to, whole), t.make(hard, "(not (or (fp.isNaN $0) (fp.isInfinite $0)))", Bool, x)
+		whole := t.make(costly, "(to_int (fp.to_real (fp.roundToIntegral RTZ $0)))", Int, x)
+		return t.wrap(to, whole), t.make(costly, "(not (or (fp.isNaN $0) (fp.isInfinite $0)))", Bool, x)
 	case to.IsFloat():
 		value = t.toFloat(format, to, x)
 	default:
@@ -204,7 +200,7 @@ func (t *Terms) one(of *ir.Type) *Term {
 // past 65 bits it says nothing.
 func (t *Terms) toFloat(format string, to *ir.Type, x *Term) *Term {
 	v := t.Fun("float", SortOf(to), x)
-	exact := t.make(hard, "("+format+" RNE ((_ int2bv 65) $0))", v.Sort, x)
+	exact := t.make(costly, "("+format+" RNE ((_ int2bv 65) $0))", v.Sort, x)
 	return t.make(withExact, "", v.Sort, v, t.Implies(t.Lt(t.abs(x), t.power(64)), t.Eq(v, exact)))
 }
 

@@ -6,14 +6,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"transcheck/ctl/graph"
 )
 
 // A script is a query as SMT-LIB 2 commands. An abstract one takes floats for integers of which nothing is known,
-// and leaves the hard functions uninterpreted. It has every model that the exact one has, and more.
+// and leaves the costly functions uninterpreted. It has every model that the exact one has, and more.
 type script struct {
 	text     strings.Builder
 	abstract bool
-	integers bool // it is abstract, but keeps the hard functions of integers
+	integers bool // it is abstract, but keeps the costly functions of integers
 	lossy    bool // it differs from the exact script
 	symbols  map[string]string
 	names    map[*Term]string
@@ -27,13 +29,15 @@ func newScript(q Query, precision Precision) *script {
 	var lets, claims strings.Builder
 	depth := 0
 	for _, x := range s.reached(append([]*Term{q.Formula}, q.Values...)) {
-		if x.form >= withFact {
-			if s.names[x] = s.names[x.args[0]]; s.asserts(x) {
+		if x.hasFact() {
+			s.names[x] = s.names[x.args[0]]
+			if s.asserts(x) {
 				claims.WriteString(" " + s.names[x.args[1]])
 			}
 			continue
 		}
-		if s.names[x] = s.expression(x); len(x.args) > 0 {
+		s.names[x] = s.expression(x)
+		if len(x.args) > 0 {
 			name := "t" + strconv.Itoa(depth)
 			lets.WriteString(" (let ((" + name + " " + s.names[x] + "))\n")
 			s.names[x] = name
@@ -58,22 +62,22 @@ func (s *script) interprets(x *Term) bool {
 func (x *Term) isFloat() bool { return x.Sort == Float || x.Sort == F32 }
 
 // reached returns the terms that the script needs, each after its operands.
-func (s *script) reached(work []*Term) []*Term {
-	var terms []*Term
-	for len(work) > 0 {
-		x := work[len(work)-1]
-		work = work[:len(work)-1]
-		if _, seen := s.names[x]; seen {
-			continue
-		}
-		s.names[x], terms = "", append(terms, x)
-		s.lossy = s.lossy || (x.form == hard || x.form == withExact || x.isFloat()) && !s.interprets(x)
+func (s *script) reached(roots []*Term) (terms []*Term) {
+	operands := func(x *Term) []*Term {
 		if x.form == withExact && !s.interprets(x) {
-			work = append(work, x.args[0])
-		} else {
-			work = append(work, x.args...)
+			return x.args[:1]
 		}
+		return x.args
 	}
+	graph.Walk(operands, func(x *Term) bool {
+		if _, seen := s.names[x]; seen {
+			return false
+		}
+		s.names[x] = ""
+		terms = append(terms, x)
+		s.lossy = s.lossy || (x.form == costly || x.form == withExact || x.isFloat()) && !s.interprets(x)
+		return true
+	}, roots...)
 	slices.SortFunc(terms, byID)
 	return terms
 }
@@ -90,7 +94,7 @@ func (s *script) expression(x *Term) string {
 	switch {
 	case x.form == literal:
 		return s.literal(x)
-	case x.form == hard && s.interprets(x):
+	case x.form == costly && s.interprets(x):
 		for i, arg := range x.args {
 			text = strings.ReplaceAll(text, "$"+strconv.Itoa(i), s.names[arg])
 		}

@@ -22,7 +22,9 @@ type Frame struct {
 // NewFrame returns one frame for some versions of a function. Variables with one name and type are one variable,
 // which is exposed if any version takes its address.
 func NewFrame(t *Terms, funcs ...*ir.Func) *Frame {
-	ids, exposed, named := map[*ir.Var]*Term{}, map[*Term]bool{}, map[string][]*ir.Var{}
+	ids := map[*ir.Var]*Term{}
+	exposed := map[*Term]bool{}
+	named := map[string][]*ir.Var{}
 	for _, fn := range funcs {
 		addressed := effects.AddressedIn(fn)
 		for _, v := range fn.Vars {
@@ -49,7 +51,7 @@ const (
 	Heap    Part = iota // a Memory: the cells of each block
 	Sizes               // Cells: how many cells each block has; -1 before it is made and once it is freed
 	Next                // the block that `new` makes next
-	World               // the events so far
+	Events              // the events so far
 	Result              // the cell that the function returns
 	Scalars             // Cells, by ID
 	Arrays              // a Memory: the elements, by ID

@@ -36,7 +36,7 @@ type form uint8
 const (
 	literal   form = iota // number; a bool as 0 or 1; a float as its bits
 	builtin               // op is SMT-LIB's own
-	hard                  // op is a template for a costly function, which an abstract query leaves uninterpreted
+	costly                // op is a template for a costly function, which an abstract query leaves uninterpreted
 	declared              // op names an uninterpreted constant or function
 	withFact              // args[0], and args[1] is asserted beside any formula that holds this term
 	withExact             // likewise, but only in an exact query
@@ -57,12 +57,12 @@ type Term struct {
 type Terms struct {
 	True, False *Term
 
-	table     map[string]*Term
-	small     map[int64]*Term
-	key       []byte
-	blurs     bool
-	blurred   []*ir.Type
-	unwrapped map[wrapping]*Term
+	table       map[string]*Term
+	small       map[int64]*Term
+	key         []byte
+	erasesTypes bool
+	erased      []*ir.Type
+	unwrapped   map[wrapping]*Term
 }
 
 // NewTerms returns an empty table.
@@ -127,9 +127,11 @@ func (t *Terms) Given(v, fact *Term) *Term {
 	return t.make(withFact, "", v.Sort, v, fact)
 }
 
+func (x *Term) hasFact() bool { return x.form == withFact || x.form == withExact }
+
 // bare returns x without its facts.
 func (x *Term) bare() *Term {
-	for x.form >= withFact {
+	for x.hasFact() {
 		x = x.args[0]
 	}
 	return x

@@ -75,7 +75,10 @@ func (p *Picture) addDependenceGraph(source *ir.Source, f *depend.Report) *depen
 			}
 			order = append(order, b)
 		}
-		bundles[b], g.drawn, ends[d.From], ends[d.To] = append(bundles[b], d), append(g.drawn, d), true, true
+		bundles[b] = append(bundles[b], d)
+		g.drawn = append(g.drawn, d)
+		ends[d.From] = true
+		ends[d.To] = true
 	}
 	for n := range f.Func.All() {
 		if ends[n] {
@@ -218,7 +221,9 @@ func (p *Picture) addEachDependence(g *dependenceGraph) {
 		s := p.addScene(fmt.Sprintf("%s → %s  %s", d.From.Name(), d.To.Name(), dependenceText(d)), g.panel)
 		s.Caption, s.Legend = d.Explain(), []key{{path, "this dependence"}}
 		e := g.edgeOf[d]
-		s.Marks[e.id], s.Marks[e.from.id], s.Marks[e.to.id] = path, path, path
+		s.Marks[e.id] = path
+		s.Marks[e.from.id] = path
+		s.Marks[e.to.id] = path
 		for _, nest := range g.spaces {
 			if nest.mark(s, d) {
 				s.Panels = append(s.Panels, nest.id)

@@ -32,18 +32,12 @@ type ink struct {
 	line         string
 }
 
-func (m mark) ink() ink {
-	switch m {
-	case yes:
-		return ink{"#cfe5fa", "#0b5cad", 2.2, "solid"}
-	case no:
-		return ink{"#ffd9b0", "#b34a00", 2.2, "dashed"}
-	case path:
-		return ink{"#fff4d1", "#b34a00", 2.2, "solid"}
-	case faint:
-		return ink{"#f3f3f3", "#999999", 1, "dotted"}
-	}
-	return ink{"#ffffff", "#555555", 1, "solid"}
+var inks = map[mark]ink{
+	plain: {"#ffffff", "#555555", 1, "solid"},
+	yes:   {"#cfe5fa", "#0b5cad", 2.2, "solid"},
+	no:    {"#ffd9b0", "#b34a00", 2.2, "dashed"},
+	path:  {"#fff4d1", "#b34a00", 2.2, "solid"},
+	faint: {"#f3f3f3", "#999999", 1, "dotted"},
 }
 
 // A dotWriter writes panels as they are in a scene.
@@ -171,7 +165,9 @@ func (w *dotWriter) node(n *node, pinned bool) {
 	if n.shape == omission && m == plain {
 		m = faint
 	}
-	look, style, more := m.ink(), "filled", ""
+	look := inks[m]
+	style := "filled"
+	more := ""
 	switch n.shape {
 	case condition, terminal:
 		style += ",rounded"
@@ -207,10 +203,13 @@ func (w *dotWriter) edge(e *edge) {
 	if e.role == overlay && !marked {
 		return
 	}
-	from, to, more := e.from, e.to, ""
+	from := e.from
+	to := e.to
+	more := ""
 	switch e.role {
 	case back:
-		from, to, more = to, from, ", dir=back"
+		from, to = to, from
+		more = ", dir=back"
 	case spacer:
 		more = ", style=invis, weight=8"
 	case link:
@@ -232,7 +231,7 @@ func (w *dotWriter) edge(e *edge) {
 		}
 		more += ", label=" + table(rows, 0)
 	}
-	if look := m.ink(); m != plain {
+	if look := inks[m]; m != plain {
 		more += fmt.Sprintf(", color=%[1]q, fontcolor=%[1]q, penwidth=%g", look.stroke, look.width)
 	}
 	w.printf("  %s -> %s [id=%s%s]\n", from.id, to.id, e.id, more)

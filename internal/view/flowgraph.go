@@ -182,7 +182,8 @@ type arrow struct {
 func (g *flowGraph) addOverlay(a arrow) *edge {
 	wanted := edge{from: g.drawnAs[a.from.ID], to: g.drawnAs[a.to.ID], label: a.label, role: overlay}
 	for _, e := range g.edges {
-		if wanted.id = e.id; wanted == *e {
+		wanted.id = e.id
+		if wanted == *e {
 			return e
 		}
 	}

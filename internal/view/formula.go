@@ -36,7 +36,8 @@ func (s *scene) addParts(g *flowGraph, probe *trans.Probe, formulas ...*syntax.F
 	}
 	for _, p := range s.Parts {
 		var holding []*ir.Node
-		if holding, p.Open = where(probe, p.formula, g.shown); p.Open {
+		holding, p.Open = where(probe, p.formula, g.shown)
+		if p.Open {
 			continue
 		}
 		for _, n := range g.shown {
@@ -102,7 +103,8 @@ func rounds(g *flowGraph, probe *trans.Probe, f *syntax.Formula, final []*ir.Nod
 		if unknown {
 			break
 		}
-		if all = append(all, g.idsOf(holding)); slices.Equal(holding, final) {
+		all = append(all, g.idsOf(holding))
+		if slices.Equal(holding, final) {
 			return all
 		}
 		approximation = step(approximation)
@@ -117,7 +119,7 @@ func unfolding(f *syntax.Formula) (start *syntax.Formula, step func(*syntax.Form
 	of := func(op ctl.Op, args ...*syntax.Formula) *syntax.Formula {
 		return &syntax.Formula{Span: f.Span, Op: op, Args: args, Edge: ctl.AnyEdge}
 	}
-	next, isFixedPoint := nextStepOf(f.Op)
+	next, isFixedPoint := nextStepOf[f.Op]
 	if !isFixedPoint {
 		return nil, nil
 	}
@@ -144,16 +146,10 @@ func unfolding(f *syntax.Formula) (start *syntax.Formula, step func(*syntax.Form
 	return start, func(z *syntax.Formula) *syntax.Formula { return of(ctl.Or, q, of(ctl.And, p, of(next, z))) }
 }
 
-func nextStepOf(op ctl.Op) (next ctl.Op, ok bool) {
-	switch op {
-	case ctl.EU, ctl.EW, ctl.EF, ctl.EG:
-		return ctl.EX, true
-	case ctl.AU, ctl.AW, ctl.AF, ctl.AG:
-		return ctl.AX, true
-	case ctl.ES, ctl.EO, ctl.EH:
-		return ctl.EY, true
-	case ctl.AS, ctl.AO, ctl.AH:
-		return ctl.AY, true
-	}
-	return 0, false
+// nextStepOf gives each fixed point the operator that its unfolding steps by.
+var nextStepOf = map[ctl.Op]ctl.Op{
+	ctl.EU: ctl.EX, ctl.EW: ctl.EX, ctl.EF: ctl.EX, ctl.EG: ctl.EX,
+	ctl.AU: ctl.AX, ctl.AW: ctl.AX, ctl.AF: ctl.AX, ctl.AG: ctl.AX,
+	ctl.ES: ctl.EY, ctl.EO: ctl.EY, ctl.EH: ctl.EY,
+	ctl.AS: ctl.AY, ctl.AO: ctl.AY, ctl.AH: ctl.AY,
 }

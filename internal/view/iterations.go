@@ -8,6 +8,7 @@ import (
 
 	"transcheck/depend"
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
 )
@@ -23,7 +24,7 @@ const (
 // An iteration is the values of a nest's two indices.
 type iteration [2]int64
 
-// An access is one touch of an array element.
+// An access is one read or write of an array element.
 type access struct {
 	at   iteration
 	node *ir.Node
@@ -44,10 +45,10 @@ type nestRun struct {
 	instances  []instance
 	cropped    bool
 
-	trips    [2]int
-	at       iteration
-	finished bool
-	touched  map[element]*history
+	trips     [2]int
+	at        iteration
+	finished  bool
+	histories map[element]*history
 }
 
 type element struct {
@@ -60,7 +61,7 @@ type history struct{ writes, reads []access }
 
 // runNest runs f on a small input, and watches two of its loops.
 func runNest(ctx context.Context, program *ir.Program, f *ir.Func, loops [2]*depend.LoopReport) *nestRun {
-	r := &nestRun{loops: loops, touched: map[element]*history{}}
+	r := &nestRun{loops: loops, histories: map[element]*history{}}
 	in := r.sampleInput(f)
 	options := inputs.Refit(in)
 	options.Steps, options.Observe = sampleSteps, r.observe
@@ -99,7 +100,7 @@ func sampleBits(t *ir.Type) uint64 {
 	switch {
 	case t.IsInteger():
 		return sampleSize
-	case t.Kind == ir.Float || t.Kind == ir.F32:
+	case t.IsFloat():
 		return math.Float64bits(1)
 	}
 	return 0
@@ -128,49 +129,37 @@ func (r *nestRun) execute(s *interp.State) {
 	if !slices.Contains(r.iterations, r.at) {
 		r.iterations = append(r.iterations, r.at)
 	}
-	target := s.Node.Dst
-	var read func(e *ir.Expr)
-	read = func(e *ir.Expr) {
-		for i, operand := range e.Args {
-			if i == 1 && (e.Op == ir.OpAnd || e.Op == ir.OpOr) {
-				if left, _ := s.Eval(e.Args[0]); (left.Bits != 0) == (e.Op == ir.OpOr) {
-					break
-				}
-			}
-			read(operand)
-		}
-		if e.Op == ir.OpIndex {
-			r.touch(s, e, false)
-		}
-	}
-	if s.Node.Src != nil {
-		read(s.Node.Src)
-	}
-	if target != nil {
-		for _, operand := range target.Args {
-			read(operand)
-		}
-		if target.Op == ir.OpIndex {
-			r.touch(s, target, true)
+	for a := range effects.GuardedAccesses(s.Node.Stmt) {
+		if len(a.Path()) > 0 && passes(s, a.Guard) {
+			r.record(s, a)
 		}
 	}
 }
 
-func (r *nestRun) touch(s *interp.State, ref *ir.Expr, writes bool) {
+// passes reports whether the && and || around an access let it happen.
+func passes(s *interp.State, guard *effects.Guard) bool {
+	if guard == nil {
+		return true
+	}
+	value, _ := s.Eval(guard.Test)
+	return (value.Bits != 0) == guard.Holds && passes(s, guard.Outer)
+}
+
+func (r *nestRun) record(s *interp.State, a effects.Access) {
 	var subscripts []byte
-	for _, subscript := range ref.Args[1:] {
+	for _, subscript := range a.Path() {
 		value, ok := s.Eval(subscript)
 		if !ok {
 			return
 		}
 		subscripts = binary.LittleEndian.AppendUint64(subscripts, value.Bits)
 	}
-	e := element{ref.Args[0].Var, string(subscripts)}
-	if r.touched[e] == nil {
-		r.touched[e] = &history{}
+	e := element{a.Var, string(subscripts)}
+	if r.histories[e] == nil {
+		r.histories[e] = &history{}
 	}
-	h, now := r.touched[e], access{r.at, s.Node, ref}
-	if !writes {
+	h, now := r.histories[e], access{r.at, s.Node, a.Ref}
+	if a.Mode == effects.Read {
 		r.join(depend.Flow, h.writes, now)
 		if !slices.Contains(h.reads, now) {
 			h.reads = append(h.reads, now)

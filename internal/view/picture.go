@@ -3,8 +3,9 @@
 //	picture := view.Comparison("unrolling", view.Change{Before: before, After: after})
 //	svg, err := picture.Render(ctx, view.SVG)
 //
-// A picture has panels, each a graph, and scenes, each a way to mark them. A still shows the first scene, and a page
-// lets the reader choose. What is marked comes from the engine's own values; nothing is decided here.
+// A picture has panels, each a graph, and scenes, each a way to mark them. A still (DOT, SVG or PNG) shows the first
+// scene, and a page (HTML) lets the reader choose.
+// What is marked comes from the engine's own values; nothing is decided here.
 //
 // All but DOT need the program transcheck-draw. Of a large graph only the neighbourhood of the result is drawn.
 package view

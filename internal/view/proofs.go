@@ -58,7 +58,8 @@ func (s *scene) addVerdict(to *panel, r *prove.Result) {
 	var names []cobalt.Name
 	asked := map[cobalt.Name]int{}
 	for _, o := range r.Proof.Obligations {
-		if asked[o.Name]++; asked[o.Name] == 1 {
+		asked[o.Name]++
+		if asked[o.Name] == 1 {
 			names = append(names, o.Name)
 		}
 	}

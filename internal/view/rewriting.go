@@ -36,7 +36,8 @@ func Rewriting(title string, f Findings, verdict *equiv.Result, history *History
 	p := &Picture{title: title, steps: true, legend: []key{{yes, "changed"}, {no, "refused"}, {path, "why not"}}}
 	caption := []string{"not verified"}
 	if verdict != nil {
-		if caption = verdict.Lines(); verdict.Verdict != equiv.Different {
+		caption = verdict.Lines()
+		if verdict.Verdict != equiv.Different {
 			caption = caption[:1]
 		}
 	}

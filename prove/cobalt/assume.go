@@ -1,6 +1,8 @@
 package cobalt
 
 import (
+	"slices"
+
 	"transcheck/internal/smt"
 	"transcheck/ir"
 	"transcheck/ir/effects"
@@ -8,7 +10,7 @@ import (
 
 // A visit is a run about to execute a site.
 type visit struct {
-	*world
+	*typedProof
 	site   *site
 	before *run
 	step   func(*cond) *smt.Term // what a past or a next implies here
@@ -27,7 +29,8 @@ func (v *visit) assume(c *cond) *smt.Term {
 	}
 	terms := make([]*smt.Term, len(c.args))
 	for i, arg := range c.args {
-		if terms[i] = v.assume(arg); terms[i] == v.False && c.op == and {
+		terms[i] = v.assume(arg)
+		if terms[i] == v.False && c.op == and {
 			return v.False
 		}
 	}
@@ -46,7 +49,8 @@ func (v *visit) atom(a *cond) *smt.Term {
 	}
 	terms := make([]*ir.Expr, len(a.terms))
 	for i, term := range a.terms {
-		if terms[i] = v.site.binding.expr(term); terms[i] == nil {
+		terms[i] = v.site.binding.expr(term)
+		if terms[i] == nil {
 			return v.True
 		}
 	}
@@ -66,12 +70,7 @@ func (v *visit) matches(a *cond) *smt.Term {
 	case !p.exact:
 		return v.mayMatch(p, v.site.Stmt)
 	}
-	for _, missed := range v.site.missed {
-		if missed == a.pattern {
-			return v.False
-		}
-	}
-	return v.Bool(a.pattern.Kind == v.site.Kind)
+	return v.Bool(a.pattern.Kind == v.site.Kind && !slices.Contains(v.site.missed, a.pattern))
 }
 
 // syntactic returns the exact meaning of a predicate that looks only at the text, and nil for any other.
@@ -116,8 +115,8 @@ func (v *visit) semantic(a *cond, terms []*ir.Expr) *smt.Term {
 		p, ok := r.Eval(terms[0])
 		block, _ := r.Split(p)
 		return v.Implies(ok, v.Not(v.Eq(block, r.Block(terms[1].Var))))
-	case a.name == "needed" && a.negated && v.disturbed != nil:
-		return v.Not(v.sameVar(terms[0].Var, v.disturbed)) // that this one does not matter is taken on trust
+	case a.name == "needed" && a.negated && v.differing != nil:
+		return v.Not(v.sameVar(terms[0].Var, v.differing)) // the proof trusts that a variable which is not needed does not matter
 	case a.negated:
 	case a.name == "is", a.name == "value" && v.forward:
 		if equation, err := ir.CheckExpr(&ir.Expr{Op: ir.OpEq, Args: terms}); err == nil {
@@ -135,8 +134,10 @@ func (v *visit) semantic(a *cond, terms []*ir.Expr) *smt.Term {
 	return v.True
 }
 
+var comparisons = ir.Ops(ir.Op.IsComparison)
+
 func comparisonNamed(name string) ir.Op {
-	for op := ir.OpEq; op.IsComparison(); op++ {
+	for _, op := range comparisons {
 		if op.String() == name {
 			return op
 		}
@@ -153,13 +154,13 @@ func isConstant(e *ir.Expr) bool {
 func folds(e *ir.Expr) bool {
 	return isConstant(e) && !e.Any(func(part *ir.Expr) bool {
 		mayOverflow := part.Type == ir.IntType && part.Op != ir.OpRem && len(part.Args) > 0
-		return mayOverflow || ir.OpExp <= part.Op && part.Op <= ir.OpTan
+		return mayOverflow || part.Op.IsTranscendental()
 	})
 }
 
 // comparison gives the meaning of `x op y`: constants compare by value, and all else by text.
 func (v *visit) comparison(op ir.Op, negated bool, x, y *ir.Expr) *smt.Term {
-	equal, ordering := (op == ir.OpEq) != negated, op > ir.OpNe
+	equal, ordering := (op == ir.OpEq) != negated, op.IsOrdering()
 	if isVariable(x) && isVariable(y) && !ordering {
 		return v.Eq(v.sameVar(x.Var, y.Var), v.Bool(equal))
 	}
@@ -193,14 +194,14 @@ func (a *cond) isStatic() bool {
 }
 
 // arrive returns all that may be assumed of a run that comes to a site where c holds.
-func (w *world) arrive(s *site, before *run, c *cond, step func(*cond) *smt.Term) *smt.Term {
-	v := &visit{world: w, site: s, before: before, step: step}
+func (w *typedProof) arrive(s *site, before *run, c *cond, step func(*cond) *smt.Term) *smt.Term {
+	v := &visit{typedProof: w, site: s, before: before, step: step}
 	assumed := v.assume(c)
 	if assumed == w.False {
 		return assumed
 	}
 	v.site = &site{Stmt: s.Stmt, binding: w.binding} // a local of another node's pattern means nothing here
-	for _, a := range w.statics {
+	for _, a := range w.staticAtoms {
 		assumed = w.And(assumed, v.atom(a))
 	}
 	for _, x := range w.vars {

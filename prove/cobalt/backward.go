@@ -11,20 +11,20 @@ import (
 // A backward proof gives each next AX p the places that are dead wherever p holds. Two runs whose states differ
 // in one of them are shown to execute such a node alike, and then to differ only in places that are dead again.
 
-// ahead returns the meaning of pasts and nexts in a backward proof. Whether a next holds is unknown.
-func (w *world) ahead(c *cond) *smt.Term {
+// backwardStep returns the meaning of pasts and nexts in a backward proof. Whether a next holds is unknown.
+func (w *typedProof) backwardStep(c *cond) *smt.Term {
 	if c.op == past {
 		return w.True
 	}
-	return w.Fun("next "+strconv.Itoa(slices.Index(w.steps[next], c)), smt.Bool)
+	return w.Fun("next "+strconv.Itoa(slices.Index(w.temporals[next], c)), smt.Bool)
 }
 
-// onward says that a step from a site where c holds leads to a node where e is in the list of some next.
-func (w *world) onward(c *cond, s *site, step smt.Step, lists map[*cond][]*ir.Expr, e *ir.Expr) *smt.Term {
+// listedAtSuccessor says that a step from a site where c holds leads to a node where e is in the list of some next.
+func (w *typedProof) listedAtSuccessor(c *cond, s *site, step smt.Step, lists map[*cond][]*ir.Expr, e *ir.Expr) *smt.Term {
 	listed := w.False
 	c.each(func(n *cond) {
 		if slices.Contains(lists[n], e) {
-			listed = w.Or(listed, w.And(w.ahead(n), w.takes(s, step, n.edge)))
+			listed = w.Or(listed, w.And(w.backwardStep(n), w.takes(s, step, n.edge)))
 		}
 	})
 	return listed
@@ -32,16 +32,16 @@ func (w *world) onward(c *cond, s *site, step smt.Step, lists map[*cond][]*ir.Ex
 
 // agree says that two runs, of which the first has made a step from a site where c holds, are in one state but for
 // the places that are dead after it.
-func (w *world) agree(c *cond, s *site, step smt.Step, first, second *run) *smt.Term {
+func (w *typedProof) agree(c *cond, s *site, step smt.Step, first, second *run) *smt.Term {
 	patched, second := first.fork(), second.fork()
 	patched.known = new([]*smt.Term) // these are no steps of a real run
 	second.known = patched.known
 	for _, place := range w.places {
-		if dead := w.onward(c, s, step, w.dead, place); dead != w.False {
-			mended := patched.fork()
+		if dead := w.listedAtSuccessor(c, s, step, w.dead, place); dead != w.False {
+			updated := patched.fork()
 			value, _ := second.Eval(place)
-			patched.Merge(w.And(dead, mended.overwrite(place, value)), mended.State)
-			patched.history = mended.history
+			patched.Merge(w.And(dead, updated.overwrite(place, value)), updated.State)
+			patched.history = updated.history
 		}
 	}
 	return second.same(patched)
@@ -57,21 +57,21 @@ func (r *run) overwrite(place *ir.Expr, value *smt.Term) (ok *smt.Term) {
 func sameExcept(place *ir.Expr) string { return "same except " + place.String() }
 
 // ignores returns the obligation that no site where the body of a next holds lets a dead place matter.
-func (w *world) ignores(c *cond, place *ir.Expr) *obligation {
+func (w *typedProof) ignores(c *cond, place *ir.Expr) *obligation {
 	o := &obligation{name: Ignore}
-	w.disturbed = place.Var
-	defer func() { w.disturbed = nil }()
+	w.differing = place.Var
+	defer func() { w.differing = nil }()
 	for _, s := range w.sites(c.body) {
 		first := w.start()
-		if assumed := w.arrive(s, first, c.body, w.ahead); assumed != w.False {
-			o.add(w.And(assumed, w.Not(w.harmless(c.body, s, first, place))), s, sameExcept(place))
+		if assumed := w.arrive(s, first, c.body, w.backwardStep); assumed != w.False {
+			o.add(w.And(assumed, w.Not(w.independentOf(c.body, s, first, place))), s, sameExcept(place))
 		}
 	}
 	return o
 }
 
-// harmless says that a run executes a site where c holds as it would with another value in a place.
-func (w *world) harmless(c *cond, s *site, first *run, place *ir.Expr) *smt.Term {
+// independentOf says that a run executes a site where c holds as it would with another value in a place.
+func (w *typedProof) independentOf(c *cond, s *site, first *run, place *ir.Expr) *smt.Term {
 	if s.Kind == ir.Exit { // the caller sees array parameters, and perhaps any cell
 		whole := written(ir.Stmt{Kind: ir.Assign, Dst: place})
 		if len(whole) == 0 {
@@ -91,7 +91,7 @@ func (w *world) harmless(c *cond, s *site, first *run, place *ir.Expr) *smt.Term
 }
 
 // inferDead is inferFacts for a backward proof.
-func (w *world) inferDead() {
+func (w *typedProof) inferDead() {
 	w.places = w.affected()
 	for i, place := range w.places {
 		w.places[i] = w.asCell(place)
@@ -100,7 +100,7 @@ func (w *world) inferDead() {
 }
 
 // asCell returns a place with the type int, at which reading and writing it keeps whatever its cell holds.
-func (w *world) asCell(place *ir.Expr) *ir.Expr {
+func (w *typedProof) asCell(place *ir.Expr) *ir.Expr {
 	switch {
 	case place.Type.Kind == ir.Array || w.fresh[place.Var] != nil:
 		return place
@@ -113,11 +113,11 @@ func (w *world) asCell(place *ir.Expr) *ir.Expr {
 }
 
 // prune gives each next those of some expressions for which the obligations can all be proved together.
-func (w *world) prune(lists map[*cond][]*ir.Expr, candidates []*ir.Expr, oblige func(*cond, *ir.Expr) *obligation) {
-	for _, c := range w.steps[next] {
+func (w *typedProof) prune(lists map[*cond][]*ir.Expr, candidates []*ir.Expr, oblige func(*cond, *ir.Expr) *obligation) {
+	for _, c := range w.temporals[next] {
 		lists[c] = slices.Clone(candidates)
 	}
-	w.settle(w.steps[next], func(c *cond) bool {
+	w.iterate(w.temporals[next], func(c *cond) bool {
 		for i, e := range lists[c] {
 			if len(w.discharge(oblige(c, e))) > 0 {
 				lists[c] = slices.Delete(lists[c], i, i+1)
@@ -129,7 +129,7 @@ func (w *world) prune(lists map[*cond][]*ir.Expr, candidates []*ir.Expr, oblige 
 }
 
 // affected returns the places that the witness names, or else those that the rewrite may leave different.
-func (w *world) affected() []*ir.Expr {
+func (w *typedProof) affected() []*ir.Expr {
 	var places []*ir.Expr
 	add := func(pattern *ir.Expr) {
 		if pattern == nil {
@@ -156,7 +156,8 @@ func (w *world) affected() []*ir.Expr {
 		}
 	})
 	for _, s := range targets {
-		if add(s.Dst); s.Dst != nil && s.Dst.Op == ir.OpIndex {
+		add(s.Dst)
+		if s.Dst != nil && s.Dst.Op == ir.OpIndex {
 			add(s.Dst.Args[0])
 		}
 	}

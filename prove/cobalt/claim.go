@@ -21,12 +21,12 @@ type claim struct {
 	cut     *syntax.Action // removes an edge of a condition that becomes a plain statement; else nil
 	rejoins bool           // the other edge leads to the same node
 
-	atoms    []*cond
-	steps    [next + 1][]*cond // the pasts and the nexts
-	analyses []*syntax.Macro
-	hints    []*syntax.Witness             // of the analyses that it uses
-	at       map[*ir.Var][]*syntax.Formula // what it says of other nodes
-	literals map[*ir.Var]*ir.Expr          // the numbers in its patterns
+	atoms     []*cond
+	temporals [next + 1][]*cond // by op, its AY and its AX conds
+	analyses  []*syntax.Macro
+	hints     []*syntax.Witness             // of the analyses that it uses
+	at        map[*ir.Var][]*syntax.Formula // what it says of other nodes
+	literals  map[*ir.Var]*ir.Expr          // the numbers in its patterns
 }
 
 // ErrShape is the reason why there is no proof of a rule that is not [SingleNode].
@@ -53,6 +53,8 @@ func SingleNode(rule *syntax.Rule) bool {
 	return !slices.ContainsFunc(rule.Cases, func(c *syntax.Case) bool { return mainAction(c) == nil })
 }
 
+var singleNodeActions = []syntax.ActionKind{syntax.Replace, syntax.ReplaceIn, syntax.Remove}
+
 func mainAction(c *syntax.Case) *syntax.Action {
 	main := c.Actions[0]
 	if len(c.Actions) == 2 {
@@ -64,7 +66,7 @@ func mainAction(c *syntax.Case) *syntax.Action {
 			return nil
 		}
 	}
-	if len(c.Actions) > 2 || main.Kind > syntax.Remove || main.IsNested() {
+	if len(c.Actions) > 2 || !slices.Contains(singleNodeActions, main.Kind) || main.IsNested() {
 		return nil
 	}
 	return main
@@ -80,7 +82,8 @@ func alternatives(rule *syntax.Rule) []*syntax.Case {
 		}
 		for _, side := range c.If.Args {
 			one := *c
-			one.If, cases = side, append(cases, &one)
+			one.If = side
+			cases = append(cases, &one)
 		}
 	}
 	return cases
@@ -88,7 +91,8 @@ func alternatives(rule *syntax.Rule) []*syntax.Case {
 
 func ruleClaim(rc *syntax.Case) (*claim, error) {
 	c := newClaim(rc.Metas, rc.Witness)
-	if c.action = mainAction(rc); c.action == nil {
+	c.action = mainAction(rc)
+	if c.action == nil {
 		return nil, ErrShape
 	}
 	c.node, c.top = c.action.Node, all(is("entry", true), is("exit", true))
@@ -128,11 +132,13 @@ func (c *claim) checkReplacement(s *syntax.Stmt) error {
 	return nil
 }
 
+var otherBranch = [...]ctl.Edge{ir.Then: ctl.Else, ir.Else: ctl.Then}
+
 func (c *claim) noteOtherNodes(f *syntax.Formula) {
 	switch {
 	case f.Op == ctl.At:
 		c.at[f.Var] = append(c.at[f.Var], f.Args[0])
-	case (f.Op == ctl.EX || f.Op == ctl.AX) && c.cut != nil && f.Edge == ctl.Seq<<(ir.Then+ir.Else-c.cut.Edge):
+	case (f.Op == ctl.EX || f.Op == ctl.AX) && c.cut != nil && f.Edge == otherBranch[c.cut.Edge]:
 		to := f.Args[0]
 		c.rejoins = c.rejoins || to.Op == ctl.Atom && to.Macro == nil && to.Name == "node" && to.Terms[0].Var == c.cut.To
 	case f.Op == ctl.And:

@@ -55,8 +55,8 @@ type Result struct {
 	Witness string
 	// Reached is false if the proof holds only because no run can come to a node where the rule matches.
 	Reached  bool
-	Trusts   []string        // the lattice analyses that the proof takes at their word
-	Analyses []*syntax.Macro // the pure analyses that the rule consults. The proof does not take them at theirs
+	Trusts   []string        // the lattice analyses whose answers the proof assumes to be right
+	Analyses []*syntax.Macro // the pure analyses that the rule consults. The proof assumes nothing of them
 
 	Typings     int          // the choices of types that were covered
 	Obligations []Obligation // each once; if a Failure ended the proof, the last is the one that failed
@@ -71,8 +71,8 @@ type proof struct {
 	*smt.Terms
 	ctx             context.Context
 	universe        *universe
-	statics         []*cond            // the required atoms that hold at every node if at any
-	served          map[*cond][]string // the facts that have been proved for other types
+	staticAtoms     []*cond            // the required atoms that hold at every node if at any
+	reusable        map[*cond][]string // the facts that have been proved for other types
 	answers         map[question]smt.Answer
 	asked           map[question][]*smt.Term
 	saved           map[*smt.Term]bool
@@ -95,16 +95,19 @@ func (p Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) *Resul
 			return &Result{Err: err}
 		}
 		r := p.claim(ctx, c)
-		total.Witness, total.Reached = cmp.Or(total.Witness, r.Witness), total.Reached || r.Reached
+		total.Witness = cmp.Or(total.Witness, r.Witness)
+		total.Reached = total.Reached || r.Reached
 		total.forward, total.backward = total.forward || r.forward, total.backward || r.backward
 		total.Trusts = slices.Compact(slices.Sorted(slices.Values(append(total.Trusts, r.Trusts...))))
-		total.Typings, total.Obligations = total.Typings+r.Typings, append(total.Obligations, r.Obligations...)
+		total.Typings += r.Typings
+		total.Obligations = append(total.Obligations, r.Obligations...)
 		for _, analysis := range c.analyses {
 			if !slices.Contains(total.Analyses, analysis) {
 				total.Analyses = append(total.Analyses, analysis)
 			}
 		}
-		if total.Err = r.Err; r.Err != nil {
+		total.Err = r.Err
+		if r.Err != nil {
 			return total
 		}
 	}
@@ -128,10 +131,10 @@ func (p Prover) claim(ctx context.Context, c *claim) *Result {
 	p.Budget = cmp.Or(p.Budget, DefaultBudget)
 	work := &proof{
 		Prover: p, claim: c, Terms: smt.NewTerms(), ctx: ctx, universe: u, result: &Result{},
-		served: map[*cond][]string{}, answers: map[question]smt.Answer{}, asked: map[question][]*smt.Term{},
+		reusable: map[*cond][]string{}, answers: map[question]smt.Answer{}, asked: map[question][]*smt.Term{},
 		saved: map[*smt.Term]bool{},
 	}
-	work.statics = slices.DeleteFunc(c.top.required(false), func(a *cond) bool { return !a.isStatic() })
+	work.staticAtoms = slices.DeleteFunc(c.top.required(false), func(a *cond) bool { return !a.isStatic() })
 	for _, name := range []string{"may_point", "needed", "value"} {
 		if slices.ContainsFunc(c.atoms, func(a *cond) bool { return a.name == name }) {
 			work.result.Trusts = append(work.result.Trusts, name)
@@ -147,7 +150,8 @@ func (p Prover) claim(ctx context.Context, c *claim) *Result {
 
 // spend reports whether the work may go on.
 func (p *proof) spend(cost int) bool {
-	if p.Budget -= cost; p.Budget < 0 && p.err == nil {
+	p.Budget -= cost
+	if p.Budget < 0 && p.err == nil {
 		p.err = errBudget
 	}
 	if p.err == nil && cost > 1 {
@@ -162,7 +166,7 @@ func (c *claim) directions() []bool {
 	switch {
 	case c.witness != nil:
 		return []bool{c.witness.SameExcept == nil}
-	case len(c.steps[next]) == 0 || c.action.Kind == syntax.ReplaceIn:
+	case len(c.temporals[next]) == 0 || c.action.Kind == syntax.ReplaceIn:
 		return []bool{true}
 	}
 	return []bool{false, true}
@@ -170,35 +174,36 @@ func (c *claim) directions() []bool {
 
 // cover proves the claim for one choice of types.
 func (p *proof) cover(b binding) bool {
-	const worldCost = 100
-	w := p.newWorld(b)
+	const typingCost = 100
+	w := p.newTypedProof(b)
 	var failure *Failure
 	var open *Obligation
 	for _, forward := range p.directions() {
-		if !p.spend(worldCost) {
+		if !p.spend(typingCost) {
 			break
 		}
 		if w.prove(forward) {
 			p.record(w)
 			return true
 		}
-		if p.err == nil && (failure == nil || len(p.steps[past]) > 0) {
-			failure, open = w.blame(), w.open
+		if p.err == nil && (failure == nil || len(p.temporals[past]) > 0) {
+			failure, open = w.likelyCause(), w.open
 		}
 	}
 	if p.err != nil {
 		open = w.open
 	}
-	if p.result.Err = failure; open != nil {
+	p.result.Err = failure
+	if open != nil {
 		p.result.Obligations = append(p.result.Obligations, *open)
 	}
 	return false
 }
 
-func (p *proof) record(w *world) {
+func (p *proof) record(w *typedProof) {
 	r := p.result
 	r.Typings++
-	r.forward = r.forward || w.forward && (len(p.steps[past]) > 0 || len(r.Trusts) > 0)
+	r.forward = r.forward || w.forward && (len(p.temporals[past]) > 0 || len(r.Trusts) > 0)
 	r.backward = r.backward || !w.forward
 	for _, o := range w.held {
 		if !p.saved[o.Query.Formula] && o.Query.Formula != p.False {

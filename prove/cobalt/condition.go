@@ -10,6 +10,9 @@ import (
 
 // A cond is something that a formula implies about a node that a run executes. Negation stands only on atoms, and
 // what a proof cannot use has become true, which is safe since a cond is only ever assumed.
+//
+// Two temporal operators are left. A past is AY body, and a next is AX body. Since and until are unfolded into
+// those, so a body may lead back to its own past or next.
 type cond struct {
 	op   condOp
 	args []*cond // of an and or an or; an empty and is true, and an empty or false
@@ -25,7 +28,7 @@ type cond struct {
 	aux    bool     // a past that the rule's own witness is not about
 	finite bool     // a next that no run can follow for ever
 
-	loop   *cond // if this is the body of a past or a next that it holds, that one
+	loop   *cond // if this is the body of a past or a next that occurs in it, that past or next
 	origin *cond // of a since: what has held at some node of the run
 }
 
@@ -46,7 +49,7 @@ func is(name string, negated bool) *cond { return &cond{op: atom, name: name, ne
 
 // each visits what c says of its own node: its atoms, pasts and nexts.
 func (c *cond) each(visit func(*cond)) {
-	if c.op >= atom {
+	if c.op != and && c.op != or {
 		visit(c)
 	}
 	for _, arg := range c.args {
@@ -83,13 +86,16 @@ type scope struct {
 
 type quantifier uint8
 
-// What an atom may do with a quantified variable depends on whether only conjunctions lie between the two.
+// What an atom may do with a quantified variable depends on what lies between it and the quantifier: only
+// conjunctions, or also a disjunction or a temporal operator, which sets it apart.
 const (
 	some      quantifier = iota + 1 // a pattern binds it, for the other atoms too
 	every                           // each negated pattern may choose its own instance
 	someApart                       // a pattern binds it for itself
 	everyApart
 )
+
+var onceApart = [...]quantifier{some: someApart, every: everyApart, someApart: someApart, everyApart: everyApart}
 
 func (s scope) not() scope {
 	s.negated = !s.negated
@@ -100,9 +106,7 @@ func (s scope) not() scope {
 func (s scope) apart() scope {
 	s.bound = maps.Clone(s.bound)
 	for v, q := range s.bound {
-		if q <= every {
-			s.bound[v] = q + someApart - some
-		}
+		s.bound[v] = onceApart[q]
 	}
 	return s
 }
@@ -236,7 +240,7 @@ func (c *claim) step(op condOp, edge ctl.Edge, body *cond, s scope) *cond {
 		return body.loop
 	}
 	made := &cond{op: op, edge: edge, body: body, aux: s.aux, finite: body != nil}
-	c.steps[op] = append(c.steps[op], made)
+	c.temporals[op] = append(c.temporals[op], made)
 	return made
 }
 
@@ -271,16 +275,20 @@ func (c *claim) atom(f *syntax.Formula, s scope) *cond {
 	switch {
 	case f.Macro != nil:
 		if f.Why != nil {
-			c.analyses, c.hints, s.aux = append(c.analyses, f.Macro), append(c.hints, f.Why), true
+			c.analyses = append(c.analyses, f.Macro)
+			c.hints = append(c.hints, f.Why)
+			s.aux = true
 		}
 		return c.condition(f.Body, s)
 	case f.Stmt != nil:
 		return c.statement(f.Stmt, s)
 	case f.Name == "node" && !s.negated:
-		return c.saidOf(f.Terms[0].Var)
+		return c.factsAt(f.Terms[0].Var)
 	}
 	for _, term := range f.Terms {
-		if term.Any(func(e *ir.Expr) bool { return e.Var != nil && (s.bound[e.Var] > some || !isOperand(e.Var)) }) {
+		if term.Any(func(e *ir.Expr) bool {
+			return e.Var != nil && (s.bound[e.Var] != 0 && s.bound[e.Var] != some || !isOperand(e.Var))
+		}) {
 			return all()
 		}
 	}
@@ -290,11 +298,11 @@ func (c *claim) atom(f *syntax.Formula, s scope) *cond {
 }
 
 func isOperand(v *ir.Var) bool {
-	return ir.MetaVar <= v.Meta && v.Meta <= ir.MetaExpr || v.Meta == ir.MetaOp
+	return v.Meta == ir.MetaVar || v.Meta == ir.MetaConst || v.Meta == ir.MetaExpr || v.Meta == ir.MetaOp
 }
 
-// saidOf returns what the rule says of the node m with `@`, for a node that is m.
-func (c *claim) saidOf(m *ir.Var) *cond {
+// factsAt returns what the rule says of the node m with `@`, for a node that is m.
+func (c *claim) factsAt(m *ir.Var) *cond {
 	facts, made := c.at[m], all()
 	delete(c.at, m) // the facts may name m again
 	for _, f := range facts {

@@ -9,7 +9,7 @@ import (
 // This file is package effects again, for statements in which a variable may be any other and a leaf may be any
 // expression. What such a leaf reads, and whose address the function takes, is unknown but fixed.
 
-func (w *world) sameVar(x, y *ir.Var) *smt.Term {
+func (w *typedProof) sameVar(x, y *ir.Var) *smt.Term {
 	switch {
 	case x == y:
 		return w.True
@@ -19,7 +19,7 @@ func (w *world) sameVar(x, y *ir.Var) *smt.Term {
 	return w.Eq(w.id(x), w.id(y))
 }
 
-func (w *world) id(v *ir.Var) *smt.Term {
+func (w *typedProof) id(v *ir.Var) *smt.Term {
 	if id := w.fresh[v]; id != nil {
 		return id
 	}
@@ -29,7 +29,7 @@ func (w *world) id(v *ir.Var) *smt.Term {
 }
 
 // label names a leaf. One that a pattern binds anew has several types in one query, and is another at each.
-func (w *world) label(v *ir.Var) string {
+func (w *typedProof) label(v *ir.Var) string {
 	if w.shared[v] {
 		return v.Name
 	}
@@ -37,14 +37,14 @@ func (w *world) label(v *ir.Var) string {
 }
 
 // about returns an unknown fact about a variable of the program.
-func (w *world) about(fact string, v *ir.Var) *smt.Term {
+func (w *typedProof) about(fact string, v *ir.Var) *smt.Term {
 	if w.fresh[v] != nil {
 		return w.False
 	}
 	return w.Fun(fact, smt.Bool, w.id(v))
 }
 
-func (w *world) addressed(v *ir.Var) *smt.Term {
+func (w *typedProof) addressed(v *ir.Var) *smt.Term {
 	if v.Type.Kind == ir.Array {
 		return w.False
 	}
@@ -52,7 +52,7 @@ func (w *world) addressed(v *ir.Var) *smt.Term {
 }
 
 // exposed says that the address of v is taken before the rewrite or after it.
-func (w *world) exposed(v *ir.Var) *smt.Term {
+func (w *typedProof) exposed(v *ir.Var) *smt.Term {
 	exposed := w.addressed(v)
 	for _, taken := range w.newAddresses {
 		exposed = w.Or(exposed, w.sameVar(taken, v))
@@ -61,13 +61,13 @@ func (w *world) exposed(v *ir.Var) *smt.Term {
 }
 
 // anyRead says that test holds of something that s reads.
-func (w *world) anyRead(s ir.Stmt, test func(*ir.Expr) *smt.Term) *smt.Term {
+func (w *typedProof) anyRead(s ir.Stmt, test func(*ir.Expr) *smt.Term) *smt.Term {
 	found := w.False
 	effects.EachRead(s, func(e *ir.Expr) { found = w.Or(found, test(e)) })
 	return found
 }
 
-func (w *world) reads(s ir.Stmt, v *ir.Var) *smt.Term {
+func (w *typedProof) reads(s ir.Stmt, v *ir.Var) *smt.Term {
 	return w.anyRead(s, func(e *ir.Expr) *smt.Term {
 		switch {
 		case isVariable(e):
@@ -79,7 +79,7 @@ func (w *world) reads(s ir.Stmt, v *ir.Var) *smt.Term {
 	})
 }
 
-func (w *world) loads(s ir.Stmt) *smt.Term {
+func (w *typedProof) loads(s ir.Stmt) *smt.Term {
 	return w.anyRead(s, func(e *ir.Expr) *smt.Term {
 		if isOpaque(e) {
 			return w.Fun(w.label(e.Var)+" loads", smt.Bool)
@@ -88,7 +88,7 @@ func (w *world) loads(s ir.Stmt) *smt.Term {
 	})
 }
 
-func (w *world) takesAddress(s ir.Stmt, v *ir.Var) *smt.Term {
+func (w *typedProof) takesAddress(s ir.Stmt, v *ir.Var) *smt.Term {
 	if v.Type.Kind == ir.Array {
 		return w.False
 	}
@@ -103,7 +103,7 @@ func (w *world) takesAddress(s ir.Stmt, v *ir.Var) *smt.Term {
 	})
 }
 
-func (w *world) def(s ir.Stmt, v *ir.Var) *smt.Term {
+func (w *typedProof) def(s ir.Stmt, v *ir.Var) *smt.Term {
 	if target := effects.Def(s); target != nil {
 		return w.sameVar(target, v)
 	}
@@ -113,17 +113,17 @@ func (w *world) def(s ir.Stmt, v *ir.Var) *smt.Term {
 // written returns the variables that s names in order to change them.
 func written(s ir.Stmt) []*ir.Var {
 	var vars []*ir.Var
-	s.Walk(func(e *ir.Expr) {
-		if isVariable(e) && effects.Addressed(nil).MayDef(s, e.Var) {
-			vars = append(vars, e.Var)
+	for access := range effects.Accesses(s) {
+		if access.Mode == effects.Write && access.Var != nil && isVariable(access.Var.Ref) {
+			vars = append(vars, access.Var)
 		}
-	})
+	}
 	return vars
 }
 
 func writesUnnamed(s ir.Stmt) bool { return s.Kind == ir.Call || effects.Stores(s) }
 
-func (w *world) mayDef(s ir.Stmt, v *ir.Var, addressed func(*ir.Var) *smt.Term) *smt.Term {
+func (w *typedProof) mayDef(s ir.Stmt, v *ir.Var, addressed func(*ir.Var) *smt.Term) *smt.Term {
 	may := w.And(w.Bool(writesUnnamed(s)), addressed(v))
 	for _, target := range written(s) {
 		may = w.Or(may, w.sameVar(target, v))
@@ -131,14 +131,14 @@ func (w *world) mayDef(s ir.Stmt, v *ir.Var, addressed func(*ir.Var) *smt.Term) 
 	return may
 }
 
-func (w *world) uses(s ir.Stmt, v *ir.Var) *smt.Term {
+func (w *typedProof) uses(s ir.Stmt, v *ir.Var) *smt.Term {
 	if s.Kind == ir.Exit {
 		return w.And(w.Bool(v.Type.Kind == ir.Array), w.about("parameter", v))
 	}
 	return w.Or(w.reads(s, v), w.And(w.addressed(v), w.Or(w.Bool(s.Kind == ir.Call), w.loads(s))))
 }
 
-func (w *world) transparent(s ir.Stmt, e *ir.Expr, addressed func(*ir.Var) *smt.Term) *smt.Term {
+func (w *typedProof) transparent(s ir.Stmt, e *ir.Expr, addressed func(*ir.Var) *smt.Term) *smt.Term {
 	changesCells := w.Bool(writesUnnamed(s) || s.Kind == ir.Free)
 	if def := effects.Def(s); def != nil {
 		changesCells = w.Or(changesCells, addressed(def))

@@ -12,7 +12,7 @@ import (
 // the witnesses before a node, each is shown to hold after it, so by induction they hold all along any run.
 
 // takes says that a site which has made that step leaves by an edge of the given kinds.
-func (w *world) takes(s *site, step smt.Step, edge ctl.Edge) *smt.Term {
+func (w *typedProof) takes(s *site, step smt.Step, edge ctl.Edge) *smt.Term {
 	if s.Kind != ir.Cond {
 		return w.Bool(edge&ctl.Seq != 0 && s.Kind != ir.Exit)
 	}
@@ -20,7 +20,7 @@ func (w *world) takes(s *site, step smt.Step, edge ctl.Edge) *smt.Term {
 }
 
 // cameBy says that the last edge of the run was of the given kinds.
-func (w *world) cameBy(edge ctl.Edge) *smt.Term {
+func (w *typedProof) cameBy(edge ctl.Edge) *smt.Term {
 	if edge == ctl.AnyEdge {
 		return w.True
 	}
@@ -28,8 +28,8 @@ func (w *world) cameBy(edge ctl.Edge) *smt.Term {
 	return w.Ite(w.Fun("came by seq", smt.Bool), w.Bool(edge&ctl.Seq != 0), branch)
 }
 
-// witnessed returns the meaning of pasts and nexts in a forward proof. The past `without` is taken to be false.
-func (w *world) witnessed(s *site, before *run, without *cond) func(*cond) *smt.Term {
+// forwardStep returns the meaning of pasts and nexts in a forward proof. The past `without` is taken to be false.
+func (w *typedProof) forwardStep(s *site, before *run, without *cond) func(*cond) *smt.Term {
 	return func(c *cond) *smt.Term {
 		switch {
 		case c.op == next || s.Kind == ir.Entry:
@@ -41,7 +41,7 @@ func (w *world) witnessed(s *site, before *run, without *cond) func(*cond) *smt.
 	}
 }
 
-func (w *world) hold(facts []fact, r *run) *smt.Term {
+func (w *typedProof) hold(facts []fact, r *run) *smt.Term {
 	holds := w.True
 	for _, f := range facts {
 		holds = w.And(holds, f.at(r))
@@ -51,14 +51,14 @@ func (w *world) hold(facts []fact, r *run) *smt.Term {
 
 // keeps returns the obligation that each fact of a past holds after each site where its body does. With first set,
 // it is about the sites where the body holds whatever came before.
-func (w *world) keeps(c *cond, first bool) *obligation {
+func (w *typedProof) keeps(c *cond, first bool) *obligation {
 	o, without := &obligation{name: Preserve}, (*cond)(nil)
 	if first {
 		o.name, without = Establish, c
 	}
 	for _, s := range w.sites(c.body) {
 		before := w.start()
-		assumed := w.arrive(s, before, c.body, w.witnessed(s, before, without))
+		assumed := w.arrive(s, before, c.body, w.forwardStep(s, before, without))
 		if assumed == w.False {
 			continue
 		}
@@ -78,11 +78,11 @@ func (w *world) keeps(c *cond, first bool) *obligation {
 
 // inferFacts drops candidates until the rest can all be proved together (Flanagan and Leino, "Houdini, an
 // annotation assistant for ESC/Java", 2001). It starts from those that keep accepts.
-func (w *world) inferFacts(keep func(*cond, string) bool) {
-	for _, c := range w.steps[past] {
+func (w *typedProof) inferFacts(keep func(*cond, string) bool) {
+	for _, c := range w.temporals[past] {
 		w.facts[c] = slices.DeleteFunc(w.candidates(c), func(f fact) bool { return !keep(c, f.text) })
 	}
-	w.settle(w.steps[past], func(c *cond) bool {
+	w.iterate(w.temporals[past], func(c *cond) bool {
 		for _, first := range []bool{true, false} {
 			if failed := w.discharge(w.keeps(c, first)); len(failed) > 0 {
 				w.facts[c] = slices.DeleteFunc(w.facts[c], func(f fact) bool { return slices.Contains(failed, f.text) })
@@ -93,14 +93,16 @@ func (w *world) inferFacts(keep func(*cond, string) bool) {
 	})
 }
 
-// settle calls prune on each cond until it has reported all in a row to need no change.
-func (w *world) settle(conds []*cond, prune func(*cond) bool) {
+// iterate iterates to a fixed point. prune removes a candidate from a cond, or reports that it needs no change.
+func (w *typedProof) iterate(conds []*cond, prune func(*cond) bool) {
 	held := len(w.held)
-	for i, calm := 0, 0; calm < len(conds) && w.err == nil; {
+	for i, stable := 0, 0; stable < len(conds) && w.err == nil; {
 		if prune(conds[i]) {
-			i, calm = (i+1)%len(conds), calm+1
+			i = (i + 1) % len(conds)
+			stable++
 		} else {
-			calm, w.held = 0, w.held[:held]
+			stable = 0
+			w.held = w.held[:held]
 		}
 	}
 }

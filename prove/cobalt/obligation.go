@@ -58,20 +58,20 @@ func (f *Failure) Error() string {
 	return text
 }
 
-// An obligation holds if none of its breaches can.
+// An obligation holds if none of its violations can.
 type obligation struct {
-	name     Name
-	breaches []breach
+	name       Name
+	violations []violation
 }
 
-type breach struct {
+type violation struct {
 	holds   *smt.Term
 	site    *site
 	witness string
 }
 
 func (o *obligation) add(holds *smt.Term, s *site, witness string) {
-	o.breaches = append(o.breaches, breach{holds, s, witness})
+	o.violations = append(o.violations, violation{holds, s, witness})
 }
 
 var errBudget = errors.New("the rule has too many cases for a proof to try them all")
@@ -83,7 +83,7 @@ const (
 )
 
 // ask returns the solver's answer. Many types give the very same query.
-func (w *world) ask(q smt.Query) smt.Answer {
+func (w *typedProof) ask(q smt.Query) smt.Answer {
 	const queryCost = 1000
 	key := question{q.Formula, q.Precision}
 	answer, asked := w.answers[key]
@@ -97,7 +97,8 @@ func (w *world) ask(q smt.Query) smt.Answer {
 		return smt.Answer{Reason: w.err.Error()}
 	}
 	facts, nonlinear := w.Algebra(q.Formula)
-	switch q.Formula = w.And(q.Formula, facts); {
+	q.Formula = w.And(q.Formula, facts)
+	switch {
 	case w.Hasty && q.Precision != smt.Abstract:
 		q.Effort, q.Deadline = smt.DefaultEffort/10, hastyDeadline
 	case nonlinear && q.Precision != smt.Abstract:
@@ -109,9 +110,9 @@ func (w *world) ask(q smt.Query) smt.Answer {
 }
 
 // discharge asks the solver about an obligation. Unless it holds, it returns some witnesses that may not: at least one.
-func (w *world) discharge(o *obligation) (failed []string) {
+func (w *typedProof) discharge(o *obligation) (failed []string) {
 	q := smt.Query{Precision: w.precision}
-	for _, b := range o.breaches {
+	for _, b := range o.violations {
 		q.Values = append(q.Values, b.holds)
 	}
 	q.Formula = w.Or(q.Values...)
@@ -125,7 +126,7 @@ func (w *world) discharge(o *obligation) (failed []string) {
 	if answer.Status == solver.Unknown && w.err == nil { // or each candidate would cost as much again
 		w.err = &Failure{Name: o.name, Types: w.types, Undecided: answer.Reason}
 	}
-	for i, b := range o.breaches {
+	for i, b := range o.violations {
 		if answer.Status == solver.Sat && answer.Values[i].Bits != 0 {
 			failed = append(failed, b.witness)
 			w.failures = append(w.failures, &Failure{o.name, w.types, b.site.String(), b.witness, ""})
@@ -133,7 +134,7 @@ func (w *world) discharge(o *obligation) (failed []string) {
 	}
 	if failed == nil {
 		w.failures = append(w.failures, &Failure{Name: o.name, Types: w.types})
-		for _, b := range o.breaches {
+		for _, b := range o.violations {
 			failed = append(failed, b.witness)
 		}
 	}

@@ -53,7 +53,8 @@ func (c *claim) statement(p *syntax.Stmt, s scope) *cond {
 
 func (c *claim) makeExact(p *pattern) {
 	anySource := p.Kind == ir.Assign && isWildcard(p.Src) && p.Dst.Op == ir.OpVar
-	if p.exact = !anySource && (p.Src == nil || p.Src.Op.IsValue()) && p.Kind != ir.Declare; p.exact {
+	p.exact = !anySource && (p.Src == nil || p.Src.Op.IsValue()) && p.Kind != ir.Declare
+	if p.exact {
 		p.Dst, p.Src = c.named(p.Dst, &p.locals), c.named(p.Src, &p.locals)
 	}
 }
@@ -65,7 +66,8 @@ func (c *claim) named(e *ir.Expr, list *[]*ir.Var) *ir.Expr {
 		return nil
 	case isWildcard(e), e.Op == ir.OpConst && (e.Type.IsInteger() || e.Type.IsFloat()):
 		v := ir.NewVar("_", nil, -1)
-		if v.Meta = ir.MetaExpr; e.Op == ir.OpConst {
+		v.Meta = ir.MetaExpr
+		if e.Op == ir.OpConst {
 			v.Meta, c.literals[v] = ir.MetaConst, e
 		}
 		*list = append(*list, v)
@@ -75,7 +77,7 @@ func (c *claim) named(e *ir.Expr, list *[]*ir.Var) *ir.Expr {
 }
 
 // mayMatch holds if a pattern that is not exact matches s.
-func (w *world) mayMatch(p *pattern, s ir.Stmt) *smt.Term {
+func (w *typedProof) mayMatch(p *pattern, s ir.Stmt) *smt.Term {
 	if !p.fitsKind(s) {
 		return w.False
 	}
@@ -93,7 +95,7 @@ func (p *pattern) fitsKind(s ir.Stmt) bool {
 }
 
 // mustMatch holds only if a pattern matches s for some choice of its locals, each of which occurs once.
-func (w *world) mustMatch(p *pattern, s ir.Stmt) *smt.Term {
+func (w *typedProof) mustMatch(p *pattern, s ir.Stmt) *smt.Term {
 	var match func(part, e *ir.Expr) *smt.Term
 	match = func(part, e *ir.Expr) *smt.Term {
 		switch {

@@ -8,15 +8,15 @@ import (
 
 // justifies returns the obligation that the rewrite is right wherever the rule holds, or for an analysis that its
 // witness is true there; and what says that a run can come to such a node at all.
-func (w *world) justifies() (o *obligation, reached *smt.Term) {
+func (w *typedProof) justifies() (o *obligation, reached *smt.Term) {
 	o, reached = &obligation{name: Rewrite}, w.False
 	if w.action == nil {
 		o.name = Conclude
 	}
 	for _, s := range w.sites(w.top) {
-		before, step := w.start(), w.ahead
+		before, step := w.start(), w.backwardStep
 		if w.forward {
-			step = w.witnessed(s, before, nil)
+			step = w.forwardStep(s, before, nil)
 		}
 		assumed := w.arrive(s, before, w.top, step)
 		if assumed == w.False {
@@ -42,25 +42,25 @@ func (w *world) justifies() (o *obligation, reached *smt.Term) {
 }
 
 // analysisHolds leaves a forward witness to its caller. A backward one says that its variables are dead at the node.
-func (w *world) analysisHolds(s *site, before *run) (goal, ok *smt.Term) {
+func (w *typedProof) analysisHolds(s *site, before *run) (goal, ok *smt.Term) {
 	if w.forward {
 		return w.True, w.Bool(s.Kind != ir.Entry)
 	}
 	goal = w.True
 	for _, place := range w.places {
-		goal = w.And(goal, w.harmless(w.top, s, before.fork(), place))
+		goal = w.And(goal, w.independentOf(w.top, s, before.fork(), place))
 	}
 	return goal, w.True
 }
 
 // illTyped returns the goal for a replacement that does not check. That is no match, unless a leaf is a literal.
-func (w *world) illTyped(s ir.Stmt, result *ir.Type) *smt.Term {
+func (w *typedProof) illTyped(s ir.Stmt, result *ir.Type) *smt.Term {
 	_, possible := w.binding.asLiterals().check(s, result)
 	return w.Bool(!possible)
 }
 
 // refines says that the new expression has the old one's value wherever that has one.
-func (w *world) refines(r *run) *smt.Term {
+func (w *typedProof) refines(r *run) *smt.Term {
 	old, _ := w.binding.instance(ir.Stmt{Src: w.oldExpr})
 	if old.Src.Type.Kind == ir.Array {
 		if made := w.binding.expr(w.action.NewExpr); made != nil && made.Type.Same(old.Src.Type) {
@@ -82,7 +82,7 @@ func (w *world) refines(r *run) *smt.Term {
 }
 
 // actsAlike says that the replacement does what the site does, and that the site does not fault.
-func (w *world) actsAlike(s *site, before *run) (goal, ok *smt.Term) {
+func (w *typedProof) actsAlike(s *site, before *run) (goal, ok *smt.Term) {
 	first, second := before.fork(), before.fork()
 	step := first.exec(s.Stmt, "old")
 	last, lastStep := ir.Stmt{}, smt.Step{}
@@ -90,24 +90,26 @@ func (w *world) actsAlike(s *site, before *run) (goal, ok *smt.Term) {
 		if last.Kind == ir.Return || last.Kind == ir.Cond {
 			return w.False, step.OK
 		}
-		if last = s.Stmt; p.Form != syntax.Named {
+		last = s.Stmt
+		if p.Form != syntax.Named {
 			var result *ir.Type
 			if s.Kind == ir.Return && s.Src != nil {
 				result = s.Src.Type
 			}
 			var typed bool
-			if last, typed = w.binding.check(p.Stmt, result); !typed {
+			last, typed = w.binding.check(p.Stmt, result)
+			if !typed {
 				return w.illTyped(p.Stmt, result), step.OK
 			}
 		}
 		lastStep = second.exec(last, "new")
 	}
 	goal = w.And(second.ok, w.sameWay(s, step, last, lastStep), w.agree(w.top, s, step, first, second))
-	return goal, w.And(step.OK, w.foreseen(w.top, s, step, first))
+	return goal, w.And(step.OK, w.anticipatedAfter(w.top, s, step, first))
 }
 
 // sameWay says that control goes from the last new statement to where it went from the site.
-func (w *world) sameWay(s *site, step smt.Step, last ir.Stmt, lastStep smt.Step) *smt.Term {
+func (w *typedProof) sameWay(s *site, step smt.Step, last ir.Stmt, lastStep smt.Step) *smt.Term {
 	switch {
 	case w.cut != nil && s.Kind == ir.Cond && last.Kind != ir.Cond && last.Kind != ir.Return:
 		return w.Or(w.Bool(w.rejoins), w.Eq(step.Value, w.Bool(w.cut.Edge == ir.Else)))

@@ -11,7 +11,7 @@ import (
 // A run is a state, reached from an arbitrary one by a few statements.
 type run struct {
 	*smt.State
-	w       *world
+	w       *typedProof
 	history []executed
 	ok      *smt.Term    // none of them faulted
 	known   *[]*smt.Term // what holds of every real run, as far as it has come up; shared with its forks
@@ -22,7 +22,7 @@ type executed struct {
 	by string // the fork that did it
 }
 
-func (w *world) start() *run {
+func (w *typedProof) start() *run {
 	r := &run{State: w.frame.State("before"), w: w, ok: w.True, known: new([]*smt.Term)}
 	return r.fork()
 }
@@ -55,16 +55,18 @@ func (r *run) leaf(v *ir.Var) (value, ok *smt.Term) {
 	return r.Free(name, v.Type, version), r.Or(r.w.isSafe(v), r.Fun(name+" has a value", smt.Bool, version))
 }
 
-func (w *world) isSafe(opaque *ir.Var) *smt.Term { return w.Fun(w.label(opaque)+" is safe", smt.Bool) }
+func (w *typedProof) isSafe(opaque *ir.Var) *smt.Term {
+	return w.Fun(w.label(opaque)+" is safe", smt.Bool)
+}
 
-// leaked says that this call of the function has executed a statement that takes the address of v. Until then
+// escaped says that this call of the function has executed a statement that takes the address of v. Until then
 // no pointer holds it.
-func (r *run) leaked(v *ir.Var) *smt.Term {
-	leaked := r.And(r.w.addressed(v), r.w.about("leaked", v))
+func (r *run) escaped(v *ir.Var) *smt.Term {
+	escaped := r.And(r.w.addressed(v), r.w.about("leaked", v))
 	for _, s := range r.history {
-		leaked = r.And(r.Bool(s.Kind != ir.Entry), r.Or(leaked, r.w.takesAddress(s.Stmt, v)))
+		escaped = r.And(r.Bool(s.Kind != ir.Entry), r.Or(escaped, r.w.takesAddress(s.Stmt, v)))
 	}
-	return leaked
+	return escaped
 }
 
 func (r *run) follow(pointer *ir.Expr, value, ok *smt.Term) {
@@ -73,8 +75,8 @@ func (r *run) follow(pointer *ir.Expr, value, ok *smt.Term) {
 		*r.known = append(*r.known, r.Implies(r.ok, r.Not(r.Eq(block, r.Block(pointer.Var)))))
 	}
 	for _, v := range r.w.vars {
-		if r.w.tracksLeaks && v.Type.Kind != ir.Array {
-			reachable := r.Or(r.leaked(v), r.w.takesAddress(ir.Stmt{Src: pointer}, v))
+		if r.w.tracksEscapes && v.Type.Kind != ir.Array {
+			reachable := r.Or(r.escaped(v), r.w.takesAddress(ir.Stmt{Src: pointer}, v))
 			*r.known = append(*r.known, r.Implies(r.And(r.ok, ok, r.Eq(block, r.Block(v))), reachable))
 		}
 	}
@@ -92,9 +94,9 @@ func (r *run) exec(s ir.Stmt, by string) smt.Step {
 	step := r.Exec(s)
 	r.history = append(r.history, executed{s, by})
 	for _, v := range r.w.vars {
-		if r.w.tracksLeaks && s.Kind == ir.Call && v.Type.Kind != ir.Array {
+		if r.w.tracksEscapes && s.Kind == ir.Call && v.Type.Kind != ir.Array {
 			kept := r.Eq(r.Get(v), before.Get(v))
-			*r.known = append(*r.known, r.Or(kept, r.leaked(v), r.w.def(s, v)))
+			*r.known = append(*r.known, r.Or(kept, r.escaped(v), r.w.def(s, v)))
 		}
 	}
 	r.ok = r.And(r.ok, step.OK)

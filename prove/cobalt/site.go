@@ -17,7 +17,7 @@ type site struct {
 }
 
 // sites returns the instances of each exact pattern that c holds, then each form of statement.
-func (w *world) sites(c *cond) []*site {
+func (w *typedProof) sites(c *cond) []*site {
 	if w.siteCache[c] != nil {
 		return w.siteCache[c]
 	}
@@ -49,7 +49,7 @@ func (w *world) sites(c *cond) []*site {
 
 // forms returns a statement of each form. Its variables may be any, the rule's own among them, and its operands
 // are any expressions. One operand stands for all the scalars that a call is given.
-func (w *world) forms() []ir.Stmt {
+func (w *typedProof) forms() []ir.Stmt {
 	var (
 		target  = leaf(ir.MetaVar, "‹var›", ir.IntType)
 		operand = leaf(ir.MetaExpr, "‹expr›", ir.IntType)

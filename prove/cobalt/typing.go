@@ -216,7 +216,8 @@ func (p *proof) solve(b binding, metas []*ir.Var, constraints []constraint, yiel
 		v := order[bound]
 		defer delete(b, v)
 		for _, e := range p.universe.of(v) {
-			if b[v] = e; !extend(bound + 1) {
+			b[v] = e
+			if !extend(bound + 1) {
 				return false
 			}
 		}

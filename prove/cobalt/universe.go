@@ -53,7 +53,8 @@ func newUniverse(c *claim) (*universe, error) {
 			u.noteWitness(w.State)
 		}
 	}
-	if u.depth += len(u.pointers); u.depth > maxDepth {
+	u.depth += len(u.pointers)
+	if u.depth > maxDepth {
 		return nil, errors.New("the rule follows too many pointers for every type to be tried")
 	}
 	return u, nil
@@ -115,7 +116,10 @@ func (u *universe) relate(typed bool, stmts ...ir.Stmt) {
 				u.relate(false, ir.Stmt{Src: subscript})
 			}
 		case e.Op == ir.OpDeref || e.Op == ir.OpAddr:
-			u.pointers[e.String()], u.places[e.Args[0].Var] = true, u.places[e.Args[0].Var] || e.Op == ir.OpAddr
+			u.pointers[e.String()] = true
+			if e.Op == ir.OpAddr {
+				u.places[e.Args[0].Var] = true
+			}
 			walk(e.Args[0])
 		default:
 			typed = true
@@ -127,7 +131,8 @@ func (u *universe) relate(typed bool, stmts ...ir.Stmt) {
 	for _, s := range stmts {
 		walk(s.Dst)
 		walk(s.Src)
-		switch typed = typed || s.Kind == ir.Write || s.Kind == ir.Read; {
+		typed = typed || s.Kind == ir.Write || s.Kind == ir.Read
+		switch {
 		case s.Kind == ir.Free:
 			u.pointers["*"+s.Src.String()] = true
 		case s.Kind != ir.Skip && s.Dst != nil:
@@ -191,7 +196,7 @@ func (u *universe) of(v *ir.Var) []*ir.Expr {
 	var list []*ir.Expr
 	switch {
 	case v.Meta == ir.MetaOp:
-		for op := ir.OpOr; op.IsBinary(); op++ {
+		for _, op := range ir.Ops(ir.Op.IsBinary) {
 			list = append(list, &ir.Expr{Op: op})
 		}
 	case u.literals[v] != nil:
@@ -233,9 +238,9 @@ func literalsLike(e *ir.Expr) []*ir.Expr {
 	var list []*ir.Expr
 	for _, kind := range basicKinds {
 		switch t := ir.Basic(kind); {
-		case t.IsInteger() && e.Type.IsInteger() && t.Wrap(e.Int()) == e.Int(), kind == ir.Float && e.Type.IsFloat():
-			list = append(list, &ir.Expr{Op: ir.OpConst, Type: t, Bits: e.Bits})
-		case kind == ir.F32 && e.Type.IsFloat() && math.Float64bits(float64(float32(e.Float()))) == e.Bits:
+		case t.IsInteger() && e.Type.IsInteger() && t.Wrap(e.Int()) == e.Int(),
+			kind == ir.Float && e.Type.IsFloat(),
+			kind == ir.F32 && e.Type.IsFloat() && math.Float64bits(float64(float32(e.Float()))) == e.Bits:
 			list = append(list, &ir.Expr{Op: ir.OpConst, Type: t, Bits: e.Bits})
 		}
 	}

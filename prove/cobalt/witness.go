@@ -16,7 +16,9 @@ type fact struct {
 	at    func(*run) *smt.Term
 }
 
-func (w *world) never() fact { return fact{"false", true, func(*run) *smt.Term { return w.False }} }
+func (w *typedProof) never() fact {
+	return fact{"false", true, func(*run) *smt.Term { return w.False }}
+}
 
 func stateFact(e *ir.Expr) fact {
 	return fact{text: e.String(), at: func(r *run) *smt.Term { return r.says(e) }}
@@ -31,11 +33,11 @@ func minor(f fact) fact {
 }
 
 func unaliased(v *ir.Var) fact {
-	return fact{"unaliased(" + v.Name + ")", false, func(r *run) *smt.Term { return r.Not(r.leaked(v)) }}
+	return fact{"unaliased(" + v.Name + ")", false, func(r *run) *smt.Term { return r.Not(r.escaped(v)) }}
 }
 
 // stated returns the conjuncts of a forward witness. One that is ill-typed is false.
-func (w *world) stated(witness *syntax.Witness) []fact {
+func (w *typedProof) stated(witness *syntax.Witness) []fact {
 	var conjuncts func(e *ir.Expr) []fact
 	conjuncts = func(e *ir.Expr) []fact {
 		if e.Op == ir.OpAnd {
@@ -57,10 +59,10 @@ func (w *world) stated(witness *syntax.Witness) []fact {
 }
 
 // candidates returns the facts that may hold after every node where the body of a past does.
-func (w *world) candidates(c *cond) []fact {
+func (w *typedProof) candidates(c *cond) []fact {
 	facts := append([]fact{w.never()}, w.stated(w.witness)...)
 	for _, v := range w.vars {
-		if w.tracksLeaks && v.Type.Kind != ir.Array {
+		if w.tracksEscapes && v.Type.Kind != ir.Array {
 			facts = append(facts, unaliased(v))
 		}
 		if slices.ContainsFunc(w.sites(c.body), func(s *site) bool { return effects.TakesAddress(s.Stmt, v) }) {
@@ -83,7 +85,7 @@ func (w *world) candidates(c *cond) []fact {
 }
 
 // suggested returns what the statements that c names leave behind them.
-func (w *world) suggested(c *cond) []fact {
+func (w *typedProof) suggested(c *cond) []fact {
 	var facts []fact
 	for _, s := range w.sites(c) {
 		if s.pattern != nil && s.Kind == ir.Cond && w.isShared(s.Src) {
@@ -117,7 +119,7 @@ func (w *world) suggested(c *cond) []fact {
 }
 
 // trueFact says that a condition holds as a program would evaluate it, which for floats is not what a witness means.
-func (w *world) trueFact(e *ir.Expr) fact {
+func (w *typedProof) trueFact(e *ir.Expr) fact {
 	return fact{"(" + e.String() + ")", false, func(r *run) *smt.Term {
 		value, ok := r.Eval(e)
 		return w.And(ok, w.Truth(value))
@@ -125,7 +127,7 @@ func (w *world) trueFact(e *ir.Expr) fact {
 }
 
 // wanted returns the facts that would justify the action outright.
-func (w *world) wanted() []fact {
+func (w *typedProof) wanted() []fact {
 	var facts []fact
 	add := func(x, y *ir.Expr) {
 		if x == nil || y == nil {
@@ -148,6 +150,6 @@ func (w *world) wanted() []fact {
 }
 
 // isShared reports whether e means the same at every node.
-func (w *world) isShared(e *ir.Expr) bool {
+func (w *typedProof) isShared(e *ir.Expr) bool {
 	return !e.Any(func(part *ir.Expr) bool { return part.Var != nil && !w.shared[part.Var] })
 }

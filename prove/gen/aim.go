@@ -11,30 +11,30 @@ import (
 // An Aim is what a rule or a formula looks for in a program. It only guides: whether a program fits is for the
 // checker to say.
 type Aim struct {
-	clues    []clue
-	numbers  []int64              // the literals that it names
-	far      int64                // the least distance that its `dep(… within c)` overlooks, or 0
-	themes   []*ir.Type           // the basic types that it names
-	types    map[*ir.Var]*ir.Type // what `type` asks of a metavariable
-	folded   map[*ir.Var]bool     // those that `is` evaluates
-	features Features             // those that it names
-	loops    bool                 // it asks about loops
+	hints      []hint
+	numbers    []int64              // the literals that it names
+	far        int64                // the least distance that its `dep(… within c)` overlooks, or 0
+	namedTypes []*ir.Type           // the basic types that it names
+	types      map[*ir.Var]*ir.Type // what `type` asks of a metavariable
+	folded     map[*ir.Var]bool     // those that `is` evaluates
+	features   Features             // those that it names
+	loops      bool                 // it asks about loops
 }
 
-// A clue is something to put in a program: statements that fit a pattern, or one of which a predicate holds.
-type clue struct {
+// A hint is something to put in a program: statements that fit a pattern, or one of which a predicate holds.
+type hint struct {
 	stmts     []*syntax.Stmt
 	predicate string
 	terms     []*ir.Expr
-	when      moment
+	when      placement
 	percent   int // how often
 }
 
-// A moment is where a clue goes, as seen from the node of the rule.
-type moment int8
+// A placement is where a hint goes, as seen from the node of the rule.
+type placement int8
 
 const (
-	earlier moment = iota - 1
+	earlier placement = iota - 1
 	here
 	later
 )
@@ -49,9 +49,9 @@ func AtRule(rule *syntax.Rule) []*Aim {
 		for _, action := range c.Actions {
 			a.loops = a.loops || action.Kind == syntax.BeforeLoop
 			if action.OldExpr != nil {
-				a.add(clue{predicate: "in", terms: []*ir.Expr{action.OldExpr}, percent: 100})
+				a.add(hint{predicate: "in", terms: []*ir.Expr{action.OldExpr}, percent: 100})
 			} else if action.Old != nil {
-				a.add(clue{stmts: action.Old, percent: 100})
+				a.add(hint{stmts: action.Old, percent: 100})
 			}
 		}
 		if c.If != nil {
@@ -66,13 +66,13 @@ func AtRule(rule *syntax.Rule) []*Aim {
 func AtFormula(f *syntax.Formula) *Aim {
 	a := newAim()
 	a.read(f, here, false)
-	for i := range a.clues {
-		a.clues[i].percent = 60
+	for i := range a.hints {
+		a.hints[i].percent = 60
 	}
 	return a
 }
 
-func (a *Aim) read(f *syntax.Formula, when moment, negated bool) {
+func (a *Aim) read(f *syntax.Formula, when placement, negated bool) {
 	switch f.Op {
 	case ctl.Atom:
 		a.atom(f, when, negated)
@@ -88,8 +88,8 @@ func (a *Aim) read(f *syntax.Formula, when moment, negated bool) {
 	}
 }
 
-func (a *Aim) atom(f *syntax.Formula, when moment, negated bool) {
-	c := clue{predicate: f.Name, terms: f.Terms, when: when, percent: 75}
+func (a *Aim) atom(f *syntax.Formula, when placement, negated bool) {
+	c := hint{predicate: f.Name, terms: f.Terms, when: when, percent: 75}
 	if negated {
 		c.percent = 20
 	}
@@ -121,23 +121,23 @@ func (a *Aim) atom(f *syntax.Formula, when moment, negated bool) {
 	case f.Name == "value" || f.Name == "may_point":
 		c.when = earlier
 		a.add(c)
-	case slices.Contains(plantable, f.Name):
+	case slices.Contains(instantiable, f.Name):
 		a.add(c)
 	}
 }
 
-// plantable are the predicates about a node's own statement that a planter can make true.
-var plantable = []string{"def", "may_def", "use", "computes", "takes_address", "call", "calls_itself", "loads", "stores"}
+// instantiable are the predicates about a node's own statement that an instantiator can make true.
+var instantiable = []string{"def", "may_def", "use", "computes", "takes_address", "call", "calls_itself", "loads", "stores"}
 
 // loopMacros are the standard macros whose bodies say how a loop looks in a way that is of no help in making one.
 var loopMacros = []string{"loop", "inside", "nested", "perfect", "induction", "invariant", "counted"}
 
-func (a *Aim) add(c clue) {
-	const mostClues = 200 // macros can make a condition huge
-	if len(a.clues) == mostClues {
+func (a *Aim) add(c hint) {
+	const mostHints = 200 // macros can make a condition huge
+	if len(a.hints) == mostHints {
 		return
 	}
-	a.clues = append(a.clues, c)
+	a.hints = append(a.hints, c)
 	for _, term := range c.terms {
 		a.note(term)
 	}
@@ -175,10 +175,11 @@ func (a *Aim) note(pattern *ir.Expr) {
 }
 
 func (a *Aim) noteType(t *ir.Type) {
-	for a.features |= featuresOfType(t); t.Elem != nil; {
+	a.features |= featuresOfType(t)
+	for t.Elem != nil {
 		t = t.Elem
 	}
-	if t.Kind < ir.Pointer {
-		a.themes = append(a.themes, t)
+	if isBasic(t) {
+		a.namedTypes = append(a.namedTypes, t)
 	}
 }

@@ -13,8 +13,9 @@ import (
 func localisations(prog *ir.Program) iter.Seq[*ir.Program] {
 	return func(yield func(*ir.Program) bool) {
 		for _, v := range prog.Funcs[0].Params {
-			if edited := prog.Clone(); v.Type.Kind < ir.Pointer {
-				if redeclare(edited.Funcs[0], func(param *ir.Var) bool { return param != v }, 0); !yield(edited) {
+			if edited := prog.Clone(); isBasic(v.Type) {
+				redeclare(edited.Funcs[0], func(param *ir.Var) bool { return param != v }, 0)
+				if !yield(edited) {
 					return
 				}
 			}

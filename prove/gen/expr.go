@@ -25,7 +25,7 @@ func pick[T any](w *writer, items ...T) T { return items[w.IntN(len(items))] }
 func (w *writer) variables(t *ir.Type) []*ir.Var {
 	names := "uv"
 	switch {
-	case t.Same(w.theme):
+	case t.Same(w.mainType):
 		names = "xyz"
 	case t.Kind == ir.Pointer:
 		names = "pq"
@@ -111,8 +111,8 @@ func (w *writer) subscript(dimension, rank int) *ir.Expr {
 		if w.chance(45) {
 			return w.variable(ir.IntType)
 		}
-		if w.theme == ir.IntType && w.chance(30) {
-			return w.elementOf(w.variable(arrayType(w.theme, rank)))
+		if w.mainType == ir.IntType && w.chance(30) {
+			return w.elementOf(w.variable(arrayType(w.mainType, rank)))
 		}
 		return ir.IntConst(pick[int64](w, 0, 1, 1))
 	}
@@ -132,11 +132,7 @@ func (w *writer) element(t *ir.Type) *ir.Expr {
 		rank = 2
 	}
 	arrays := w.variables(arrayType(t, rank))
-	e := &ir.Expr{Op: ir.OpIndex, Type: t, Args: []*ir.Expr{pick(w, arrays[0], arrays[0], arrays[1]).Ref}}
-	for dimension := range rank {
-		e.Args = append(e.Args, w.subscript(dimension, rank))
-	}
-	return e
+	return w.elementOf(pick(w, arrays[0], arrays[0], arrays[1]).Ref)
 }
 
 func unary(op ir.Op, t *ir.Type, x *ir.Expr) *ir.Expr {
@@ -148,9 +144,9 @@ func addressOf(v *ir.Expr) *ir.Expr { return unary(ir.OpAddr, ir.PointerTo(v.Typ
 // place returns a variable, an element or a cell.
 func (w *writer) place(t *ir.Type) *ir.Expr {
 	switch {
-	case w.features.has(Arrays) && t == w.theme && w.chance(25+35*min(len(w.indices), 1)):
+	case w.features.has(Arrays) && t == w.mainType && w.chance(25+35*min(len(w.indices), 1)):
 		return w.element(t)
-	case w.features.has(Pointers) && (t == w.theme && w.chance(35) || t.Kind == ir.Pointer && w.chance(5)):
+	case w.features.has(Pointers) && (t == w.mainType && w.chance(35) || t.Kind == ir.Pointer && w.chance(5)):
 		return unary(ir.OpDeref, t, w.variable(ir.PointerTo(t)))
 	}
 	return w.variable(t)
@@ -158,10 +154,10 @@ func (w *writer) place(t *ir.Type) *ir.Expr {
 
 // number returns a type that has arithmetic.
 func (w *writer) number() *ir.Type {
-	if w.theme.Kind == ir.Bool || w.chance(5) {
+	if w.mainType.Kind == ir.Bool || w.chance(5) {
 		return ir.IntType
 	}
-	return w.theme
+	return w.mainType
 }
 
 func (w *writer) operator(t *ir.Type) ir.Op {
@@ -174,7 +170,9 @@ func (w *writer) operator(t *ir.Type) ir.Op {
 	return pick(w, ir.OpAdd, ir.OpAdd, ir.OpAdd, ir.OpSub, ir.OpSub, ir.OpMul, ir.OpMul)
 }
 
-func (w *writer) comparison() ir.Op { return ir.OpEq + ir.Op(w.IntN(int(ir.OpGe-ir.OpEq)+1)) }
+var comparisons, binaryOps = ir.Ops(ir.Op.IsComparison), ir.Ops(ir.Op.IsBinary)
+
+func (w *writer) comparison() ir.Op { return pick(w, comparisons...) }
 
 // expr returns an expression with at most that many levels of operators.
 func (w *writer) expr(t *ir.Type, depth int) *ir.Expr {
@@ -185,7 +183,7 @@ func (w *writer) expr(t *ir.Type, depth int) *ir.Expr {
 		return pick(w, w.constant(t), plus(w.variable(t), 1))
 	case t.Kind == ir.Pointer && depth > 0 && w.chance(25):
 		return ir.Binary(ir.OpAdd, w.variable(t), w.place(ir.IntType))
-	case t.Kind == ir.Bool && (t != w.theme || depth > 0 && w.chance(50)):
+	case t.Kind == ir.Bool && (t != w.mainType || depth > 0 && w.chance(50)):
 		return w.condition(depth)
 	case t.Kind != ir.Pointer && depth == 0 && w.chance(25), t.Kind != ir.Pointer && w.chance(10):
 		return w.constant(t)
@@ -195,8 +193,8 @@ func (w *writer) expr(t *ir.Type, depth int) *ir.Expr {
 		return unary(pick(w, ir.OpNeg, ir.OpAbs), t, w.place(t))
 	case w.chance(3):
 		return ir.Binary(pick(w, ir.OpMin, ir.OpMax), w.place(t), w.expr(t, 0))
-	case t != w.theme && t == ir.IntType && w.chance(20):
-		return unary(ir.OpConvert, t, w.place(w.theme))
+	case t != w.mainType && t == ir.IntType && w.chance(20):
+		return unary(ir.OpConvert, t, w.place(w.mainType))
 	}
 	return ir.Binary(w.operator(t), w.expr(t, depth-1), w.expr(t, w.IntN(depth)))
 }
@@ -207,8 +205,8 @@ func (w *writer) condition(depth int) *ir.Expr {
 		return ir.Binary(pick(w, ir.OpAnd, ir.OpOr), w.condition(0), w.condition(depth))
 	case w.chance(4):
 		return pick(w, ir.BoolConst(w.chance(50)), unary(ir.OpNot, ir.BoolType, w.condition(0)))
-	case w.theme == ir.BoolType && w.chance(50):
-		return w.place(w.theme)
+	case w.mainType == ir.BoolType && w.chance(50):
+		return w.place(w.mainType)
 	default:
 		return ir.Binary(w.comparison(), w.expr(t, w.IntN(depth+1)), w.expr(t, 0))
 	}

@@ -91,6 +91,8 @@ func featuresOfStmt(s ir.Stmt) Features {
 	return used
 }
 
+func isBasic(t *ir.Type) bool { return t.Kind != ir.Pointer && t.Kind != ir.Array }
+
 func featuresOfType(t *ir.Type) Features {
 	var used Features
 	for ; t != nil; t = t.Elem {

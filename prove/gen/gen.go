@@ -69,7 +69,8 @@ func (g *Generator) Next() *Sketch {
 	const patience = 50 // an aim may need what is not allowed, or have no well-typed instance
 	for tries := 0; ; tries++ {
 		w := &writer{Rand: g.rng}
-		if w.aim = pick(w, g.aims...); tries > patience {
+		w.aim = pick(w, g.aims...)
+		if tries > patience {
 			w.aim = newAim()
 		}
 		changes := w.IntN(3)
@@ -108,21 +109,22 @@ func (w *writer) start(allowed, favoured Features) {
 		features |= Loops | Arrays
 	}
 	w.Sketch = &Sketch{features: features & allowed, vars: map[string][]*ir.Var{}}
-	w.theme = w.chooseTheme()
+	w.mainType = w.chooseMainType()
 	if w.features.has(Pointers) && w.chance(50) {
-		w.add(assign(w.variable(ir.PointerTo(w.theme)), addressOf(w.variable(w.theme))))
+		w.add(assign(w.variable(ir.PointerTo(w.mainType)), addressOf(w.variable(w.mainType))))
 	}
 	w.body()
-	if w.noise(1); len(w.lines) == 0 {
+	w.filler(1)
+	if len(w.lines) == 0 {
 		w.block()
 	}
 	w.observe()
 }
 
-func (w *writer) chooseTheme() *ir.Type {
+func (w *writer) chooseMainType() *ir.Type {
 	switch {
-	case len(w.aim.themes) > 0 && w.chance(70):
-		return pick(w, w.aim.themes...)
+	case len(w.aim.namedTypes) > 0 && w.chance(70):
+		return pick(w, w.aim.namedTypes...)
 	case w.features.has(Sized | Floats):
 		return ir.Basic(ir.F32)
 	case w.features.has(Sized):
@@ -136,20 +138,20 @@ func (w *writer) chooseTheme() *ir.Type {
 }
 
 func (w *writer) body() {
-	plantsLoops := slices.ContainsFunc(w.aim.clues, func(c clue) bool { return c.stmts != nil && c.stmts[0].Body != nil })
+	hasLoopPattern := slices.ContainsFunc(w.aim.hints, func(c hint) bool { return c.stmts != nil && c.stmts[0].Body != nil })
 	switch {
-	case !w.features.has(Loops) || plantsLoops && w.chance(80):
-		w.plant()
-	case w.chance(80) && w.countedClues():
+	case !w.features.has(Loops) || hasLoopPattern && w.chance(80):
+		w.instantiate()
+	case w.chance(80) && w.countedHints():
 	case w.aim.loops && w.chance(30) || w.chance(10):
 		w.nest()
 	case w.aim.loops || w.chance(30):
-		w.noise(1)
+		w.filler(1)
 		w.loop(w.header(), func() {
-			w.plant()
-			w.noise(1)
+			w.instantiate()
+			w.filler(1)
 		})
 	default:
-		w.plant()
+		w.instantiate()
 	}
 }

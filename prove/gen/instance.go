@@ -6,15 +6,15 @@ import (
 	"transcheck/ir"
 )
 
-func (p *planter) bind(v *ir.Var, e *ir.Expr) *ir.Expr {
+func (p *instantiator) bind(v *ir.Var, e *ir.Expr) *ir.Expr {
 	if v.Meta != ir.MetaAny {
 		p.bound[v] = e
 	}
 	return e
 }
 
-// natural returns the type that a pattern must have, given what is bound, or nil if it may have several.
-func (p *planter) natural(e *ir.Expr) *ir.Type {
+// requiredType returns the type that a pattern must have, given what is bound, or nil if it may have several.
+func (p *instantiator) requiredType(e *ir.Expr) *ir.Type {
 	switch {
 	case e.Op == ir.OpVar && p.bound[e.Var] != nil:
 		return p.bound[e.Var].Type
@@ -24,40 +24,40 @@ func (p *planter) natural(e *ir.Expr) *ir.Type {
 		return nil
 	case e.Op == ir.OpConst, e.Op == ir.OpConvert:
 		return e.Type
-	case e.Op == ir.OpHole && p.operatorFor(e.Var) <= ir.OpGe, ir.OpNot <= e.Op && e.Op <= ir.OpGe:
+	case e.Op == ir.OpHole && p.operatorFor(e.Var).IsBoolean(), e.Op.IsBoolean():
 		return ir.BoolType
 	}
-	t := p.natural(e.Args[0])
+	t := p.requiredType(e.Args[0])
 	switch {
 	case e.Op == ir.OpAddr:
-		return ir.PointerTo(cmp.Or(t, p.theme))
+		return ir.PointerTo(cmp.Or(t, p.mainType))
 	case t != nil && e.Op == ir.OpIndex:
 		return t.Element()
 	case t != nil && e.Op == ir.OpDeref:
 		return t.Elem
 	case t == nil && len(e.Args) == 2 && e.Op != ir.OpIndex:
-		return p.natural(e.Args[1])
+		return p.requiredType(e.Args[1])
 	}
 	return t
 }
 
-// free returns a type for a pattern that may have several.
-func (p *planter) free(e *ir.Expr) *ir.Type {
+// anyType returns a type for a pattern that may have several.
+func (p *instantiator) anyType(e *ir.Expr) *ir.Type {
 	switch {
 	case e.Op == ir.OpConst && e.Type.Kind == ir.Pointer,
 		(e.Op == ir.OpVar || e.Op == ir.OpAdd || e.Op == ir.OpSub) && p.features.has(Pointers) &&
-			(p.chance(12) || p.theme.Wraps() && p.chance(40)):
-		return ir.PointerTo(p.theme)
-	case e.Op > ir.OpAddr:
+			(p.chance(12) || p.mainType.Wraps() && p.chance(40)):
+		return ir.PointerTo(p.mainType)
+	case !e.Op.IsPlace() && e.Op != ir.OpConst && e.Op != ir.OpAddr:
 		return p.number()
 	}
-	return p.theme
+	return p.mainType
 }
 
-func (p *planter) operatorFor(v *ir.Var) ir.Op {
+func (p *instantiator) operatorFor(v *ir.Var) ir.Op {
 	if p.bound[v] == nil {
-		op := pick(p.writer, p.operator(p.number()), p.operator(p.number()), ir.OpOr+ir.Op(p.IntN(int(ir.OpRem-ir.OpOr)+1)))
-		if p.sensible {
+		op := pick(p.writer, p.operator(p.number()), p.operator(p.number()), pick(p.writer, binaryOps...))
+		if p.terminating {
 			op = pick(p.writer, ir.OpLt, ir.OpLe)
 		}
 		return p.bind(v, &ir.Expr{Op: op}).Op
@@ -66,7 +66,7 @@ func (p *planter) operatorFor(v *ir.Var) ir.Op {
 }
 
 // instance returns an expression that fits a pattern, of the given type if what is bound allows.
-func (p *planter) instance(e *ir.Expr, t *ir.Type) *ir.Expr {
+func (p *instantiator) instance(e *ir.Expr, t *ir.Type) *ir.Expr {
 	made, operands := &ir.Expr{Op: e.Op, Type: t}, t
 	if e.Op == ir.OpHole {
 		made.Op = p.operatorFor(e.Var)
@@ -89,35 +89,36 @@ func (p *planter) instance(e *ir.Expr, t *ir.Type) *ir.Expr {
 	case op == ir.OpAddr:
 		return addressOf(p.target(e.Args[0], cmp.Or(t.Elem, t)))
 	case op == ir.OpConvert:
-		made.Type, operands = e.Type, cmp.Or(p.natural(e.Args[0]), pick(p.writer, p.number(), ir.IntType, ir.FloatType))
+		made.Type, operands = e.Type, cmp.Or(p.requiredType(e.Args[0]), pick(p.writer, p.number(), ir.IntType, ir.FloatType))
 	case op.IsComparison():
-		made.Type, operands = ir.BoolType, cmp.Or(p.natural(e.Args[0]), p.natural(e.Args[1]), p.number())
+		made.Type, operands = ir.BoolType, cmp.Or(p.requiredType(e.Args[0]), p.requiredType(e.Args[1]), p.number())
 	}
 	for _, arg := range e.Args {
 		made.Args = append(made.Args, p.instance(arg, operands))
 		if operands.Kind == ir.Pointer && !made.Op.IsComparison() {
-			if operands = ir.IntType; p.theme.IsInteger() {
-				operands = p.theme
+			operands = ir.IntType
+			if p.mainType.IsInteger() {
+				operands = p.mainType
 			}
 		}
 	}
 	return made
 }
 
-func (p *planter) subscriptFor(e *ir.Expr, dimension, rank int) *ir.Expr {
+func (p *instantiator) subscriptFor(e *ir.Expr, dimension, rank int) *ir.Expr {
 	if e.Op == ir.OpVar && p.bound[e.Var] == nil && e.Var.Meta != ir.MetaVar && e.Var.Meta != ir.MetaConst && p.chance(70) {
 		return p.bind(e.Var, p.subscript(dimension, rank))
 	}
 	return p.instance(e, ir.IntType)
 }
 
-func (p *planter) value(v *ir.Var, t *ir.Type) *ir.Expr {
+func (p *instantiator) value(v *ir.Var, t *ir.Type) *ir.Expr {
 	switch {
 	case p.bound[v] != nil:
 		return p.bound[v]
 	case t.Kind == ir.Pointer && v.Meta != ir.MetaConst && p.chance(40), v.Meta == ir.MetaVar || t.Kind == ir.Array:
 		return p.bind(v, p.variable(t))
-	case v.Meta == ir.MetaConst && p.sensible && t == ir.IntType:
+	case v.Meta == ir.MetaConst && p.terminating && t == ir.IntType:
 		return p.bind(v, ir.IntConst(pick[int64](p.writer, 1, 1, 2, 3)))
 	case v.Meta == ir.MetaConst:
 		return p.bind(v, p.constant(t))
@@ -128,7 +129,7 @@ func (p *planter) value(v *ir.Var, t *ir.Type) *ir.Expr {
 }
 
 // target returns a place that fits a pattern.
-func (p *planter) target(e *ir.Expr, t *ir.Type) *ir.Expr {
+func (p *instantiator) target(e *ir.Expr, t *ir.Type) *ir.Expr {
 	if e.Op == ir.OpVar && e.Var.Meta != ir.MetaVar && p.bound[e.Var] == nil {
 		return p.bind(e.Var, p.place(t))
 	}
@@ -136,35 +137,35 @@ func (p *planter) target(e *ir.Expr, t *ir.Type) *ir.Expr {
 }
 
 // simple adds a statement that fits a pattern. A condition opens a branch.
-func (p *planter) simple(s ir.Stmt) {
-	pointer := ir.PointerTo(p.theme)
+func (p *instantiator) simple(s ir.Stmt) {
+	pointer := ir.PointerTo(p.mainType)
 	switch s.Kind {
 	case ir.Assign:
-		t := cmp.Or(p.natural(s.Dst), p.natural(s.Src), p.free(s.Src))
+		t := cmp.Or(p.requiredType(s.Dst), p.requiredType(s.Src), p.anyType(s.Src))
 		s = assign(p.target(s.Dst, t), p.instance(s.Src, t))
 	case ir.Cond:
-		p.branch(p.instance(s.Src, cmp.Or(p.natural(s.Src), ir.BoolType)))
+		p.branch(p.instance(s.Src, cmp.Or(p.requiredType(s.Src), ir.BoolType)))
 		return
 	case ir.Call:
 		s = p.call()
 	case ir.New:
 		s = p.allocation(p.target(s.Dst, pointer))
 	case ir.Declare:
-		s = declaration(p.instance(s.Dst, pick(p.writer, p.theme, p.theme, arrayType(p.theme, 1))))
+		s = declaration(p.instance(s.Dst, pick(p.writer, p.mainType, p.mainType, arrayType(p.mainType, 1))))
 	case ir.Read:
 		s.Dst = p.instance(s.Dst, ir.IntType)
 	case ir.Free:
 		s.Src = p.instance(s.Src, pointer)
 	default:
 		if s.Src != nil {
-			s.Src = p.instance(s.Src, cmp.Or(p.natural(s.Src), p.theme))
+			s.Src = p.instance(s.Src, cmp.Or(p.requiredType(s.Src), p.mainType))
 		}
 	}
 	p.add(s)
 }
 
 // branch opens a branch, or adds a loop whose body changes its test.
-func (p *planter) branch(cond *ir.Expr) {
+func (p *instantiator) branch(cond *ir.Expr) {
 	if !p.aim.loops || !p.features.has(Loops) || p.chance(60) {
 		p.open(openIf, cond)
 		p.pending++

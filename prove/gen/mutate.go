@@ -66,7 +66,8 @@ func (w *writer) part(test func(*ir.Expr) bool) *ir.Expr {
 		for _, s := range []ir.Stmt{l.stmt, l.init} {
 			s.Walk(func(e *ir.Expr) {
 				if e.Op.IsValue() && test(e) {
-					if count++; w.IntN(count) == 0 {
+					count++
+					if w.IntN(count) == 0 {
 						found = e
 					}
 				}
@@ -76,13 +77,13 @@ func (w *writer) part(test func(*ir.Expr) bool) *ir.Expr {
 	return found
 }
 
-func isPlace(e *ir.Expr) bool { return ir.OpVar <= e.Op && e.Op <= ir.OpDeref }
+func isPlace(e *ir.Expr) bool { return e.Op.IsPlace() }
 
 // interfere adds a statement that changes or reads something that the sketch already holds.
 func (w *writer) interfere() {
 	switch e := w.part(isPlace); {
 	case e == nil:
-	case w.features.has(Pointers) && e.Op == ir.OpVar && e.Type.Kind < ir.Pointer && w.chance(35):
+	case w.features.has(Pointers) && e.Op == ir.OpVar && isBasic(e.Type) && w.chance(35):
 		p := w.variable(ir.PointerTo(e.Type))
 		w.lines = slices.Insert(w.lines, 0, line{stmt: assign(p, addressOf(e))})
 		if cell := unary(ir.OpDeref, e.Type, p); w.chance(50) {
@@ -133,7 +134,7 @@ func (w *writer) alter(at int) {
 // alias makes a line, and any with the same operand, also read a variable of the sketch through a pointer.
 func (w *writer) alias(at int) {
 	old := w.lines[at].stmt.Src
-	v := w.part(func(e *ir.Expr) bool { return e.Op == ir.OpVar && e.Type == w.theme })
+	v := w.part(func(e *ir.Expr) bool { return e.Op == ir.OpVar && e.Type == w.mainType })
 	if old == nil || v == nil || !old.Op.IsValue() {
 		return
 	}
@@ -153,7 +154,7 @@ func (w *writer) alias(at int) {
 
 // remove deletes a statement or a whole block.
 func (w *writer) remove(at int) {
-	if last := w.blockEnd(at); w.lines[at].kind < orElse && last-at+1 < len(w.lines) {
+	if last := w.blockEnd(at); !w.lines[at].closes() && last-at+1 < len(w.lines) {
 		w.lines = slices.Delete(w.lines, at, last+1)
 	}
 }
@@ -162,7 +163,7 @@ func (w *writer) remove(at int) {
 func (w *writer) enclose(at int) {
 	stop := at
 	for range pick(w, 0, 1, 1, 1, 2, 2, 3) {
-		if stop < len(w.lines) && w.lines[stop].kind < orElse {
+		if stop < len(w.lines) && !w.lines[stop].closes() {
 			stop = w.blockEnd(stop) + 1
 		}
 	}
@@ -198,7 +199,8 @@ func (w *writer) jump(at int) {
 			to = w.IntN(at + 1)
 		}
 		w.lines = slices.Insert(w.lines, to, line{kind: verbatim, word: label + ":"})
-		if word = "goto " + label; w.chance(80) {
+		word = "goto " + label
+		if w.chance(80) {
 			w.lines = slices.Insert(w.lines, at, line{kind: ifGoto, stmt: test(w.condition(0)), word: label})
 			return
 		}
@@ -213,6 +215,6 @@ func (w *writer) jump(at int) {
 // repeatForEver makes the last lines a loop that writes, and from which no edge leads to the exit.
 func (w *writer) repeatForEver() {
 	w.lines = slices.Insert(w.lines, w.IntN(len(w.lines)+1), line{kind: verbatim, word: "again:"})
-	w.add(ir.Stmt{Kind: ir.Write, Src: w.expr(w.theme, 0)})
+	w.add(ir.Stmt{Kind: ir.Write, Src: w.expr(w.mainType, 0)})
 	w.lines = append(w.lines, line{kind: verbatim, word: "goto again"})
 }

@@ -35,7 +35,8 @@ func weight(prog *ir.Program) int {
 		}
 		for n := range fn.All() {
 			n.Walk(func(e *ir.Expr) {
-				if total += 3; e.Op == ir.OpConst && (e.Bits <= 1 || e.Float() == 1) {
+				total += 3
+				if e.Op == ir.OpConst && (e.Bits <= 1 || e.Float() == 1) {
 					total--
 				}
 			})
@@ -58,7 +59,8 @@ func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Progr
 		if err != nil || cmp.Or(weight(smaller)-weight(prog), len(source)-len(text.Format(prog))) >= 0 {
 			return false
 		}
-		if tries--; !holds(smaller) {
+		tries--
+		if !holds(smaller) {
 			return false
 		}
 		prog = smaller
@@ -67,12 +69,13 @@ func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Progr
 	for progress := true; progress; {
 		progress = accept(prog.Clone())
 		for _, edits := range []func(*ir.Program) iter.Seq[*ir.Program]{
-			removals, replacements, simplifications, localisations, reductions, straightenings,
+			removals, replacements, simplifications, localisations, reductions, jumpRemovals,
 		} {
 			for again := true; again && tries > 0; progress = progress || again {
 				again = false
 				for edited := range edits(prog) {
-					if again = accept(edited); again {
+					again = accept(edited)
+					if again {
 						break
 					}
 				}
@@ -117,8 +120,8 @@ func bypass(prog *ir.Program, f int, id, onward, back int32) *ir.Program {
 	return prog
 }
 
-// straightenings yields the program with a `goto` or a label taken out of its text.
-func straightenings(prog *ir.Program) iter.Seq[*ir.Program] {
+// jumpRemovals yields the program with a `goto` or a label taken out of its text.
+func jumpRemovals(prog *ir.Program) iter.Seq[*ir.Program] {
 	return func(yield func(*ir.Program) bool) {
 		lines := strings.SplitAfter(string(text.Format(prog)), "\n")
 		for i, line := range lines {
@@ -171,7 +174,8 @@ func substitute(s ir.Stmt, matches func(*ir.Expr) bool, with *ir.Expr) ir.Stmt {
 		}
 		return e.MapArgs(replace)
 	}
-	if s.Src = replace(s.Src); s.Dst != nil && isPlace(replace(s.Dst)) {
+	s.Src = replace(s.Src)
+	if s.Dst != nil && isPlace(replace(s.Dst)) {
 		s.Dst = replace(s.Dst)
 	}
 	return s

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"transcheck/ir"
@@ -17,7 +16,7 @@ type Sketch struct {
 
 	lines    []line
 	features Features
-	theme    *ir.Type             // the type of most values
+	mainType *ir.Type             // the type of most values
 	vars     map[string][]*ir.Var // by the text of their type
 	named    []*ir.Var            // all of them, as they were first needed
 }
@@ -45,11 +44,13 @@ const (
 	end
 )
 
-func (l line) opens() bool { return openIf <= l.kind && l.kind <= openCounted }
+func (l line) opens() bool { return l.kind == openIf || l.kind == openWhile || l.kind == openCounted }
+
+func (l line) closes() bool { return l.kind == orElse || l.kind == end }
 
 func (s *Sketch) clone() *Sketch {
 	return &Sketch{
-		lines: slices.Clone(s.lines), features: s.features, theme: s.theme,
+		lines: slices.Clone(s.lines), features: s.features, mainType: s.mainType,
 		vars: maps.Clone(s.vars), named: slices.Clip(s.named),
 	}
 }
@@ -71,7 +72,9 @@ func (s *Sketch) blockEnd(i int) int {
 // text writes the program. Every variable that it mentions is a parameter, so that inputs can give it any value,
 // but for the arrays that it declares.
 func (s *Sketch) text() []byte {
-	used, local, callees := map[*ir.Var]bool{}, map[*ir.Var]bool{}, []string{}
+	used := map[*ir.Var]bool{}
+	local := map[*ir.Var]bool{}
+	callees := []string{}
 	var result *ir.Type
 	for _, l := range s.lines {
 		for _, stmt := range []ir.Stmt{l.stmt, l.init, l.prelude, l.step} {
@@ -101,7 +104,7 @@ func (s *Sketch) text() []byte {
 	}
 	b = append(s.appendBody(append(b, " {\n"...), params), "}\n"...)
 	for _, name := range callees {
-		b = append(b, helperText(name, s.theme)...)
+		b = append(b, helperText(name, s.mainType)...)
 	}
 	return b
 }
@@ -139,7 +142,8 @@ func (s *Sketch) appendBody(b []byte, params []*ir.Var) []byte {
 		case end:
 			b, steps = append(b, steps[len(steps)-1]+"}"...), steps[:len(steps)-1]
 		}
-		if b = append(b, '\n'); l.opens() {
+		b = append(b, '\n')
+		if l.opens() {
 			steps = append(steps, step)
 		}
 	}
@@ -168,19 +172,16 @@ func withArguments(s ir.Stmt, params []*ir.Var) ir.Stmt {
 
 // forHeader returns the `for` that a counted loop is, or "".
 func (l line) forHeader() string {
-	i, test, next := l.init.Dst, l.stmt.Src, l.step.Src
-	up, down := test.Op == ir.OpLe && next.Op == ir.OpAdd, test.Op == ir.OpGe && next.Op == ir.OpSub
-	if l.prelude.Kind != ir.Skip || !up && !down || i.Op != ir.OpVar || l.step.Dst != i || test.Args[0] != i || next.Args[0] != i {
+	if l.prelude.Kind != ir.Skip {
 		return ""
 	}
-	by, word := next.Args[1], " to "
-	if by.Op != ir.OpConst || by.Type != ir.IntType || by.Int() < 1 {
+	move, by := l.step.Step()
+	i, test := l.init.Dst, l.stmt.Src
+	word := map[[2]ir.Op]string{{ir.OpLe, ir.OpAdd}: "to", {ir.OpGe, ir.OpSub}: "downto"}[[2]ir.Op{test.Op, move}]
+	if word == "" || l.step.Dst != i || test.Args[0] != i || by.Type != ir.IntType || by.Int() < 1 {
 		return ""
 	}
-	if down {
-		word = " downto "
-	}
-	return "for " + l.init.String() + word + test.Args[1].String() + " step " + strconv.FormatInt(by.Int(), 10) + " {"
+	return fmt.Sprintf("for %s %s %s step %s {", l.init, word, test.Args[1], by)
 }
 
 // finish parses the sketch, and reports whether it is a well-typed program of the given features.
@@ -190,8 +191,8 @@ func (s *Sketch) finish(allowed Features) bool {
 	return err == nil && (allowed == All || allowed.has(Used(s.Program)))
 }
 
-// helperText returns a function that generated programs call. T is the theme.
-func helperText(name string, theme *ir.Type) string {
+// helperText returns a function that generated programs call. T is the main type.
+func helperText(name string, mainType *ir.Type) string {
 	text := map[string]string{
 		"poke":  "func poke(r: *T, v: T) {\n*r := v\n}\n",
 		"peek":  "func peek(r: *T) -> T {\nreturn *r\n}\n",
@@ -201,5 +202,5 @@ func helperText(name string, theme *ir.Type) string {
 		"show":  "func show(v: T) -> T {\nwrite v\nreturn v\n}\n",
 		"stall": "func stall(v: int) {\nwhile v > 0 {\nwrite v\n}\n}\n",
 	}[name]
-	return strings.ReplaceAll(text, "T", theme.String())
+	return strings.ReplaceAll(text, "T", mainType.String())
 }

@@ -21,7 +21,7 @@ func (w *writer) open(kind lineKind, cond *ir.Expr) {
 
 // statement returns a simple statement.
 func (w *writer) statement() ir.Stmt {
-	t, pointer := w.theme, ir.PointerTo(w.theme)
+	t, pointer := w.mainType, ir.PointerTo(w.mainType)
 	switch {
 	case w.features.has(Pointers) && w.chance(15):
 		return assign(w.variable(pointer), w.expr(pointer, 0))
@@ -57,7 +57,7 @@ func declaration(v *ir.Expr) ir.Stmt {
 }
 
 func (w *writer) allocation(p *ir.Expr) ir.Stmt {
-	cells := &ir.Expr{Op: ir.OpNew, Type: ir.PointerTo(cmp.Or(p.Type.Elem, w.theme))}
+	cells := &ir.Expr{Op: ir.OpNew, Type: ir.PointerTo(cmp.Or(p.Type.Elem, w.mainType))}
 	if w.chance(30) {
 		cells.Args = []*ir.Expr{pick(w, ir.IntConst(2), w.variable(ir.IntType))}
 	}
@@ -70,16 +70,16 @@ func callOf(dst *ir.Expr, name string, args ...*ir.Expr) ir.Stmt {
 
 // call returns a call to one of the functions of helperText.
 func (w *writer) call() ir.Stmt {
-	dst, value := w.variable(w.theme), w.expr(w.theme, 0)
+	dst, value := w.variable(w.mainType), w.expr(w.mainType, 0)
 	switch {
 	case w.features.has(Pointers) && w.chance(80):
-		p := w.expr(ir.PointerTo(w.theme), 0)
+		p := w.expr(ir.PointerTo(w.mainType), 0)
 		if w.features.has(Heap) && w.chance(20) {
 			return callOf(nil, "drop", p)
 		}
 		return pick(w, callOf(nil, "poke", p, value), callOf(dst, "peek", p))
 	case w.features.has(Arrays) && w.chance(80):
-		array := w.variable(arrayType(w.theme, 1))
+		array := w.variable(arrayType(w.mainType, 1))
 		return pick(w, callOf(nil, "put", array, value), callOf(dst, "get", array))
 	case w.features.has(Loops) && w.chance(10):
 		return callOf(nil, "stall", w.variable(ir.IntType))
@@ -89,11 +89,11 @@ func (w *writer) call() ir.Stmt {
 
 // recurse adds a call of main to itself, which is often the last thing that it does.
 func (w *writer) recurse() {
-	args := []*ir.Expr{plus(w.size(), -1), w.expr(w.theme, 1)}
+	args := []*ir.Expr{plus(w.size(), -1), w.expr(w.mainType, 1)}
 	if w.features.has(Pointers) {
-		args = append(args, w.expr(ir.PointerTo(w.theme), 0))
+		args = append(args, w.expr(ir.PointerTo(w.mainType), 0))
 	}
-	result := pick(w, nil, w.variable(w.theme))
+	result := pick(w, nil, w.variable(w.mainType))
 	w.open(openIf, ir.Binary(ir.OpGt, w.size(), ir.IntConst(0)))
 	w.lines = append(w.lines, line{kind: recursion, stmt: callOf(result, "main", args...)})
 	if w.chance(70) {
@@ -102,8 +102,8 @@ func (w *writer) recurse() {
 	w.mark(end)
 }
 
-// noise adds up to that many statements.
-func (w *writer) noise(most int) {
+// filler adds up to that many random statements.
+func (w *writer) filler(most int) {
 	for range w.IntN(most + 1) {
 		w.add(w.statement())
 	}
@@ -116,7 +116,7 @@ func (w *writer) block() {
 		i := pick(w, w.indices...).Ref
 		w.add(assign(i, plus(i, 1)))
 	}
-	w.noise(w.IntN(3))
+	w.filler(w.IntN(3))
 }
 
 // rangeEnd returns the lower or the upper end of a loop's range.
@@ -155,7 +155,10 @@ func counted(i, from, to, by *ir.Expr, down bool) line {
 
 // header returns the start of a loop that mostly ends.
 func (w *writer) header() line {
-	i, from, to, down := w.nextIndex().Ref, w.rangeEnd(false), w.rangeEnd(true), w.chance(15)
+	i := w.nextIndex().Ref
+	from := w.rangeEnd(false)
+	to := w.rangeEnd(true)
+	down := w.chance(15)
 	if down {
 		from, to = to, from
 	}
@@ -168,8 +171,17 @@ func (w *writer) header() line {
 
 // loop adds a counted loop, whose body fill adds.
 func (w *writer) loop(header line, fill func()) {
-	w.lines, w.indices = append(w.lines, header), append(w.indices, header.init.Dst.Var)
+	w.openCounted(header)
 	fill()
+	w.closeCounted()
+}
+
+func (w *writer) openCounted(header line) {
+	w.lines = append(w.lines, header)
+	w.indices = append(w.indices, header.init.Dst.Var)
+}
+
+func (w *writer) closeCounted() {
 	w.indices = w.indices[:len(w.indices)-1]
 	w.mark(end)
 }
@@ -183,9 +195,9 @@ func (w *writer) nest() {
 				w.block()
 				return
 			}
-			w.noise(w.IntN(4) / 3)
+			w.filler(w.IntN(4) / 3)
 			w.nest()
-			w.noise(w.IntN(4) / 3)
+			w.filler(w.IntN(4) / 3)
 		})
 	}
 }
@@ -202,7 +214,7 @@ func (w *writer) observe() {
 		case !w.chance(share) || !mentioned && (!isIndex || w.chance(70)):
 		case v.Type.Kind == ir.Pointer && v.Type.Elem.Kind != ir.Pointer && w.chance(50):
 			w.add(ir.Stmt{Kind: ir.Write, Src: unary(ir.OpDeref, v.Type.Elem, v.Ref)})
-		case v.Type.Kind < ir.Pointer:
+		case isBasic(v.Type):
 			w.add(ir.Stmt{Kind: ir.Write, Src: v.Ref})
 		}
 	}

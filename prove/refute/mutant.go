@@ -7,20 +7,20 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A Mutant is one case of a rule, with one slip in its condition and no witness.
+// A Mutant is one case of a rule, with one mistake in its condition and no witness.
 type Mutant struct {
 	Rule *syntax.Rule
 	Case int // which case of the original it was
-	Slip
+	Mutation
 }
 
-// A Slip is a part of a condition that was dropped, or whose path quantifier was swapped.
-type Slip struct {
+// A Mutation is a part of a condition that was dropped, or whose path quantifier was swapped.
+type Mutation struct {
 	Part    *syntax.Formula
 	Dropped bool
 }
 
-func (s Slip) String() string {
+func (s Mutation) String() string {
 	if s.Dropped {
 		return "without `" + s.Part.String() + "`"
 	}
@@ -35,15 +35,15 @@ func Mutants(rule *syntax.Rule, depth int) []Mutant {
 		if c.If == nil {
 			continue
 		}
-		add := func(condition *syntax.Formula, slip Slip) {
+		add := func(condition *syntax.Formula, mutation Mutation) {
 			changed := *c
 			changed.If, changed.Witness = condition, nil
-			mutants = append(mutants, Mutant{&syntax.Rule{Name: rule.Name, Cases: []*syntax.Case{&changed}}, i, slip})
+			mutants = append(mutants, Mutant{&syntax.Rule{Name: rule.Name, Cases: []*syntax.Case{&changed}}, i, mutation})
 		}
 		if c.If.Op != ctl.And {
-			add(&syntax.Formula{Span: c.If.Span, Op: ctl.True}, Slip{c.If, true})
+			add(&syntax.Formula{Span: c.If.Span, Op: ctl.True}, Mutation{c.If, true})
 		}
-		slips(c.If, false, depth, add)
+		mutations(c.If, false, depth, add)
 	}
 	return mutants
 }
@@ -54,8 +54,8 @@ var pathQuantifiers = [][2]ctl.Op{
 	{ctl.EF, ctl.AF}, {ctl.EG, ctl.AG}, {ctl.EO, ctl.AO}, {ctl.EH, ctl.AH},
 }
 
-// slips visits the formulas that one slip makes of f, and that are weaker than f; or if it is negated, stronger.
-func slips(f *syntax.Formula, negated bool, depth int, visit func(*syntax.Formula, Slip)) {
+// mutations visits the formulas that one mutation makes of f, and that are weaker than f; or if it is negated, stronger.
+func mutations(f *syntax.Formula, negated bool, depth int, visit func(*syntax.Formula, Mutation)) {
 	with := func(op ctl.Op, args ...*syntax.Formula) *syntax.Formula {
 		made := *f
 		made.Op, made.Args = op, args
@@ -63,9 +63,9 @@ func slips(f *syntax.Formula, negated bool, depth int, visit func(*syntax.Formul
 	}
 	for _, pair := range pathQuantifiers {
 		if negated && f.Op == pair[0] {
-			visit(with(pair[1], f.Args...), Slip{Part: f})
+			visit(with(pair[1], f.Args...), Mutation{Part: f})
 		} else if !negated && f.Op == pair[1] {
-			visit(with(pair[0], f.Args...), Slip{Part: f})
+			visit(with(pair[0], f.Args...), Mutation{Part: f})
 		}
 	}
 	if !negated && (f.Op == ctl.FollowedBy || f.Op == ctl.PrecededBy) {
@@ -75,10 +75,10 @@ func slips(f *syntax.Formula, negated bool, depth int, visit func(*syntax.Formul
 		}
 		some := with(step, with(paths, f.Args[1], f.Args[0]))
 		some.Edge = ctl.AnyEdge
-		visit(some, Slip{Part: f})
+		visit(some, Mutation{Part: f})
 	}
 	if f.Macro != nil && depth > 0 {
-		slips(f.Body, negated, depth-1, visit)
+		mutations(f.Body, negated, depth-1, visit)
 	}
 	for i, arg := range f.Args {
 		if f.Op == ctl.And && !negated || f.Op == ctl.Or && negated {
@@ -86,12 +86,12 @@ func slips(f *syntax.Formula, negated bool, depth int, visit func(*syntax.Formul
 			if len(rest.Args) == 1 {
 				rest = rest.Args[0]
 			}
-			visit(rest, Slip{arg, true})
+			visit(rest, Mutation{arg, true})
 		}
-		slips(arg, negated != (f.Op == ctl.Not || f.Op == ctl.Implies && i == 0), depth, func(made *syntax.Formula, slip Slip) {
+		mutations(arg, negated != (f.Op == ctl.Not || f.Op == ctl.Implies && i == 0), depth, func(made *syntax.Formula, mutation Mutation) {
 			args := slices.Clone(f.Args)
 			args[i] = made
-			visit(with(f.Op, args...), slip)
+			visit(with(f.Op, args...), mutation)
 		})
 	}
 }

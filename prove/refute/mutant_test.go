@@ -21,7 +21,7 @@ func ExampleMutants() {
 	rules, _ := trans.Load("copy_prop")
 	subjects, _ := refute.Subjects(rules.File)
 	for _, m := range refute.Mutants(subjects[0], 0) {
-		fmt.Println(m.Slip)
+		fmt.Println(m.Mutation)
 	}
 	// Output:
 	// without `stmt(y := z) followed by (not may_def(y) and not may_def(z))`

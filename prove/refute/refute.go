@@ -32,8 +32,8 @@ const defaultWork = 90_000
 // shrinkWork is about as much as shrinking takes, in those units.
 const shrinkWork = 2000
 
-// MaxNodes is the size of a counterexample at which the search stops looking for a smaller one.
-const MaxNodes = 15
+// maxNodes is the size of a counterexample at which the search stops looking for a smaller one.
+const maxNodes = 15
 
 // Options say where to look, and how hard.
 type Options struct {
@@ -67,7 +67,7 @@ type Counterexample struct {
 // IsFinal reports whether no better counterexample is worth looking for.
 func (c *Counterexample) IsFinal() bool { return c.isGood() && c.isPlain() }
 
-func (c *Counterexample) isGood() bool { return c != nil && c.ends() && gen.Size(c.Before) <= MaxNodes }
+func (c *Counterexample) isGood() bool { return c != nil && c.ends() && gen.Size(c.Before) <= maxNodes }
 
 func (c *Counterexample) ends() bool { return c.Difference.Runs[equiv.Old].Status == interp.OK }
 
@@ -103,7 +103,8 @@ func Rule(ctx context.Context, rule *syntax.Rule, options Options) (*Result, err
 	s := &search{Options: options, ways: Ways(rule, options.AtOnce)}
 	s.generator = gen.New(options.Seed, options.Features, gen.AtRule(rule)...)
 	for ctx.Err() == nil && !s.isOver() {
-		if s.generator.Allowed = s.Features; s.percent() < latePercent {
+		s.generator.Allowed = s.Features
+		if s.percent() < latePercent {
 			s.generator.Allowed &^= gen.Sized &^ s.generator.Named()
 		} else {
 			s.generator.Favoured = gen.Sized
@@ -167,15 +168,19 @@ func (s *search) batch(ctx context.Context) []attempt {
 
 func (s *search) record(ctx context.Context, a attempt) {
 	r := &s.result
-	r.Programs, r.Fired, r.Checked = r.Programs+1, r.Fired+a.Fired, r.Checked+a.Checked
-	r.Trouble, s.work = cmp.Or(r.Trouble, a.Err), s.work+a.work
+	r.Programs++
+	r.Fired += a.Fired
+	r.Checked += a.Checked
+	r.Trouble = cmp.Or(r.Trouble, a.Err)
+	s.work += a.work
 	if a.Checked > 0 {
 		s.generator.Keep(a.sketch)
 	}
 	c, best := a.Counterexample, r.Counterexample
 	if c != nil && !best.IsFinal() && (best == nil || c.ends() && (c.isPlain() || !best.isGood())) {
 		s.work += shrinkWork
-		if c = a.way.Shrink(ctx, c); c != nil && c.isBetterThan(r.Counterexample) {
+		c = a.way.Shrink(ctx, c)
+		if c != nil && c.isBetterThan(r.Counterexample) {
 			r.Counterexample = c
 		}
 	}

@@ -27,7 +27,8 @@ func eachUse(s *syntax.Strategy, seen map[*syntax.Strategy]bool, visit func(*syn
 	if seen[s] {
 		return
 	}
-	if seen[s] = true; s.Rule != nil {
+	seen[s] = true
+	if s.Rule != nil {
 		visit(s)
 	}
 	for _, arg := range s.Args {

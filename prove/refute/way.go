@@ -102,7 +102,7 @@ func (w *Way) try(ctx context.Context, prog *ir.Program, options equiv.Options) 
 	switch tested, err := equiv.Test(ctx, prog, applied.Program, options); {
 	case err != nil:
 		trial.Err = err
-	case tested.Verdict == equiv.Different && !isConvincing(tested.Difference):
+	case tested.Verdict == equiv.Different && !isConclusive(tested.Difference):
 	case tested.Verdict == equiv.Different:
 		trial.Counterexample = &Counterexample{prog, applied.Program, tested.Difference, w.set, w.atOnce, options.Seed}
 	case tested.Verdict == equiv.Unknown:
@@ -114,8 +114,8 @@ func (w *Way) try(ctx context.Context, prog *ir.Program, options equiv.Options) 
 	return trial
 }
 
-// isConvincing is false if the original was cut short and may only be slow, since it might yet have gone wrong.
-func isConvincing(d *equiv.Difference) bool {
+// isConclusive is false if the original was cut short and may only be slow, since it might yet have gone wrong.
+func isConclusive(d *equiv.Difference) bool {
 	const small = 20
 	if d.Runs[equiv.Old].Status == interp.OK {
 		return true
@@ -128,7 +128,7 @@ func isConvincing(d *equiv.Difference) bool {
 	return d.Kind != equiv.RunsOn
 }
 
-// Shrink returns a small counterexample that is as good as c, or nil if c does not stand up to a longer look.
+// Shrink returns a small counterexample that is as good as c, or nil if c shows no difference with a larger budget.
 func (w *Way) Shrink(ctx context.Context, c *Counterexample) *Counterexample {
 	const tries = 400
 	gen.Shrink(c.Before, tries, func(prog *ir.Program) bool {
@@ -150,7 +150,7 @@ func (c *Counterexample) confirm(ctx context.Context) *Counterexample {
 		return nil
 	}
 	tested, err := equiv.Test(ctx, c.Before, after, equiv.Options{Seed: c.seed, Budget: 4 * longBudget})
-	if err != nil || tested.Difference == nil || !isConvincing(tested.Difference) {
+	if err != nil || tested.Difference == nil || !isConclusive(tested.Difference) {
 		return nil
 	}
 	c.After, c.Difference = after, tested.Difference

@@ -6,8 +6,12 @@ import (
 	"transcheck/ir"
 )
 
-// A fork is the positions that stand at one pair, whose next stretches end alike, and for which no move is chosen yet.
-type fork struct {
+// This file chooses the moves of the product from sample runs. A position is a place in the two runs on one input.
+// Positions advance along the moves that exist, and wait where there is none. The largest group that waits gets the
+// move after which most values of the two sides agree, and so on until every run has ended.
+
+// A group is the positions that wait at one pair, and whose next segments end at the same nodes.
+type group struct {
 	from      *pair
 	first     [2]*ir.Node
 	positions []position
@@ -25,13 +29,13 @@ func (g *product) align(traces []trace) {
 	g.follow(nil)
 }
 
-// follow takes each trace as far as the moves so far lead, and then chooses one for the fork with the most to go on.
+// follow takes each trace as far as the moves so far lead, and then chooses one for the group with the most positions.
 func (g *product) follow(traces []trace) bool {
 	g.pairs, g.list = map[[2]*ir.Node]*pair{}, nil
 	start := g.pairAt(g.entries())
-	start.absorb(point{}, nil)
-	var forks []*fork
-	ready := &fork{from: start}
+	start.join(point{}, nil)
+	var groups []*group
+	ready := &group{from: start}
 	for _, t := range traces {
 		ready.positions = append(ready.positions, position{trace: t})
 	}
@@ -42,32 +46,32 @@ func (g *product) follow(traces []trace) bool {
 				return false
 			}
 			if at.nodes != g.exits() {
-				forks = wait(forks, at, p)
+				groups = wait(groups, at, p)
 			}
 		}
-		if len(forks) == 0 {
-			g.pairAt(g.exits()).absorb(point{}, nil)
+		if len(groups) == 0 {
+			g.pairAt(g.exits()).join(point{}, nil)
 			return true
 		}
-		ready = slices.MaxFunc(forks, func(a, b *fork) int { return len(a.positions) - len(b.positions) })
-		forks = slices.DeleteFunc(forks, func(f *fork) bool { return f == ready })
+		ready = slices.MaxFunc(groups, func(a, b *group) int { return len(a.positions) - len(b.positions) })
+		groups = slices.DeleteFunc(groups, func(f *group) bool { return f == ready })
 		if !g.choose(ready) {
 			ready.positions = nil
 		}
 	}
 }
 
-func wait(forks []*fork, at *pair, p position) []*fork {
-	for _, f := range forks {
+func wait(groups []*group, at *pair, p position) []*group {
+	for _, f := range groups {
 		if f.from == at && f.first == p.first() {
 			f.positions = append(f.positions, p)
-			return forks
+			return groups
 		}
 	}
-	return append(forks, &fork{at, p.first(), []position{p}})
+	return append(groups, &group{at, p.first(), []position{p}})
 }
 
-// advance takes a position along the moves that there are, and has each pair on the way absorb it.
+// advance takes a position along the moves that there are, and joins it into the relation of each pair on the way.
 func (g *product) advance(at *pair, p position) (*pair, position, bool) {
 	for m := at.moves[p.first()]; m != nil; m = at.moves[p.first()] {
 		for side, w := range m.walks {
@@ -76,8 +80,9 @@ func (g *product) advance(at *pair, p position) (*pair, position, bool) {
 				g.rejected[m.choice] = banned
 				return nil, p, false
 			}
-			if p.at[side] += length; length > m.most[side] {
-				m.most[side] = withRoom(length)
+			p.at[side] += length
+			if length > m.most[side] {
+				m.most[side] = withSlack(length)
 			}
 		}
 		if p.visit(old).events != p.visit(newer).events {
@@ -86,16 +91,16 @@ func (g *product) advance(at *pair, p position) (*pair, position, bool) {
 		}
 		at = m.to
 		if point, ok := p.point(at.atoms); ok {
-			at.absorb(point, nil)
+			at.join(point, nil)
 		}
 	}
 	return at, p, true
 }
 
-// withRoom allows for a walk whose length varies, as a remainder loop's does, to be longer than any sample's.
-func withRoom(length int) int { return min(2*length, longestWalk) }
+// withSlack allows for a walk whose length varies, as a remainder loop's does, to be longer than any sample's.
+func withSlack(length int) int { return min(2*length, longestWalk) }
 
-// length returns how many stretches a walk takes from a position, or -1 if it does not arrive.
+// length returns how many segments a walk takes from a position, or -1 if it does not arrive.
 func (g *graph) length(p position, w walk) int {
 	visits, left := p.trace[g.side][p.at[g.side]:], w.arrivals
 	for length := 0; length < len(visits) && length <= longestWalk; length++ {
@@ -112,7 +117,7 @@ func (g *graph) length(p position, w walk) int {
 	return -1
 }
 
-// An option is a walk that all the positions of a fork can take, with what they then hold.
+// An option is a walk that all the positions of a group can take, with what they then hold.
 type option struct {
 	walk
 	shortest, longest int
@@ -143,7 +148,7 @@ func (g *product) options(side int, positions []position) (options []*option) {
 }
 
 func (g *product) option(side int, positions []position, w walk) *option {
-	o := &option{walk: w, shortest: longestWalk, atoms: g.wordsAt(side, w.to).atoms, has: map[history]bool{}}
+	o := &option{walk: w, shortest: longestWalk, atoms: g.candidatesAt(side, w.to).atoms, has: map[history]bool{}}
 	o.histories = make([]history, len(o.atoms))
 	for _, p := range positions {
 		length := g.graphs[side].length(p, w)
@@ -176,8 +181,8 @@ func (o *option) matched(other *option) (weight int, all bool) {
 	return weight, all
 }
 
-// choose gives a fork the move after which the two sides have the most in common, if any keeps their events level.
-func (g *product) choose(f *fork) bool {
+// choose gives a group the move after which the two sides have the most in common, if any gives them equally many events.
+func (g *product) choose(f *group) bool {
 	const enough = 48
 	positions := f.positions[:min(len(f.positions), enough)]
 	var best [2]*option
@@ -196,8 +201,9 @@ func (g *product) choose(f *fork) bool {
 	}
 	var most [2]int
 	for side, o := range best {
-		if most[side] = o.longest; o.shortest < o.longest {
-			most[side] = withRoom(o.longest)
+		most[side] = o.longest
+		if o.shortest < o.longest {
+			most[side] = withSlack(o.longest)
 		}
 	}
 	g.addMove(f.from, choice{f.from.nodes, f.first, [2]walk{best[old].walk, best[newer].walk}}, most).sampled = true
@@ -217,16 +223,16 @@ func (g *product) score(c choice, a, b *option) []int {
 	weightOld, allOld := a.matched(b)
 	weightNew, allNew := b.matched(a)
 	return []int{
-		count(inStep && (g.lockstep || allOld && allNew)),
-		count(endsOld && endsNew),
+		oneIf(inStep && (g.lockstep || allOld && allNew)),
+		oneIf(endsOld && endsNew),
 		weightOld + weightNew,
-		count(inStep),
-		count(endsOld == endsNew),
+		oneIf(inStep),
+		oneIf(endsOld == endsNew),
 		-a.longest - b.longest,
 	}
 }
 
-func count(b bool) int {
+func oneIf(b bool) int {
 	if b {
 		return 1
 	}

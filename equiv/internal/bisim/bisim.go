@@ -1,10 +1,10 @@
 // Package bisim proves one version of a function correct for another by a stuttering simulation.
 //
-//	prover := bisim.New(setting, samples)
+//	prover := bisim.New(setting, samples, machines)
 //	proof, failure := prover.Prove(bisim.Usual, nil)
 //
 // Each graph is cut at its loop heads. A product graph pairs the cut points, and each of its moves runs some
-// acyclic stretches of the old graph beside some of the new (Necula, "Translation validation for an optimizing
+// acyclic segments of the old graph beside some of the new (Necula, "Translation validation for an optimizing
 // compiler", 2000). Sample runs choose the moves (Churchill et al., "Semantic program alignment for equivalence
 // checking", 2019) and suggest a relation for each pair, which the solver's counterexamples then weaken until it is
 // inductive (Flanagan and Leino, "Houdini", 2001).
@@ -71,7 +71,9 @@ func New(setting *symbolic.Setting, samples []*interp.Input, machines [2]*interp
 				state.Zero(v)
 			}
 		}
-		p.start[side], p.entered[side], p.fixed[side] = state, symbolic.Enter(state, f, args), p.fixedIn(f)
+		p.start[side] = state
+		p.entered[side] = symbolic.Enter(state, f, args)
+		p.fixed[side] = p.fixedIn(f)
 	}
 	p.frees = slices.ContainsFunc(p.Funcs[old].Nodes, func(n *ir.Node) bool { return n.Kind == ir.Free })
 	p.assumed = p.entered[old]
@@ -125,7 +127,7 @@ type vocabulary uint8
 
 const (
 	equalities  vocabulary = iota // of variables
-	linear                        // equations over integer variables
+	affine                        // equations over integer variables
 	expressions                   // what the program computes and compares: equalities, bounds, remainders, pointers
 	conditional                   // all that under a loop's test or first iteration, and arrays but for one element
 	quadratic                     // products of variables
@@ -155,7 +157,7 @@ func (p *Prover) plans(effort Effort) []plan {
 	case Plain:
 		return []plan{{vocabulary: equalities, precision: smt.Abstract}}
 	case Usual:
-		return []plan{{vocabulary: linear, precision: smt.Abstract}, {vocabulary: expressions, precision: smt.Abstract}}
+		return []plan{{vocabulary: affine, precision: smt.Abstract}, {vocabulary: expressions, precision: smt.Abstract}}
 	}
 	plans := []plan{
 		{vocabulary: expressions, precision: smt.Abstract, lockstep: true},
@@ -174,7 +176,7 @@ func (p *Prover) plans(effort Effort) []plan {
 }
 
 func needsBits(e *ir.Expr) bool {
-	return e.Type != nil && e.Type.IsFloat() || ir.OpBitAnd <= e.Op && e.Op <= ir.OpBitXor
+	return e.Type != nil && e.Type.IsFloat() || e.Op.IsBitwise()
 }
 
 func isProduct(e *ir.Expr) bool {
@@ -198,10 +200,10 @@ func (p *Prover) mentions(test func(*ir.Expr) bool) bool {
 	return false
 }
 
-// Prove returns the relation of a proof, or else the obligation that failed in the most telling attempt.
+// Prove returns the relation of a proof, or else the obligation that failed in the most informative attempt.
 // It takes the summaries, and the callees that are not inlined, on trust.
 func (p *Prover) Prove(effort Effort, summaries []*symbolic.Summary) (*Proof, *Failure) {
-	var telling *Failure
+	var informative *Failure
 	for _, plan := range p.plans(effort) {
 		if plan.lockstep && p.inStep {
 			continue
@@ -211,14 +213,14 @@ func (p *Prover) Prove(effort Effort, summaries []*symbolic.Summary) (*Proof, *F
 			return &Proof{product}, nil
 		}
 		p.inStep = product.allInStep()
-		if telling == nil || telling.formula == nil || plan.vocabulary == expressions && telling.weak {
-			telling, failure.weak = failure, plan.vocabulary < expressions
+		if informative == nil || informative.formula == nil || plan.vocabulary == expressions && informative.weak {
+			informative, failure.weak = failure, plan.vocabulary < expressions
 		}
 		if p.Spent() {
 			break
 		}
 	}
-	return nil, telling
+	return nil, informative
 }
 
 // attempt starts again a few times if the solver shows that a move which suited the samples does not always arrive.
@@ -228,7 +230,7 @@ func (p *Prover) attempt(plan plan, summaries []*symbolic.Summary) (*product, *F
 	traces := g.record()
 	for retry := 0; ; retry++ {
 		g.align(traces)
-		failure := g.hopeless()
+		failure := g.refutedBySamples()
 		if failure == nil {
 			failure = g.weaken()
 		}

@@ -32,14 +32,14 @@ func (g *product) claimsOver(atoms []*atom) (claims []claim) {
 func (g *product) faultClaims(atoms []*atom, i int) []claim {
 	claims := []claim{{
 		text:  atoms[i].name + " does not fault",
-		term:  func(v view) *smt.Term { return v.defined[i] },
+		term:  func(v valuation) *smt.Term { return v.defined[i] },
 		holds: func(p point) bool { return !p.unknown[i] },
 	}}
 	for j, other := range atoms {
 		if other.simple && other.class == atoms[i].class {
 			claims = append(claims, claim{
 				text:  fmt.Sprintf("%s == %s unless that faults", other.name, atoms[i].name),
-				term:  func(v view) *smt.Term { return g.Implies(v.defined[i], g.Eq(v.values[i], v.values[j])) },
+				term:  func(v valuation) *smt.Term { return g.Implies(v.defined[i], g.Eq(v.values[i], v.values[j])) },
 				holds: func(p point) bool { return p.unknown[i] || p.values[i] == p.values[j] },
 			})
 		}
@@ -49,15 +49,15 @@ func (g *product) faultClaims(atoms []*atom, i int) []claim {
 
 func (g *product) pointerClaims(atoms []*atom, i int) []claim {
 	a := atoms[i]
-	block := func(v view, at int) *smt.Term {
+	block := func(v valuation, at int) *smt.Term {
 		block, _ := g.Split(v.values[at])
 		return block
 	}
 	claims := []claim{
-		{text: a.name + " points to no variable of this call", term: func(v view) *smt.Term {
+		{text: a.name + " points to no variable of this call", term: func(v valuation) *smt.Term {
 			return g.Le(g.Int(0), block(v, i))
 		}},
-		{text: a.name + " points to no cell yet to be made", term: func(v view) *smt.Term {
+		{text: a.name + " points to no cell yet to be made", term: func(v valuation) *smt.Term {
 			return g.Lt(block(v, i), v.states[a.side].Parts[smt.Next])
 		}},
 	}
@@ -65,7 +65,7 @@ func (g *product) pointerClaims(atoms []*atom, i int) []claim {
 		if other.side == a.side && other.expr != nil && !other.faults && other.expr.Type.Same(a.expr.Type) {
 			claims = append(claims, claim{
 				text: fmt.Sprintf("%s and %s point to separate cells", other.name, a.name),
-				term: func(v view) *smt.Term { return g.Not(g.Eq(block(v, i), block(v, j))) },
+				term: func(v valuation) *smt.Term { return g.Not(g.Eq(block(v, i), block(v, j))) },
 			})
 		}
 	}
@@ -81,7 +81,7 @@ func (g *product) elementClaims(a *atom) []claim {
 	}
 	return []claim{{
 		text: fmt.Sprintf("%s == %[1]s' but for %s", array.Name, a.name),
-		term: func(v view) *smt.Term {
+		term: func(v valuation) *smt.Term {
 			var subscripts []*smt.Term
 			for _, e := range a.expr.Args[1:] {
 				x, _ := v.states[a.side].Eval(e)
@@ -99,7 +99,7 @@ func (g *product) elementClaims(a *atom) []claim {
 func (g *product) cellClaim(a *atom) claim {
 	return claim{
 		text: "memory is the same but for " + a.name,
-		term: func(v view) *smt.Term {
+		term: func(v valuation) *smt.Term {
 			pointer, _ := v.states[a.side].Eval(a.expr.Args[0])
 			block, offset := g.Split(pointer)
 			rest := func(side int) *smt.Term {

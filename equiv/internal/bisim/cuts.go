@@ -6,7 +6,7 @@ import (
 	"transcheck/ir"
 )
 
-// A graph is one version with its cut points. A stretch is the way from one cut point to the next.
+// A graph is one version with its cut points. A segment is a loop-free path from one cut point to the next.
 type graph struct {
 	*symbolic.Executor
 	side  int
@@ -18,8 +18,8 @@ type graph struct {
 
 type cut struct {
 	// barrier says that a call which may never return leads here, so what lies beyond may never run.
-	barrier bool
-	words   *words // made on demand
+	barrier    bool
+	candidates *candidates // made on demand
 }
 
 // newGraph cuts at the targets of the back edges of a depth-first search, which breaks every cycle, reducible or not.
@@ -56,8 +56,8 @@ func hasEffect(n *ir.Node) bool {
 
 func (g *graph) isCut(n *ir.Node) bool { return g.cuts[n] != nil }
 
-// stretch runs from a cut point to the next. The exit stays where it is.
-func (g *graph) stretch(from *ir.Node, state *smt.State) symbolic.Paths {
+// segment runs from a cut point to the next. The exit stays where it is.
+func (g *graph) segment(from *ir.Node, state *smt.State) symbolic.Paths {
 	if from == g.fn.Exit {
 		return symbolic.Paths{Ends: []symbolic.End{{Node: from, Guard: g.True, State: state}}, OK: g.True}
 	}
@@ -70,26 +70,26 @@ type walk struct {
 	arrivals int // none if it stays where it is
 }
 
-// A journey is a walk on unknown values.
-type journey struct {
+// A walkResult is the result of executing a walk symbolically.
+type walkResult struct {
 	state   *smt.State // if it arrives
 	arrived *smt.Term
 	ok      *smt.Term // nothing goes wrong on the way
 	reads   []symbolic.Read
 }
 
-// A leg is a set of paths that have come to one cut point, and as often to the end of the walk.
-type leg struct {
+// A partialWalk is a set of paths that have come to one cut point, and as often to the end of the walk.
+type partialWalk struct {
 	symbolic.End
 	arrivals int
 }
 
-// travel finishes a walk of at most some stretches, the first of which has ended at first. The original does not
+// executeWalk finishes a walk of at most some segments, the first of which has ended at first. The original does not
 // pass a barrier, unless told to: its faults beyond one cannot be assumed away.
-func (g *graph) travel(first symbolic.End, w walk, most int, passBarriers bool) journey {
-	j := journey{ok: g.True}
+func (g *graph) executeWalk(first symbolic.End, w walk, most int, passBarriers bool) walkResult {
+	j := walkResult{ok: g.True}
 	var goal symbolic.End
-	var legs []leg
+	var partials []partialWalk
 	reach := func(end symbolic.End, arrivals int) {
 		if end.Node == w.to {
 			arrivals++
@@ -98,46 +98,48 @@ func (g *graph) travel(first symbolic.End, w walk, most int, passBarriers bool) 
 			goal.Join(end)
 			return
 		}
-		legs = joinLeg(legs, leg{end, arrivals})
+		partials = joinPartial(partials, partialWalk{end, arrivals})
 	}
 	reach(symbolic.End{Node: first.Node, Guard: g.True, State: first.State.Clone()}, 0)
 	for ; most > 1 && !g.Spent(); most-- {
-		current := legs
-		legs = nil
+		current := partials
+		partials = nil
 		for _, l := range current {
 			if l.Node == g.fn.Exit || g.cuts[l.Node].barrier && !passBarriers {
 				continue
 			}
-			paths := g.stretch(l.Node, l.State)
+			paths := g.segment(l.Node, l.State)
 			j.ok = g.And(j.ok, g.Implies(l.Guard, paths.OK))
 			for _, read := range paths.Reads {
 				read.Guard = g.And(l.Guard, read.Guard)
 				j.reads = append(j.reads, read)
 			}
 			for _, end := range paths.Ends {
-				if end.Guard = g.And(l.Guard, end.Guard); end.Guard != g.False {
+				end.Guard = g.And(l.Guard, end.Guard)
+				if end.Guard != g.False {
 					reach(end, l.arrivals)
 				}
 			}
 		}
 	}
-	if j.state, j.arrived = goal.State, goal.Guard; goal.State == nil {
+	j.state, j.arrived = goal.State, goal.Guard
+	if goal.State == nil {
 		j.state, j.arrived = first.State, g.False
 	}
 	return j
 }
 
-func joinLeg(legs []leg, l leg) []leg {
-	for i := range legs {
-		if legs[i].Node == l.Node && legs[i].arrivals == l.arrivals {
-			legs[i].Join(l.End)
-			return legs
+func joinPartial(partials []partialWalk, l partialWalk) []partialWalk {
+	for i := range partials {
+		if partials[i].Node == l.Node && partials[i].arrivals == l.arrivals {
+			partials[i].Join(l.End)
+			return partials
 		}
 	}
-	return append(legs, l)
+	return append(partials, l)
 }
 
-// ahead says that nothing goes wrong in the next few stretches after an end.
-func (g *graph) ahead(end symbolic.End, stretches int) *smt.Term {
-	return g.travel(end, walk{arrivals: 1}, stretches+1, false).ok
+// faultFreeAhead says that nothing goes wrong in the next few segments after an end.
+func (g *graph) faultFreeAhead(end symbolic.End, segments int) *smt.Term {
+	return g.executeWalk(end, walk{arrivals: 1}, segments+1, false).ok
 }

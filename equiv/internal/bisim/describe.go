@@ -18,7 +18,7 @@ func (g *product) describe(at *pair) (texts []string) {
 	case g.exits():
 		return []string{"the same outcome"}
 	}
-	facts := at.facts(at.view(g.unknownStates(at.nodes)))
+	facts := at.facts(at.valuation(g.unknownStates(at.nodes)))
 	facts = slices.DeleteFunc(facts, func(f fact) bool { return f.term == g.True })
 	slices.SortStableFunc(facts, func(a, b fact) int { return a.rank - b.rank })
 	for i, f := range slices.Backward(facts) {
@@ -74,16 +74,15 @@ func (r *relation) equality(i, j int) string {
 	}
 }
 
-// equation is written for its last variable.
-func (r *relation) equation(coefficients []int64) string {
-	last := lastVariable(coefficients)
-	sign := max(-1, min(coefficients[last], 1))
-	var right string
-	for i, c := range slices.Backward(coefficients[:last]) {
-		right = plus(right, -sign*c, r.atoms[r.numeric[i]].operand(ir.OpAdd))
+// equation returns the text of f == 0, solved for its last variable.
+func (r *relation) equation(f form) string {
+	name := func(c coordinate) string { return r.atoms[r.numeric[c]].operand(ir.OpAdd) }
+	left, right := solved(f)
+	var sum string
+	for _, term := range slices.Backward(right.Terms) {
+		sum = plus(sum, term.Coef, name(term.Atom))
 	}
-	left := plus("", sign*coefficients[last], r.atoms[r.numeric[last]].operand(ir.OpAdd))
-	return left + " == " + plus(right, -sign*coefficients[len(r.numeric)], "")
+	return plus("", left.Coef, name(left.Atom)) + " == " + plus(sum, right.Const, "")
 }
 
 // plus appends a multiple of name to a sum; without a name, a constant.

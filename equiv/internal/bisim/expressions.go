@@ -8,7 +8,7 @@ import (
 )
 
 // expression returns the atom for e, or -1 if the cut point lacks one of its variables or has too many atoms.
-func (l *lexicographer) expression(e *ir.Expr) int {
+func (l *collector) expression(e *ir.Expr) int {
 	const mostAtoms = 150
 	lacks := effects.AnyRead(ir.Stmt{Src: e}, func(part *ir.Expr) bool { return part.Op == ir.OpVar && !l.available(part.Var) })
 	if lacks {
@@ -20,7 +20,8 @@ func (l *lexicographer) expression(e *ir.Expr) int {
 	}
 	a := &atom{name: name, expr: e, faults: !effects.Safe(e), simple: e.Op == ir.OpConst, plain: e.Op == ir.OpConst}
 	if !isLinear(e) {
-		a.class, a.numeric = classOf(e.Type), isNumeric(e.Type) && !a.faults && e.Op >= ir.OpMul && e.Op != ir.OpDiv
+		a.class = classOf(e.Type)
+		a.numeric = isNumeric(e.Type) && !a.faults && (e.Op == ir.OpMul || e.Op == ir.OpRem || e.Op.IsBuiltin())
 	}
 	return l.add(a)
 }
@@ -28,12 +29,15 @@ func (l *lexicographer) expression(e *ir.Expr) int {
 // isLinear reports whether linear equations can say all that there is to say about being equal to e.
 func isLinear(e *ir.Expr) bool {
 	return !e.Any(func(part *ir.Expr) bool {
-		simple := part.Op == ir.OpVar || part.Op == ir.OpConst || part.Op == ir.OpNeg
-		return part.Type.Kind != ir.Int || !simple && (part.Op < ir.OpAdd || part.Op > ir.OpMul || isProduct(part))
+		switch part.Op {
+		case ir.OpVar, ir.OpConst, ir.OpNeg, ir.OpAdd, ir.OpSub, ir.OpMul:
+			return part.Type.Kind != ir.Int || isProduct(part)
+		}
+		return true
 	})
 }
 
-func (l *lexicographer) expressions() {
+func (l *collector) expressions() {
 	nodes := l.graphs[l.side].nodes
 	for _, a := range slices.Clone(l.atoms) {
 		if a.expr != nil && a.expr.Op == ir.OpVar && isNumeric(a.expr.Type) {
@@ -65,7 +69,7 @@ func (l *lexicographer) expressions() {
 	}
 }
 
-func (l *lexicographer) guard(e *ir.Expr) {
+func (l *collector) guard(e *ir.Expr) {
 	if l.vocabulary >= conditional && e.Type == ir.BoolType && effects.Safe(e) {
 		if at := l.expression(e); at >= 0 && !slices.Contains(l.guards, at) {
 			l.guards = append(l.guards, at)
@@ -73,20 +77,21 @@ func (l *lexicographer) guard(e *ir.Expr) {
 	}
 }
 
-func (l *lexicographer) comparison(e *ir.Expr) {
+func (l *collector) comparison(e *ir.Expr) {
 	if e.Op.IsComparison() && isNumeric(e.Args[0].Type) {
 		l.compare(e.Args[0], e.Args[1])
 	}
 }
 
 // compare adds bounds on x - y, on both sides. A y of nil is zero.
-func (l *lexicographer) compare(x, y *ir.Expr) {
+func (l *collector) compare(x, y *ir.Expr) {
 	if !effects.Safe(x) || !effects.Safe(y) {
 		return
 	}
 	i, j := l.expression(x), -1
 	if y != nil {
-		if j = l.expression(y); y.Op == ir.OpMin || y.Op == ir.OpMax {
+		j = l.expression(y)
+		if y.Op == ir.OpMin || y.Op == ir.OpMax {
 			l.compare(x, y.Args[0])
 			l.compare(x, y.Args[1])
 		}
@@ -97,7 +102,7 @@ func (l *lexicographer) compare(x, y *ir.Expr) {
 }
 
 // initial adds what is worth knowing of a variable that starts as first and then moves in steps.
-func (l *lexicographer) initial(v *ir.Var, first *ir.Expr) {
+func (l *collector) initial(v *ir.Var, first *ir.Expr) {
 	l.compare(v.Ref, first)
 	step := l.graphs[l.side].stepOf(v)
 	if step == 0 || !effects.Safe(first) {
@@ -144,7 +149,8 @@ func addend(e *ir.Expr) (*ir.Expr, int64) {
 // offset returns e + n, as a person would write it.
 func offset(e *ir.Expr, n int64) *ir.Expr {
 	e, own := addend(e)
-	switch n += own; {
+	n += own
+	switch {
 	case n > 0:
 		return ir.Binary(ir.OpAdd, e, constant(e.Type, n))
 	case n < 0:
@@ -168,7 +174,7 @@ func (g *graph) stepOf(v *ir.Var) int64 {
 	return g.steps[v]
 }
 
-func (l *lexicographer) products() {
+func (l *collector) products() {
 	const mostVariables = 5
 	var vars []*ir.Expr
 	for _, a := range l.atoms {

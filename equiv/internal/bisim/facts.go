@@ -20,7 +20,7 @@ const (
 	rankGuarded
 )
 
-func (r *relation) formula(v view) *smt.Term {
+func (r *relation) formula(v valuation) *smt.Term {
 	var all []*smt.Term
 	for _, f := range r.facts(v) {
 		all = append(all, f.term)
@@ -28,7 +28,7 @@ func (r *relation) formula(v view) *smt.Term {
 	return r.terms.And(all...)
 }
 
-func (r *relation) facts(v view) (facts []fact) {
+func (r *relation) facts(v valuation) (facts []fact) {
 	if !r.reached() {
 		return []fact{{r.terms.False, func() string { return "false" }, rankVariables}}
 	}
@@ -56,7 +56,7 @@ func (r *relation) facts(v view) (facts []fact) {
 	return facts
 }
 
-func (k *knowledge) facts(r *relation, v view) (facts []fact) {
+func (k *guardedFacts) facts(r *relation, v valuation) (facts []fact) {
 	t := r.terms
 	for i, leader := range k.leader {
 		if leader != i {
@@ -70,13 +70,13 @@ func (k *knowledge) facts(r *relation, v view) (facts []fact) {
 			facts = append(facts, fact{t.Eq(v.values[i], v.values[leader]), func() string { return r.equality(leader, i) }, rank})
 		}
 	}
-	for _, e := range k.hull {
-		if coefficients := e.small(); coefficients != nil && !k.repeats(r, coefficients) {
-			sum := t.Int(coefficients[len(r.numeric)])
-			for i, at := range r.numeric {
-				sum = t.Add(sum, t.Mul(t.Int(coefficients[i]), v.values[at]))
+	for _, f := range k.hull.forms() {
+		if !k.repeats(r, f) {
+			sum := t.Int(f.Const)
+			for _, term := range f.Terms {
+				sum = t.Add(sum, t.Mul(t.Int(term.Coef), v.values[r.numeric[term.Atom]]))
 			}
-			facts = append(facts, fact{t.Eq(sum, t.Int(0)), func() string { return r.equation(coefficients) }, rankEquation})
+			facts = append(facts, fact{t.Eq(sum, t.Int(0)), func() string { return r.equation(f) }, rankEquation})
 		}
 	}
 	valueOf := func(at int) *smt.Term {
@@ -85,7 +85,7 @@ func (k *knowledge) facts(r *relation, v view) (facts []fact) {
 		}
 		return v.values[at]
 	}
-	for i, l := range k.limits {
+	for i, l := range k.upperBounds {
 		if b := r.bounds[i]; !l.gone {
 			term := t.Le(valueOf(b[0]), t.Add(valueOf(b[1]), t.Int(l.most)))
 			facts = append(facts, fact{term, func() string { return r.inequality(b, l.most) }, rankBound})
@@ -100,10 +100,10 @@ func (k *knowledge) facts(r *relation, v view) (facts []fact) {
 }
 
 // repeats reports whether an equation only says that two atoms with one leader are equal.
-func (k *knowledge) repeats(r *relation, coefficients []int64) bool {
+func (k *guardedFacts) repeats(r *relation, f form) bool {
 	byLeader := map[int]int64{}
-	for i, at := range r.numeric {
-		byLeader[k.leader[at]] += coefficients[i]
+	for _, term := range f.Terms {
+		byLeader[k.leader[r.numeric[term.Atom]]] += term.Coef
 	}
 	for _, c := range byLeader {
 		if c != 0 {

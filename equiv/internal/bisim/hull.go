@@ -3,6 +3,8 @@ package bisim
 import (
 	"math/big"
 	"slices"
+
+	"transcheck/ir/linear"
 )
 
 // An equation says that the sum of its coefficients times the coordinates of a point is zero. The last
@@ -11,7 +13,8 @@ type equation []*big.Int
 
 // A hull is a basis of the linear equations that hold at all the points so far
 // (Karr, "Affine relationships among variables of a program", 1976). It is kept in reduced echelon form: each equation
-// has a last variable that no other has.
+// has a last variable that no other has. Elimination needs unbounded integers: until enough points are in, the
+// coefficients are determinants of them, and an equation dropped for overflow would be lost for good.
 type hull []equation
 
 // hullOf returns the hull of one point.
@@ -70,23 +73,39 @@ func (h hull) cancel(residue func(equation) *big.Int) hull {
 	return h
 }
 
-func lastVariable(coefficients []int64) int {
-	last := len(coefficients) - 2
-	for coefficients[last] == 0 {
-		last--
+// A coordinate is an index of a point, and so of relation.numeric.
+type coordinate int
+
+func (c coordinate) Equal(d coordinate) bool { return c == d }
+
+func (c coordinate) Rank() int { return int(c) }
+
+// A form is the left side of an equation. Its last term is the variable that the equation is solved for.
+type form = linear.Form[coordinate]
+
+// forms returns the equations, but for those with a coefficient so large that it is surely an accident of the samples.
+func (h hull) forms() (forms []form) {
+	const mostBits = 40
+	for _, e := range h {
+		if slices.ContainsFunc(e, func(c *big.Int) bool { return c.BitLen() > mostBits }) {
+			continue
+		}
+		f := form{Const: e[len(e)-1].Int64()}
+		for i, c := range e[:len(e)-1] {
+			if c.Sign() != 0 {
+				f.Terms = append(f.Terms, linear.Term[coordinate]{Coef: c.Int64(), Atom: coordinate(i)})
+			}
+		}
+		forms = append(forms, f)
 	}
-	return last
+	return forms
 }
 
-// small returns the coefficients of an equation, or nil if one is so large that it is surely an accident.
-func (e equation) small() []int64 {
-	const mostBits = 40
-	coefficients := make([]int64, len(e))
-	for i, c := range e {
-		if c.BitLen() > mostBits {
-			return nil
-		}
-		coefficients[i] = c.Int64()
+// solved returns the last term of f, with a positive coefficient, and what f == 0 makes it equal to.
+func solved(f form) (left linear.Term[coordinate], right form) {
+	last := len(f.Terms) - 1
+	if f.Terms[last].Coef < 0 {
+		f = f.Times(-1)
 	}
-	return coefficients
+	return f.Terms[last], f.Without(last).Times(-1)
 }

@@ -11,7 +11,7 @@ import (
 
 // This file is the proof. Take a run of the original that does not go wrong, and the new version's run on the same
 // input. They start at the pair of entries. Whenever they stand at a pair, in states that its relation allows, one of
-// its transitions applies, since those cover all the ways in which the next stretches can end. Its obligations show
+// its transitions applies, since those cover all the ways in which the next segments can end. Its obligations show
 // that both runs then come to another pair, that the new one does not go wrong on the way, that they have had the
 // same events, and that the relation there holds. If the original ends, the ranking shows that the new version cannot
 // move alone for ever, so they come to the pair of exits, where the outcomes are equal. If it does not end, it has
@@ -29,7 +29,7 @@ type transition struct {
 }
 
 func (t *transition) sameEvents() *smt.Term {
-	return t.after[old].Eq(t.after[old].Parts[smt.World], t.after[newer].Parts[smt.World])
+	return t.after[old].Eq(t.after[old].Parts[smt.Events], t.after[newer].Parts[smt.Events])
 }
 
 func (t *transition) safe() *smt.Term { return t.after[old].And(t.arrived, t.survived, t.sameEvents()) }
@@ -43,12 +43,13 @@ func (g *product) unknownStates(at [2]*ir.Node) (states [2]*smt.State) {
 			continue
 		}
 		state := g.blank(side)
-		state.Parts[smt.World] = start.Parts[smt.World] // any one unknown will do, for the two are equal
+		state.Parts[smt.Events] = start.Parts[smt.Events] // any one unknown will do, for the two are equal
 		if at[side] != f.Exit {
 			state.Parts[smt.Result] = g.Int(0)
 		}
 		for _, v := range f.Params {
-			if state.SetExtents(v, start.Extents(v)); g.fixed[side][v] {
+			state.SetExtents(v, start.Extents(v))
+			if g.fixed[side][v] {
 				state.Set(v, start.Get(v))
 			}
 		}
@@ -57,18 +58,18 @@ func (g *product) unknownStates(at [2]*ir.Node) (states [2]*smt.State) {
 	return states
 }
 
-// transitions returns one for each way in which the next stretches of both sides can end.
+// transitions returns one for each way in which the next segments of both sides can end.
 func (g *product) transitions(from *pair) (all []*transition) {
 	if from.nodes == g.exits() {
 		return nil
 	}
 	before := g.unknownStates(from.nodes)
 	from.unify(before)
-	related := g.And(g.assumed, from.formula(from.view(before)))
+	related := g.And(g.assumed, from.formula(from.valuation(before)))
 	var next [2]symbolic.Paths
 	for side, graph := range g.graphs {
 		graph.Unknowns = 0
-		next[side] = graph.stretch(from.nodes[side], before[side])
+		next[side] = graph.segment(from.nodes[side], before[side])
 	}
 	for _, a := range next[old].Ends {
 		for _, b := range next[newer].Ends {
@@ -87,18 +88,23 @@ func (g *product) transitions(from *pair) (all []*transition) {
 	return all
 }
 
-// complete takes both walks of a transition, whose first stretches have ended at first.
+// complete takes both walks of a transition, whose first segments have ended at first.
 func (g *product) complete(t *transition, next [2]symbolic.Paths, first [2]symbolic.End) {
-	t.after, t.arrived, t.survived = t.before, g.True, g.True
+	t.after = t.before
+	t.arrived = g.True
+	t.survived = g.True
 	t.reached, t.reads = first[old], next[old].Reads
 	if w := t.walks[old]; w.arrivals > 0 {
-		j := g.graphs[old].travel(first[old], w, t.most[old], false)
-		t.after[old], t.premise, t.arrived = j.state, g.And(t.premise, j.ok), j.arrived
+		j := g.graphs[old].executeWalk(first[old], w, t.most[old], false)
+		t.after[old], t.arrived = j.state, j.arrived
+		t.premise = g.And(t.premise, j.ok)
 		t.reached, t.reads = symbolic.End{Node: w.to, State: j.state}, slices.Concat(t.reads, j.reads)
 	}
 	if w := t.walks[newer]; w.arrivals > 0 {
-		j := g.graphs[newer].travel(first[newer], w, t.most[newer], true)
-		t.after[newer], t.arrived, t.survived = j.state, g.And(t.arrived, j.arrived), g.And(next[newer].OK, j.ok)
+		j := g.graphs[newer].executeWalk(first[newer], w, t.most[newer], true)
+		t.after[newer] = j.state
+		t.arrived = g.And(t.arrived, j.arrived)
+		t.survived = g.And(next[newer].OK, j.ok)
 	}
 }
 
@@ -115,7 +121,7 @@ func (g *product) check() *Failure {
 		for _, t := range g.transitions(from) {
 			failure := g.checkSafe(t)
 			if failure == nil && t.to.nodes != g.exits() {
-				failure = g.require(t, t.safe(), t.to.formula(t.to.view(t.after)), "the relation is kept")
+				failure = g.require(t, t.safe(), t.to.formula(t.to.valuation(t.after)), "the relation is kept")
 			}
 			if failure != nil {
 				return failure
@@ -152,7 +158,7 @@ func (g *product) checkSafe(t *transition) *Failure {
 		return failure
 	}
 	// The new version may do early what the original does later, and the original does not go wrong then either.
-	given := g.And(t.arrived, g.graphs[old].ahead(t.reached, lookAhead))
+	given := g.And(t.arrived, g.graphs[old].faultFreeAhead(t.reached, lookAhead))
 	return cmp.Or(
 		g.require(t, given, t.survived, "the new version does not fault"),
 		g.require(t, g.And(given, t.survived), t.sameEvents(), "the reads, writes and calls are the same"),

@@ -23,10 +23,10 @@ type product struct {
 type pair struct {
 	nodes [2]*ir.Node
 	*relation
-	moves map[[2]*ir.Node]*move // by where the next stretch of each side ends
+	moves map[[2]*ir.Node]*move // by where the next segment of each side ends
 }
 
-// A choice is what the two sides do from a pair, when their next stretches would end at first.
+// A choice is what the two sides do from a pair, when their next segments would end at first.
 type choice struct {
 	from, first [2]*ir.Node
 	walks       [2]walk
@@ -35,12 +35,12 @@ type choice struct {
 // A move is an edge of the product.
 type move struct {
 	choice
-	most    [2]int // stretches
+	most    [2]int // segments
 	to      *pair
 	sampled bool
 }
 
-// longestWalk is in stretches. It is enough for a loop unrolled sixteen times.
+// longestWalk is in segments. It is enough for a loop unrolled sixteen times.
 const longestWalk = 17
 
 func newProduct(p *Prover, plan plan, summaries []*symbolic.Summary) *product {
@@ -71,7 +71,8 @@ const (
 )
 
 func (g *product) reject(m *move) {
-	if g.rejected[m.choice]++; !m.sampled || m.most[old] == longestWalk || m.most[newer] == longestWalk {
+	g.rejected[m.choice]++
+	if !m.sampled || m.most[old] == longestWalk || m.most[newer] == longestWalk {
 		g.rejected[m.choice] = banned
 	}
 }
@@ -87,7 +88,7 @@ func (g *product) addMove(from *pair, c choice, most [2]int) *move {
 	return m
 }
 
-// step returns the walk of one stretch, or for a side at its exit the walk of none.
+// step returns the walk of one segment, or for a side at its exit the walk of none.
 func (g *product) step(side int, from *pair, first [2]*ir.Node) walk {
 	if from.nodes[side] == g.Funcs[side].Exit {
 		return walk{to: from.nodes[side]}
@@ -111,8 +112,8 @@ func (g *product) guessMove(from *pair, first [2]*ir.Node) *move {
 		}
 	}
 	for side := range first { // a side that only counts and tests does so alone, if the other has work to do
-		if other := 1 - side; !g.lockstep && g.graphs[side].idles(from.nodes[side], first[side]) &&
-			!g.graphs[other].idles(from.nodes[other], first[other]) {
+		if other := 1 - side; !g.lockstep && g.graphs[side].onlyCounts(from.nodes[side], first[side]) &&
+			!g.graphs[other].onlyCounts(from.nodes[other], first[other]) {
 			inStep.walks[other] = walk{to: from.nodes[other]}
 			break
 		}
@@ -120,8 +121,8 @@ func (g *product) guessMove(from *pair, first [2]*ir.Node) *move {
 	return g.addMove(from, inStep, [2]int{1, 1})
 }
 
-// idles reports whether the stretches between two cut points do nothing but test and set the counters of loops.
-func (g *graph) idles(from, to *ir.Node) bool {
+// onlyCounts reports whether the segments between two cut points do nothing but test and set the counters of loops.
+func (g *graph) onlyCounts(from, to *ir.Node) bool {
 	order, _ := g.Order(from, g.isCut)
 	leads := map[*ir.Node]bool{}
 	for _, n := range slices.Backward(order) {
@@ -155,8 +156,9 @@ func (g *product) allInStep() bool {
 	return true
 }
 
-// hopeless spares the solver if the samples already show a pair at which nothing relates the versions of an array.
-func (g *product) hopeless() *Failure {
+// refutedBySamples fails without asking the solver, if the samples show a pair at which nothing relates the two versions of
+// an array.
+func (g *product) refutedBySamples() *Failure {
 	for _, at := range g.list {
 		for i, a := range at.atoms {
 			if a.outcome && at.reached() && a.side == newer && at.cases[0].leader[i] == i && !g.mayCache(at, a) {
@@ -178,13 +180,14 @@ func (g *product) mayCache(at *pair, array *atom) bool {
 	})
 }
 
-// weaken makes the relations inductive: each counterexample to one is absorbed into it, like one more sample.
+// weaken makes the relations inductive: each counterexample to one is joined into it, like one more sample.
 func (g *product) weaken() *Failure {
 	mostPairs := 3*(len(g.graphs[old].cuts)+len(g.graphs[newer].cuts)) + 8
 	work := slices.DeleteFunc(slices.Clone(g.list), func(at *pair) bool { return !at.reached() })
 	for reached := map[*pair]bool{}; len(work) > 0; work = work[1:] {
 		from := work[0]
-		if reached[from] = true; len(reached) > mostPairs {
+		reached[from] = true
+		if len(reached) > mostPairs {
 			return &Failure{Nodes: from.nodes, What: "the two versions branch alike"}
 		}
 		for _, t := range g.transitions(from) {
@@ -203,18 +206,19 @@ func (g *product) weaken() *Failure {
 func (g *product) weakenAlong(t *transition) (changed bool, failure *Failure) {
 	if ends := t.to.nodes == g.exits(); ends || !t.sampled {
 		// Relations only get weaker, so an obligation that fails now would fail in the end.
-		if failure = g.checkSafe(t); failure != nil || ends {
+		failure = g.checkSafe(t)
+		if failure != nil || ends {
 			return false, failure
 		}
 	}
-	view := t.to.view(t.after)
+	valuation := t.to.valuation(t.after)
 	for {
-		broken := g.And(t.premise, t.safe(), g.Not(t.to.formula(view)))
-		answer := g.Refine(broken, g.precision, t.to.questions(view)...)
+		broken := g.And(t.premise, t.safe(), g.Not(t.to.formula(valuation)))
+		answer := g.Refine(broken, g.precision, t.to.questions(valuation)...)
 		if answer.Status == solver.Unsat {
 			return changed, nil
 		}
-		if answer.Status == solver.Unknown || !t.to.absorbModel(view, answer.Values) {
+		if answer.Status == solver.Unknown || !t.to.joinModel(valuation, answer.Values) {
 			return changed, g.undecided(t.from)
 		}
 		changed = true
@@ -222,5 +226,5 @@ func (g *product) weakenAlong(t *transition) (changed bool, failure *Failure) {
 }
 
 func (g *product) undecided(at [2]*ir.Node) *Failure {
-	return &Failure{Nodes: at, What: "some relation is kept, since " + cmp.Or(g.Trouble, "the solver gave no usable model")}
+	return &Failure{Nodes: at, What: "some relation is kept, since " + cmp.Or(g.WhyUnknown, "the solver gave no usable model")}
 }

@@ -19,15 +19,15 @@ func (p *Prover) Suspects(failures []*Failure) iter.Seq[*interp.Input] {
 		p.Allow(queries)
 		for _, failure := range failures {
 			if failure.formula != nil {
-				if in := p.witness(failure.formula, failure.reads); in != nil && !yield(in) {
+				if in := p.modelInput(failure.formula, failure.reads); in != nil && !yield(in) {
 					return
 				}
 			}
 		}
 		g := newProduct(p, plan{}, nil)
-		for stretches := 1; stretches <= 16 && !p.Spent(); stretches *= 2 {
-			formula, reads := g.partWithin(stretches)
-			if in := p.witness(formula, reads); in != nil && !yield(in) {
+		for segments := 1; segments <= 16 && !p.Spent(); segments *= 2 {
+			formula, reads := g.differWithin(segments)
+			if in := p.modelInput(formula, reads); in != nil && !yield(in) {
 				return
 			}
 			if len(g.graphs[old].cuts)+len(g.graphs[newer].cuts) == 4 { // there is no loop to unroll
@@ -37,12 +37,12 @@ func (p *Prover) Suspects(failures []*Failure) iter.Seq[*interp.Input] {
 	}
 }
 
-// partWithin says that the original ends within some stretches, and the new version faults or ends otherwise.
-func (g *product) partWithin(stretches int) (*smt.Term, []symbolic.Read) {
-	var runs [2]journey
+// differWithin says that the original ends within some segments, and the new version faults or ends otherwise.
+func (g *product) differWithin(segments int) (*smt.Term, []symbolic.Read) {
+	var runs [2]walkResult
 	for side, graph := range g.graphs {
 		start := symbolic.End{Node: graph.fn.Entry, State: g.start[side]}
-		runs[side] = graph.travel(start, walk{graph.fn.Exit, 1}, 1+stretches+side, true)
+		runs[side] = graph.executeWalk(start, walk{graph.fn.Exit, 1}, 1+segments+side, true)
 	}
 	a, b := runs[old], runs[newer]
 	differ := g.And(b.arrived, g.Not(g.sameOutcome([2]*smt.State{a.state, b.state})))
@@ -55,8 +55,8 @@ type probe struct {
 	use  func(bits uint64)
 }
 
-// witness returns the input of some model of a formula, with small arrays if it can.
-func (p *Prover) witness(formula *smt.Term, reads []symbolic.Read) *interp.Input {
+// modelInput returns the input of some model of a formula, with small arrays if it can.
+func (p *Prover) modelInput(formula *smt.Term, reads []symbolic.Read) *interp.Input {
 	in := &interp.Input{Func: p.Funcs[old].Signature, Args: make([]interp.Arg, len(p.Funcs[old].Params))}
 	probes, small := p.probeArguments(in)
 	for _, read := range reads {
@@ -71,10 +71,10 @@ func (p *Prover) witness(formula *smt.Term, reads []symbolic.Read) *interp.Input
 	for _, each := range probes {
 		terms = append(terms, each.term)
 	}
-	for _, wish := range [...]*smt.Term{small, p.True} {
-		answer := p.Ask(p.And(formula, wish), smt.Abstract, terms...)
+	for _, restriction := range [...]*smt.Term{small, p.True} {
+		answer := p.Ask(p.And(formula, restriction), smt.Abstract, terms...)
 		if answer.Status == solver.Sat && answer.Rough { // if it cannot be refined, its integers may still lead the way
-			if exact := p.Ask(p.And(formula, wish), smt.Exact, terms...); exact.Status != solver.Unknown {
+			if exact := p.Ask(p.And(formula, restriction), smt.Exact, terms...); exact.Status != solver.Unknown {
 				answer = exact
 			}
 		}
@@ -107,7 +107,8 @@ func (p *Prover) probeArguments(in *interp.Input) (probes []probe, small *smt.Te
 		case ir.Pointer:
 			probes = append(probes, p.probePointer(in, arg, t.Elem, value, cells)...)
 		default:
-			if probes = append(probes, probe{value, func(bits uint64) { arg.Bits = bits }}); t.Kind == ir.Int {
+			probes = append(probes, probe{value, func(bits uint64) { arg.Bits = bits }})
+			if t.Kind == ir.Int {
 				small = p.And(small, p.Le(p.Int(-largestScalar), value), p.Le(value, p.Int(largestScalar)))
 			}
 		}
@@ -140,7 +141,8 @@ func (p *Prover) probePointer(
 	fresh := false
 	probes := []probe{{block, func(bits uint64) {
 		k, known := cells[bits]
-		if fresh = bits != 0 && (!known || !in.Cells[k].Type.Same(elem)); fresh {
+		fresh = bits != 0 && (!known || !in.Cells[k].Type.Same(elem))
+		if fresh {
 			k, cells[bits] = len(in.Cells), len(in.Cells)
 			in.Cells = append(in.Cells, interp.Cell{Type: elem, Heap: true})
 		}

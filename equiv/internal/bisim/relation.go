@@ -7,15 +7,15 @@ import (
 	"transcheck/ir"
 )
 
-// A relation is the strongest thing that its vocabulary can say of all the points that it has absorbed. Before the
-// first it is false.
+// A relation is an element of an abstract domain over the states of both versions: the strongest formula of its
+// vocabulary that holds at all the points that have been joined into it. Before the first it is false.
 type relation struct {
 	terms   *smt.Terms
 	atoms   []*atom // the old side's, then the new's
 	numeric []int   // the atoms that are the coordinates of hulls
 	bounds  [][2]int
 	claims  []claim
-	cases   []*knowledge // the first has no guard
+	cases   []*guardedFacts // the first has no guard
 }
 
 // A point is the values of the atoms in one pair of states.
@@ -27,43 +27,43 @@ type point struct {
 // A claim is a fact that is either kept whole or dropped.
 type claim struct {
 	text  string
-	term  func(view) *smt.Term
+	term  func(valuation) *smt.Term
 	holds func(point) bool // nil if runs cannot tell
 }
 
-// A view is the atoms in one pair of unknown states.
-type view struct {
+// A valuation is the atoms in one pair of unknown states.
+type valuation struct {
 	states  [2]*smt.State
 	values  []*smt.Term
 	defined []*smt.Term
 }
 
-// Knowledge is what holds at the points where a guard has some value.
-type knowledge struct {
-	guard   int // an atom, or -1
-	want    uint64
-	reached bool
-	leader  []int // by atom, the first that has always been equal to it
-	hull    hull
-	limits  []limit // by bound
-	dropped []bool  // by claim
+// A guardedFacts is what holds at the points where a guard has some value.
+type guardedFacts struct {
+	guard       int // an atom, or -1
+	want        uint64
+	reached     bool
+	leader      []int // by atom, the first that has always been equal to it
+	hull        hull
+	upperBounds []upperBound // by bound
+	dropped     []bool       // by claim
 }
 
-// A limit is the most that a difference has been.
-type limit struct {
+// An upperBound is the largest value that the difference of two atoms has had.
+type upperBound struct {
 	most   int64
-	raised int // by the solver, which could go on raising it one at a time
+	raised int // how often by the solver, which could go on raising it by one for ever
 	gone   bool
 }
 
 func (g *product) newRelation(nodes [2]*ir.Node) *relation {
 	const mostNumeric, mostGuards = 48, 2
-	r := &relation{terms: g.Terms, cases: []*knowledge{{guard: -1}}}
+	r := &relation{terms: g.Terms, cases: []*guardedFacts{{guard: -1}}}
 	if nodes == g.entries() || nodes == g.exits() {
 		return r
 	}
 	for side, n := range nodes {
-		w, offset := g.wordsAt(side, n), len(r.atoms)
+		w, offset := g.candidatesAt(side, n), len(r.atoms)
 		r.atoms = append(r.atoms, w.atoms...)
 		for _, b := range w.bounds {
 			for k, at := range b {
@@ -75,14 +75,14 @@ func (g *product) newRelation(nodes [2]*ir.Node) *relation {
 		}
 		for _, at := range w.guards[:min(len(w.guards), mostGuards)] {
 			if side == old || len(r.cases) == 1 {
-				r.cases = append(r.cases, &knowledge{guard: at + offset}, &knowledge{guard: at + offset, want: 1})
+				r.cases = append(r.cases, &guardedFacts{guard: at + offset}, &guardedFacts{guard: at + offset, want: 1})
 			}
 		}
 	}
 	// An equation is solved for its last coordinate, so what never changes comes first and expressions come early.
 	for _, changes := range [...]bool{false, true} {
 		for i, a := range r.atoms {
-			if a.numeric && (a.weight > 0) == changes && g.vocabulary >= linear && len(r.numeric) < mostNumeric {
+			if a.numeric && (a.weight > 0) == changes && g.vocabulary >= affine && len(r.numeric) < mostNumeric {
 				r.numeric = append(r.numeric, i)
 			}
 		}
@@ -93,8 +93,8 @@ func (g *product) newRelation(nodes [2]*ir.Node) *relation {
 
 func (r *relation) reached() bool { return r.cases[0].reached }
 
-func (r *relation) view(states [2]*smt.State) view {
-	v := view{states, make([]*smt.Term, len(r.atoms)), make([]*smt.Term, len(r.atoms))}
+func (r *relation) valuation(states [2]*smt.State) valuation {
+	v := valuation{states, make([]*smt.Term, len(r.atoms)), make([]*smt.Term, len(r.atoms))}
 	for i, a := range r.atoms {
 		v.values[i], v.defined[i] = a.in(states)
 	}
@@ -103,8 +103,8 @@ func (r *relation) view(states [2]*smt.State) view {
 
 // unify gives variables that the relation makes equal one term, so that equal computations need no solver.
 func (r *relation) unify(states [2]*smt.State) {
-	for _, e := range r.cases[0].hull {
-		r.solveFor(e.small(), states)
+	for _, f := range r.cases[0].hull.forms() {
+		r.solveFor(f, states)
 	}
 	source := map[int]*smt.Term{} // by leader
 	for _, settable := range [...]bool{false, true} {
@@ -137,44 +137,41 @@ func (r *relation) define(states [2]*smt.State) {
 }
 
 // solveFor puts into the last variable of an equation what the others make it, if that needs no division.
-func (r *relation) solveFor(coefficients []int64, states [2]*smt.State) {
-	if coefficients == nil {
+func (r *relation) solveFor(f form, states [2]*smt.State) {
+	left, right := solved(f)
+	t, target := r.terms, r.atoms[r.numeric[left.Atom]]
+	if target.set == nil || target.class != "int" || left.Coef != 1 {
 		return
 	}
-	t, last := r.terms, lastVariable(coefficients)
-	sign, target := coefficients[last], r.atoms[r.numeric[last]]
-	if target.set == nil || target.class != "int" || sign*sign != 1 {
-		return
-	}
-	value := t.Int(-sign * coefficients[len(r.numeric)])
-	for i, c := range coefficients[:last] {
-		if a := r.atoms[r.numeric[i]]; c != 0 {
-			if !a.plain {
-				return
-			}
-			x, _ := a.in(states)
-			value = t.Add(value, t.Mul(t.Int(-sign*c), x))
+	value := t.Int(right.Const)
+	for _, term := range right.Terms {
+		a := r.atoms[r.numeric[term.Atom]]
+		if !a.plain {
+			return
 		}
+		x, _ := a.in(states)
+		value = t.Add(value, t.Mul(t.Int(term.Coef), x))
 	}
 	target.set(states[target.side], value)
 }
 
-// absorb weakens the relation until it holds at a point. broken, if not nil, says which claims do not.
-func (r *relation) absorb(p point, broken []bool) (changed bool) {
+// join weakens the relation until it holds at a point. broken, if not nil, says which claims do not.
+func (r *relation) join(p point, broken []bool) (changed bool) {
 	for _, k := range r.cases {
 		if k.guard < 0 || !p.unknown[k.guard] && p.values[k.guard] == k.want {
-			changed = k.absorb(r, p, broken) || changed
+			changed = k.join(r, p, broken) || changed
 		}
 	}
 	return changed
 }
 
-func (k *knowledge) absorb(r *relation, p point, broken []bool) (changed bool) {
+func (k *guardedFacts) join(r *relation, p point, broken []bool) (changed bool) {
 	coordinates := make([]int64, len(r.numeric))
 	for i, at := range r.numeric {
 		coordinates[i] = int64(p.values[at])
 	}
-	if changed = !k.reached; changed {
+	changed = !k.reached
+	if changed {
 		k.begin(r, coordinates)
 	}
 	equations := len(k.hull)
@@ -186,7 +183,7 @@ func (k *knowledge) absorb(r *relation, p point, broken []bool) (changed bool) {
 	k.hull = k.hull.join(coordinates)
 	changed = k.split(p) || changed || len(k.hull) < equations
 	for i, b := range r.bounds {
-		changed = k.limits[i].absorb(p, b, broken != nil) || changed
+		changed = k.upperBounds[i].join(p, b, broken != nil) || changed
 	}
 	for i, c := range r.claims {
 		if !k.dropped[i] && (broken != nil && broken[i] || broken == nil && c.holds != nil && !c.holds(p)) {
@@ -196,9 +193,11 @@ func (k *knowledge) absorb(r *relation, p point, broken []bool) (changed bool) {
 	return changed
 }
 
-func (k *knowledge) begin(r *relation, coordinates []int64) {
-	k.reached, k.hull, k.dropped = true, hullOf(coordinates), make([]bool, len(r.claims))
-	k.limits = slices.Repeat([]limit{{most: -largestLimit}}, len(r.bounds))
+func (k *guardedFacts) begin(r *relation, coordinates []int64) {
+	k.reached = true
+	k.hull = hullOf(coordinates)
+	k.dropped = make([]bool, len(r.claims))
+	k.upperBounds = slices.Repeat([]upperBound{{most: -largestBound}}, len(r.bounds))
 	first := map[string]int{}
 	for i, a := range r.atoms {
 		leader, known := first[a.class]
@@ -211,37 +210,41 @@ func (k *knowledge) begin(r *relation, coordinates []int64) {
 	}
 }
 
-// split parts the atoms that differ at a point.
-func (k *knowledge) split(p point) (changed bool) {
-	type group struct {
+// split moves each atom that differs from its leader at a point into another class of equal atoms.
+func (k *guardedFacts) split(p point) (changed bool) {
+	type class struct {
 		leader int
 		value  uint64
 	}
-	var leaders map[group]int
+	var leaders map[class]int
 	for i, leader := range k.leader {
 		if leader == i || p.values[i] == p.values[leader] && !p.unknown[i] && !p.unknown[leader] {
 			continue
 		}
-		if changed, k.leader[i] = true, i; p.unknown[i] {
+		changed = true
+		k.leader[i] = i
+		if p.unknown[i] {
 			continue
 		}
 		if leaders == nil {
-			leaders = map[group]int{}
+			leaders = map[class]int{}
 		}
-		if first, known := leaders[group{leader, p.values[i]}]; known {
+		if first, known := leaders[class{leader, p.values[i]}]; known {
 			k.leader[i] = first
 		} else {
-			leaders[group{leader, p.values[i]}] = i
+			leaders[class{leader, p.values[i]}] = i
 		}
 	}
 	return changed
 }
 
 // A bound far from zero is an accident of the samples, unless the program's own constants are in the difference.
-const largestLimit = 1
+const largestBound = 1
 
-func (l *limit) absorb(p point, b [2]int, bySolver bool) (changed bool) {
-	const mostRaised, farthest, safeRange = 2, 3, 1 << 61
+func (l *upperBound) join(p point, b [2]int, bySolver bool) (changed bool) {
+	const mostRaised = 2
+	const farthest = 3
+	const safeRange = 1 << 61
 	if l.gone {
 		return false
 	}
@@ -249,14 +252,15 @@ func (l *limit) absorb(p point, b [2]int, bySolver bool) (changed bool) {
 	for k, at := range b {
 		if at >= 0 {
 			x := int64(p.values[at])
-			difference += x * int64(1-2*k)
+			difference += x * [...]int64{1, -1}[k]
 			l.gone = l.gone || p.unknown[at] || x > safeRange || x < -safeRange
 		}
 	}
 	if !l.gone && difference <= l.most {
 		return false
 	}
-	if l.most = difference; bySolver {
+	l.most = difference
+	if bySolver {
 		l.raised++
 	}
 	l.gone = l.gone || l.raised > mostRaised || difference > farthest
@@ -265,7 +269,7 @@ func (l *limit) absorb(p point, b [2]int, bySolver bool) (changed bool) {
 
 // questions returns what to ask of a model: the claims, and for each atom its value if that can be read, or else
 // whether it equals its leader in each case.
-func (r *relation) questions(v view) (asked []*smt.Term) {
+func (r *relation) questions(v valuation) (asked []*smt.Term) {
 	for _, c := range r.claims {
 		asked = append(asked, c.term(v))
 	}
@@ -285,8 +289,8 @@ func (r *relation) questions(v view) (asked []*smt.Term) {
 	return asked
 }
 
-// absorbModel takes the answers to questions, and reports whether the relation is now weaker.
-func (r *relation) absorbModel(v view, answers []smt.Value) (changed bool) {
+// joinModel takes the answers to questions, and reports whether the relation is now weaker.
+func (r *relation) joinModel(v valuation, answers []smt.Value) (changed bool) {
 	broken := make([]bool, len(r.claims))
 	for i := range broken {
 		broken[i] = answers[i].Bits == 0
@@ -295,13 +299,15 @@ func (r *relation) absorbModel(v view, answers []smt.Value) (changed bool) {
 		p, rest := point{make([]uint64, len(r.atoms)), make([]bool, len(r.atoms))}, answers[len(broken):]
 		for i, x := range v.values {
 			if x.Sort == smt.Int || x.Sort == smt.Bool {
-				p.values[i], p.unknown[i], rest = rest[0].Bits, !rest[0].Known, rest[1:]
+				p.values[i] = rest[0].Bits
+				p.unknown[i] = !rest[0].Known
+				rest = rest[1:]
 			} else {
 				p.values[i], rest = rest[c].Bits, rest[len(r.cases):]
 			}
 		}
 		if k.guard < 0 || p.values[k.guard] == k.want {
-			changed = k.absorb(r, p, broken) || changed
+			changed = k.join(r, p, broken) || changed
 		}
 	}
 	return changed

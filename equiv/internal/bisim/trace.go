@@ -38,12 +38,15 @@ func (g *product) record() (traces []trace) {
 // visits returns nil if the run does not end within its share of the work.
 func (g *product) visits(side int, in *interp.Input, work *int, share int) (visits []visit) {
 	const cellsPerUnit = 16
-	graph, events, cells, end := g.graphs[side], 0, 0, *work-share
+	graph := g.graphs[side]
+	events := 0
+	cells := 0
+	end := *work - share
 	for _, arg := range in.Args {
 		cells += len(arg.Elements)
 	}
 	note := func(n *ir.Node, s *interp.State) {
-		atoms := g.wordsAt(side, n).atoms
+		atoms := g.candidatesAt(side, n).atoms
 		visits = append(visits, visit{n, events, pointOf(atoms, s)})
 		*work -= len(atoms) + cells/cellsPerUnit
 	}
@@ -87,7 +90,7 @@ type position struct {
 
 func (p position) visit(side int) *visit { return &p.trace[side][p.at[side]] }
 
-// first returns where the next stretch of each side ends.
+// first returns where the next segment of each side ends.
 func (p position) first() (nodes [2]*ir.Node) {
 	for side, visits := range p.trace {
 		nodes[side] = visits[min(p.at[side]+1, len(visits)-1)].node

@@ -5,6 +5,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/ir/linear"
 )
 
 // This file guesses the bijection. Nothing in it needs to be right for a proof to be.
@@ -61,17 +62,21 @@ func (p *proof) shapeOf(s *statement, loose bool) *shape {
 	}
 	each([]*item{s.item}, func(it *item) {
 		stmt := it.node.Stmt
-		if stmt.Dst = blank(stmt.Dst); !loose {
+		stmt.Dst = blank(stmt.Dst)
+		switch {
+		case !loose:
 			stmt.Src = blank(stmt.Src)
-		} else if stmt.Src = hole; stmt.Kind == ir.Cond {
+		case stmt.Kind == ir.Cond:
 			return
+		default:
+			stmt.Src = hole
 		}
 		sh.text += stmt.String() + ";"
 	})
 	return sh
 }
 
-// links returns nil if some statement has no like on the other side.
+// links returns nil if some statement has no counterpart on the other side.
 func (p *proof) links(how strategy) (links []*link) {
 	shapes, alike := map[*statement]*shape{}, [2]map[string][]*statement{{}, {}}
 	for side, n := range p.nests {
@@ -110,7 +115,8 @@ func (p *proof) solve(l *link, links []*link, shapes map[*statement]*shape, how 
 	}
 	for i, a := range shapes[s].keys {
 		b := shapes[t].keys[i]
-		if e.add(a, b, false); how.allPairs {
+		e.add(a, b, false)
+		if how.allPairs {
 			l.only = p.And(l.only, p.Eq(a.value, b.value))
 		}
 	}
@@ -205,18 +211,13 @@ type system struct {
 // reduce returns the counter whose row an equation would be, or -1 if it adds nothing that can be used.
 func (s system) reduce(row smt.Sum) (int, smt.Sum) {
 	for k, counter := range slices.Backward(s.counters) {
-		factor := row.Factor(counter)
-		tangled := func(m smt.Multiple) bool { return m.Term != counter && mentions(m.Term, s.counters[k:]...) }
+		factor := row.Coef(counter)
+		nonlinear := func(m linear.Term[*smt.Term]) bool { return m.Atom != counter && mentions(m.Atom, s.counters[k:]...) }
 		switch pivot := s.rows[k]; {
 		case factor == 0:
 		case pivot != nil:
-			scaled, ok := smt.Sum{}.Plus(pivot.Factor(counter), row)
-			if reduced, fits := scaled.Plus(-factor, *pivot); ok && fits {
-				row = reduced
-				continue
-			}
-			return -1, row
-		case slices.ContainsFunc(row.Parts, tangled):
+			row = row.Times(pivot.Coef(counter)).Plus(-factor, *pivot) // after an overflow it has no terms
+		case slices.ContainsFunc(row.Terms, nonlinear):
 			return -1, row
 		default:
 			return k, row
@@ -231,7 +232,7 @@ func (s system) numerator(k int, values []*smt.Term) (*smt.Term, int64) {
 	for i, value := range values[:k] {
 		with[s.counters[i]] = value
 	}
-	factor := s.rows[k].Factor(s.counters[k])
+	factor := s.rows[k].Coef(s.counters[k])
 	sign := max(-1, min(factor, 1))
 	return s.Total(s.Mul(s.Int(-sign), s.Substitute(s.Total(*s.rows[k]), with)).Sum()), sign * factor
 }
@@ -248,32 +249,33 @@ func (s system) solve() []*smt.Term {
 	return values
 }
 
-// tile is for a counter without a row. If it counts tiles, it is the one that only just leaves some counter inside
-// it at least zero.
+// tile guesses the value of a counter that no equation fixes, supposing that it counts tiles. It is then the largest
+// value that keeps the counter of an inner loop from being negative.
 func (s system) tile(k int, values []*smt.Term) *smt.Term {
 	counter, trial := s.counters[k], slices.Clone(values)
 	trial[k] = counter
 	for inner := k + 1; inner < len(s.rows); inner++ {
-		if trial[inner] = s.Int(0); s.rows[inner] == nil {
+		trial[inner] = s.Int(0)
+		if s.rows[inner] == nil {
 			continue
 		}
 		numerator, divisor := s.numerator(inner, trial)
 		trial[inner] = s.FloorDiv(numerator, divisor)
-		sum := s.towards(numerator, counter).Sum()
-		size := -sum.Factor(counter)
-		if rest, ok := sum.Plus(size, counter.Sum()); ok && size != 0 && !mentions(s.Total(rest), counter) {
-			return s.Mul(s.Int(max(-1, min(size, 1))), s.FloorDiv(s.Total(rest), max(size, -size)))
+		sum := s.resolveChoices(numerator, counter).Sum()
+		size := -sum.Coef(counter)
+		if rest := s.Total(without(sum, counter)); size != 0 && !mentions(rest, counter) {
+			return s.Mul(s.Int(max(-1, min(size, 1))), s.FloorDiv(rest, max(size, -size)))
 		}
 	}
 	return s.Int(0)
 }
 
-// towards replaces each choice, such as the max that clips a tile, by its branch that has the counter.
-func (s system) towards(x, counter *smt.Term) *smt.Term {
-	for _, part := range x.Sum().Parts {
-		for _, choice := range part.Term.Choices() {
+// resolveChoices replaces each choice, such as the max that clips a tile, by its branch that has the counter.
+func (s system) resolveChoices(x, counter *smt.Term) *smt.Term {
+	for _, part := range x.Sum().Terms {
+		for _, choice := range part.Atom.Choices() {
 			if mentions(choice, counter) {
-				return s.towards(s.Substitute(x, map[*smt.Term]*smt.Term{part.Term: choice}), counter)
+				return s.resolveChoices(s.Substitute(x, map[*smt.Term]*smt.Term{part.Atom: choice}), counter)
 			}
 		}
 	}

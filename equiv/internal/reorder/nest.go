@@ -69,8 +69,8 @@ func (p *proof) newNest(side int) (*nest, error) {
 	return n, nil
 }
 
-// known demotes a variable whose value the terms need, if it depends on the iterations before in a way that is
-// not understood.
+// known returns a demotion if the terms need a variable that is carried from earlier iterations, and has no closed
+// form.
 func (p *proof) known(terms ...*smt.Term) (err error) {
 	for _, x := range terms {
 		x.Any(func(part *smt.Term) bool {
@@ -101,7 +101,8 @@ func (n *nest) walk(items []*item, state *smt.State, guard *smt.Term, loops []*l
 			err = n.loop(it, state, guard, loops)
 		case node.Kind == ir.Cond && n.controls(node.Src):
 			taken, other := state.Exec(node.Stmt).Value, state.Clone()
-			if err = n.walk(it.arms[0], state, n.And(guard, taken), loops); err == nil {
+			err = n.walk(it.arms[0], state, n.And(guard, taken), loops)
+			if err == nil {
 				err = n.walk(it.arms[1], other, n.And(guard, n.Not(taken)), loops)
 			}
 			state.Merge(n.Not(taken), other)
@@ -155,30 +156,33 @@ func (n *nest) loop(it *item, state *smt.State, guard *smt.Term, outer []*loop) 
 	}
 	name := fmt.Sprint(n.side, ".", it.node.ID)
 	l, body := &loop{head: it.node, counter: n.Fun("counter "+name, smt.Int)}, state.Clone()
-	vars, firstStatement, firstLoop := n.controlChanged(it.arms[it.stay]), len(n.statements), len(n.loops)
+	vars := n.controlChanged(it.arms[it.bodySlot])
+	firstStatement := len(n.statements)
+	firstLoop := len(n.loops)
 	for _, v := range vars {
 		body.Set(v, n.Fun("carried "+name+" "+v.Name, smt.SortOf(v.Type)))
 	}
 	top := body.Clone()
 	stays := body.Exec(it.node.Stmt).Value
-	if it.stay == 1 {
+	if it.bodySlot == 1 {
 		stays = n.Not(stays)
 	}
 	n.loops = append(n.loops, l)
 	inside := n.And(guard, n.Le(n.Int(0), l.counter), stays)
-	if err := n.walk(it.arms[it.stay], body, inside, append(slices.Clip(outer), l)); err != nil {
+	if err := n.walk(it.arms[it.bodySlot], body, inside, append(slices.Clip(outer), l)); err != nil {
 		return err
 	}
 	closed, steps := map[*smt.Term]*smt.Term{}, map[*ir.Var]int64{}
 	for _, v := range vars {
-		step, constant := n.moved(top.Get(v), body.Get(v))
+		step, constant := n.constantStep(top.Get(v), body.Get(v))
 		if !constant {
 			n.carried[top.Get(v)] = v
 			continue
 		}
 		steps[v], closed[top.Get(v)] = step, n.Add(state.Get(v), n.Mul(n.Int(step), l.counter))
 		if l.index == nil && step != 0 && it.node.Src.Mentions(v) {
-			l.index, l.step, l.value = v, step, closed[top.Get(v)]
+			l.index, l.step = v, step
+			l.value = closed[top.Get(v)]
 		}
 	}
 	n.close(closed, firstStatement, firstLoop+1)
@@ -198,12 +202,12 @@ func (n *nest) loop(it *item, state *smt.State, guard *smt.Term, outer []*loop) 
 	return nil
 }
 
-func (n *nest) moved(before, after *smt.Term) (step int64, constant bool) {
+func (n *nest) constantStep(before, after *smt.Term) (step int64, constant bool) {
 	if before.Sort != smt.Int {
 		return 0, false
 	}
 	difference := n.Sub(after, before).Sum()
-	return difference.Constant, len(difference.Parts) == 0
+	return difference.Const, difference.IsConst()
 }
 
 // close puts the closed forms of a loop's variables into the statements and loops inside it.
@@ -225,13 +229,13 @@ func (n *nest) trips(stays, counter *smt.Term) (trips *smt.Term) {
 	zero, runs := n.Int(0), n.True
 	for _, slack := range n.Slacks(stays) {
 		sum := slack.Sum()
-		rate := -sum.Factor(counter)
-		rest, ok := sum.Plus(rate, counter.Sum())
-		first := n.Total(rest)
-		if !ok || rate < 0 || mentions(first, counter) {
+		rate := -sum.Coef(counter)
+		first := n.Total(without(sum, counter))
+		if rate < 0 || mentions(first, counter) {
 			return nil
 		}
-		if runs = n.And(runs, n.Le(zero, first)); rate > 0 {
+		runs = n.And(runs, n.Le(zero, first))
+		if rate > 0 {
 			count := n.Add(n.FloorDiv(first, rate), n.Int(1))
 			if trips != nil {
 				count = n.Ite(n.Le(count, trips), count, trips)
@@ -243,6 +247,14 @@ func (n *nest) trips(stays, counter *smt.Term) (trips *smt.Term) {
 		return nil
 	}
 	return n.Ite(runs, trips, zero)
+}
+
+// without returns a sum less its multiple of x.
+func without(sum smt.Sum, x *smt.Term) smt.Sum {
+	if at := sum.Index(x); at >= 0 {
+		return sum.Without(at)
+	}
+	return sum
 }
 
 func mentions(x *smt.Term, symbols ...*smt.Term) bool {

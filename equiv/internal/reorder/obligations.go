@@ -94,7 +94,7 @@ func (p *proof) noteChange(v *ir.Var) {
 	if !p.changes[id] {
 		p.changes[id], p.vars = true, append(p.vars, v)
 	}
-	p.data[id] = p.data[id] || v.Type.Kind > ir.Int || p.InMemory(v) || len(v.Overlaps) > 0
+	p.data[id] = p.data[id] || v.Type.Kind != ir.Int && v.Type.Kind != ir.Bool || p.InMemory(v) || len(v.Overlaps) > 0
 }
 
 func (p *proof) next(side int) *ir.Node { return p.items[side][len(p.items[side])-1].next }
@@ -118,7 +118,7 @@ func (p *proof) extractOnce() (err error) {
 	return nil
 }
 
-func (s *statement) touches(v *ir.Var) bool {
+func (s *statement) mentions(v *ir.Var) bool {
 	return slices.ContainsFunc(flatten([]*item{s.item}), func(it *item) bool {
 		return it.node.Any(func(e *ir.Expr) bool { return e.Var == v })
 	})
@@ -140,18 +140,18 @@ func (p *proof) findPrivate() {
 		if p.nests[old] == nil || v == nil || !p.data[p.ID(v)] || v.Type.Kind == ir.Array || p.InMemory(v) || len(v.Overlaps) > 0 {
 			continue
 		}
-		unscoped := func(s *statement) bool { return s.touches(v) && p.scope(s, v) == nil }
+		unscoped := func(s *statement) bool { return s.mentions(v) && p.scope(s, v) == nil }
 		if !p.Live(old, v, p.next(old)) && !slices.ContainsFunc(p.nests[old].statements, unscoped) {
 			p.private = append(p.private, v)
 		}
 	}
 }
 
-// An instance is one of a link's, unknown but for that.
+// An instance is an arbitrary pair of statement instances that a link relates.
 type instance struct {
 	*link
 	counters [2][]*smt.Term
-	with     map[*smt.Term]*smt.Term // puts it for the counters of both statements
+	with     map[*smt.Term]*smt.Term // the substitution of those for the counters of both statements
 	exists   *smt.Term
 }
 
@@ -161,7 +161,9 @@ func (p *proof) instance(l *link, side int, name string) *instance {
 	other, there := 1-side, map[*smt.Term]*smt.Term{}
 	for k, counter := range l.statements[side].counters() {
 		value := p.Fun(fmt.Sprint(name, k), smt.Int)
-		in.counters[side], in.with[counter], there[counter] = append(in.counters[side], value), value, value
+		in.counters[side] = append(in.counters[side], value)
+		in.with[counter] = value
+		there[counter] = value
 	}
 	for k, counter := range l.statements[other].counters() {
 		value := p.Substitute(l.maps[other][k], there)
@@ -253,7 +255,7 @@ func (p *proof) check(links []*link) error {
 		}
 	}
 	for _, v := range p.private {
-		if !p.keptApart(v, links) {
+		if !p.scopesStayApart(v, links) {
 			return fmt.Errorf("no iteration disturbs the value of %s in another", v.Name)
 		}
 	}
@@ -263,7 +265,9 @@ func (p *proof) check(links []*link) error {
 // pairedOnce shows that each instance of a statement belongs to exactly one link. An instance of a link is fixed by
 // the counters of either side, since its maps undo each other.
 func (p *proof) pairedOnce(s *statement, links []*link) bool {
-	domain, some, twice := p.True, p.False, p.False
+	domain := p.True
+	some := p.False
+	twice := p.False
 	for _, l := range links {
 		if l.statements[s.side] == s {
 			in := p.instance(l, s.side, "x")
@@ -297,7 +301,7 @@ func (p *proof) commute(x, y *instance) bool {
 	}
 	shared := map[*ir.Var]*smt.Term{} // the private variables that both touch: when they have the same copy
 	for _, v := range p.private {
-		if x.statements[old].touches(v) && y.statements[old].touches(v) {
+		if x.statements[old].mentions(v) && y.statements[old].mentions(v) {
 			shared[v] = p.sameScope(v, x, y)
 		}
 	}
@@ -341,11 +345,11 @@ func (p *proof) runBoth(both [2]*instance, first int, shared map[*ir.Var]*smt.Te
 	return state, ok, held
 }
 
-// keptApart shows that in the new order, nothing touches v between two instances of one scope but that scope.
-func (p *proof) keptApart(v *ir.Var, links []*link) bool {
+// scopesStayApart shows that in the new order, nothing touches v between two instances of one scope but that scope.
+func (p *proof) scopesStayApart(v *ir.Var, links []*link) bool {
 	var instances [3][]*instance
 	for _, l := range links {
-		if l.statements[old].touches(v) {
+		if l.statements[old].mentions(v) {
 			for k, name := range [...]string{"x", "y", "z"} {
 				instances[k] = append(instances[k], p.instance(l, old, name))
 			}

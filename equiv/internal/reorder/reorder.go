@@ -40,15 +40,15 @@ type Pairing struct {
 
 // Find returns the regions that it can prove. If it cannot prove some loops that differ, it also says what
 // it could not show.
-func Find(setting *symbolic.Setting) (regions []*Region, trouble string) {
+func Find(setting *symbolic.Setting) (regions []*Region, unproved string) {
 	f := &finder{Setting: setting}
 	regions, _ = f.sequences([2][]*item{parse(setting.Funcs[old]), parse(setting.Funcs[newer])})
-	return regions, f.trouble
+	return regions, f.unproved
 }
 
 type finder struct {
 	*symbolic.Setting
-	trouble string
+	unproved string
 }
 
 func positions(items []*item, test func(*item) bool) (found []int) {
@@ -61,10 +61,10 @@ func positions(items []*item, test func(*item) bool) (found []int) {
 }
 
 // sequences finds regions in two sequences, and reports whether they cover all the loops that differ.
-// Broken items part the sequences, and are looked into.
+// It splits them at the unstructured items, and searches inside those.
 func (f *finder) sequences(items [2][]*item) (regions []*Region, all bool) {
-	isBroken := func(it *item) bool { return it.broken }
-	breaks := [2][]int{positions(items[old], isBroken), positions(items[newer], isBroken)}
+	isUnstructured := func(it *item) bool { return it.unstructured }
+	breaks := [2][]int{positions(items[old], isUnstructured), positions(items[newer], isUnstructured)}
 	all = true
 	add := func(more []*Region, covered bool) { regions, all = append(regions, more...), all && covered }
 	var from [2]int
@@ -77,7 +77,8 @@ func (f *finder) sequences(items [2][]*item) (regions []*Region, all bool) {
 			}
 			run[side], from[side] = items[side][from[side]:end], end+1
 		}
-		if add(f.runs(run)); from[old] <= len(items[old]) && from[newer] <= len(items[newer]) {
+		add(f.runs(run))
+		if from[old] <= len(items[old]) && from[newer] <= len(items[newer]) {
 			add(f.inside(items[old][from[old]-1], items[newer][from[newer]-1]))
 		}
 	}
@@ -86,19 +87,19 @@ func (f *finder) sequences(items [2][]*item) (regions []*Region, all bool) {
 
 func (f *finder) inside(a, b *item) ([]*Region, bool) {
 	if a.isLoop || b.isLoop {
-		return f.sequences([2][]*item{a.arms[a.stay], b.arms[b.stay]})
+		return f.sequences([2][]*item{a.arms[a.bodySlot], b.arms[b.bodySlot]})
 	}
 	first, firstAll := f.sequences([2][]*item{a.arms[0], b.arms[0]})
 	second, secondAll := f.sequences([2][]*item{a.arms[1], b.arms[1]})
 	return append(first, second...), firstAll && secondAll
 }
 
-// runs takes sequences without a broken item. It pairs their loops one by one if it can, and otherwise takes all
+// runs takes sequences without an unstructured item. It pairs their loops one by one if it can, and otherwise takes all
 // that differ as one region.
 func (f *finder) runs(items [2][]*item) (regions []*Region, all bool) {
 	hasLoop := func(it *item) bool { return it.hasLoop }
 	a, b := positions(items[old], hasLoop), positions(items[newer], hasLoop)
-	text := func(side, at int) string { return textOf(items[side][setUp(items[side], at, at+1) : at+1]) }
+	text := func(side, at int) string { return textOf(items[side][initStart(items[side], at, at+1) : at+1]) }
 	same := func(i, j int) bool { return text(old, i) == text(newer, j) }
 	for len(a) > 0 && len(b) > 0 && same(a[0], b[0]) {
 		a, b = a[1:], b[1:]
@@ -109,7 +110,8 @@ func (f *finder) runs(items [2][]*item) (regions []*Region, all bool) {
 	if len(a) == 0 || len(b) == 0 {
 		return nil, len(a) == len(b)
 	}
-	if all = len(a) == len(b); all {
+	all = len(a) == len(b)
+	if all {
 		for k := range a {
 			if !same(a[k], b[k]) {
 				more, covered := f.single(items, a[k], b[k])
@@ -136,14 +138,14 @@ func (f *finder) single(items [2][]*item, i, j int) ([]*Region, bool) {
 	return nil, false
 }
 
-// around proves a region that holds some loops: first with only what sets up their counters and mends them
-// afterwards, then with all that stands between them and the loops before and after.
+// around proves a region that holds some loops: first with only what initialises their counters and gives them
+// their final values, then with all that stands between them and the loops before and after.
 func (f *finder) around(items [2][]*item, from, to [2]int) *Region {
 	var tight, wide [2][]*item
-	mended := f.liveOut(items[old][from[old]:to[old]])
+	liveCounters := f.liveOut(items[old][from[old]:to[old]])
 	for side, run := range items {
-		first, last := setUp(run, from[side], to[side]), to[side]
-		for last < len(run) && onlyAssigns(run[last], func(v *ir.Var) bool { return mended[f.Version(old, v)] }) {
+		first, last := initStart(run, from[side], to[side]), to[side]
+		for last < len(run) && onlyAssigns(run[last], func(v *ir.Var) bool { return liveCounters[f.Version(old, v)] }) {
 			last++
 		}
 		tight[side] = run[first:last]
@@ -154,16 +156,16 @@ func (f *finder) around(items [2][]*item, from, to [2]int) *Region {
 			last++
 		}
 		if last < len(run) {
-			last = max(setUp(run, last, last+1), to[side])
+			last = max(initStart(run, last, last+1), to[side])
 		}
 		wide[side] = run[first:last]
 	}
-	region, trouble := prove(f.Setting, tight)
+	region, unproved := prove(f.Setting, tight)
 	if region == nil && len(wide[old])+len(wide[newer]) > len(tight[old])+len(tight[newer]) {
 		region, _ = prove(f.Setting, wide)
 	}
-	if region == nil && trouble != "" {
-		f.trouble = trouble
+	if region == nil && unproved != "" {
+		f.unproved = unproved
 	}
 	return region
 }
@@ -190,8 +192,8 @@ func onlyAssigns(it *item, such func(*ir.Var) bool) bool {
 	return only
 }
 
-// setUp returns where the assignments start that give the loops in items[from:to] their counters and bounds.
-func setUp(items []*item, from, to int) int {
+// initStart returns where the assignments start that give the loops in items[from:to] their counters and bounds.
+func initStart(items []*item, from, to int) int {
 	needed := map[*ir.Var]bool{}
 	need := func(it *item) { effects.EachUsed(it.node.Stmt, func(v *ir.Var) { needed[v] = true }) }
 	isNeeded := func(v *ir.Var) bool { return needed[v] }
@@ -223,8 +225,8 @@ func setUp(items []*item, from, to int) int {
 
 // isCounting reports whether s adds a constant to a variable.
 func isCounting(s ir.Stmt) bool {
-	return s.Kind == ir.Assign && s.Dst.Type == ir.IntType && (s.Src.Op == ir.OpAdd || s.Src.Op == ir.OpSub) &&
-		s.Src.Args[0] == s.Dst && s.Src.Args[1].Op == ir.OpConst
+	_, by := s.Step()
+	return by != nil && s.Dst.Type == ir.IntType
 }
 
 func flatten(items []*item) (all []*item) {

@@ -7,7 +7,8 @@ import (
 	"transcheck/ir/effects"
 )
 
-// summary claims for the data that is not private, and for the control variables that can be shown to end up equal.
+// summary returns what the proof has shown. Its outputs are the data that is not private, and the control variables
+// that can be shown to end up equal.
 func (p *proof) summary() *symbolic.Summary {
 	s := &symbolic.Summary{}
 	inputs := map[*smt.Term]bool{}

@@ -10,18 +10,18 @@ import (
 )
 
 // An item is a statement, a branch with its arms, or a loop with its body, however the graph was written.
-// Unless it is broken, running it is exactly running the graph from node until that first comes to next.
+// Unless it is unstructured, running it is exactly running the graph from node until that first comes to next.
 type item struct {
-	node, next *ir.Node
-	arms       [2][]*item // by the slot of the edge that leads into them; a loop has one
-	isLoop     bool
-	stay       int  // the slot of a loop's edge into its body
-	hasLoop    bool // it is one, or holds one
-	broken     bool // it can be left in another way, or has a cycle that is not a loop with its test at the top
+	node, next   *ir.Node
+	arms         [2][]*item // by the slot of the edge that leads into them; a loop has one
+	isLoop       bool
+	bodySlot     int  // the slot of a loop's edge into its body
+	hasLoop      bool // it is one, or holds one
+	unstructured bool // it can be left in another way, or has a cycle that is not a loop with its test at the top
 }
 
 // A parser recovers the items of a function. It follows edges and meets no node twice, so what it does not mark as
-// broken is right even if the loops and the joins that guide it are not.
+// unstructured is right even if the loops and the joins that guide it are not.
 type parser struct {
 	fn     *ir.Func
 	forest *loopnest.Forest
@@ -57,19 +57,20 @@ func (p *parser) join(n *ir.Node) *ir.Node {
 
 func (p *parser) item(n *ir.Node) *item {
 	p.seen[n.ID] = true
-	it := &item{node: n, next: n.Succ[0], broken: n.Kind == ir.Return}
+	it := &item{node: n, next: n.Succ[0], unstructured: n.Kind == ir.Return}
 	switch loop := p.forest.Loop(n); {
 	case loop != nil && n.Kind == ir.Cond && loop.Contains(n.Succ[0]) != loop.Contains(n.Succ[1]):
-		if it.isLoop, it.hasLoop = true, true; loop.Contains(n.Succ[1]) {
-			it.stay = 1
+		it.isLoop, it.hasLoop = true, true
+		if loop.Contains(n.Succ[1]) {
+			it.bodySlot = 1
 		}
-		it.next = n.Succ[1-it.stay]
+		it.next = n.Succ[1-it.bodySlot]
 		seen := p.seen[it.next.ID]
 		p.seen[it.next.ID] = true // a break must not take what follows for part of the body
-		p.arm(it, it.stay, n)
+		p.arm(it, it.bodySlot, n)
 		p.seen[it.next.ID] = seen
 	case loop != nil:
-		it.hasLoop, it.broken = true, true
+		it.hasLoop, it.unstructured = true, true
 		for it.next = n; it.next != nil && loop.Contains(it.next); {
 			it.next = p.join(it.next)
 		}
@@ -85,7 +86,7 @@ func (p *parser) arm(it *item, slot int, stop *ir.Node) {
 	items, whole := p.sequence(it.node.Succ[slot], stop)
 	it.arms[slot] = items
 	it.hasLoop = it.hasLoop || slices.ContainsFunc(items, func(inner *item) bool { return inner.hasLoop })
-	it.broken = it.broken || !whole || slices.ContainsFunc(items, func(inner *item) bool { return inner.broken })
+	it.unstructured = it.unstructured || !whole || slices.ContainsFunc(items, func(inner *item) bool { return inner.unstructured })
 }
 
 // each visits the items and all those inside them, in order.

@@ -70,7 +70,9 @@ func (c *Callees) traitsOf(callee *ir.Signature) *traits {
 		sig := work[len(work)-1]
 		work = work[:len(work)-1]
 		if sig.Opaque != "" && sig.Pure == nil {
-			t.impure, t.events, t.loops = true, true, true
+			t.impure = true
+			t.events = true
+			t.loops = true
 		}
 		if seen[sig.Name] && t.size > enough {
 			t.loops = true
@@ -79,7 +81,8 @@ func (c *Callees) traitsOf(callee *ir.Signature) *traits {
 		seen[sig.Name] = true
 		for _, f := range c.versions[sig.Name] {
 			for n := range f.All() {
-				if t.add(f, n); n.Kind == ir.Call {
+				t.add(f, n)
+				if n.Kind == ir.Call {
 					work = append(work, n.Src.Callee)
 				}
 			}

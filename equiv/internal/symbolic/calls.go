@@ -24,7 +24,8 @@ func arguments(call *ir.Expr, state *smt.State) (args [][]*smt.Term, ok *smt.Ter
 	ok = state.True
 	for _, e := range call.Args {
 		value, fine := state.Eval(e)
-		if ok = state.And(ok, fine); e.Type.Kind == ir.Array {
+		ok = state.And(ok, fine)
+		if e.Type.Kind == ir.Array {
 			args = append(args, values(state, e.Var))
 		} else {
 			args = append(args, []*smt.Term{value})

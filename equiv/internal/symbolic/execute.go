@@ -92,7 +92,8 @@ func (x *Executor) Run(start *ir.Node, state *smt.State, stop func(*ir.Node) boo
 	arrive(start, x.True, state.Clone())
 	for _, n := range order {
 		at := arrivals[n]
-		if delete(arrivals, n); at == nil {
+		delete(arrivals, n)
+		if at == nil {
 			continue
 		}
 		step := x.step(n, at, &paths)
@@ -127,11 +128,13 @@ func (x *Executor) Order(start *ir.Node, stop func(*ir.Node) bool) (order, ends 
 		top := &stack[len(stack)-1]
 		succs := x.Succs(top.node)
 		if top.next == len(succs) {
-			order, stack = append(order, top.node), stack[:len(stack)-1]
+			order = append(order, top.node)
+			stack = stack[:len(stack)-1]
 			continue
 		}
 		to := succs[top.next]
-		switch top.next++; {
+		top.next++
+		switch {
 		case seen[to]:
 		case stop(to):
 			ends = append(ends, to)
@@ -161,42 +164,28 @@ func (x *Executor) step(n *ir.Node, at *End, paths *Paths) (step smt.Step) {
 	if n.Kind == ir.Read {
 		paths.Reads = append(paths.Reads, Read{at.Guard, step.Value, n.Dst.Type})
 	}
-	spill(n.Stmt, state, x.Funcs[x.side])
+	updateOverlapping(n.Stmt, state, x.Funcs[x.side])
 	return step
 }
 
-// spill carries a change over to the variables that may share memory with the one that changed. What such a
+// updateOverlapping carries a change over to the variables that may share memory with the one that changed. What such a
 // variable then holds depends only on what the two hold and on how they lie, which is fixed for the call.
-func spill(s ir.Stmt, state *smt.State, f *ir.Func) {
+func updateOverlapping(s ir.Stmt, state *smt.State, f *ir.Func) {
 	place := func(v *ir.Var) string {
 		if int(v.ID) < len(f.Params) && f.Params[v.ID] == v {
 			return fmt.Sprint(v.ID, " ", v.Name)
 		}
 		return v.Name
 	}
-	for _, v := range changes(s) {
+	for access := range effects.Accesses(s) {
+		v := access.Var
+		if v == nil || access.Mode != effects.Write {
+			continue
+		}
 		for _, w := range v.Overlaps {
 			state.Set(w, state.Free(place(w)+" overlapped by "+place(v), w.Type, state.Get(w), state.Get(v)))
 		}
 	}
-}
-
-// changes returns the variables, or the elements of the arrays, that a statement names in order to change them.
-func changes(s ir.Stmt) (vars []*ir.Var) {
-	if v := effects.Def(s); v != nil {
-		vars = append(vars, v)
-	}
-	switch {
-	case s.Dst != nil && s.Dst.Op == ir.OpIndex:
-		vars = append(vars, s.Dst.Args[0].Var)
-	case s.Kind == ir.Call:
-		for _, arg := range s.Src.Args {
-			if arg.Type.Kind == ir.Array {
-				vars = append(vars, arg.Var)
-			}
-		}
-	}
-	return vars
 }
 
 // values returns the terms that make up a variable.

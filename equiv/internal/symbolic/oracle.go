@@ -21,8 +21,8 @@ const nonlinearDeadline = time.Second
 
 // An Oracle asks the solver within a budget of queries. Once that is spent, every answer is Unknown.
 type Oracle struct {
-	// Trouble is why the solver last gave no answer, or else that the budget is spent.
-	Trouble string
+	// WhyUnknown is why the solver last gave no answer, or else that the budget is spent.
+	WhyUnknown string
 
 	ctx       context.Context
 	client    *smt.Client
@@ -66,14 +66,18 @@ func (o *Oracle) Ask(formula *smt.Term, precision smt.Precision, values ...*smt.
 	case o.gaveUp[precision]:
 		return smt.Answer{}
 	case o.Spent():
-		o.Trouble = cmp.Or(o.Trouble, "the proof ran out of its budget") // a failing solver soon spends it
+		o.WhyUnknown = cmp.Or(o.WhyUnknown, "the proof ran out of its budget") // a failing solver soon spends it
 		return smt.Answer{}
 	}
 	answer := o.check(smt.Query{Formula: formula, Values: values, Precision: precision, Effort: quickEffort})
-	if o.left--; answer.Status == solver.Unknown {
+	o.left--
+	if answer.Status == solver.Unknown {
 		const undecidedCost = 400 // a query that meets its limit takes as long as this many others
-		if o.Trouble, o.gaveUp[precision] = answer.Reason, precision != smt.Abstract; precision == smt.Abstract {
+		o.WhyUnknown = answer.Reason
+		if precision == smt.Abstract {
 			o.left -= undecidedCost
+		} else {
+			o.gaveUp[precision] = true
 		}
 	}
 	o.answers[question{formula, precision}] = answer
@@ -97,7 +101,8 @@ func (o *Oracle) check(query smt.Query) smt.Answer {
 // Refine is like Ask, but tells the solver no more about products and floats than it must, and no more than most.
 func (o *Oracle) Refine(formula *smt.Term, most smt.Precision, values ...*smt.Term) (answer smt.Answer) {
 	for _, precision := range [...]smt.Precision{smt.Abstract, smt.Integers, smt.Exact} {
-		if answer = o.Ask(formula, precision, values...); answer.Status != solver.Sat || !answer.Rough || precision == most {
+		answer = o.Ask(formula, precision, values...)
+		if answer.Status != solver.Sat || !answer.Rough || precision == most {
 			break
 		}
 	}

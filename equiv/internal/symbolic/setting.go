@@ -1,6 +1,6 @@
 // Package symbolic executes two versions of a function on unknown values, for both proofs of equivalence.
 //
-//	setting, err := symbolic.NewSetting(ctx, oracle, callees, funcs)
+//	setting, err := symbolic.NewSetting(ctx, client, callees, funcs)
 //	paths := setting.Executor(symbolic.Old, nil).Run(head, state, isCut)
 //
 // A run covers all the paths through an acyclic part of a graph at once, and merges them where they join.

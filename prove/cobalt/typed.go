@@ -9,8 +9,8 @@ import (
 	"transcheck/solver"
 )
 
-// A world is a proof under one choice of types.
-type world struct {
+// A typedProof is a proof under one choice of types.
+type typedProof struct {
 	*proof
 	binding binding
 	types   string
@@ -24,13 +24,13 @@ type world struct {
 	siteCache    map[*cond][]*site
 
 	forward       bool // else the proof is backward
-	tracksLeaks   bool
+	tracksEscapes bool
 	precision     smt.Precision
 	facts         map[*cond][]fact     // the witness of each past
 	dead          map[*cond][]*ir.Expr // of each next, among places
 	anticipated   map[*cond][]*ir.Expr // of each next, among early
 	places, early []*ir.Expr
-	disturbed     *ir.Var // the variable in which two runs differ, while an obligation is about one
+	differing     *ir.Var // the variable in which two runs differ, while an obligation is about one
 
 	held     []Obligation
 	open     *Obligation // the last that did not hold
@@ -38,8 +38,8 @@ type world struct {
 	rough    bool // one of them may be due to abstraction
 }
 
-func (p *proof) newWorld(b binding) *world {
-	w := &world{
+func (p *proof) newTypedProof(b binding) *typedProof {
+	w := &typedProof{
 		proof: p, binding: b, types: b.describe(p.metas),
 		shared: map[*ir.Var]bool{}, fresh: map[*ir.Var]*smt.Term{}, siteCache: map[*cond][]*site{},
 		defined: map[*ir.Var]*ir.Expr{},
@@ -47,7 +47,8 @@ func (p *proof) newWorld(b binding) *world {
 	w.frame = &smt.Frame{Terms: p.Terms, ID: w.id, Exposed: w.exposed}
 	for i, meta := range p.metas {
 		b[meta].Walk(func(e *ir.Expr) {
-			switch w.shared[e.Var] = true; {
+			w.shared[e.Var] = true
+			switch {
 			case p.isFresh(meta):
 				w.fresh[e.Var] = p.Int(int64(i + 1))
 			case isVariable(e):
@@ -55,7 +56,7 @@ func (p *proof) newWorld(b binding) *world {
 			}
 		})
 	}
-	for _, a := range p.statics {
+	for _, a := range p.staticAtoms {
 		w.define(a)
 	}
 	for _, s := range p.replacements() {
@@ -70,7 +71,7 @@ func (p *proof) newWorld(b binding) *world {
 
 // define puts e in the place of c, given that `c is e`, or that `c == e` for a literal other than zero.
 // Solvers make little of an equation inside a product.
-func (w *world) define(a *cond) {
+func (w *typedProof) define(a *cond) {
 	if a.name != "is" && a.name != "==" || a.negated {
 		return
 	}
@@ -86,10 +87,15 @@ func (w *world) define(a *cond) {
 }
 
 // attempt infers the witnesses in one direction, and reports whether they justify the claim.
-func (w *world) attempt(forward bool, precision smt.Precision, keep func(*cond, string) bool) bool {
-	w.forward, w.precision, w.tracksLeaks = forward, precision, forward && w.mentionsLeaks()
-	w.facts, w.dead, w.anticipated = map[*cond][]fact{}, map[*cond][]*ir.Expr{}, map[*cond][]*ir.Expr{}
-	w.held, w.failures, w.rough = nil, nil, false
+func (w *typedProof) attempt(forward bool, precision smt.Precision, keep func(*cond, string) bool) bool {
+	w.forward, w.precision = forward, precision
+	w.tracksEscapes = forward && w.mentionsEscapes()
+	w.facts = map[*cond][]fact{}
+	w.dead = map[*cond][]*ir.Expr{}
+	w.anticipated = map[*cond][]*ir.Expr{}
+	w.held = nil
+	w.failures = nil
+	w.rough = false
 	if forward {
 		w.inferFacts(keep)
 	} else {
@@ -108,17 +114,18 @@ func (w *world) attempt(forward bool, precision smt.Precision, keep func(*cond, 
 	return true
 }
 
-func (w *world) mentionsLeaks() bool {
+func (w *typedProof) mentionsEscapes() bool {
 	return slices.ContainsFunc(w.atoms, func(a *cond) bool { return a.name == "takes_address" }) ||
 		w.witness != nil && w.witness.Unaliased != nil
 }
 
 // prove tries the cheap ways first. Most rules that look along paths need no arithmetic at all.
-func (w *world) prove(forward bool) bool {
-	if len(w.steps[past])+len(w.steps[next]) > 0 && !w.needsArithmetic {
-		w.Blur(true)
+func (w *typedProof) prove(forward bool) bool {
+	if len(w.temporals[past])+len(w.temporals[next]) > 0 && !w.needsArithmetic {
+		w.EraseTypes(true)
 		proved := w.infer(forward, false)
-		if w.Blur(false); proved {
+		w.EraseTypes(false)
+		if proved {
 			return true
 		}
 	}
@@ -127,11 +134,11 @@ func (w *world) prove(forward bool) bool {
 	return proved
 }
 
-// infer starts from the witnesses that served for other types, and from abstract arithmetic.
-func (w *world) infer(forward, mayRefine bool) bool {
+// infer starts from the witnesses that were proved for other types, and from abstract arithmetic.
+func (w *typedProof) infer(forward, mayRefine bool) bool {
 	anything := func(*cond, string) bool { return true }
-	served := func(c *cond, text string) bool { return slices.Contains(w.served[c], text) }
-	if forward && len(w.served) > 0 && w.attempt(true, smt.Abstract, served) {
+	reusable := func(c *cond, text string) bool { return slices.Contains(w.reusable[c], text) }
+	if forward && len(w.reusable) > 0 && w.attempt(true, smt.Abstract, reusable) {
 		return true
 	}
 	if !w.attempt(forward, smt.Abstract, anything) && (!w.rough || !mayRefine || !w.attempt(forward, smt.Refined, anything)) {
@@ -139,24 +146,24 @@ func (w *world) infer(forward, mayRefine bool) bool {
 	}
 	for c, facts := range w.facts {
 		for _, f := range facts {
-			if !slices.Contains(w.served[c], f.text) && f.text != w.never().text {
-				w.served[c] = append(w.served[c], f.text)
+			if !slices.Contains(w.reusable[c], f.text) && f.text != w.never().text {
+				w.reusable[c] = append(w.reusable[c], f.text)
 			}
 		}
 	}
 	return true
 }
 
-// blame returns the failure that best explains a failed attempt: where a part of the stated witness was lost, else
+// likelyCause returns the failure that best explains a failed attempt: where a part of the stated witness was lost, else
 // where the likeliest candidate was, else the last.
-func (w *world) blame() *Failure {
+func (w *typedProof) likelyCause() *Failure {
 	wanted := w.stated(w.witness)
 	if w.witness == nil {
 		wanted = w.wanted()
 	}
 	for _, f := range w.failures {
 		isWanted := slices.ContainsFunc(wanted, func(g fact) bool { return g.text == f.Witness })
-		isLost := !slices.ContainsFunc(w.steps[next], func(c *cond) bool { return len(w.dead[c]) > 0 })
+		isLost := !slices.ContainsFunc(w.temporals[next], func(c *cond) bool { return len(w.dead[c]) > 0 })
 		if f.Name == Ignore && isLost || isWanted && f.Witness != w.never().text {
 			return f
 		}
@@ -165,9 +172,9 @@ func (w *world) blame() *Failure {
 }
 
 // witnessText returns what has been inferred.
-func (w *world) witnessText() string {
+func (w *typedProof) witnessText() string {
 	var parts []string
-	for _, c := range w.steps[past] {
+	for _, c := range w.temporals[past] {
 		hasMajor := slices.ContainsFunc(w.facts[c], func(f fact) bool { return !f.minor })
 		for _, f := range w.facts[c] {
 			if (!f.minor || !hasMajor) && f.text != w.never().text && !slices.Contains(parts, f.text) {
@@ -176,7 +183,7 @@ func (w *world) witnessText() string {
 		}
 	}
 	var names []string
-	for _, c := range w.steps[next] {
+	for _, c := range w.temporals[next] {
 		for _, place := range w.dead[c] {
 			if !slices.Contains(names, place.String()) {
 				names = append(names, place.String())

@@ -20,13 +20,13 @@ type atom struct {
 	numeric bool   // it takes part in linear equations
 	simple  bool   // a variable or a constant
 	outcome bool   // an array parameter that changes
-	weight  int    // what it is worth, in aligning runs, that the other side has its value
+	weight  int    // the score, in aligning runs, for the other side having the same value
 
 	expr   *ir.Expr // if it is one
-	faults bool     // it is an expression that may
+	faults bool     // it is an expression that may fault
 	term   func(*smt.State) *smt.Term
 	value  func(*interp.State) uint64  // nil if runs do not show it, and then it is taken for zero
-	set    func(*smt.State, *smt.Term) // if it is an unknown of its own at this cut point
+	set    func(*smt.State, *smt.Term) // not nil if it is a free variable at this cut point, which an equation may replace
 	plain  bool                        // its term does not depend on another atom's
 }
 
@@ -38,26 +38,26 @@ func (a *atom) in(states [2]*smt.State) (value, defined *smt.Term) {
 	return states[a.side].Eval(a.expr)
 }
 
-// The words of a cut point are its atoms, and the facts worth trying that concern only them.
-type words struct {
+// The candidates of a cut point are its atoms, and the facts worth trying that concern only them.
+type candidates struct {
 	atoms  []*atom
 	bounds [][2]int // differences that may be bounded above; -1 stands for zero
 	guards []int    // conditions under which more may hold
 }
 
-// A lexicographer collects the words of one cut point.
-type lexicographer struct {
+// A collector collects the candidates of one cut point.
+type collector struct {
 	*product
-	words
+	candidates
 	side  int
 	node  *ir.Node
 	index map[string]int // of the atoms, by name
 }
 
-func (g *product) wordsAt(side int, n *ir.Node) *words {
+func (g *product) candidatesAt(side int, n *ir.Node) *candidates {
 	c := g.graphs[side].cuts[n]
-	if c.words == nil {
-		l := &lexicographer{product: g, side: side, node: n, index: map[string]int{}}
+	if c.candidates == nil {
+		l := &collector{product: g, side: side, node: n, index: map[string]int{}}
 		l.variables()
 		l.memory()
 		if g.vocabulary >= expressions {
@@ -66,18 +66,21 @@ func (g *product) wordsAt(side int, n *ir.Node) *words {
 		if g.vocabulary >= quadratic {
 			l.products()
 		}
-		c.words = &l.words
+		c.candidates = &l.candidates
 	}
-	return c.words
+	return c.candidates
 }
 
-func (l *lexicographer) add(a *atom) int {
+func (l *collector) add(a *atom) int {
 	at, known := l.index[a.name]
 	if !known {
-		if a.side = l.side; l.node.Kind == ir.Entry {
+		a.side = l.side
+		if l.node.Kind == ir.Entry {
 			a.set = nil
 		}
-		at, l.index[a.name], l.atoms = len(l.atoms), len(l.atoms), append(l.atoms, a)
+		at = len(l.atoms)
+		l.index[a.name] = len(l.atoms)
+		l.atoms = append(l.atoms, a)
 	}
 	return at
 }
@@ -86,15 +89,15 @@ func classOf(t *ir.Type) string { return strings.Repeat("[]", len(t.Extents())) 
 
 func isNumeric(t *ir.Type) bool { return t.IsInteger() && t.Kind != ir.U64 }
 
-func (l *lexicographer) prime(name string) string { return name + [...]string{"", "'"}[l.side] }
+func (l *collector) prime(name string) string { return name + [...]string{"", "'"}[l.side] }
 
 // shared reports whether v is the same unchanging parameter in both versions.
-func (l *lexicographer) shared(v *ir.Var) bool {
+func (l *collector) shared(v *ir.Var) bool {
 	a, b := l.Version(old, v), l.Version(newer, v)
 	return l.fixed[old][a] && l.fixed[newer][b] && a.ID == b.ID
 }
 
-func (l *lexicographer) text(e *ir.Expr) string {
+func (l *collector) text(e *ir.Expr) string {
 	var primed func(*ir.Expr) *ir.Expr
 	primed = func(e *ir.Expr) *ir.Expr {
 		if e.Op == ir.OpVar && !l.shared(e.Var) {
@@ -105,13 +108,13 @@ func (l *lexicographer) text(e *ir.Expr) string {
 	return primed(e).String()
 }
 
-func (l *lexicographer) available(v *ir.Var) bool {
+func (l *collector) available(v *ir.Var) bool {
 	return l.fixed[l.side][v] || v.Type.Kind == ir.Array || l.Live(l.side, v, l.node)
 }
 
-func (l *lexicographer) variables() {
+func (l *collector) variables() {
 	f := l.Funcs[l.side]
-	if l.side == old && l.vocabulary >= linear {
+	if l.side == old && l.vocabulary >= affine {
 		l.expression(ir.BoolConst(true))
 		l.expression(ir.BoolConst(false))
 	}
@@ -155,29 +158,34 @@ const (
 	memoryWeight  = 8
 )
 
-func (l *lexicographer) variable(v *ir.Var) {
+func (l *collector) variable(v *ir.Var) {
 	a := &atom{
 		name: l.text(v.Ref), class: classOf(v.Type), numeric: isNumeric(v.Type), simple: true, expr: v.Ref,
 		plain: !l.InMemory(v), term: func(s *smt.State) *smt.Term { return s.Get(v) },
 		value: func(s *interp.State) uint64 { return canonical(s.Value(v)) },
 	}
 	if l.side == newer && l.shared(v) {
-		a.class, a.numeric, a.simple = "", false, false
+		a.class = ""
+		a.numeric = false
+		a.simple = false
 	}
 	if !l.fixed[l.side][v] {
-		if a.weight = scalarWeight; l.graphs[l.side].stepOf(v) != 0 {
+		a.weight = scalarWeight
+		if l.graphs[l.side].stepOf(v) != 0 {
 			a.weight = counterWeight
 		}
 		if a.plain {
 			a.set = func(s *smt.State, x *smt.Term) { s.Set(v, x) }
 		}
 	}
-	if l.add(a); v.Type.Kind != ir.Array {
+	l.add(a)
+	if v.Type.Kind != ir.Array {
 		return
 	}
 	a.weight *= memoryWeight / scalarWeight
 	a.outcome = a.weight > 0 && int(v.ID) < len(l.Funcs[l.side].Params)
-	if a.value = nil; !l.shared(v) {
+	a.value = nil
+	if !l.shared(v) {
 		a.value = func(s *interp.State) uint64 { return hash(0, v.Type.Element(), s.Elements(v)...) }
 	}
 	for d, extent := range v.Type.Extents() {
@@ -189,13 +197,14 @@ func (l *lexicographer) variable(v *ir.Var) {
 	}
 }
 
-func (l *lexicographer) extent(v *ir.Var, d int) *atom {
+func (l *collector) extent(v *ir.Var, d int) *atom {
 	a := &atom{
 		name: fmt.Sprintf("extent(%s, %d)", l.prime(v.Name), d), class: "int", numeric: true, simple: true, plain: true,
 		term:  func(s *smt.State) *smt.Term { return s.Extents(v)[d] },
 		value: func(s *interp.State) uint64 { return uint64(s.Extent(v, d)) },
 	}
-	if l.add(a); l.node.Kind == ir.Entry {
+	l.add(a)
+	if l.node.Kind == ir.Entry {
 		return &atom{} // nothing is set at the entry
 	}
 	return a
@@ -206,7 +215,7 @@ var memoryNames = [...]string{smt.Heap: "all memory", smt.Sizes: "its sizes", sm
 
 const outerMemory = "the caller's memory"
 
-func (l *lexicographer) memory() {
+func (l *collector) memory() {
 	for part, name := range memoryNames {
 		l.add(&atom{
 			name: l.prime(name), class: name, plain: true,

@@ -8,36 +8,36 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A planter writes the clues of an aim, with one value for each metavariable throughout.
-type planter struct {
+// An instantiator writes statements that fit the hints of an aim, with one value for each metavariable throughout.
+type instantiator struct {
 	*writer
-	bound    map[*ir.Var]*ir.Expr
-	stmts    map[*ir.Var][]line
-	sensible bool        // constants are small and positive, and operators compare, as a loop that ends needs
-	last     [2]*ir.Expr // the ends of the last loop's range
-	pending  int         // the branches that it has opened and not closed
+	bound       map[*ir.Var]*ir.Expr
+	stmts       map[*ir.Var][]line
+	terminating bool        // constants are small and positive, and operators are < or <=, so that a loop ends
+	last        [2]*ir.Expr // the ends of the last loop's range
+	pending     int         // the branches that it has opened and not closed
 }
 
-func (w *writer) planter() *planter {
-	return &planter{writer: w, bound: map[*ir.Var]*ir.Expr{}, stmts: map[*ir.Var][]line{}}
+func (w *writer) instantiator() *instantiator {
+	return &instantiator{writer: w, bound: map[*ir.Var]*ir.Expr{}, stmts: map[*ir.Var][]line{}}
 }
 
-// plant adds the clues in their order, with other statements between them.
-func (w *writer) plant() {
-	p, clues := w.planter(), slices.Clone(w.aim.clues)
+// instantiate adds the hints in their order, with other statements between them.
+func (w *writer) instantiate() {
+	p, hints := w.instantiator(), slices.Clone(w.aim.hints)
 	if w.chance(30) {
-		w.Shuffle(len(clues), func(i, j int) { clues[i], clues[j] = clues[j], clues[i] })
+		w.Shuffle(len(hints), func(i, j int) { hints[i], hints[j] = hints[j], hints[i] })
 	}
-	slices.SortStableFunc(clues, func(a, b clue) int { return int(a.when - b.when) })
-	sparse := max(1, len(clues)/6)
-	for i, c := range clues {
+	slices.SortStableFunc(hints, func(a, b hint) int { return int(a.when - b.when) })
+	sparse := max(1, len(hints)/6)
+	for i, c := range hints {
 		if c.percent < 100 && !w.chance(c.percent/sparse) {
 			continue
 		}
-		if i == 0 || c.when != here || clues[i-1].when != here || w.chance(20) {
-			w.noise(w.IntN(3))
+		if i == 0 || c.when != here || hints[i-1].when != here || w.chance(20) {
+			w.filler(w.IntN(3))
 		}
-		p.clue(c)
+		p.hint(c)
 		if p.pending > 0 && w.chance(30) {
 			p.closeBranch()
 		}
@@ -47,8 +47,9 @@ func (w *writer) plant() {
 	}
 }
 
-func (p *planter) closeBranch() {
-	if p.noise(1); p.chance(60) {
+func (p *instantiator) closeBranch() {
+	p.filler(1)
+	if p.chance(60) {
 		p.mark(orElse)
 		p.block()
 	}
@@ -56,36 +57,36 @@ func (p *planter) closeBranch() {
 	p.pending--
 }
 
-func (p *planter) clue(c clue) {
+func (p *instantiator) hint(c hint) {
 	if c.stmts != nil {
 		p.sequence(c.stmts)
 		return
 	}
-	term := func(i int, t *ir.Type) *ir.Expr { return p.instance(c.terms[i], cmp.Or(p.natural(c.terms[i]), t)) }
+	term := func(i int, t *ir.Type) *ir.Expr { return p.instance(c.terms[i], cmp.Or(p.requiredType(c.terms[i]), t)) }
 	switch c.predicate {
 	case "in":
-		p.evaluate(term(0, p.free(c.terms[0])))
+		p.evaluate(term(0, p.anyType(c.terms[0])))
 	case "use", "computes":
-		p.evaluate(term(0, p.theme))
+		p.evaluate(term(0, p.mainType))
 	case "def", "may_def":
-		p.define(term(0, p.theme))
+		p.define(term(0, p.mainType))
 	case "value":
-		x := term(0, p.theme)
+		x := term(0, p.mainType)
 		p.add(assign(x, term(1, x.Type)))
 	case "takes_address":
-		x := term(0, p.theme)
+		x := term(0, p.mainType)
 		p.add(assign(p.variable(ir.PointerTo(x.Type)), addressOf(x)))
 	case "may_point":
-		x := term(1, p.theme)
+		x := term(1, p.mainType)
 		p.add(assign(term(0, ir.PointerTo(x.Type)), addressOf(x)))
 	case "calls_itself":
 		p.recurse()
 	case "call":
 		p.add(p.call())
 	case "loads":
-		p.evaluate(unary(ir.OpDeref, p.theme, p.variable(ir.PointerTo(p.theme))))
+		p.evaluate(unary(ir.OpDeref, p.mainType, p.variable(ir.PointerTo(p.mainType))))
 	case "stores":
-		p.define(unary(ir.OpDeref, p.theme, p.variable(ir.PointerTo(p.theme))))
+		p.define(unary(ir.OpDeref, p.mainType, p.variable(ir.PointerTo(p.mainType))))
 	}
 }
 
@@ -123,7 +124,7 @@ func (w *writer) evaluate(e *ir.Expr) {
 		e = ir.Binary(pick(w, ir.OpAnd, ir.OpOr), w.condition(0), e)
 	}
 	switch isPointer := e.Type.Kind == ir.Pointer; {
-	case isPointer && w.theme.Wraps(): // nothing else shows where one points that has left its cells
+	case isPointer && w.mainType.Wraps(): // nothing else shows where one points that has left its cells
 		w.add(ir.Stmt{Kind: ir.Return, Src: e})
 	case isPointer || w.chance(45):
 		w.add(assign(w.place(e.Type), e))
@@ -132,7 +133,7 @@ func (w *writer) evaluate(e *ir.Expr) {
 	}
 }
 
-func (p *planter) sequence(list []*syntax.Stmt) {
+func (p *instantiator) sequence(list []*syntax.Stmt) {
 	for _, s := range list {
 		switch s.Form {
 		case syntax.Simple:
@@ -145,7 +146,8 @@ func (p *planter) sequence(list []*syntax.Stmt) {
 			p.while(s)
 		case syntax.If:
 			p.open(openIf, p.instance(s.Stmt.Src, ir.BoolType))
-			if p.sequence(s.Body); s.Else != nil {
+			p.sequence(s.Body)
+			if s.Else != nil {
 				p.mark(orElse)
 				p.sequence(s.Else)
 			}
@@ -155,7 +157,7 @@ func (p *planter) sequence(list []*syntax.Stmt) {
 }
 
 // region adds what a stmt or block metavariable stands for. Unless it is alone in its body, a block may be empty.
-func (p *planter) region(v *ir.Var, alone bool) {
+func (p *instantiator) region(v *ir.Var, alone bool) {
 	if lines := p.stmts[v]; lines != nil && v.Meta != ir.MetaAny {
 		p.lines = append(p.lines, lines...)
 		return
@@ -173,7 +175,7 @@ func (p *planter) region(v *ir.Var, alone bool) {
 }
 
 // end returns the value of a pattern that is one end of a loop's range.
-func (p *planter) end(pattern *ir.Expr, upper bool) *ir.Expr {
+func (p *instantiator) end(pattern *ir.Expr, upper bool) *ir.Expr {
 	if pattern.Op == ir.OpVar && pattern.Var.Meta != ir.MetaVar && p.bound[pattern.Var] == nil {
 		last := &p.last[0]
 		if upper {
@@ -189,7 +191,7 @@ func (p *planter) end(pattern *ir.Expr, upper bool) *ir.Expr {
 	return p.instance(pattern, ir.IntType)
 }
 
-func (p *planter) index(v *ir.Var) *ir.Expr {
+func (p *instantiator) index(v *ir.Var) *ir.Expr {
 	if p.bound[v] == nil {
 		i := p.nextIndex()
 		if len(p.indices) == 0 && p.chance(30) {
@@ -200,7 +202,7 @@ func (p *planter) index(v *ir.Var) *ir.Expr {
 	return p.bound[v]
 }
 
-func (p *planter) forHeader(s *syntax.Stmt) line {
+func (p *instantiator) forHeader(s *syntax.Stmt) line {
 	by, down := ir.IntConst(1), s.Down
 	if s.Step != nil {
 		if s.Step.Op == ir.OpVar && p.bound[s.Step.Var] == nil {
@@ -218,7 +220,7 @@ func (p *planter) forHeader(s *syntax.Stmt) line {
 	return counted(p.index(s.Var), p.end(s.From, down), p.end(s.To, !down), by, down)
 }
 
-func (p *planter) while(s *syntax.Stmt) {
+func (p *instantiator) while(s *syntax.Stmt) {
 	header := p.header()
 	if cond := s.Stmt.Src; cond.Op == ir.OpVar && p.bound[cond.Var] == nil {
 		p.bind(cond.Var, header.stmt.Src)
@@ -228,23 +230,24 @@ func (p *planter) while(s *syntax.Stmt) {
 	p.loop(header, func() { p.sequence(s.Body) })
 }
 
-// countedClues adds the loops whose start, test and step are three patterns of the aim, one within the other, and
+// countedHints adds the loops whose start, test and step are three patterns of the aim, one within the other, and
 // reports whether there are any.
-func (w *writer) countedClues() bool {
+func (w *writer) countedHints() bool {
 	var patterns []ir.Stmt
-	for _, c := range w.aim.clues {
+	for _, c := range w.aim.hints {
 		if len(c.stmts) == 1 && c.stmts[0].Form == syntax.Simple && c.percent > 50 {
 			patterns = append(patterns, c.stmts[0].Stmt)
 		}
 	}
-	p, depth := w.planter(), 0
-	p.sensible = w.chance(80)
+	p, depth := w.instantiator(), 0
+	p.terminating = w.chance(80)
 	for _, step := range patterns {
 		if header, ok := p.countedBy(step, patterns); ok {
 			if depth == 0 && w.chance(25) { // `counted` allows this, and a rule that rewrites the start may forget it
 				header.prelude = w.statement()
 			}
-			w.lines, w.indices, depth = append(w.lines, header), append(w.indices, header.init.Dst.Var), depth+1
+			w.openCounted(header)
+			depth++
 		}
 	}
 	if depth > 0 {
@@ -254,13 +257,12 @@ func (w *writer) countedClues() bool {
 		}
 	}
 	for range depth {
-		w.indices = w.indices[:len(w.indices)-1]
-		w.mark(end)
+		w.closeCounted()
 	}
 	return depth > 0
 }
 
-func (p *planter) countedBy(step ir.Stmt, patterns []ir.Stmt) (line, bool) {
+func (p *instantiator) countedBy(step ir.Stmt, patterns []ir.Stmt) (line, bool) {
 	if step.Kind != ir.Assign || step.Dst.Op != ir.OpVar || !step.Src.Mentions(step.Dst.Var) || p.bound[step.Dst.Var] != nil {
 		return line{}, false
 	}
@@ -271,7 +273,9 @@ func (p *planter) countedBy(step ir.Stmt, patterns []ir.Stmt) (line, bool) {
 	if at < 0 {
 		return line{}, false
 	}
-	index, from, cond := p.index(i), p.rangeEnd(down), patterns[at].Src
+	index := p.index(i)
+	from := p.rangeEnd(down)
+	cond := patterns[at].Src
 	for _, s := range patterns {
 		if s.Kind == ir.Assign && s.Dst.Var == i && !s.Src.Mentions(i) {
 			from = p.end(s.Src, down)
