@@ -91,7 +91,8 @@ func timed(runs int, words ...string) (best time.Duration, out string) {
 		if took := time.Since(start); i == 0 || took < best {
 			best = took
 		}
-		if out = strings.TrimSpace(string(printed)); err != nil {
+		out = strings.TrimSpace(string(printed))
+		if err != nil {
 			check(fmt.Errorf("%s: %w", strings.Join(words, " "), err))
 		}
 	}

@@ -32,7 +32,8 @@ func (b *bench) coccinelle() {
 	lines, want := strings.Split(c, "\n"), 0
 	for word := range strings.FieldsSeq(found) {
 		number, err := strconv.Atoi(word)
-		if check(err); !strings.Contains(lines[number-1], "in()") { // a `read` is no assignment to us
+		check(err)
+		if !strings.Contains(lines[number-1], "in()") { // a `read` is no assignment to us
 			want++
 		}
 	}

@@ -177,7 +177,8 @@ func tally(rewrites []trans.Match) []string {
 	counts, lines := map[string]int{}, map[string][]string{}
 	for i := range rewrites {
 		rule := rewrites[i].Rule
-		if counts[rule]++; counts[rule] == 1 {
+		counts[rule]++
+		if counts[rule] == 1 {
 			rules = append(rules, rule)
 		}
 		if len(lines[rule]) <= mostLines {

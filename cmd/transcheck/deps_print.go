@@ -85,7 +85,8 @@ func depsRows(table *tabwriter.Writer, r *depend.Report) {
 	numbers := map[string]int{}
 	var kinds []string
 	for k, d := range r.Dependences {
-		if kinds = append(kinds, d.Kind.String()); k+1 < len(r.Dependences) && depsAlike(d, r.Dependences[k+1]) {
+		kinds = append(kinds, d.Kind.String())
+		if k+1 < len(r.Dependences) && depsAlike(d, r.Dependences[k+1]) {
 			continue
 		}
 		example := depsExample(d.Witness())
@@ -128,7 +129,8 @@ func depsExample(w *depend.Witness) string {
 	if params := depend.ListValues(w.Params); params != "" {
 		text += " (" + params + ")"
 	}
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return "always"
 	}
 	return text

@@ -127,7 +127,8 @@ func noteReviews(s *session, g *grade.Grades) (status error) {
 			if m.Status != grade.Review {
 				continue
 			}
-			if status = exitUndecided; m.Note != "" {
+			status = exitUndecided
+			if m.Note != "" {
 				m.Summary += " (" + m.Note + ")"
 			}
 			s.notef("to review: %s, %s: %s", student.Name, m.Task, m.Summary)

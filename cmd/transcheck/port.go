@@ -161,7 +161,8 @@ func reportPorted(s *session, files []portedFile) {
 	counts := map[port.Status]int{}
 	for _, file := range files {
 		for _, it := range file.Items {
-			if counts[it.Status]++; it.Status == port.Machine || it.Status == port.NotCovered {
+			counts[it.Status]++
+			if it.Status == port.Machine || it.Status == port.NotCovered {
 				s.notef("%s:%d: not translated: %s", file.File, it.Line, it.Reason)
 			}
 		}

@@ -119,7 +119,7 @@ func Run(ctx context.Context, rules []*syntax.Rule, options Options) (*Suite, er
 	}
 	err := parallel.For(jobs, func(i int) error {
 		number := options.Shard + i*stride
-		j := &job{Options: options, goal: goalOf(number), number: number, first: number < len(suite.Goals)}
+		j := &job{options: options, goal: goalOf(number), number: number, first: number < len(suite.Goals)}
 		found[i] = j.run(ctx)
 		if options.Progress != nil {
 			options.Progress(int(done.Add(1)), jobs)
@@ -163,7 +163,8 @@ func (s *Suite) add(test *Test, seen map[trait]bool) {
 		return
 	}
 	s.Tests = append(s.Tests, test)
-	if test.Goal.Tests++; test.Telling {
+	test.Goal.Tests++
+	if test.Telling {
 		test.Goal.Telling++
 	}
 }

@@ -16,10 +16,10 @@ import (
 
 // A job looks for one test.
 type job struct {
-	Options
-	goal   *Goal
-	number int
-	first  bool // no earlier job has its goal, so it makes its test as small as it can
+	options Options
+	goal    *Goal
+	number  int
+	first   bool // no earlier job has its goal, so it makes its test as small as it can
 }
 
 // How many programs a job tries, and how many inputs on each.
@@ -30,8 +30,8 @@ const (
 )
 
 func (j *job) run(ctx context.Context) *Test {
-	seed := rand.NewPCG(j.Seed, uint64(j.number)).Uint64()
-	g := gen.New(seed, j.Features, gen.AtRule(j.goal.whole)[j.goal.Case-1])
+	seed := rand.NewPCG(j.options.Seed, uint64(j.number)).Uint64()
+	g := gen.New(seed, j.options.Features, gen.AtRule(j.goal.whole)[j.goal.Case-1])
 	ways, whole := refute.Ways(j.goal.target, false), refute.Ways(j.goal.whole, false)
 	var fallback *Test
 	for turn := 0; turn < programsPerJob && ctx.Err() == nil; turn++ {
@@ -64,7 +64,8 @@ func (j *job) finish(test *Test, try func(*ir.Program) *Test) *Test {
 	if err != nil {
 		return nil
 	}
-	if test = try(printed); test != nil && j.first {
+	test = try(printed)
+	if test != nil && j.first {
 		const tries = 300
 		gen.Shrink(printed, tries, func(prog *ir.Program) bool {
 			smaller := try(prog)
@@ -81,7 +82,7 @@ func (j *job) finish(test *Test, try func(*ir.Program) *Test) *Test {
 // test returns the test that a program makes, or nil if it does not serve the goal.
 func (j *job) test(ctx context.Context, prog *ir.Program, target, whole *refute.Way, seed uint64) *Test {
 	isMiss := j.goal.Conjunct != ""
-	if j.ForC && !isDefinedInC(prog) || isMiss && whole.Matches(ctx, prog) {
+	if j.options.ForC && !isDefinedInC(prog) || isMiss && whole.Matches(ctx, prog) {
 		return nil
 	}
 	trial, main := target.Try(ctx, prog, seed), prog.Funcs[0]

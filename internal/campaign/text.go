@@ -74,7 +74,8 @@ func (s *Suite) Coverage() []string {
 		if g.Conjunct != "" {
 			what = "lacks `" + g.Conjunct + "` (" + g.Place + ")"
 		}
-		if aimed, covered = aimed+1, covered+min(g.Tests, 1); g.Tests == 0 {
+		aimed, covered = aimed+1, covered+min(g.Tests, 1)
+		if g.Tests == 0 {
 			how = "not covered"
 		}
 		lines = append(lines, name+" "+what+": "+how)

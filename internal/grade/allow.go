@@ -43,7 +43,8 @@ func (t *Task) checkAnalyses(f *syntax.Formula) error {
 func (t *Task) checkStrategy(main *syntax.Strategy) error {
 	var formulas []*syntax.Formula
 	for _, s := range partsOf(main) {
-		if formulas = append(formulas, s.Where); s.Rule != nil && !s.Rule.Standard {
+		formulas = append(formulas, s.Where)
+		if s.Rule != nil && !s.Rule.Standard {
 			for _, c := range s.Rule.Cases {
 				formulas = append(formulas, c.If, c.Choose)
 			}

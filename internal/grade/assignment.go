@@ -79,13 +79,14 @@ func Load(file string) (*Assignment, error) {
 	if len(a.Tasks) == 0 || len(a.Tasks) > maxTasks {
 		return nil, source.Errorf(1, "an assignment has from 1 to %d of [[task]]", maxTasks)
 	}
-	if a.Title = cmp.Or(a.Title, "Assignment"); len(a.Title) > maxTitle {
+	a.Title = cmp.Or(a.Title, "Assignment")
+	if len(a.Title) > maxTitle {
 		return nil, source.Errorf(1, "a title has at most %d bytes", maxTitle)
 	}
 	for i, t := range a.Tasks {
 		t.assignment = a
 		if err := t.load(a.Tasks[:i]); err != nil {
-			return nil, t.blame(err)
+			return nil, t.atHeader(err)
 		}
 	}
 	return a, nil
@@ -123,7 +124,8 @@ func (a *Assignment) lineWhere(n int, test func([]byte) bool) ir.Pos {
 	at := ir.Pos(1)
 	for line := range bytes.Lines(a.source.Text) {
 		if test(line) {
-			if n--; n == 0 {
+			n--
+			if n == 0 {
 				return at
 			}
 		}
@@ -132,8 +134,8 @@ func (a *Assignment) lineWhere(n int, test func([]byte) bool) ir.Pos {
 	return 1
 }
 
-// blame places an error at the task's header, unless it has a place of its own.
-func (t *Task) blame(err error) error {
+// atHeader places an error at the task's header, unless it has a place of its own.
+func (t *Task) atHeader(err error) error {
 	if _, placed := errors.AsType[*ir.Error](err); placed {
 		return err
 	}

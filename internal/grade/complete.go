@@ -9,8 +9,8 @@ import (
 	"transcheck/trans"
 )
 
-// An effect turns what the reference has made of a program into goals.
-type effect func(context.Context, *sample, *expectation) goals
+// An goalFinder turns what the reference has made of a program into goals.
+type goalFinder func(context.Context, *sample, *expectation) goals
 
 // goals are the reference's rewrites of one program, put so that a rule of any spelling can meet them.
 type goals interface {
@@ -21,37 +21,40 @@ type goals interface {
 
 // A miss is a goal that was not met.
 type miss struct {
-	line     int
-	details  []string
-	doubtful bool // the answer rewrites the place in a way that cannot be compared
-	moot     bool // the answer deletes the statement that it was to improve, which counts neither for it nor against
+	line         int
+	details      []string
+	incomparable bool // the answer rewrites the place in a way that cannot be compared
+	deleted      bool // the answer deletes the statement that it was to improve, which counts neither for it nor against
 }
 
-func (m miss) counts() bool { return !m.moot }
+func (m miss) counts() bool { return !m.deleted }
 
-// effectOn chooses how to compare rewrites, by what the reference does to some programs: it reorders their stores, or
+// chooseGoals chooses how to compare rewrites, by what the reference does to some programs: it reorders their stores, or
 // saves work, or else changes them in a way for which only the same graph will do.
-func (j *ruleJudge) effectOn(ctx context.Context, samples []*sample) effect {
+func (j *ruleJudge) chooseGoals(ctx context.Context, samples []*sample) goalFinder {
 	rewritten, saved := 0, 0
 	for _, s := range samples {
 		e := j.expected[s]
-		if len(e.Rewrites) == 0 {
+		if len(e.result.Rewrites) == 0 {
 			continue
 		}
-		if reorders(ctx, s, e.Program) {
+		if reorders(ctx, s, e.result.Program) {
 			return func(ctx context.Context, s *sample, e *expectation) goals {
 				return j.sitesOf(ctx, s, e, storeOrder(ctx, s), true)
 			}
 		}
-		if rewritten++; newSavings(s.Program, e.Program).isNet() {
+		rewritten++
+		if newSavings(s.Program, e.result.Program).reducesWork() {
 			saved++
 		}
 	}
 	if 2*saved > rewritten {
-		return func(_ context.Context, s *sample, e *expectation) goals { return newSavings(s.Program, e.Program) }
+		return func(_ context.Context, s *sample, e *expectation) goals {
+			return newSavings(s.Program, e.result.Program)
+		}
 	}
 	return func(ctx context.Context, s *sample, e *expectation) goals {
-		shape := func(_ context.Context, p *ir.Program) string { return shapeOf(p, s.Program) }
+		shape := func(_ context.Context, p *ir.Program) string { return canonical(p, s.Program) }
 		return j.sitesOf(ctx, s, e, shape, false)
 	}
 }
@@ -63,9 +66,10 @@ func (t *ruleTrial) completeness(ctx context.Context, attempts []*attempt) *verd
 	for _, a := range attempts {
 		misses := t.misses(ctx, a)
 		for _, m := range misses {
-			if made--; m.doubtful {
+			made--
+			if m.incomparable {
 				doubtful++
-			} else if m.moot {
+			} else if m.deleted {
 				expected--
 			}
 		}
@@ -88,8 +92,8 @@ func (t *ruleTrial) completeness(ctx context.Context, attempts []*attempt) *verd
 		v.status = Review
 		v.summary += fmt.Sprintf("; %d more differ in a way that the grader cannot judge", doubtful)
 	}
-	shown := t.show(t.explain(ctx, t.shrink(t.shortfall(ctx, example), func(s *sample) *flaw {
-		return t.shortfall(ctx, t.compare(ctx, s))
+	shown := t.show(t.explain(ctx, t.shrink(t.firstMiss(ctx, example), func(s *sample) *flaw {
+		return t.firstMiss(ctx, t.compare(ctx, s))
 	})))
 	v.details, v.note = shown.details, shown.note
 	return v
@@ -98,27 +102,27 @@ func (t *ruleTrial) completeness(ctx context.Context, attempts []*attempt) *verd
 // compare applies both the answer and the reference to a program that is not in the corpus. It returns nil if one fails.
 func (t *ruleTrial) compare(ctx context.Context, s *sample) *attempt {
 	want, err := t.expect(ctx, s)
-	if err != nil || len(want.Rewrites) == 0 {
+	if err != nil || len(want.result.Rewrites) == 0 {
 		return nil
 	}
 	got, err := t.answer.apply(ctx, s.Program, 0)
 	if err != nil {
 		return nil
 	}
-	return &attempt{sample: s, Result: got, want: want}
+	return &attempt{sample: s, got: got, want: want}
 }
 
 func (t *ruleTrial) misses(ctx context.Context, a *attempt) []miss {
-	if a == nil || len(a.want.Rewrites) == 0 || a.agrees && a.want.reshapes {
+	if a == nil || len(a.want.result.Rewrites) == 0 || a.agrees && a.want.differs {
 		return nil
 	}
 	if a.want.goals == nil {
-		a.want.goals = t.effect(ctx, a.sample, a.want)
+		a.want.goals = t.goalsOf(ctx, a.sample, a.want)
 	}
-	return a.want.goals.missed(ctx, t.answer, a.Result)
+	return a.want.goals.missed(ctx, t.answer, a.got)
 }
 
-func (t *ruleTrial) shortfall(ctx context.Context, a *attempt) *flaw {
+func (t *ruleTrial) firstMiss(ctx context.Context, a *attempt) *flaw {
 	misses := t.misses(ctx, a)
 	i := slices.IndexFunc(misses, miss.counts)
 	if i < 0 {

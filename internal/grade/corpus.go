@@ -21,7 +21,7 @@ type origin uint8
 
 const (
 	generated origin = iota
-	trap             // it is a small program on which a mutant of the reference goes wrong
+	killer           // it is a small program on which a mutant of the reference goes wrong
 	visible
 	hidden
 )
@@ -45,12 +45,12 @@ type flaw struct {
 
 // A corpus holds the programs that an assignment gives for a formula or a rule, and generates more.
 type corpus struct {
-	*Task
+	task            *Task
 	visible, hidden []*sample
 }
 
 func newCorpus(t *Task) (*corpus, error) {
-	c := &corpus{Task: t}
+	c := &corpus{task: t}
 	return c, t.eachGiven(func(source *ir.Source, isHidden bool) error {
 		if filepath.Ext(source.Name) != ".ir" {
 			return fmt.Errorf("%s %w", source.Name, ErrNotIR)
@@ -81,13 +81,13 @@ type stream struct {
 const (
 	sharedStream = iota
 	answerStream
-	trapStream
+	killerStream
 	checkStream
 )
 
 func (c *corpus) stream(which uint64, aims []*gen.Aim) *stream {
-	seed := c.assignment.Seed<<2 | which
-	return &stream{gen.New(seed, c.features, aims...), seed << 20}
+	seed := c.task.assignment.Seed<<2 | which
+	return &stream{gen.New(seed, c.task.features, aims...), seed << 20}
 }
 
 func (s *stream) next() *sample {
@@ -96,8 +96,8 @@ func (s *stream) next() *sample {
 	return &sample{Program: sketch.Program, sketch: sketch, seed: s.seed}
 }
 
-// favour has later samples often be variants of this one.
-func (s *stream) favour(like *sample) {
+// prefer has later samples often be variants of this one.
+func (s *stream) prefer(like *sample) {
 	if like.sketch != nil {
 		s.Keep(like.sketch)
 	}
@@ -116,7 +116,7 @@ func (c *corpus) shrink(f *flaw, examine func(*sample) *flaw) *flaw {
 		return f
 	}
 	holds := func(prog *ir.Program) bool {
-		smaller := examine(&sample{Program: prog, origin: trap, seed: f.sample.seed})
+		smaller := examine(&sample{Program: prog, origin: killer, seed: f.sample.seed})
 		if smaller == nil || smaller.summary != f.summary || c.isHidden(smaller.sample) {
 			return false
 		}
@@ -137,8 +137,8 @@ func (c *corpus) isHidden(s *sample) bool {
 	if s.origin == hidden || s.origin == visible || len(c.hidden) == 0 {
 		return s.origin == hidden
 	}
-	shape := shapeOf(s.Program, nil)
-	return slices.ContainsFunc(c.hidden, func(h *sample) bool { return shapeOf(h.Program, nil) == shape })
+	shape := canonical(s.Program, nil)
+	return slices.ContainsFunc(c.hidden, func(h *sample) bool { return canonical(h.Program, nil) == shape })
 }
 
 // show returns a flaw as a student may see it: after its program, or with no detail if that is hidden.

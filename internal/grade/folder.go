@@ -105,9 +105,10 @@ func (t *Task) withAnswer(submission string, use func(*answer)) error {
 	}
 	defer root.Close()
 	files, name := newFolder(root.FS(), maxAnswerSize), only
-	if files.only = only; only == "" {
+	files.only = only
+	if only == "" {
 		name, err = t.findIn(root.FS())
-	} else if !t.takes(only) {
+	} else if !t.acceptsFile(only) {
 		err = fmt.Errorf("%s %w", t.File, errMissing)
 	}
 	if err != nil {
@@ -157,9 +158,9 @@ func (t *Task) findIn(files fs.FS) (string, error) {
 	return "", fmt.Errorf("%s %w", t.File, errMissing)
 }
 
-// takes reports whether a submission that is a single file answers t: by its name or, if that is no task's, because t
+// acceptsFile reports whether a submission that is a single file answers t: by its name or, if that is no task's, because t
 // alone asks for a file of its type.
-func (t *Task) takes(name string) bool {
+func (t *Task) acceptsFile(name string) bool {
 	hasType := func(u *Task) bool { return strings.EqualFold(path.Ext(u.File), path.Ext(name)) }
 	isRival := func(u *Task) bool { return u != t && hasType(u) }
 	return t.isNamedBy(name) || hasType(t) && !slices.ContainsFunc(t.assignment.Tasks, isRival)

@@ -43,7 +43,7 @@ func (j *formulaJudge) read(file *answer) (*trans.Query, error) {
 	if isFile {
 		items = file.Source
 	}
-	rules, err := j.parse(items, file)
+	rules, err := j.task.parse(items, file)
 	if err != nil {
 		return nil, err
 	}
@@ -52,16 +52,16 @@ func (j *formulaJudge) read(file *answer) (*trans.Query, error) {
 			return nil, err
 		}
 	}
-	q, err := trans.Library().Query(formula, j.For, rules.File)
+	q, err := trans.Library().Query(formula, j.task.For, rules.File)
 	switch {
 	case err != nil && isFile:
-		return nil, file.Errorf(1, "the answer must be a formula, or a macro such as `let %s(%s) = …`", j.Name, j.For)
+		return nil, file.Errorf(1, "the answer must be a formula, or a macro such as `let %s(%s) = …`", j.task.Name, j.task.For)
 	case err != nil:
 		return nil, err
 	case len(q.Names) > 0:
-		return nil, formula.Errorf(q.Names[0].Pos, "`%s` is not declared; the task's metavariables are `%s`", q.Names[0].Name, j.For)
+		return nil, formula.Errorf(q.Names[0].Pos, "`%s` is not declared; the task's metavariables are `%s`", q.Names[0].Name, j.task.For)
 	}
-	return &trans.Query{Query: q}, j.checkAnalyses(q.Formula)
+	return &trans.Query{Query: q}, j.task.checkAnalyses(q.Formula)
 }
 
 // macroIn reports whether a text is a file of items, and names its answer.
@@ -72,14 +72,15 @@ func (j *formulaJudge) macroIn(source *ir.Source) (macro string, isFile bool) {
 		for p.Next(); p.Tok.Kind != text.TokEOF; p.Next() {
 			mentions[p.Tok.Text]++
 			if p.Tok.First && slices.Contains([]string{"let", "import", "rule", "strategy"}, p.Tok.Text) {
-				if isFile = true; p.Is("let") {
+				isFile = true
+				if p.Is("let") {
 					macros = append(macros, p.Peek().Text)
 				}
 			}
 		}
 	})
-	if len(macros) == 0 || slices.Contains(macros, j.Name) {
-		return j.Name, isFile
+	if len(macros) == 0 || slices.Contains(macros, j.task.Name) {
+		return j.task.Name, isFile
 	}
 	for _, name := range slices.Backward(macros) {
 		if mentions[name] == 1 {
@@ -91,7 +92,7 @@ func (j *formulaJudge) macroIn(source *ir.Source) (macro string, isFile bool) {
 
 // useOf returns the formula that applies a macro to the task's metavariables.
 func (j *formulaJudge) useOf(macro string) (*ir.Source, error) {
-	q, err := trans.ParseQuery("true", j.For, nil)
+	q, err := trans.ParseQuery("true", j.task.For, nil)
 	if err != nil {
 		return nil, fmt.Errorf("`for`: %s", err.Error())
 	}
@@ -108,11 +109,11 @@ func (j *formulaJudge) useOf(macro string) (*ir.Source, error) {
 func (j *formulaJudge) prepare(ctx context.Context) error {
 	programs := j.stream(sharedStream, []*gen.Aim{gen.AtFormula(j.reference.Formula)})
 	j.shared = slices.Clone(j.visible)
-	for range j.Generated {
+	for range j.task.Generated {
 		j.shared = append(j.shared, programs.next())
 	}
 	for _, m := range j.mutants() {
-		if f := m.trial.search(ctx, trapStream, 2*j.Generated); f != nil && f.status == Wrong {
+		if f := m.trial.search(ctx, killerStream, 2*j.task.Generated); f != nil && f.status == Wrong {
 			j.shared = append(j.shared, f.sample)
 		}
 	}
@@ -148,7 +149,7 @@ func (j *formulaJudge) trial(q *trans.Query) *formulaTrial {
 func (t *formulaTrial) run(ctx context.Context) *verdict {
 	f := t.firstFlaw(ctx, t.shared)
 	if f == nil {
-		f = t.search(ctx, answerStream, t.Generated)
+		f = t.search(ctx, answerStream, t.task.Generated)
 	}
 	if f == nil {
 		f = t.firstFlaw(ctx, t.hidden)
@@ -212,7 +213,8 @@ func (t *formulaTrial) examine(ctx context.Context, s *sample) *flaw {
 	if holds {
 		summary, where = "it holds where it should not", "it should not hold at "
 	}
-	if where += place(at.Func, at.Node); len(at.Metas) > 0 {
+	where += place(at.Func, at.Node)
+	if len(at.Metas) > 0 {
 		where += ", with " + at.Text()
 	}
 	return &flaw{sample: s, verdict: verdict{status: Wrong, summary: summary, details: append([]string{where}, t.why(ctx, s, *at)...)}}
@@ -260,7 +262,7 @@ type formulaMutant struct {
 }
 
 func (j *formulaJudge) mutants() (mutants []formulaMutant) {
-	for _, s := range slipsOf(j.reference.Formula) {
+	for _, s := range mutationsOf(j.reference.Formula) {
 		q := syntax.Query{Formula: s.formula, Declared: j.reference.Declared, Slots: j.reference.Slots}
 		mutants = append(mutants, formulaMutant{s.text, j.trial(&trans.Query{Query: &q})})
 	}
@@ -270,8 +272,8 @@ func (j *formulaJudge) mutants() (mutants []formulaMutant) {
 func (j *formulaJudge) check(ctx context.Context) (*verdict, []Mutant) {
 	var mutants []Mutant
 	for _, m := range j.mutants() {
-		mutants = append(mutants, j.mutant(m.slip, m.trial.run(ctx), func() *flaw {
-			f := m.trial.search(ctx, checkStream, checkFactor*j.Generated)
+		mutants = append(mutants, j.task.mutant(m.slip, m.trial.run(ctx), func() *flaw {
+			f := m.trial.search(ctx, checkStream, checkFactor*j.task.Generated)
 			return j.shrink(f, func(s *sample) *flaw { return m.trial.examine(ctx, s) })
 		}))
 	}

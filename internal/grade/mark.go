@@ -113,7 +113,7 @@ func (t *Task) prepare(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil:
-		return t.blame(err)
+		return t.atHeader(err)
 	}
 	t.prepared = true
 	return nil

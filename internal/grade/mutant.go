@@ -75,21 +75,21 @@ func (t *Task) mutant(slip string, v *verdict, searchLonger func() *flaw) Mutant
 	return m
 }
 
-// A slip is a formula with one mistake of a kind that students make.
-type slip struct {
+// A mutation is a formula with one mistake of a kind that students make.
+type mutation struct {
 	text    string
 	formula *syntax.Formula
 	weaker  bool // it may hold where the right formula does not
 }
 
-// slipsOf returns f, which may be nil, with a part dropped, with A and E swapped, or with a predicate for its neighbour.
-func slipsOf(f *syntax.Formula) (slips []slip) {
+// mutationsOf returns f, which may be nil, with a part dropped, with A and E swapped, or with a predicate for its neighbour.
+func mutationsOf(f *syntax.Formula) (slips []mutation) {
 	const depth = 1 // of macros
 	if f == nil {
 		return nil
 	}
 	if f.Macro != nil {
-		return slipsOf(f.Body)
+		return mutationsOf(f.Body)
 	}
 	not := func(f *syntax.Formula) *syntax.Formula {
 		return &syntax.Formula{Span: f.Span, Op: ctl.Not, Args: []*syntax.Formula{f}}
@@ -98,30 +98,30 @@ func slipsOf(f *syntax.Formula) (slips []slip) {
 		return refute.Mutants(&syntax.Rule{Cases: []*syntax.Case{{If: f}}}, depth)
 	}
 	for _, m := range weakened(f) {
-		slips = append(slips, slip{m.String(), m.Rule.Cases[0].If, true})
+		slips = append(slips, mutation{m.String(), m.Rule.Cases[0].If, true})
 	}
 	for i, m := range weakened(not(f)) { // to weaken its negation is to strengthen it
-		s := slip{m.String(), not(m.Rule.Cases[0].If), false}
+		s := mutation{m.String(), not(m.Rule.Cases[0].If), false}
 		if i == 0 {
 			s.text = "with a condition that never holds"
 		}
 		slips = append(slips, s)
 	}
-	return append(slips, confusions(f)...)
+	return append(slips, defSwaps(f)...)
 }
 
-// confusions returns f with each `def` taken for `may_def`, and the reverse.
-func confusions(f *syntax.Formula) (slips []slip) {
+// defSwaps returns f with each `def` taken for `may_def`, and the reverse.
+func defSwaps(f *syntax.Formula) (slips []mutation) {
 	if f.Macro != nil {
-		return confusions(f.Body)
+		return defSwaps(f.Body)
 	}
 	if other := map[string]string{"def": "may_def", "may_def": "def"}[f.Name]; other != "" {
 		changed := *f
 		changed.Name = other
-		return []slip{{fmt.Sprintf("with `%s` for `%s`", &changed, f), &changed, true}}
+		return []mutation{{fmt.Sprintf("with `%s` for `%s`", &changed, f), &changed, true}}
 	}
 	for i, arg := range f.Args {
-		for _, s := range confusions(arg) {
+		for _, s := range defSwaps(arg) {
 			changed := *f
 			changed.Args = slices.Clone(f.Args)
 			changed.Args[i], s.formula = s.formula, &changed

@@ -26,7 +26,7 @@ const (
 // A programJudge gives a program that is correct for the original the share that it has of the reference's saving in
 // steps. It counts them on inputs that the student has not seen.
 type programJudge struct {
-	*Task
+	task                *Task
 	original, reference *transcheck.File
 	cases               []*testCase
 	before, target      int // the steps of the original and of the reference
@@ -40,7 +40,7 @@ type testCase struct {
 }
 
 func newProgramJudge(t *Task) (_ judge, err error) {
-	j := &programJudge{Task: t}
+	j := &programJudge{task: t}
 	if j.original, err = j.readOwn(t.Original); err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func newProgramJudge(t *Task) (_ judge, err error) {
 }
 
 func (j *programJudge) readOwn(name string) (*transcheck.File, error) {
-	file, err := j.open(name)
+	file, err := j.task.open(name)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (j *programJudge) read(file *answer) (*transcheck.File, error) {
 	source.Name = filepath.Base(source.Name)
 	read, err := transcheck.Parse(&source, transcheck.LoadOptions{Options: lang.Options{StandAlone: true}})
 	if err == nil && j.original != nil && read.Language != j.original.Language {
-		err = fmt.Errorf("%s is not in the language of %s", source.Name, filepath.Base(j.Original))
+		err = fmt.Errorf("%s is not in the language of %s", source.Name, filepath.Base(j.task.Original))
 	}
 	return read, err
 }
@@ -111,21 +111,23 @@ func (j *programJudge) prepare(ctx context.Context) error {
 	j.cases = nil // those that may be shown come first
 	for _, fn := range prog.Funcs {
 		if main := prog.Func("main"); main == nil || fn == main {
-			for _, r := range validRuns(ctx, machine, fn, j.assignment.Seed, j.Generated, maxGeneratedSteps) {
-				j.cases = append(j.cases, &testCase{input: r.input, scored: len(j.Hidden) == 0})
+			for _, r := range validRuns(ctx, machine, fn, j.task.assignment.Seed, j.task.Generated, maxGeneratedSteps) {
+				j.cases = append(j.cases, &testCase{input: r.input, scored: len(j.task.Hidden) == 0})
 			}
 		}
 	}
 	j.cases = append(j.cases, given...)
 	for _, c := range j.cases {
 		c.input.Stubs = true
-		if c.want = machine.Run(ctx, c.input, interp.Options{Steps: maxGivenSteps, Cells: maxCells}); c.want.Status != interp.OK {
+		c.want = machine.Run(ctx, c.input, interp.Options{Steps: maxGivenSteps, Cells: maxCells})
+		if c.want.Status != interp.OK {
 			return fmt.Errorf("the original does not end well on %s: %s", c.input, c.want.Cause)
 		}
 	}
 	var fault *verdict
 	j.before, _ = j.steps(ctx, candidateOf(j.original))
-	if j.target, fault = j.steps(ctx, candidateOf(j.reference)); fault != nil {
+	j.target, fault = j.steps(ctx, candidateOf(j.reference))
+	if fault != nil {
 		return fmt.Errorf("the reference earns nothing: %s", fault.summary)
 	}
 	if j.target >= j.before {
@@ -143,7 +145,7 @@ func (j *programJudge) judge(ctx context.Context, file *answer) *verdict {
 }
 
 func (j *programJudge) score(ctx context.Context, program candidate) *verdict {
-	tested, err := equiv.Test(ctx, j.original.Program(), program.graphs, equiv.Options{Seed: j.assignment.Seed, Thorough: true})
+	tested, err := equiv.Test(ctx, j.original.Program(), program.graphs, equiv.Options{Seed: j.task.assignment.Seed, Thorough: true})
 	if err != nil {
 		return j.incomparable(program, err)
 	}
@@ -151,7 +153,7 @@ func (j *programJudge) score(ctx context.Context, program candidate) *verdict {
 		return differs(append([]string{"input: " + d.Input.String()}, d.Lines()...)...)
 	}
 	if program.native != nil {
-		if err := j.original.Confirm(ctx, program.native, j.assignment.Seed); err != nil {
+		if err := j.original.Confirm(ctx, program.native, j.task.assignment.Seed); err != nil {
 			return differs(err.Error())
 		}
 	}
@@ -248,7 +250,7 @@ func (c *testCase) about(v *verdict) *verdict {
 func (j *programJudge) check(ctx context.Context) (*verdict, []Mutant) {
 	const most = 12
 	none := func() *flaw { return nil }
-	mutants := []Mutant{j.mutant("as the original is", j.score(ctx, candidateOf(j.original)), none)}
+	mutants := []Mutant{j.task.mutant("as the original is", j.score(ctx, candidateOf(j.original)), none)}
 	for i, fn := range j.reference.Program().Funcs {
 		for n := range fn.All() {
 			if n.Kind != ir.Assign && n.Kind != ir.Write || len(mutants) > most {
@@ -258,7 +260,7 @@ func (j *programJudge) check(ctx context.Context) (*verdict, []Mutant) {
 			graphs.Funcs[i].Nodes[n.ID].Stmt = ir.Stmt{Kind: ir.Skip}
 			mutated, err := candidateOf(j.reference).rewritten(graphs)
 			if cmp.Or(err, ctx.Err()) == nil {
-				mutants = append(mutants, j.mutant("without "+place(fn, n), j.score(ctx, mutated), none))
+				mutants = append(mutants, j.task.mutant("without "+place(fn, n), j.score(ctx, mutated), none))
 			}
 		}
 	}

@@ -15,7 +15,7 @@ type rewriter struct {
 	main  *syntax.Strategy
 	rules *trans.Rules
 	meter
-	weighed int // parts of programs, after each rewrite so far
+	totalSize int // parts of programs, after each rewrite so far
 }
 
 func newRewriter(main *syntax.Strategy) *rewriter {
@@ -32,15 +32,15 @@ func (w *rewriter) aims() (aims []*gen.Aim) {
 	return aims
 }
 
-// overgrown unwinds a run whose program has grown too large.
-type overgrown struct{}
+// tooLarge unwinds a run whose program has grown too large.
+type tooLarge struct{}
 
 // apply rewrites a copy of prog; if line is not 0, only there. The checker's budget does not count the size of what a
 // rule builds, which `e => e + e` doubles at each step, so that is weighed here.
 func (w *rewriter) apply(ctx context.Context, prog *ir.Program, line int) (result *trans.Result, err error) {
 	const baseParts, partsPerNode, allParts = 5000, 200, 200_000_000
 	defer func() {
-		if cause := recover(); cause == (overgrown{}) {
+		if cause := recover(); cause == (tooLarge{}) {
 			result, err = nil, fmt.Errorf("%w: the program keeps growing", trans.ErrUndecided)
 		} else if cause != nil {
 			panic(cause)
@@ -52,8 +52,9 @@ func (w *rewriter) apply(ctx context.Context, prog *ir.Program, line int) (resul
 		for _, n := range m.Func.Nodes {
 			n.Any(func(*ir.Expr) bool { parts++; return parts > room })
 		}
-		if w.weighed += parts; parts > room || w.weighed > allParts {
-			panic(overgrown{})
+		w.totalSize += parts
+		if parts > room || w.totalSize > allParts {
+			panic(tooLarge{})
 		}
 	}
 	return w.metered(prog, func(budget int64) (*trans.Result, error) {

@@ -15,7 +15,7 @@ import (
 type ruleJudge struct {
 	*corpus
 	reference *rewriter
-	effect    effect
+	goalsOf   goalFinder
 	shared    []*sample // that may be shown
 	expected  map[*sample]*expectation
 	rewrites  int // the goals of all those
@@ -23,11 +23,11 @@ type ruleJudge struct {
 
 // An expectation is what the reference makes of one program.
 type expectation struct {
-	*trans.Result
-	shape string
-	goals goals // nil until needed
+	result    *trans.Result
+	canonical string
+	goals     goals // nil until needed
 	// reshapes says that shape is not the program's own, so that an answer which comes to it has met every goal.
-	reshapes bool
+	differs bool
 }
 
 func newRuleJudge(t *Task) (judge, error) {
@@ -54,7 +54,7 @@ func spansNodes(rule *syntax.Rule) bool {
 }
 
 func (j *ruleJudge) read(file *answer) (*rewriter, error) {
-	rules, err := j.parse(file.Source, file)
+	rules, err := j.task.parse(file.Source, file)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (j *ruleJudge) read(file *answer) (*rewriter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newRewriter(main), j.checkStrategy(main)
+	return newRewriter(main), j.task.checkStrategy(main)
 }
 
 func (j *ruleJudge) expect(ctx context.Context, s *sample) (*expectation, error) {
@@ -73,7 +73,7 @@ func (j *ruleJudge) expect(ctx context.Context, s *sample) (*expectation, error)
 	if err != nil {
 		return nil, err
 	}
-	return &expectation{Result: result, shape: shapeOf(result.Program, s.Program)}, nil
+	return &expectation{result: result, canonical: canonical(result.Program, s.Program)}, nil
 }
 
 func (j *ruleJudge) prepare(ctx context.Context) (err error) {
@@ -84,18 +84,18 @@ func (j *ruleJudge) prepare(ctx context.Context) (err error) {
 	}
 	j.shared = slices.Clone(j.visible)
 	programs := j.stream(sharedStream, j.reference.aims())
-	for range j.Generated {
-		if s := programs.next(); j.share(ctx, s) {
-			programs.favour(s)
+	for range j.task.Generated {
+		if s := programs.next(); j.addShared(ctx, s) {
+			programs.prefer(s)
 		}
 	}
-	traps := j.traps(ctx)
+	traps := j.killers(ctx)
 	j.shared = append(traps, smallestFirst(j.shared)...)
 	all := slices.Concat(j.shared, j.hidden)
-	j.effect = j.effectOn(ctx, all)
+	j.goalsOf = j.chooseGoals(ctx, all)
 	for _, s := range all {
 		e := j.expected[s]
-		e.goals, e.reshapes = j.effect(ctx, s, e), e.shape != shapeOf(s.Program, s.Program)
+		e.goals, e.differs = j.goalsOf(ctx, s, e), e.canonical != canonical(s.Program, s.Program)
 		j.rewrites += e.goals.count()
 	}
 	if j.rewrites == 0 {
@@ -104,30 +104,30 @@ func (j *ruleJudge) prepare(ctx context.Context) (err error) {
 	return nil
 }
 
-// share adds a sample to those that all answers are tried on, and reports whether the reference rewrites it.
-func (j *ruleJudge) share(ctx context.Context, s *sample) bool {
+// addShared adds a sample to those that all answers are tried on, and reports whether the reference rewrites it.
+func (j *ruleJudge) addShared(ctx context.Context, s *sample) bool {
 	e, err := j.expect(ctx, s)
 	if err != nil {
 		return false
 	}
 	j.shared, j.expected[s] = append(j.shared, s), e
-	return len(e.Rewrites) > 0
+	return len(e.result.Rewrites) > 0
 }
 
-// traps returns small programs that the reference's mutants break. A student's slip is often one of theirs, and so the
+// killers returns small programs that the reference's mutants break. A student's slip is often one of theirs, and so the
 // long search for it is made only once.
-func (j *ruleJudge) traps(ctx context.Context) (traps []*sample) {
+func (j *ruleJudge) killers(ctx context.Context) (traps []*sample) {
 	for _, m := range j.mutants() {
 		if !m.weaker {
 			continue
 		}
-		f := m.trial.search(ctx, j.stream(trapStream, m.trial.answer.aims()), j.Generated/2)
+		f := m.trial.search(ctx, j.stream(killerStream, m.trial.answer.aims()), j.task.Generated/2)
 		if f == nil || f.status != Wrong {
 			continue
 		}
-		s := j.shrink(f, func(s *sample) *flaw { return m.trial.breaks(ctx, s) }).sample
+		s := j.shrink(f, func(s *sample) *flaw { return m.trial.unsoundOn(ctx, s) }).sample
 		if e, err := j.expect(ctx, s); err == nil {
-			s.origin, j.expected[s], traps = trap, e, append(traps, s)
+			s.origin, j.expected[s], traps = killer, e, append(traps, s)
 		}
 	}
 	return traps
@@ -142,14 +142,14 @@ func (j *ruleJudge) judge(ctx context.Context, file *answer) *verdict {
 }
 
 type ruleMutant struct {
-	slip
+	mutation
 	trial *ruleTrial
 }
 
 func (j *ruleJudge) mutants() (mutants []ruleMutant) {
 	for _, rule := range rulesOf(j.reference.main) {
 		for i, c := range rule.Cases {
-			for _, s := range slipsOf(c.If) {
+			for _, s := range mutationsOf(c.If) {
 				changed, slipped := *rule, *c
 				changed.Cases, slipped.If = slices.Clone(rule.Cases), s.formula
 				changed.Cases[i] = &slipped
@@ -164,7 +164,8 @@ func (j *ruleJudge) mutants() (mutants []ruleMutant) {
 // withRule returns a strategy that runs one rule in place of another.
 func withRule(s *syntax.Strategy, old, rule *syntax.Rule) *syntax.Strategy {
 	changed := *s
-	if changed.Args = nil; s.Rule == old {
+	changed.Args = nil
+	if s.Rule == old {
 		changed.Rule = rule
 	}
 	for _, arg := range s.Args {
@@ -175,11 +176,11 @@ func withRule(s *syntax.Strategy, old, rule *syntax.Rule) *syntax.Strategy {
 
 func (j *ruleJudge) check(ctx context.Context) (*verdict, []Mutant) {
 	longer := func(t *ruleTrial) *flaw {
-		t.bold = false
-		f := t.search(ctx, j.stream(checkStream, t.answer.aims()), checkFactor*j.Generated/2)
-		return j.shrink(f, func(s *sample) *flaw { return t.breaks(ctx, s) })
+		t.exceeds = false
+		f := t.search(ctx, j.stream(checkStream, t.answer.aims()), checkFactor*j.task.Generated/2)
+		return j.shrink(f, func(s *sample) *flaw { return t.unsoundOn(ctx, s) })
 	}
-	reference := &ruleTrial{ruleJudge: j, answer: j.reference.fresh(), distrust: true}
+	reference := &ruleTrial{ruleJudge: j, answer: j.reference.fresh(), testAll: true}
 	v := reference.run(ctx)
 	if v.status == Full {
 		if f := longer(reference); f != nil {
@@ -188,7 +189,7 @@ func (j *ruleJudge) check(ctx context.Context) (*verdict, []Mutant) {
 	}
 	var mutants []Mutant
 	for _, m := range j.mutants() {
-		mutants = append(mutants, j.mutant(m.text, m.trial.run(ctx), func() *flaw { return longer(m.trial) }))
+		mutants = append(mutants, j.task.mutant(m.text, m.trial.run(ctx), func() *flaw { return longer(m.trial) }))
 	}
 	return v, mutants
 }

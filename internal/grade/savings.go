@@ -22,10 +22,10 @@ var aSkip = cost{skip: true}
 // kind makes the reads of all variables alike.
 func (c cost) kind() cost { return cost{op: c.op, skip: c.skip} }
 
-// A bill lists costs, each as often as it occurs.
-type bill []cost
+// A costs lists costs, each as often as it occurs.
+type costs []cost
 
-func (b bill) count(c cost) (n int) {
+func (b costs) count(c cost) (n int) {
 	for _, other := range b {
 		if other == c {
 			n++
@@ -34,7 +34,7 @@ func (b bill) count(c cost) (n int) {
 	return n
 }
 
-func (b bill) countKind(kind cost) (n int) {
+func (b costs) countKind(kind cost) (n int) {
 	for _, c := range b {
 		if c.kind() == kind {
 			n++
@@ -44,11 +44,11 @@ func (b bill) countKind(kind cost) (n int) {
 }
 
 // size leaves out skips, so that `=> skip` and `remove` are alike.
-func (b bill) size() int { return len(b) - b.count(aSkip) }
+func (b costs) size() int { return len(b) - b.count(aSkip) }
 
-// billsOf returns, for each node of the original, the costs of the reachable nodes of fn that stem from it.
-func billsOf(fn, original *ir.Func) []bill {
-	bills, forest := make([]bill, len(original.Nodes)), loopnest.New(fn)
+// costsOf returns, for each node of the original, the costs of the reachable nodes of fn that stem from it.
+func costsOf(fn, original *ir.Func) []costs {
+	bills, forest := make([]costs, len(original.Nodes)), loopnest.New(fn)
 	for n := range fn.All() {
 		if n == fn.Entry || n == fn.Exit || !forest.Reached(n) {
 			continue
@@ -65,7 +65,8 @@ func billsOf(fn, original *ir.Func) []bill {
 				b = append(b, cost{op: e.Op})
 			}
 		}
-		if n.Src.Walk(note); n.Dst != nil && n.Dst.Op != ir.OpVar {
+		n.Src.Walk(note)
+		if n.Dst != nil && n.Dst.Op != ir.OpVar {
 			n.Dst.Walk(note)
 		}
 		bills[from.ID] = b
@@ -76,34 +77,34 @@ func billsOf(fn, original *ir.Func) []bill {
 // A saving is work of which the reference has rid a node.
 type saving struct {
 	cost
-	node   *ir.Node
-	amount int  // how many occurrences went
-	left   int  // and how many stayed
-	room   int  // the size that the node may have once just these have gone
-	traded bool // the reference has put other work in their place
+	node     *ir.Node
+	amount   int  // how many occurrences went
+	left     int  // and how many stayed
+	maxSize  int  // the size that the node may have once just these have gone
+	replaced bool // the reference has put other work in their place
 }
 
 // isMadeIn reports whether a node's costs show the saving. Where the reference trades one kind of work for another, as
 // `e * 2 => e + e` does, an answer that trades more often has more of the other, and so is not held to the room.
-func (s saving) isMadeIn(b bill) bool {
+func (s saving) isMadeIn(b costs) bool {
 	left := b.count(s.cost)
-	return left <= s.left && b.size() <= s.room || s.traded && left < s.left
+	return left <= s.left && b.size() <= s.maxSize || s.replaced && left < s.left
 }
 
-// A ledger holds the savings in one function.
-type ledger struct {
+// A funcSavings holds the savings in one function.
+type funcSavings struct {
 	fn            *ir.Func
-	before, after []bill
+	before, after []costs
 	savings       []saving
 }
 
 // savings are the goals of a rule that does away with work. An answer meets one if that work is gone from the node,
 // whatever else it has done there, provided that it has put no other work in its place nor moved it elsewhere.
-type savings []*ledger
+type savings []*funcSavings
 
 func newSavings(before, after *ir.Program) (all savings) {
 	for i, fn := range before.Funcs {
-		l := &ledger{fn: fn, before: billsOf(fn, fn), after: billsOf(after.Funcs[i], fn)}
+		l := &funcSavings{fn: fn, before: costsOf(fn, fn), after: costsOf(after.Funcs[i], fn)}
 		for n := range fn.All() {
 			// What a rewrite merely cuts off is no further rewrite.
 			if len(l.after[n.ID]) > 0 || after.Funcs[i].Nodes[n.ID].Removed {
@@ -115,7 +116,7 @@ func newSavings(before, after *ir.Program) (all savings) {
 	return all
 }
 
-func (l *ledger) note(n *ir.Node, before, after bill) {
+func (l *funcSavings) note(n *ir.Node, before, after costs) {
 	if len(before) > 0 && after.size() == 0 {
 		if after.count(before[0]) == 0 { // a statement that has gone is one saving, however long it was
 			l.savings = append(l.savings, saving{cost: before[0], node: n, amount: 1})
@@ -143,16 +144,16 @@ func (s savings) count() (n int) {
 	return n
 }
 
-// isNet reports whether some work has left the program, and not just moved.
-func (s savings) isNet() bool {
-	return slices.ContainsFunc(s, func(l *ledger) bool {
+// reducesWork reports whether some work has left the program, and not just moved.
+func (s savings) reducesWork() bool {
+	return slices.ContainsFunc(s, func(l *funcSavings) bool {
 		return slices.ContainsFunc(l.savings, func(saved saving) bool {
 			return total(l.after, saved.cost) < total(l.before, saved.cost)
 		})
 	})
 }
 
-func total(bills []bill, c cost) (n int) {
+func total(bills []costs, c cost) (n int) {
 	for _, b := range bills {
 		n += b.count(c)
 	}
@@ -164,7 +165,7 @@ func (s savings) missed(_ context.Context, _ *rewriter, got *trans.Result) (miss
 		if len(l.savings) == 0 {
 			continue
 		}
-		bills, moved := billsOf(got.Program.Funcs[i], l.fn), map[cost]int{}
+		bills, moved := costsOf(got.Program.Funcs[i], l.fn), map[cost]int{}
 		for _, saved := range l.savings {
 			kind := saved.kind()
 			if _, known := moved[kind]; !known {
@@ -175,7 +176,7 @@ func (s savings) missed(_ context.Context, _ *rewriter, got *trans.Result) (miss
 			case moved[kind] > 0:
 				moved[kind] -= saved.amount
 			case saved.op != 0 && b.size() == 0:
-				misses = append(misses, miss{moot: true})
+				misses = append(misses, miss{deleted: true})
 				continue
 			default:
 				continue
@@ -187,14 +188,14 @@ func (s savings) missed(_ context.Context, _ *rewriter, got *trans.Result) (miss
 }
 
 // excess returns how much work of a kind some bills have where neither the original nor the reference has it.
-func (l *ledger) excess(bills []bill, kind cost) (n int) {
+func (l *funcSavings) excess(bills []costs, kind cost) (n int) {
 	for id, b := range bills {
 		n += max(0, b.countKind(kind)-max(l.before[id].countKind(kind), l.after[id].countKind(kind)))
 	}
 	return n
 }
 
-func (l *ledger) describe(s saving) string {
+func (l *funcSavings) describe(s saving) string {
 	what := "can go"
 	if s.op == ir.OpVar {
 		what = fmt.Sprintf("need not read `%s`", s.variable.Name)

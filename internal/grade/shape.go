@@ -6,13 +6,14 @@ import (
 	"transcheck/ir"
 )
 
-// shapeOf returns a text that two programs share if they do the same statements along the same edges. It leaves out
+// canonical returns a text that two programs share if they do the same statements along the same edges. It leaves out
 // skips, layout, and the names of the variables that the original, which may be nil, lacks. Of unreachable statements
 // it has only their number.
-func shapeOf(prog, original *ir.Program) string {
-	var s shaper
+func canonical(prog, original *ir.Program) string {
+	var s canonicalizer
 	for i, fn := range prog.Funcs {
-		if s.named, s.others = 0, nil; original != nil {
+		s.named, s.others = 0, nil
+		if original != nil {
 			s.named = len(original.Funcs[i].Vars)
 		}
 		s.function(fn)
@@ -20,19 +21,19 @@ func shapeOf(prog, original *ir.Program) string {
 	return string(s.text)
 }
 
-type shaper struct {
+type canonicalizer struct {
 	text   []byte
 	named  int             // the variables below this ID keep their identity
 	others map[*ir.Var]int // the rest, numbered as they come
 }
 
-func (s *shaper) put(numbers ...int) {
+func (s *canonicalizer) put(numbers ...int) {
 	for _, n := range numbers {
 		s.text = binary.AppendVarint(s.text, int64(n))
 	}
 }
 
-func (s *shaper) function(fn *ir.Func) {
+func (s *canonicalizer) function(fn *ir.Func) {
 	number, queue := make([]int, len(fn.Nodes)), []*ir.Node{fn.Entry}
 	for i := 0; i < len(queue); i++ {
 		n := queue[i]
@@ -58,7 +59,7 @@ func (s *shaper) function(fn *ir.Func) {
 	s.put(-1, unreached)
 }
 
-func (s *shaper) expr(root *ir.Expr) {
+func (s *canonicalizer) expr(root *ir.Expr) {
 	root.Walk(func(e *ir.Expr) {
 		s.put(int(e.Op), len(e.Args), int(e.Bits))
 		if e.Type != nil {
@@ -74,7 +75,7 @@ func (s *shaper) expr(root *ir.Expr) {
 	s.put(0)
 }
 
-func (s *shaper) numberOf(v *ir.Var) int {
+func (s *canonicalizer) numberOf(v *ir.Var) int {
 	if int(v.ID) < s.named {
 		return int(v.ID)
 	}

@@ -16,36 +16,37 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A view says what counts of a rewritten program. It is empty if it cannot be had.
-type view func(context.Context, *ir.Program) string
+// A observer says what counts of a rewritten program. It is empty if it cannot be had.
+type observer func(context.Context, *ir.Program) string
 
 // sites are the goals of a rule that rearranges a program. Each is the view after the reference has been applied on one
 // line alone. An answer meets it if, applied on some line alone, it gives the same view.
 type sites struct {
 	before     *ir.Program
-	view       view
+	observe    observer
 	conclusive bool   // another view means another effect, and not perhaps another spelling
 	old, whole string // the views of before, and after all the reference's rewrites
 	list       []site
 }
 
 type site struct {
-	line  int
-	after *ir.Program
-	view  string
+	line     int
+	after    *ir.Program
+	observed string
 }
 
-func (j *ruleJudge) sitesOf(ctx context.Context, s *sample, e *expectation, v view, conclusive bool) *sites {
-	all := &sites{before: s.Program, view: v, conclusive: conclusive}
-	if len(e.Rewrites) == 0 {
+func (j *ruleJudge) sitesOf(ctx context.Context, s *sample, e *expectation, v observer, conclusive bool) *sites {
+	all := &sites{before: s.Program, observe: v, conclusive: conclusive}
+	if len(e.result.Rewrites) == 0 {
 		return all
 	}
-	if all.old, all.whole = v(ctx, s.Program), v(ctx, e.Program); all.whole == all.old || all.whole == "" {
+	all.old, all.whole = v(ctx, s.Program), v(ctx, e.result.Program)
+	if all.whole == all.old || all.whole == "" {
 		return all
 	}
-	all.list = all.singly(ctx, j.reference.fresh(), linesOf(e.Rewrites))
+	all.list = all.applyByLine(ctx, j.reference.fresh(), linesOf(e.result.Rewrites))
 	if len(all.list) == 0 { // its rewrites show only together
-		all.list = []site{{int(e.Rewrites[0].Node.Line), e.Program, all.whole}}
+		all.list = []site{{int(e.result.Rewrites[0].Node.Line), e.result.Program, all.whole}}
 	}
 	return all
 }
@@ -58,11 +59,11 @@ func linesOf(matches []trans.Match) (lines []int) {
 	return slices.Compact(lines)
 }
 
-// singly applies rules on each line alone, and returns the results that look new.
-func (s *sites) singly(ctx context.Context, w *rewriter, lines []int) (list []site) {
+// applyByLine applies rules on each line alone, and returns the results that look new.
+func (s *sites) applyByLine(ctx context.Context, w *rewriter, lines []int) (list []site) {
 	for _, line := range lines {
 		if result, err := w.apply(ctx, s.before, line); err == nil && len(result.Rewrites) > 0 {
-			if view := s.view(ctx, result.Program); view != s.old && view != "" {
+			if view := s.observe(ctx, result.Program); view != s.old && view != "" {
 				list = append(list, site{line, result.Program, view})
 			}
 		}
@@ -77,19 +78,19 @@ func (s *sites) missed(ctx context.Context, answer *rewriter, got *trans.Result)
 		return nil
 	}
 	var made []site
-	switch whole := s.view(ctx, got.Program); whole {
+	switch whole := s.observe(ctx, got.Program); whole {
 	case s.whole:
 		return nil
 	case s.old: // whatever it did, it undid
 	default:
-		made = append(s.singly(ctx, answer, s.linesToTry(ctx, answer, got)), site{view: whole})
+		made = append(s.applyByLine(ctx, answer, s.linesToTry(ctx, answer, got)), site{observed: whole})
 	}
 	for _, goal := range s.list {
-		if slices.ContainsFunc(made, func(other site) bool { return other.view == goal.view }) {
+		if slices.ContainsFunc(made, func(other site) bool { return other.observed == goal.observed }) {
 			continue
 		}
 		details := listing(fmt.Sprintf("missed: a rewrite at line %d can give", goal.line), text.Format(goal.after))
-		misses = append(misses, miss{line: goal.line, details: details, doubtful: !s.conclusive && made != nil})
+		misses = append(misses, miss{line: goal.line, details: details, incomparable: !s.conclusive && made != nil})
 	}
 	return misses
 }
@@ -107,7 +108,7 @@ func (s *sites) linesToTry(ctx context.Context, answer *rewriter, got *trans.Res
 }
 
 // storeOrder returns the view of a program that is the order in which it stores to arrays and through pointers.
-func storeOrder(ctx context.Context, s *sample) view {
+func storeOrder(ctx context.Context, s *sample) observer {
 	runs := longRuns(ctx, s)
 	return func(ctx context.Context, prog *ir.Program) string {
 		if stores := storesOf(ctx, prog, runs); stores != nil {

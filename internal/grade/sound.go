@@ -16,16 +16,16 @@ import (
 // A ruleTrial is the work on one answer.
 type ruleTrial struct {
 	*ruleJudge
-	answer   *rewriter
-	distrust bool // test a result even if it is the reference's
-	fired    bool // it has changed some program
-	bold     bool // it has changed a statement that the reference leaves alone
+	answer  *rewriter
+	testAll bool // test a result even if it is the reference's
+	fired   bool // it has changed some program
+	exceeds bool // it has changed a statement that the reference leaves alone
 }
 
 // An attempt is what an answer makes of one program.
 type attempt struct {
 	*sample
-	*trans.Result
+	got    *trans.Result
 	want   *expectation
 	agrees bool // with the reference
 }
@@ -34,7 +34,7 @@ func (t *ruleTrial) run(ctx context.Context) *verdict {
 	programs := t.stream(answerStream, t.answer.aims())
 	attempts, f := t.tryAll(ctx, t.shared, programs)
 	if f == nil {
-		f = t.search(ctx, programs, t.Generated/2)
+		f = t.search(ctx, programs, t.task.Generated/2)
 	}
 	if f == nil {
 		var more []*attempt
@@ -42,7 +42,7 @@ func (t *ruleTrial) run(ctx context.Context) *verdict {
 		attempts = append(attempts, more...)
 	}
 	if f != nil {
-		return t.show(t.shrink(f, func(s *sample) *flaw { return t.breaks(ctx, s) }))
+		return t.show(t.shrink(f, func(s *sample) *flaw { return t.unsoundOn(ctx, s) }))
 	}
 	return t.completeness(ctx, attempts)
 }
@@ -63,7 +63,7 @@ func (t *ruleTrial) tryAll(ctx context.Context, samples []*sample, programs *str
 // general or wrong, and gets a longer search to tell which.
 func (t *ruleTrial) search(ctx context.Context, programs *stream, count int) *flaw {
 	const boldFactor = 8
-	for i := 0; (i < count || t.bold && i < boldFactor*count) && ctx.Err() == nil; i++ {
+	for i := 0; (i < count || t.exceeds && i < boldFactor*count) && ctx.Err() == nil; i++ {
 		a, f := t.try(ctx, programs.next())
 		if f != nil {
 			return f
@@ -75,12 +75,13 @@ func (t *ruleTrial) search(ctx context.Context, programs *stream, count int) *fl
 
 // steer leads the search to programs on which the answer goes further than the reference or, until it has, fires.
 func (t *ruleTrial) steer(programs *stream, a *attempt) {
-	if a == nil || len(a.Rewrites) == 0 {
+	if a == nil || len(a.got.Rewrites) == 0 {
 		return
 	}
-	bold := !a.agrees && goesFurther(a.sample.Program, a.Result.Program, a.want.Program)
-	if t.fired, t.bold = true, t.bold || bold; bold || !t.bold {
-		programs.favour(a.sample)
+	bold := !a.agrees && goesFurther(a.sample.Program, a.got.Program, a.want.result.Program)
+	t.fired, t.exceeds = true, t.exceeds || bold
+	if bold || !t.exceeds {
+		programs.prefer(a.sample)
 	}
 }
 
@@ -97,7 +98,7 @@ func goesFurther(before, got, want *ir.Program) bool {
 	return false
 }
 
-func (t *ruleTrial) breaks(ctx context.Context, s *sample) *flaw {
+func (t *ruleTrial) unsoundOn(ctx context.Context, s *sample) *flaw {
 	_, f := t.try(ctx, s)
 	return f
 }
@@ -106,17 +107,17 @@ func (t *ruleTrial) breaks(ctx context.Context, s *sample) *flaw {
 func (t *ruleTrial) try(ctx context.Context, s *sample) (*attempt, *flaw) {
 	result, failed := t.answer.apply(ctx, s.Program, 0)
 	if failed == nil && len(result.Rewrites) == 0 && t.expected[s] == nil {
-		return &attempt{sample: s, Result: result}, nil
+		return &attempt{sample: s, got: result}, nil
 	}
 	want, err := t.expect(ctx, s)
 	switch {
-	case failed != nil && (err == nil || t.distrust && !errors.Is(failed, trans.ErrUndecided)):
+	case failed != nil && (err == nil || t.testAll && !errors.Is(failed, trans.ErrUndecided)):
 		return nil, failure(s, failed)
 	case err != nil:
 		return nil, nil
 	}
-	a := &attempt{sample: s, Result: result, want: want, agrees: shapeOf(result.Program, s.Program) == want.shape}
-	if len(result.Rewrites) == 0 || a.agrees && !t.distrust {
+	a := &attempt{sample: s, got: result, want: want, agrees: canonical(result.Program, s.Program) == want.canonical}
+	if len(result.Rewrites) == 0 || a.agrees && !t.testAll {
 		return a, nil
 	}
 	return a, a.test(ctx)
@@ -134,11 +135,11 @@ func (a *attempt) test(ctx context.Context) *flaw {
 	}
 	before := *a.sample.Program
 	before.Source = &ir.Source{Name: "before", Text: before.Source.Text}
-	tested, err := equiv.Test(ctx, &before, a.Result.Program, options)
+	tested, err := equiv.Test(ctx, &before, a.got.Program, options)
 	if err != nil || tested.Difference == nil {
 		return nil // rules keep every signature, so only ctx can fail
 	}
-	after, err := text.Parse(&ir.Source{Name: "after", Text: text.Format(a.Result.Program)})
+	after, err := text.Parse(&ir.Source{Name: "after", Text: text.Format(a.got.Program)})
 	if err != nil {
 		return failure(a.sample, err)
 	}

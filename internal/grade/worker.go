@@ -69,7 +69,8 @@ func (a *Assignment) Serve(ctx context.Context, requests io.Reader, replies io.W
 func watchMemory() {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(20 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > maxHeap {
+		metrics.Read(heap)
+		if heap[0].Value.Uint64() > maxHeap {
 			fmt.Fprintf(os.Stderr, "it needs over %d MB\n", maxHeap>>20)
 			os.Exit(1)
 		}

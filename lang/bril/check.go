@@ -8,24 +8,24 @@ import (
 	"transcheck/ir"
 )
 
-func (p *Program) fail(pos ir.Pos, format string, args ...any) {
+func (p *program) fail(pos ir.Pos, format string, args ...any) {
 	panic(p.source.Errorf(pos, format, args...))
 }
 
-func (p *Program) must(pos ir.Pos, err error) {
+func (p *program) must(pos ir.Pos, err error) {
 	if err != nil {
 		p.fail(pos, "%v", err)
 	}
 }
 
-func (p *Program) limitNesting(pos ir.Pos, depth int) {
+func (p *program) limitNesting(pos ir.Pos, depth int) {
 	if depth >= ir.MaxNesting {
 		p.fail(pos, "the type is nested deeper than the limit of %d", ir.MaxNesting)
 	}
 }
 
 // check holds p to the "Well Formedness" chapter of Bril's reference, and fills in the types that were left out.
-func (p *Program) check() {
+func (p *program) check() {
 	p.index = make(map[string]int, len(p.funcs))
 	for i, f := range p.funcs {
 		if _, twice := p.index[f.name]; twice {
@@ -37,7 +37,7 @@ func (p *Program) check() {
 		c := checker{p, f}
 		c.declare()
 		for i := range f.instrs {
-			c.shape(&f.instrs[i])
+			c.operands(&f.instrs[i])
 		}
 		c.infer()
 		for i := range f.instrs {
@@ -47,13 +47,13 @@ func (p *Program) check() {
 }
 
 type checker struct {
-	*Program
-	f *function
+	prog *program
+	f    *function
 }
 
 func (f *function) variable(name string) *variable { return &f.vars[f.slots[name]] }
 
-func (p *Program) callee(call *instr) *function { return p.funcs[p.index[call.funcs[0]]] }
+func (p *program) callee(call *instr) *function { return p.funcs[p.index[call.funcs[0]]] }
 
 // declare finds the variables and the labels.
 func (c checker) declare() {
@@ -61,7 +61,7 @@ func (c checker) declare() {
 	f.vars, f.slots, f.labels = slices.Clone(f.params), map[string]int{}, map[string]int{}
 	for i, param := range f.params {
 		if _, twice := f.slots[param.name]; twice {
-			c.fail(param.pos, "@%s has two parameters called `%s`", f.name, param.name)
+			c.prog.fail(param.pos, "@%s has two parameters called `%s`", f.name, param.name)
 		}
 		f.slots[param.name] = i
 	}
@@ -69,7 +69,7 @@ func (c checker) declare() {
 		in := &f.instrs[i]
 		if in.op == opLabel {
 			if _, twice := f.labels[in.labels[0]]; twice {
-				c.fail(in.pos, "the label .%s is defined twice", in.labels[0])
+				c.prog.fail(in.pos, "the label .%s is defined twice", in.labels[0])
 			}
 			f.labels[in.labels[0]] = i
 		}
@@ -79,46 +79,46 @@ func (c checker) declare() {
 	}
 }
 
-// shape checks that an instruction has the right number of operands, and that they exist.
-func (c checker) shape(in *instr) {
+// operands checks that an instruction has the right number of operands, and that they exist.
+func (c checker) operands(in *instr) {
 	if in.op == opLabel {
 		return
 	}
 	o := operations[in.op]
-	c.count(in, "function", len(in.funcs), int(fromBool(in.op == opCall)))
-	c.count(in, "label", len(in.labels), o.labels)
-	c.defined(in, "no function is called @%s%s", in.funcs, c.index)
+	c.checkCount(in, "function", len(in.funcs), int(fromBool(in.op == opCall)))
+	c.checkCount(in, "label", len(in.labels), o.labels)
+	c.defined(in, "no function is called @%s%s", in.funcs, c.prog.index)
 	c.defined(in, "no label is called .%s%s", in.labels, c.f.labels)
 	c.defined(in, "the variable `%s` is never defined%s", in.args, c.f.slots)
 	what := "`" + o.name + "`"
 	switch in.op {
 	case opCall:
-		callee := c.callee(in)
+		callee := c.prog.callee(in)
 		what, o.args, o.effect = "@"+callee.name, len(callee.params), callee.result == nil
 	case opRet:
 		o.args = int(fromBool(c.f.result != nil))
 	case opPrint:
 		o.args = len(in.args)
 	}
-	c.count(in, "argument", len(in.args), o.args)
+	c.checkCount(in, "argument", len(in.args), o.args)
 	if o.effect && (in.dest != "" || in.typ != nil) {
-		c.fail(in.pos, "%s gives no value", what)
+		c.prog.fail(in.pos, "%s gives no value", what)
 	} else if !o.effect && in.dest == "" {
-		c.fail(in.pos, "%s gives a value, which needs a destination", what)
+		c.prog.fail(in.pos, "%s gives a value, which needs a destination", what)
 	}
 }
 
-func (c checker) count(in *instr, noun string, got, want int) {
+func (c checker) checkCount(in *instr, noun string, got, want int) {
 	if got == want {
 		return
 	}
-	c.fail(in.pos, "this `%s` takes %s, not %d", in.op, words.Count(want, noun), got)
+	c.prog.fail(in.pos, "this `%s` takes %s, not %d", in.op, words.Count(want, noun), got)
 }
 
 func (c checker) defined(in *instr, format string, names []string, known map[string]int) {
 	for _, name := range names {
 		if _, ok := known[name]; !ok {
-			c.fail(in.pos, format, name, ir.DidYouMean(name, slices.Sorted(maps.Keys(known))))
+			c.prog.fail(in.pos, format, name, ir.DidYouMean(name, slices.Sorted(maps.Keys(known))))
 		}
 	}
 }
@@ -130,11 +130,13 @@ func (c checker) infer() {
 	for i := range c.f.instrs {
 		for work = append(work, &c.f.instrs[i]); len(work) > 0; {
 			in := work[len(work)-1]
-			if work = work[:len(work)-1]; in.dest == "" || c.f.variable(in.dest).typ != nil {
+			work = work[:len(work)-1]
+			if in.dest == "" || c.f.variable(in.dest).typ != nil {
 				continue
 			}
 			v := c.f.variable(in.dest)
-			if v.typ = in.typ; v.typ == nil {
+			v.typ = in.typ
+			if v.typ == nil {
 				v.typ = c.resultOf(in)
 			}
 			if v.typ != nil {
@@ -146,7 +148,7 @@ func (c checker) infer() {
 	}
 	for _, v := range c.f.vars {
 		if v.typ == nil {
-			c.fail(v.pos, "`%s` needs a type", v.name)
+			c.prog.fail(v.pos, "`%s` needs a type", v.name)
 		}
 	}
 }
@@ -157,7 +159,7 @@ func (c checker) resultOf(in *instr) *ir.Type {
 	case opConst, opAlloc:
 		return in.typ
 	case opCall:
-		return c.callee(in).result
+		return c.prog.callee(in).result
 	case opID, opPtrAdd:
 		return c.f.variable(in.args[0]).typ
 	case opLoad:
@@ -173,7 +175,7 @@ func (c checker) resultOf(in *instr) *ir.Type {
 func (c checker) pointee(in *instr) *ir.Type {
 	t := c.f.variable(in.args[0]).typ
 	if t.Kind != ir.Pointer {
-		c.fail(in.pos, "`%s` takes a pointer, but `%s` is %s", in.op, in.args[0], typeName(t))
+		c.prog.fail(in.pos, "`%s` takes a pointer, but `%s` is %s", in.op, in.args[0], typeName(t))
 	}
 	return t.Elem
 }
@@ -182,10 +184,10 @@ func (c checker) types(in *instr) {
 	for i, name := range in.args {
 		got := c.f.variable(name).typ
 		if want := c.operandType(in, i); want != nil && !want.Same(got) {
-			c.fail(in.pos, "this `%s` takes %s, but `%s` is %s", in.op, typeName(want), name, typeName(got))
+			c.prog.fail(in.pos, "this `%s` takes %s, but `%s` is %s", in.op, typeName(want), name, typeName(got))
 		}
 		if in.op == opPrint && got.Kind == ir.Pointer {
-			c.fail(in.pos, "printing the pointer `%s` is not supported: Bril leaves the output unspecified", name)
+			c.prog.fail(in.pos, "printing the pointer `%s` is not supported: Bril leaves the output unspecified", name)
 		}
 	}
 	if in.dest == "" {
@@ -193,13 +195,14 @@ func (c checker) types(in *instr) {
 	}
 	t := c.f.variable(in.dest).typ
 	if in.typ != nil && !in.typ.Same(t) {
-		c.fail(in.pos, "`%s` is %s here and %s before; a variable has one type", in.dest, typeName(in.typ), typeName(t))
+		c.prog.fail(in.pos, "`%s` is %s here and %s before; a variable has one type", in.dest, typeName(in.typ), typeName(t))
 	}
-	if in.typ = t; in.op == opAlloc && t.Kind != ir.Pointer {
-		c.fail(in.pos, "`alloc` gives a pointer, but `%s` is %s", in.dest, typeName(t))
+	in.typ = t
+	if in.op == opAlloc && t.Kind != ir.Pointer {
+		c.prog.fail(in.pos, "`alloc` gives a pointer, but `%s` is %s", in.dest, typeName(t))
 	}
 	if got := c.resultOf(in); !got.Same(t) {
-		c.fail(in.pos, "this `%s` gives %s, but `%s` is %s", in.op, typeName(got), in.dest, typeName(t))
+		c.prog.fail(in.pos, "this `%s` gives %s, but `%s` is %s", in.op, typeName(got), in.dest, typeName(t))
 	}
 }
 
@@ -209,7 +212,7 @@ func (c checker) operandType(in *instr, i int) *ir.Type {
 	case opID, opPrint:
 		return nil
 	case opCall:
-		return c.callee(in).params[i].typ
+		return c.prog.callee(in).params[i].typ
 	case opRet:
 		return c.f.result
 	case opFree, opLoad, opStore:

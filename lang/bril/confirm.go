@@ -29,8 +29,8 @@ func (f *file) Confirm(ctx context.Context, version lang.File, seed uint64) erro
 }
 
 // confirm does the work of Confirm. graphs is what p.Lower gave.
-func (p *Program) confirm(ctx context.Context, graphs *ir.Program, version *Program, seed uint64) error {
-	before, after := NewMachine(p), NewMachine(version)
+func (p *program) confirm(ctx context.Context, graphs *ir.Program, version *program, seed uint64) error {
+	before, after := newMachine(p), newMachine(version)
 	sameType := func(a, b variable) bool { return a.typ.Same(b.typ) }
 	for i, f := range p.funcs {
 		j, kept := version.index[f.name]
@@ -71,12 +71,12 @@ func (*file) Unchecked(ctx context.Context, f *ir.Func) string {
 }
 
 type observation struct {
-	*Result
+	*ending
 	lines [][]interp.Value
 }
 
-func observe(ctx context.Context, m *Machine, fn int, in *interp.Input, steps int) (o observation) {
-	o.Result = m.run(ctx, fn, in, RunOptions{Steps: steps, Cells: confirmCells, Print: func(line []interp.Value) bool {
+func observe(ctx context.Context, m *machine, fn int, in *interp.Input, steps int) (o observation) {
+	o.ending = m.run(ctx, fn, in, runOptions{Steps: steps, Cells: confirmCells, Print: func(line []interp.Value) bool {
 		o.lines = append(o.lines, slices.Clone(line))
 		return true
 	}})

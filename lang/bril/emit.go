@@ -7,11 +7,11 @@ import (
 	"transcheck/ir/text"
 )
 
-// Translate returns any program as Bril. The error is an *ir.Error that names a construct which Bril lacks.
+// fromGraphs returns any program as Bril. The error is an *ir.Error that names a construct which Bril lacks.
 //
 // An int becomes Bril's, so a value past 64 bits wraps. What the program never frees is not freed.
-func Translate(prog *ir.Program) (*Program, error) {
-	e, funcs := &emitter{Program: &Program{source: prog.Source}}, prog.Funcs
+func fromGraphs(prog *ir.Program) (*program, error) {
+	e, funcs := &emitter{made: &program{source: prog.Source}}, prog.Funcs
 	if last := len(funcs) - 1; last > 0 && isInt2Char(funcs[last]) {
 		funcs = funcs[:last]
 	}
@@ -21,9 +21,9 @@ func Translate(prog *ir.Program) (*Program, error) {
 	return e.emit(funcs)
 }
 
-// Emit returns as Bril a rewritten copy of what p.Lower gave, with p's names and comments.
-func (p *Program) Emit(rewritten *ir.Program) (*Program, error) {
-	e := &emitter{Program: &Program{source: p.source, comments: p.comments}, origin: p}
+// emit returns as Bril a rewritten copy of what p.Lower gave, with p's names and comments.
+func (p *program) emit(rewritten *ir.Program) (*program, error) {
+	e := &emitter{made: &program{source: p.source, comments: p.comments}, origin: p}
 	for _, f := range p.funcs {
 		e.funcNames = append(e.funcNames, f.name)
 	}
@@ -45,12 +45,12 @@ func isInt2Char(f *ir.Func) bool {
 }
 
 type emitter struct {
-	*Program           // what is being made
-	origin    *Program // what the graphs were lowered from, or nil
+	made      *program // what is being made
+	origin    *program // what the graphs were lowered from, or nil
 	funcNames []string // by index; the function past them is int2char
 }
 
-func (e *emitter) emit(funcs []*ir.Func) (made *Program, err error) {
+func (e *emitter) emit(funcs []*ir.Func) (made *program, err error) {
 	defer recoverError(&err)
 	for i, f := range funcs {
 		written := &function{}
@@ -61,10 +61,10 @@ func (e *emitter) emit(funcs []*ir.Func) (made *Program, err error) {
 		if err != nil {
 			return nil, err
 		}
-		e.funcs = append(e.funcs, emitted)
+		e.made.funcs = append(e.made.funcs, emitted)
 	}
-	e.check()
-	return e.Program, nil
+	e.made.check()
+	return e.made, nil
 }
 
 func (e *emitter) function(f *ir.Func, written *function) (*function, error) {
@@ -72,8 +72,9 @@ func (e *emitter) function(f *ir.Func, written *function) (*function, error) {
 		name: e.funcNames[f.Index], pos: f.Entry.Pos, line: f.Entry.Line, end: f.Exit.Pos, endLine: f.Exit.Line,
 	}
 	if f.Result != nil {
-		if made.result = e.typeOf(f.Result, made.pos); made.name == "main" && e.origin == nil {
-			e.fail(made.pos, "Bril lacks a result for main; write the value instead")
+		made.result = e.typeOf(f.Result, made.pos)
+		if made.name == "main" && e.origin == nil {
+			e.made.fail(made.pos, "Bril lacks a result for main; write the value instead")
 		}
 	}
 	for _, v := range f.Params {
@@ -102,10 +103,10 @@ func (e *emitter) typeOf(t *ir.Type, pos ir.Pos) *ir.Type {
 		if t.Elem != nil {
 			return ir.PointerTo(e.typeOf(t.Elem, pos))
 		}
-		e.fail(pos, "Bril lacks `nil` of no type")
+		e.made.fail(pos, "Bril lacks `nil` of no type")
 	case ir.Array:
-		e.fail(pos, "Bril lacks arrays, such as %s; use `new` and a pointer", t)
+		e.made.fail(pos, "Bril lacks arrays, such as %s; use `new` and a pointer", t)
 	}
-	e.fail(pos, "Bril lacks the type %s", t)
+	e.made.fail(pos, "Bril lacks the type %s", t)
 	return nil
 }

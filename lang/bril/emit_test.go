@@ -1,4 +1,4 @@
-package bril_test
+package bril
 
 import (
 	"fmt"
@@ -12,11 +12,10 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/interp"
 	"transcheck/ir/text"
-	"transcheck/lang/bril"
 )
 
-func translate(program string) (*bril.Program, error) {
-	return bril.Translate(must(text.Parse(source(program))))
+func translate(program string) (*program, error) {
+	return fromGraphs(must(text.Parse(source(program))))
 }
 
 // agree runs a program of .ir and its translation, and reports whether the first ended.
@@ -28,9 +27,9 @@ func agree(t *testing.T, prog *ir.Program, args ...string) bool {
 	}
 	var want []byte
 	for _, event := range result.Events {
-		want = bril.AppendLine(want, []interp.Value{event.Value})
+		want = appendLine(want, []interp.Value{event.Value})
 	}
-	p := reread(must(bril.Translate(prog)))
+	p := reread(must(fromGraphs(prog)))
 	if got, end := run(t, p, args...); got != string(want) || end.Status != interp.OK {
 		t.Fatalf("on %v, want\n%sgot\n%s%s%s", args, want, transcript(got, end), text.Format(prog), brilText(p))
 	}
@@ -130,7 +129,7 @@ func TestLiteralsAndLayout(t *testing.T) {
 func TestStatementInsideAPrint(t *testing.T) {
 	p := parse("@main(a: int, b: int) { print a b; }")
 	const rule = "rule r(n: node, x, y: var)\n n: write y => x := y; write x\n if EY stmt(write x)"
-	if out, _ := run(t, must(p.Emit(apply(t, rule, p.Lower()))), "1", "2"); out != "1 2\n" {
+	if out, _ := run(t, must(p.emit(apply(t, rule, p.lower()))), "1", "2"); out != "1 2\n" {
 		t.Errorf("it prints %q", out)
 	}
 }
@@ -140,7 +139,7 @@ func BenchmarkTranslate(b *testing.B) {
 		prog := randprog.Parse(randprog.Calls(size, 1))
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
-				must(bril.Translate(prog))
+				must(fromGraphs(prog))
 			}
 		})
 	}

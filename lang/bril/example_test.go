@@ -6,24 +6,28 @@ import (
 	"log"
 
 	"transcheck/ir"
+	"transcheck/lang"
 	"transcheck/lang/bril"
 	"transcheck/trans"
 )
 
+func must[T any](v T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return v
+}
+
 func Example() {
-	written, err := bril.ParseText(&ir.Source{Name: "sum.bril", Text: []byte(`@main {
+	file := must(bril.Language.Read(&ir.Source{Name: "sum.bril", Text: []byte(`@main {
 		a: int = const 4;
 		b: int = const 2;
 		sum: int = add a b;
 		print sum;
-	}`)})
-	if err != nil {
-		log.Fatal(err)
-	}
+	}`)}, lang.Options{}))
 	rules := must(trans.Load("optimize"))
-	result := must(rules.Apply(context.Background(), written.Lower(), trans.Options{}))
-	emitted := must(written.Emit(result.Program))
-	fmt.Printf("%s", must(emitted.Text()))
+	result := must(rules.Apply(context.Background(), file.Program(), trans.Options{}))
+	fmt.Printf("%s", must(file.Write(result.Program, nil)))
 	// Output:
 	// @main {
 	//   c.6: int = const 6;

@@ -31,7 +31,8 @@ func (e *emitter) flatten(f *ir.Func) *ir.Func {
 	fl.labels, fl.entries = make([]ir.Label, len(f.Nodes)), make([]ir.Label, len(f.Nodes))
 	fl.preds = predecessorCounts(fl.forest)
 	for _, n := range fl.forest.Root.Nodes {
-		if fl.labels[n.ID] = fl.b.NewLabel(""); fl.forest.Loop(n) != nil {
+		fl.labels[n.ID] = fl.b.NewLabel("")
+		if fl.forest.Loop(n) != nil {
 			fl.entries[n.ID] = fl.b.NewLabel("")
 		}
 	}
@@ -55,7 +56,7 @@ func predecessorCounts(forest *loopnest.Forest) []int {
 }
 
 func (fl *flattener) lacks(what string, args ...any) {
-	fl.fail(fl.at.Pos, "Bril lacks "+what, args...)
+	fl.made.fail(fl.at.Pos, "Bril lacks "+what, args...)
 }
 
 func (fl *flattener) begin(n *ir.Node) {
@@ -66,7 +67,7 @@ func (fl *flattener) begin(n *ir.Node) {
 		fl.b.Stmt(ir.Stmt{Kind: ir.Skip})
 	}
 	fl.b.Place(fl.labels[n.ID])
-	n.Walk(fl.admit)
+	n.Walk(fl.checkExpressible)
 }
 
 func (fl *flattener) target(from *ir.Node, slot int) ir.Label {
@@ -78,12 +79,13 @@ func (fl *flattener) target(from *ir.Node, slot int) ir.Label {
 }
 
 func (fl *flattener) node(n *ir.Node) {
-	switch fl.begin(n); n.Kind {
+	fl.begin(n)
+	switch n.Kind {
 	case ir.Cond:
 		fl.branch(n.Src, fl.target(n, 0), fl.target(n, 1))
 		return
 	case ir.Return, ir.Exit:
-		fl.leave(n.Src)
+		fl.ret(n.Src)
 		return
 	case ir.Write:
 		n = fl.print(n)
@@ -93,7 +95,7 @@ func (fl *flattener) node(n *ir.Node) {
 	fl.b.Goto(fl.target(n, 0))
 }
 
-func (fl *flattener) leave(result *ir.Expr) {
+func (fl *flattener) ret(result *ir.Expr) {
 	if result != nil {
 		result = fl.operand(result)
 	} else if fl.f.Result != nil {
@@ -171,7 +173,8 @@ func (fl *flattener) printed(first *ir.Node) []*ir.Node {
 		if n.Kind == ir.Write && !isMark(n.Src) {
 			left--
 		}
-		if nodes = append(nodes, n); left == 0 {
+		nodes = append(nodes, n)
+		if left == 0 {
 			return nodes
 		}
 		next := n.Succ[0]

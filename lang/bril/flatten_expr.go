@@ -8,8 +8,8 @@ import (
 	"transcheck/ir/effects"
 )
 
-// admit refuses what Bril has no means to say.
-func (fl *flattener) admit(e *ir.Expr) {
+// checkExpressible refuses what Bril has no means to say.
+func (fl *flattener) checkExpressible(e *ir.Expr) {
 	if e == fl.at.Src && fl.at.Kind == ir.Write && isMark(e) {
 		return
 	}

@@ -1,4 +1,4 @@
-package bril_test
+package bril
 
 import (
 	"fmt"
@@ -10,7 +10,6 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/interp"
 	"transcheck/lang"
-	"transcheck/lang/bril"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
@@ -24,29 +23,29 @@ func must[T any](v T, err error) T {
 
 func source(text string) *ir.Source { return &ir.Source{Name: "f", Text: []byte(text)} }
 
-func parse(text string) *bril.Program { return must(bril.ParseText(source(text))) }
+func parse(text string) *program { return must(parseText(source(text))) }
 
-func brilText(p *bril.Program) string { return string(must(p.Text())) }
+func brilText(p *program) string { return string(must(p.text())) }
 
 // reread sends p through JSON and then text.
-func reread(p *bril.Program) *bril.Program {
-	return parse(brilText(must(bril.ParseJSON(source(string(must(p.JSON())))))))
+func reread(p *program) *program {
+	return parse(brilText(must(parseJSON(source(string(must(p.json())))))))
 }
 
 func programs() []txtar.File { return must(txtar.ParseFile("testdata/runs.txtar")).Files }
 
 // run returns what main prints, and how it ends.
-func run(t *testing.T, p *bril.Program, args ...string) (string, *bril.Result) {
+func run(t *testing.T, p *program, args ...string) (string, *ending) {
 	var out []byte
-	options := bril.RunOptions{Steps: 100_000, Print: func(line []interp.Value) bool {
-		out = bril.AppendLine(out, line)
+	options := runOptions{Steps: 100_000, Print: func(line []interp.Value) bool {
+		out = appendLine(out, line)
 		return true
 	}}
-	result := bril.NewMachine(p).Run(t.Context(), must(bril.ParseArgs(p.Lower(), "", args)), options)
+	result := newMachine(p).Run(t.Context(), must(parseArgs(p.lower(), "", args)), options)
 	return string(out), result
 }
 
-func transcript(out string, result *bril.Result) string {
+func transcript(out string, result *ending) string {
 	if result.Status != interp.OK {
 		return fmt.Sprintf("%sline %d: %s\n", out, result.Line, result.Cause)
 	}
@@ -62,7 +61,7 @@ func apply(t *testing.T, rules string, prog *ir.Program) *ir.Program {
 }
 
 // confirm holds a new version of p to Bril's own rules.
-func confirm(t *testing.T, p, version *bril.Program) error {
-	file := must(bril.Language.Read(source(brilText(p)), lang.Options{}))
-	return file.Confirm(t.Context(), must(file.ReadBack(must(version.Text()))), 1)
+func confirm(t *testing.T, p, version *program) error {
+	file := must(Language.Read(source(brilText(p)), lang.Options{}))
+	return file.Confirm(t.Context(), must(file.ReadBack(must(version.text()))), 1)
 }

@@ -9,21 +9,21 @@ import (
 	"transcheck/ir"
 )
 
-// ParseJSON reads Bril's canonical format. Fields that it does not know are passed over, as Bril's tools do.
+// parseJSON reads Bril's canonical format. Fields that it does not know are passed over, as Bril's tools do.
 // The error is an *ir.Error.
-func ParseJSON(source *ir.Source) (prog *Program, err error) {
+func parseJSON(source *ir.Source) (prog *program, err error) {
 	defer recoverError(&err)
-	p := &jsonParser{Program: &Program{source: source}, in: json.NewDecoder(bytes.NewReader(source.Text)), line: 1}
+	p := &jsonParser{prog: &program{source: source}, in: json.NewDecoder(bytes.NewReader(source.Text)), line: 1}
 	p.in.UseNumber()
 	p.validate()
 	p.program()
-	p.check()
-	return p.Program, nil
+	p.prog.check()
+	return p.prog, nil
 }
 
 // A jsonParser takes the file token by token, since decoding it whole would lose the positions.
 type jsonParser struct {
-	*Program
+	prog *program
 	in   *json.Decoder
 	at   int // the offset that line belongs to
 	line int32
@@ -31,14 +31,14 @@ type jsonParser struct {
 
 func (p *jsonParser) validate() {
 	var syntax *json.SyntaxError
-	if err := json.Unmarshal(p.source.Text, new(struct{})); errors.As(err, &syntax) {
-		p.fail(ir.Pos(syntax.Offset), "not JSON: %v", err)
+	if err := json.Unmarshal(p.prog.source.Text, new(struct{})); errors.As(err, &syntax) {
+		p.prog.fail(ir.Pos(syntax.Offset), "not JSON: %v", err)
 	}
 }
 
 // here returns the position of the next token, and brings line up to it.
 func (p *jsonParser) here() ir.Pos {
-	text := p.source.Text
+	text := p.prog.source.Text
 	at := len(text) - len(bytes.TrimLeft(text[p.in.InputOffset():], " \t\r\n,:"))
 	p.line += int32(bytes.Count(text[p.at:at], []byte{'\n'}))
 	p.at = at
@@ -48,7 +48,7 @@ func (p *jsonParser) here() ir.Pos {
 func (p *jsonParser) token() json.Token {
 	pos := p.here()
 	tok, err := p.in.Token()
-	p.must(pos, err)
+	p.prog.must(pos, err)
 	return tok
 }
 
@@ -61,7 +61,7 @@ func (p *jsonParser) each(open json.Delim, what string, item func()) {
 		}
 		p.token()
 	case tok != nil || open != '[':
-		p.fail(pos, "expected %s", what)
+		p.prog.fail(pos, "expected %s", what)
 	}
 }
 
@@ -69,7 +69,7 @@ func (p *jsonParser) each(open json.Delim, what string, item func()) {
 func (p *jsonParser) object(what string, field func(key string) bool) {
 	p.each('{', what+", which is an object", func() {
 		if key, _ := p.token().(string); !field(key) {
-			p.must(p.here(), p.in.Decode(new(json.RawMessage)))
+			p.prog.must(p.here(), p.in.Decode(new(json.RawMessage)))
 		}
 	})
 }
@@ -78,7 +78,7 @@ func (p *jsonParser) name() string {
 	pos := p.here()
 	name, _ := p.token().(string)
 	if name == "" {
-		p.fail(pos, "expected a name, which is a string that is not empty")
+		p.prog.fail(pos, "expected a name, which is a string that is not empty")
 	}
 	return name
 }
@@ -94,16 +94,16 @@ func (p *jsonParser) program() {
 		switch key {
 		case "functions":
 			found = true
-			p.each('[', "a list of functions", func() { p.funcs = append(p.funcs, p.function()) })
+			p.each('[', "a list of functions", func() { p.prog.funcs = append(p.prog.funcs, p.function()) })
 		case "imports", "structs":
-			p.each('[', "a list", func() { p.must(p.here(), unsupported("`"+key+"`", strings.TrimSuffix(key, "s"))) })
+			p.each('[', "a list", func() { p.prog.must(p.here(), unsupported("`"+key+"`", strings.TrimSuffix(key, "s"))) })
 		default:
 			return false
 		}
 		return true
 	})
 	if !found {
-		p.fail(pos, `a Bril program needs the field "functions"`)
+		p.prog.fail(pos, `a Bril program needs the field "functions"`)
 	}
 }
 
@@ -125,8 +125,9 @@ func (p *jsonParser) function() *function {
 		}
 		return true
 	})
-	if f.end, f.endLine = ir.Pos(p.at+1), p.line; f.name == "" {
-		p.fail(f.pos, `a function needs the field "name"`)
+	f.end, f.endLine = ir.Pos(p.at+1), p.line
+	if f.name == "" {
+		p.prog.fail(f.pos, `a function needs the field "name"`)
 	}
 	return f
 }
@@ -145,7 +146,7 @@ func (p *jsonParser) param() variable {
 		return true
 	})
 	if param.name == "" || param.typ == nil {
-		p.fail(param.pos, `a parameter needs the fields "name" and "type"`)
+		p.prog.fail(param.pos, `a parameter needs the fields "name" and "type"`)
 	}
 	return param
 }
@@ -153,10 +154,10 @@ func (p *jsonParser) param() variable {
 // typ reads a type within that many others. The outermost may be null.
 func (p *jsonParser) typ(depth int) *ir.Type {
 	pos, tok := p.here(), p.token()
-	p.limitNesting(pos, depth-1)
+	p.prog.limitNesting(pos, depth-1)
 	if name, ok := tok.(string); ok {
 		t, err := typeNamed(name)
-		p.must(pos, err)
+		p.prog.must(pos, err)
 		return t
 	}
 	if tok == nil && depth == 0 {
@@ -167,7 +168,7 @@ func (p *jsonParser) typ(depth int) *ir.Type {
 			return ir.PointerTo(elem)
 		}
 	}
-	p.fail(pos, `expected a type, such as "int" or {"ptr": "int"}`)
+	p.prog.fail(pos, `expected a type, such as "int" or {"ptr": "int"}`)
 	return nil
 }
 
@@ -182,8 +183,9 @@ func (p *jsonParser) instr() instr {
 			label = p.name()
 		case "value":
 			pos := p.here()
-			if value = p.token(); value == json.Delim('{') || value == json.Delim('[') {
-				p.fail(pos, "a value is a number, true, false or a character")
+			value = p.token()
+			if value == json.Delim('{') || value == json.Delim('[') {
+				p.prog.fail(pos, "a value is a number, true, false or a character")
 			}
 		default:
 			return p.field(&in, key)
@@ -192,11 +194,11 @@ func (p *jsonParser) instr() instr {
 	})
 	switch {
 	case (label == "") == (in.op == opLabel):
-		p.fail(in.pos, `an instruction needs either the field "op" or the field "label"`)
+		p.prog.fail(in.pos, `an instruction needs either the field "op" or the field "label"`)
 	case label != "":
 		return instr{labels: []string{label}, pos: in.pos, line: in.line}
 	case in.op == opConst:
-		p.must(in.pos, in.setToken(value))
+		p.prog.must(in.pos, in.setToken(value))
 	}
 	return in
 }
@@ -206,7 +208,7 @@ func (p *jsonParser) field(in *instr, key string) bool {
 	case "op":
 		pos := p.here()
 		op, err := opcodeNamed(p.name())
-		p.must(pos, err)
+		p.prog.must(pos, err)
 		in.op = op
 	case "dest":
 		in.dest = p.name()

@@ -33,8 +33,8 @@ type jsonInstr struct {
 	Value  any      `json:"value,omitempty"`
 }
 
-// JSON returns p in Bril's canonical format.
-func (p *Program) JSON() ([]byte, error) {
+// json returns p in Bril's canonical format.
+func (p *program) json() ([]byte, error) {
 	out := jsonProgram{Functions: make([]jsonFunction, len(p.funcs))}
 	for i, f := range p.funcs {
 		made := jsonFunction{Name: f.name, Type: jsonType(f.result), Instrs: make([]jsonInstr, len(f.instrs))}

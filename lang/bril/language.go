@@ -21,13 +21,13 @@ var (
 )
 
 type format struct {
-	parse func(*ir.Source) (*Program, error)
-	print func(*Program) ([]byte, error)
+	parse func(*ir.Source) (*program, error)
+	print func(*program) ([]byte, error)
 }
 
 var (
-	textFormat = format{ParseText, (*Program).Text}
-	jsonFormat = format{ParseJSON, (*Program).JSON}
+	textFormat = format{parseText, (*program).text}
+	jsonFormat = format{parseJSON, (*program).json}
 )
 
 func (f format) read(source *ir.Source, _ lang.Options) (lang.File, error) {
@@ -35,11 +35,11 @@ func (f format) read(source *ir.Source, _ lang.Options) (lang.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &file{Graphs: lang.Graphs{Of: written.Lower()}, written: written, format: f}, nil
+	return &file{Graphs: lang.Graphs{Of: written.lower()}, written: written, format: f}, nil
 }
 
 func (f format) translate(graphs *ir.Program) ([]byte, error) {
-	translated, err := Translate(graphs)
+	translated, err := fromGraphs(graphs)
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +49,12 @@ func (f format) translate(graphs *ir.Program) ([]byte, error) {
 // A file is a [lang.File] of Bril. Its methods Confirm and Unchecked are in confirm.go.
 type file struct {
 	lang.Graphs
-	written *Program // with its jumps, which are no nodes of the graphs
+	written *program // with its jumps, which are no nodes of the graphs
 	format  format
 }
 
 func (f *file) Write(after *ir.Program, _ []lang.Change) ([]byte, error) {
-	emitted, err := f.written.Emit(after)
+	emitted, err := f.written.emit(after)
 	if err != nil {
 		return nil, err
 	}
@@ -69,15 +69,15 @@ func (f *file) ReadBack(text []byte) (lang.File, error) {
 func (f *file) Convert(to *lang.Language) ([]byte, error) {
 	switch to {
 	case Language:
-		return f.written.Text()
+		return f.written.text()
 	case JSONLanguage:
-		return f.written.JSON()
+		return f.written.json()
 	}
 	return to.Format(f.Of)
 }
 
 func (f *file) Input(name string, args []string) (*interp.Input, error) {
-	return ParseArgs(f.Of, name, args)
+	return parseArgs(f.Of, name, args)
 }
 
 // A record is a run as JSON.
@@ -93,7 +93,7 @@ type record struct {
 
 // Run runs the program as it is written. A step is an instruction.
 func (f *file) Run(ctx context.Context, in *interp.Input, options lang.RunOptions) *lang.Run {
-	settings := RunOptions{Steps: options.Steps, Cells: options.Cells}
+	settings := runOptions{Steps: options.Steps, Cells: options.Cells}
 	out, output := options.Output, []any{}
 	if options.Record {
 		settings.Print = func(line []interp.Value) bool {
@@ -104,11 +104,11 @@ func (f *file) Run(ctx context.Context, in *interp.Input, options lang.RunOption
 		}
 	} else if out != nil {
 		settings.Print = func(line []interp.Value) bool {
-			_, err := out.Write(AppendLine(out.AvailableBuffer(), line))
+			_, err := out.Write(appendLine(out.AvailableBuffer(), line))
 			return err == nil
 		}
 	}
-	result := NewMachine(f.written).Run(ctx, in, settings)
+	result := newMachine(f.written).Run(ctx, in, settings)
 	run := &lang.Run{Status: result.Status, Steps: result.Steps}
 	if result.Status != interp.OK {
 		run.Cause, run.Line = result.Cause, result.Line

@@ -19,10 +19,10 @@ type block struct {
 	pos       ir.Pos
 	frequency float64
 
-	fallsIn, fallsOut *block // its neighbours, where no jump is needed
-	end               *block // of the first or last block of a chain of those: the other end
-	onward            *block // of an empty block: the first that is not, once known
-	label             string
+	previous, next *block // its neighbours, where no jump is needed
+	chainEnd       *block // of the first or last block of a chain of those: the other end
+	target         *block // of an empty block: the first that is not, once known
+	label          string
 }
 
 // A layout orders the blocks of a function. A `br` names both its targets, so only the other edges can cost anything.
@@ -59,17 +59,17 @@ func (s *selector) layout(code [][]instr) *layout {
 	return l
 }
 
-func (b *block) goesOn() bool { return len(b.succs) == 1 }
+func (b *block) hasOneSucc() bool { return len(b.succs) == 1 }
 
-// past returns the first block from b on that does anything. Of a cycle of empty blocks, one stays.
-func (b *block) past() *block {
+// skipEmpty returns the first block from b on that does anything. Of a cycle of empty blocks, one stays.
+func (b *block) skipEmpty() *block {
 	var path []*block
-	for ; len(b.instrs) == 0 && b.goesOn() && b.onward == nil; b = b.succs[0] {
-		b.onward, path = b, append(path, b)
+	for ; len(b.instrs) == 0 && b.hasOneSucc() && b.target == nil; b = b.succs[0] {
+		b.target, path = b, append(path, b)
 	}
-	b = cmp.Or(b.onward, b)
+	b = cmp.Or(b.target, b)
 	for _, empty := range path {
-		empty.onward = b
+		empty.target = b
 	}
 	return b
 }
@@ -77,38 +77,39 @@ func (b *block) past() *block {
 func (l *layout) dropEmpty() {
 	for _, b := range l.blocks {
 		for i, to := range b.succs {
-			b.succs[i] = to.past()
+			b.succs[i] = to.skipEmpty()
 		}
 	}
 	entry := l.blocks[0]
-	l.blocks = slices.DeleteFunc(l.blocks, func(b *block) bool { return b != entry && b.past() != b })
+	l.blocks = slices.DeleteFunc(l.blocks, func(b *block) bool { return b != entry && b.skipEmpty() != b })
 }
 
 // chain joins blocks along the most frequent edges first (Pettis and Hansen, "Profile guided code positioning", 1990).
 // So a loop's body falls into its test.
 func (l *layout) chain() {
-	l.exit.end = l.exit
+	l.exit.chainEnd = l.exit
 	for _, b := range l.blocks {
-		b.end = b
+		b.chainEnd = b
 	}
 	byFrequency := slices.Clone(l.blocks)
 	slices.SortStableFunc(byFrequency, func(a, b *block) int { return cmp.Compare(b.frequency, a.frequency) })
 	for _, b := range byFrequency {
-		if !b.goesOn() {
+		if !b.hasOneSucc() {
 			continue
 		}
-		if to := b.succs[0]; to.fallsIn == nil && b.end != to {
-			first, last := b.end, to.end
-			b.fallsOut, to.fallsIn, first.end, last.end = to, b, last, first
+		if to := b.succs[0]; to.previous == nil && b.chainEnd != to {
+			first, last := b.chainEnd, to.chainEnd
+			b.next, to.previous, first.chainEnd, last.chainEnd = to, b, last, first
 		}
 	}
 }
 
-// copyAhead replaces the jump that ends b by a copy of the code up to the next `br` or `ret`, if that is short.
-func (l *layout) copyAhead(b *block) {
+// duplicateTail replaces the jump that ends b by a copy of the code up to the next `br` or `ret`, if that is short.
+func (l *layout) duplicateTail(b *block) {
 	var copied []instr
 	for to, hops := b.succs[0], 0; to != l.exit && len(copied)+len(to.instrs) <= mostCopied && hops < mostCopied; hops++ {
-		if copied = append(copied, to.instrs...); !to.goesOn() {
+		copied = append(copied, to.instrs...)
+		if !to.hasOneSucc() {
 			b.instrs, b.succs = append(b.instrs, copied...), to.succs
 			return
 		}
@@ -120,15 +121,15 @@ func (l *layout) copyAhead(b *block) {
 func (l *layout) order() (order []*block) {
 	var firsts []*block
 	for _, b := range l.blocks {
-		if b.fallsIn == nil && b != l.exit.end {
+		if b.previous == nil && b != l.exit.chainEnd {
 			firsts = append(firsts, b)
 		}
 	}
 	if len(firsts) > 0 {
 		slices.SortStableFunc(firsts[1:], func(a, b *block) int { return cmp.Compare(a.pos, b.pos) })
 	}
-	for _, b := range append(firsts, l.exit.end) {
-		for ; b != nil; b = b.fallsOut {
+	for _, b := range append(firsts, l.exit.chainEnd) {
+		for ; b != nil; b = b.next {
 			order = append(order, b)
 		}
 	}
@@ -139,14 +140,14 @@ func (l *layout) order() (order []*block) {
 func (l *layout) instrs(written []instr) (body []instr) {
 	order, names := l.order(), newLabelNames(written)
 	for _, b := range order {
-		if b.goesOn() && b.fallsOut == nil {
-			l.copyAhead(b)
+		if b.hasOneSucc() && b.next == nil {
+			l.duplicateTail(b)
 		}
 	}
 	for _, b := range order {
 		var labels []string
 		for _, to := range b.succs {
-			if !b.goesOn() || b.fallsOut == nil && to != l.exit {
+			if !b.hasOneSucc() || b.next == nil && to != l.exit {
 				if to.label == "" {
 					to.label = names.at(to.pos)
 				}
@@ -158,7 +159,7 @@ func (l *layout) instrs(written []instr) (body []instr) {
 			b.instrs[len(b.instrs)-1].labels = labels
 		case len(labels) == 1:
 			b.instrs = append(b.instrs, instr{op: opJmp, labels: labels, pos: b.pos})
-		case b.goesOn() && b.fallsOut == nil:
+		case b.hasOneSucc() && b.next == nil:
 			b.instrs = append(b.instrs, instr{op: opRet, pos: b.pos})
 		}
 	}

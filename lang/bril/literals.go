@@ -35,7 +35,7 @@ func (s *selector) literalName(e *ir.Expr) string {
 
 // literal returns the variable that holds a literal when n starts.
 func (s *selector) literal(n *ir.Node, e *ir.Expr) string {
-	if v := s.holder(n, e); v != nil {
+	if v := s.varHolding(n, e); v != nil {
 		return s.name(v)
 	}
 	key := s.literalName(e)
@@ -48,8 +48,8 @@ func (s *selector) literal(n *ir.Node, e *ir.Expr) string {
 	return c.name
 }
 
-// holder returns a variable of the program that the only way to n has just set to that literal, or nil.
-func (s *selector) holder(n *ir.Node, e *ir.Expr) *ir.Var {
+// varHolding returns a variable of the program that the only way to n has just set to that literal, or nil.
+func (s *selector) varHolding(n *ir.Node, e *ir.Expr) *ir.Var {
 	const furthest = 32
 	changed := make([]*ir.Var, 0, furthest)
 	for len(changed) < furthest && s.preds[n.ID] == 1 {
@@ -63,9 +63,9 @@ func (s *selector) holder(n *ir.Node, e *ir.Expr) *ir.Var {
 	return nil
 }
 
-// isPlain reports whether one `const` can give a literal. JSON has no infinity or NaN, Bril has no nil, and its
+// fitsConst reports whether one `const` can give a literal. JSON has no infinity or NaN, Bril has no nil, and its
 // reference interpreter reads every number as a float.
-func isPlain(e *ir.Expr) bool {
+func fitsConst(e *ir.Expr) bool {
 	if e.Type == floatType {
 		return !math.IsInf(e.Float(), 0) && !math.IsNaN(e.Float())
 	}
@@ -80,7 +80,7 @@ func (s *selector) materialize(at *ir.Node, dest string, e *ir.Expr) []instr {
 		code = append(code, instr{op: op, dest: dest, typ: t, bits: bits, args: args, pos: at.Pos, line: at.Line})
 	}
 	t := s.typeOf(e.Type, at.Pos)
-	if isPlain(e) {
+	if fitsConst(e) {
 		add(opConst, dest, t, e.Bits)
 		return code
 	}

@@ -32,10 +32,10 @@ func int2charFunc() *ir.Func {
 	return prog.Funcs[0]
 }
 
-// Lower returns the graphs of p: a node for each instruction but jumps, and several for some prints. Functions and
+// lower returns the graphs of p: a node for each instruction but jumps, and several for some prints. Functions and
 // variables keep their order. If p uses int2char, a last function stands for it.
-func (p *Program) Lower() *ir.Program {
-	l := &lowerer{Program: p, rest: p.comments}
+func (p *program) lower() *ir.Program {
+	l := &lowerer{prog: p, rest: p.comments}
 	names := make([]string, len(p.funcs))
 	for i, f := range p.funcs {
 		names[i] = f.name
@@ -69,7 +69,7 @@ func lowerVars(vars []variable) []*ir.Var {
 }
 
 type lowerer struct {
-	*Program
+	prog     *program
 	sigs     []*ir.Signature
 	int2char *ir.Func  // made at its first use
 	rest     []comment // not yet copied
@@ -168,11 +168,12 @@ func (l *lowerer) statement(in *instr, args []*ir.Expr) ir.Stmt {
 	case opFree:
 		return ir.Stmt{Kind: ir.Free, Src: args[0]}
 	case opRet:
-		if s = (ir.Stmt{Kind: ir.Return}); len(args) > 0 {
+		s = (ir.Stmt{Kind: ir.Return})
+		if len(args) > 0 {
 			s.Src = args[0]
 		}
 	case opCall:
-		s.Kind, s.Src.Op, s.Src.Callee = ir.Call, ir.OpCall, l.sigs[l.index[in.funcs[0]]]
+		s.Kind, s.Src.Op, s.Src.Callee = ir.Call, ir.OpCall, l.sigs[l.prog.index[in.funcs[0]]]
 	case opInt2Char:
 		s.Kind, s.Src.Op, s.Src.Callee = ir.Call, ir.OpCall, l.converter(in)
 	}

@@ -53,8 +53,8 @@ func compare[T int64 | float64](op opcode, a, b T) bool {
 	return a >= b
 }
 
-// attempt does an instruction that may end the run, and reports whether it goes on.
-func (m *Machine) attempt(s *step, vars []value, x, y value) bool {
+// executeChecked does an instruction that may end the run, and reports whether it goes on.
+func (m *machine) executeChecked(s *decoded, vars []value, x, y value) bool {
 	switch n := int64(y.bits); s.op {
 	case opDiv:
 		if n == 0 {
@@ -75,11 +75,11 @@ func (m *Machine) attempt(s *step, vars []value, x, y value) bool {
 	case opLoad:
 		cells := y.region.cells
 		if y.bits >= uint64(len(cells)) || cells[n].region == nil {
-			return m.reaches(y) && m.stop(interp.Fault, "`%s` points to a cell where nothing was stored", s.from.args[0])
+			return m.inBounds(y) && m.stop(interp.Fault, "`%s` points to a cell where nothing was stored", s.from.args[0])
 		}
 		vars[s.dest] = cells[n]
 	case opStore:
-		if !m.reaches(x) {
+		if !m.inBounds(x) {
 			return false
 		}
 		if r := x.region; x.bits >= uint64(len(r.cells)) {
@@ -90,7 +90,7 @@ func (m *Machine) attempt(s *step, vars []value, x, y value) bool {
 	return true
 }
 
-func (m *Machine) print(s *step, vars []value) bool {
+func (m *machine) print(s *decoded, vars []value) bool {
 	f := m.prog.funcs[m.frames[len(m.frames)-1].fn]
 	m.line = m.line[:0]
 	for _, slot := range s.args {
@@ -99,7 +99,7 @@ func (m *Machine) print(s *step, vars []value) bool {
 	return m.options.Print == nil || m.options.Print(m.line) || m.stop(interp.Limit, "the run was stopped")
 }
 
-func (m *Machine) alloc(p *value, n int64) bool {
+func (m *machine) alloc(p *value, n int64) bool {
 	if n <= 0 {
 		return m.stop(interp.Fault, "cannot allocate %d cells", n)
 	}
@@ -112,7 +112,7 @@ func (m *Machine) alloc(p *value, n int64) bool {
 	return true
 }
 
-func (m *Machine) free(p value) bool {
+func (m *machine) free(p value) bool {
 	switch {
 	case p.region.size == 0:
 		return m.stop(interp.Fault, "the pointer's region is already freed")
@@ -125,7 +125,7 @@ func (m *Machine) free(p value) bool {
 	return true
 }
 
-func (m *Machine) reaches(p value) bool {
+func (m *machine) inBounds(p value) bool {
 	switch n := p.region.size; {
 	case p.bits < uint64(n):
 		return true

@@ -15,7 +15,7 @@ type placer struct {
 	frequency []float64
 	order     []int      // the place in a preorder walk of the dominator tree
 	rarer     []*ir.Node // the nearest dominator that runs less often, or nil
-	skip      []*ir.Node // a dominator, by Myers's "An applicative random-access stack" (1983)
+	jump      []*ir.Node // a dominator, by Myers's "An applicative random-access stack" (1983)
 }
 
 // isLess compares two frequencies, and takes what rounding may have parted as equal.
@@ -28,14 +28,14 @@ func newPlacer(forest *loopnest.Forest, frequency []float64) *placer {
 	for _, n := range slices.Backward(nodes[1:]) {
 		below[forest.Idom(n).ID] += 1 + below[n.ID]
 	}
-	p.skip[nodes[0].ID] = nodes[0]
+	p.jump[nodes[0].ID] = nodes[0]
 	for _, n := range nodes[1:] {
 		up := forest.Idom(n)
 		p.order[n.ID] = p.order[up.ID] + 1 + taken[up.ID]
 		taken[up.ID] += 1 + below[n.ID]
-		depth[n.ID], p.skip[n.ID] = depth[up.ID]+1, up
-		if far := p.skip[up.ID]; depth[up.ID]-depth[far.ID] == depth[far.ID]-depth[p.skip[far.ID].ID] {
-			p.skip[n.ID] = p.skip[far.ID]
+		depth[n.ID], p.jump[n.ID] = depth[up.ID]+1, up
+		if far := p.jump[up.ID]; depth[up.ID]-depth[far.ID] == depth[far.ID]-depth[p.jump[far.ID].ID] {
+			p.jump[n.ID] = p.jump[far.ID]
 		}
 		for up != nil && !isLess(frequency[up.ID], frequency[n.ID]) {
 			up = p.rarer[up.ID]
@@ -45,10 +45,10 @@ func newPlacer(forest *loopnest.Forest, frequency []float64) *placer {
 	return p
 }
 
-// meet returns the nearest node that dominates both.
-func (p *placer) meet(a, b *ir.Node) *ir.Node {
+// commonDominator returns the nearest node that dominates both.
+func (p *placer) commonDominator(a, b *ir.Node) *ir.Node {
 	for !p.forest.Dominates(a, b) {
-		if far := p.skip[a.ID]; p.forest.Dominates(far, b) {
+		if far := p.jump[a.ID]; p.forest.Dominates(far, b) {
 			a = p.forest.Idom(a)
 		} else {
 			a = far
@@ -57,15 +57,15 @@ func (p *placer) meet(a, b *ir.Node) *ir.Node {
 	return a
 }
 
-// A site is a node of the dominator tree, cut down to the uses and the places where paths to them part.
-type site struct {
+// A treeNode is a node of the dominator tree, cut down to the uses and the places where paths to them part.
+type treeNode struct {
 	node, best *ir.Node // best, if not nil, is where to compute the value for all the uses under node
-	parent     *site
+	parent     *treeNode
 	used       bool
 	cost       float64 // of the best places for the sites under it
 }
 
-func (p *placer) sites(uses []*ir.Node) []site {
+func (p *placer) virtualTree(uses []*ir.Node) []treeNode {
 	inOrder := func(nodes []*ir.Node) []*ir.Node {
 		slices.SortFunc(nodes, func(a, b *ir.Node) int { return cmp.Compare(p.order[a.ID], p.order[b.ID]) })
 		return slices.Compact(nodes)
@@ -73,16 +73,17 @@ func (p *placer) sites(uses []*ir.Node) []site {
 	uses = inOrder(uses)
 	nodes := slices.Clone(uses)
 	for i := 1; i < len(uses); i++ {
-		nodes = append(nodes, p.meet(uses[i-1], uses[i]))
+		nodes = append(nodes, p.commonDominator(uses[i-1], uses[i]))
 	}
 	nodes = inOrder(nodes)
-	sites := make([]site, len(nodes))
-	var up *site
+	sites := make([]treeNode, len(nodes))
+	var up *treeNode
 	for i, n := range nodes {
 		for up != nil && !p.forest.Dominates(up.node, n) {
 			up = up.parent
 		}
-		if sites[i] = (site{node: n, parent: up}); len(uses) > 0 && uses[0] == n {
+		sites[i] = (treeNode{node: n, parent: up})
+		if len(uses) > 0 && uses[0] == n {
 			sites[i].used, uses = true, uses[1:]
 		}
 		up = &sites[i]
@@ -93,7 +94,7 @@ func (p *placer) sites(uses []*ir.Node) []site {
 // place returns the nodes before which to compute a value, so that one dominates each use and their frequencies have
 // the least sum. Of equally good places it takes the latest. It may reorder uses.
 func (p *placer) place(uses []*ir.Node) (places []*ir.Node) {
-	sites := p.sites(uses)
+	sites := p.virtualTree(uses)
 	for i := len(sites) - 1; i >= 0; i-- {
 		s := &sites[i]
 		if here := p.frequency[s.node.ID]; s.used || !isLess(s.cost, here) {

@@ -1,4 +1,4 @@
-package bril_test
+package bril
 
 import (
 	"errors"
@@ -10,7 +10,6 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/text"
 	"transcheck/lang"
-	"transcheck/lang/bril"
 )
 
 func TestBadText(t *testing.T) {
@@ -46,7 +45,7 @@ func TestBadText(t *testing.T) {
 		"@f(p: ptr<int>) { print p; }":          "1:19: printing the pointer `p` is not supported",
 		"@f: " + strings.Repeat("ptr<", 2000):   "1:4008: the type is nested deeper than the limit of 1000",
 	} {
-		if _, err := bril.ParseText(source(input)); err == nil || !strings.HasPrefix(err.Error(), "f:"+want) {
+		if _, err := parseText(source(input)); err == nil || !strings.HasPrefix(err.Error(), "f:"+want) {
 			t.Errorf("%.50s: got %v, want %s", input, err, want)
 		}
 	}
@@ -68,7 +67,7 @@ func TestBadJSON(t *testing.T) {
 		body(`{"value": []}`):     "2:11: a value is a number",
 		body(`{"type": {"a":1}}`): "2:10: expected a type",
 	} {
-		if _, err := bril.ParseJSON(source(input)); err == nil || !strings.HasPrefix(err.Error(), "f:"+want) {
+		if _, err := parseJSON(source(input)); err == nil || !strings.HasPrefix(err.Error(), "f:"+want) {
 			t.Errorf("%s: got %v, want %s", input, err, want)
 		}
 	}
@@ -83,11 +82,11 @@ func TestTextKeepsComments(t *testing.T) {
 }
 
 func TestNameThatOnlyJSONCanSpell(t *testing.T) {
-	p := must(bril.ParseJSON(source(`{"functions": [{"name": "a b;", "pos": {"row": 1}, "": 1}]}`)))
-	if _, err := p.Text(); err == nil || !strings.Contains(err.Error(), `cannot spell the name "a b;"`) {
+	p := must(parseJSON(source(`{"functions": [{"name": "a b;", "pos": {"row": 1}, "": 1}]}`)))
+	if _, err := p.text(); err == nil || !strings.Contains(err.Error(), `cannot spell the name "a b;"`) {
 		t.Errorf("got %v", err)
 	}
-	if got := string(must(must(p.Emit(p.Lower())).JSON())); !strings.Contains(got, `"a b;"`) {
+	if got := string(must(must(p.emit(p.lower())).json())); !strings.Contains(got, `"a b;"`) {
 		t.Errorf("the name is lost:\n%s", got)
 	}
 }
@@ -95,7 +94,7 @@ func TestNameThatOnlyJSONCanSpell(t *testing.T) {
 // fuzz asks that what a reader refuses has a position, and that what it accepts can be written in every way.
 func fuzz(f *testing.F, language *lang.Language) {
 	for _, file := range programs() {
-		f.Add(string(must(must(bril.Language.Read(source(string(file.Data)), lang.Options{})).Convert(language))))
+		f.Add(string(must(must(Language.Read(source(string(file.Data)), lang.Options{})).Convert(language))))
 	}
 	f.Fuzz(func(t *testing.T, input string) {
 		file, err := language.Read(source(input), lang.Options{})
@@ -117,6 +116,6 @@ func fuzz(f *testing.F, language *lang.Language) {
 	})
 }
 
-func FuzzParseText(f *testing.F) { fuzz(f, bril.Language) }
+func FuzzParseText(f *testing.F) { fuzz(f, Language) }
 
-func FuzzParseJSON(f *testing.F) { fuzz(f, bril.JSONLanguage) }
+func FuzzParseJSON(f *testing.F) { fuzz(f, JSONLanguage) }

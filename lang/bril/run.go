@@ -10,19 +10,19 @@ import (
 	"transcheck/ir/interp"
 )
 
-// MaxCells bounds the values that a run holds at once, of 16 bytes each. Calls nest at most [interp.MaxDepth] deep.
-const MaxCells = 1 << 26
+// maxCells bounds the values that a run holds at once, of 16 bytes each. Calls nest at most [interp.MaxDepth] deep.
+const maxCells = 1 << 26
 
-// RunOptions bound and observe one run. The zero value runs to the end, and shows nothing.
-type RunOptions struct {
+// runOptions bound and observe one run. The zero value runs to the end, and shows nothing.
+type runOptions struct {
 	Steps int // the most instructions to execute; 0 for no bound
 	Cells int // the most values in memory; 0 for MaxCells
 	// Print takes the values of each `print`, which it must not keep, and stops the run by returning false.
 	Print func([]interp.Value) bool
 }
 
-// A Result says how a run ended.
-type Result struct {
+// A ending says how a run ended.
+type ending struct {
 	Status  interp.Status
 	Cause   string       // unless Status is OK
 	Line    int32        // where the run stopped, unless Status is OK
@@ -31,15 +31,15 @@ type Result struct {
 	Unfreed int          // the regions that were allocated and not freed, which after main is a fault
 }
 
-// A Machine runs a program as Bril's reference interpreter does. Package interp cannot: jumps are no nodes of a
+// A machine runs a program as Bril's reference interpreter does. Package interp cannot: jumps are no nodes of a
 // graph, and there a variable or a cell that was never set holds zero, where here it is a fault to read it.
 // A Machine belongs to one goroutine.
-type Machine struct {
-	prog *Program
-	code [][]step // by function; nil until it is called
+type machine struct {
+	prog *program
+	code [][]decoded // by function; nil until it is called
 
-	options RunOptions
-	result  *Result
+	options runOptions
+	result  *ending
 	stack   []value
 	frames  []frame
 	cells   int // in regions
@@ -62,8 +62,8 @@ var scalar = &region{}
 
 type frame struct{ fn, pc, base int }
 
-// A step is an instruction with its names looked up.
-type step struct {
+// A decoded is an instruction with its names looked up.
+type decoded struct {
 	op   opcode
 	dest int
 	args []int
@@ -71,19 +71,20 @@ type step struct {
 	from *instr
 }
 
-// NewMachine returns a machine for p.
-func NewMachine(p *Program) *Machine { return &Machine{prog: p, code: make([][]step, len(p.funcs))} }
+// newMachine returns a machine for p.
+func newMachine(p *program) *machine { return &machine{prog: p, code: make([][]decoded, len(p.funcs))} }
 
 // compile ends the steps with an opLabel, which stands for the function's end.
-func (p *Program) compile(f *function) []step {
-	var code []step
+func (p *program) compile(f *function) []decoded {
+	var code []decoded
 	place := make([]int, len(f.instrs))
 	for i := range f.instrs {
 		in := &f.instrs[i]
-		if place[i] = len(code); in.op == opLabel {
+		place[i] = len(code)
+		if in.op == opLabel {
 			continue
 		}
-		s := step{op: in.op, dest: f.slots[in.dest], args: make([]int, len(in.args)), from: in}
+		s := decoded{op: in.op, dest: f.slots[in.dest], args: make([]int, len(in.args)), from: in}
 		for j, name := range in.args {
 			s.args[j] = f.slots[name]
 		}
@@ -97,22 +98,22 @@ func (p *Program) compile(f *function) []step {
 			code[i].to[j] = place[f.labels[label]]
 		}
 	}
-	return append(code, step{from: &instr{line: f.endLine}})
+	return append(code, decoded{from: &instr{line: f.endLine}})
 }
 
 // Run calls a function. The input is one for the lowered program.
-func (m *Machine) Run(ctx context.Context, in *interp.Input, options RunOptions) *Result {
+func (m *machine) Run(ctx context.Context, in *interp.Input, options runOptions) *ending {
 	return m.run(ctx, in.Func.Index, in, options)
 }
 
-func (m *Machine) run(ctx context.Context, fn int, in *interp.Input, options RunOptions) *Result {
+func (m *machine) run(ctx context.Context, fn int, in *interp.Input, options runOptions) *ending {
 	if options.Steps <= 0 {
 		options.Steps = math.MaxInt
 	}
-	if options.Cells <= 0 || options.Cells > MaxCells {
-		options.Cells = MaxCells
+	if options.Cells <= 0 || options.Cells > maxCells {
+		options.Cells = maxCells
 	}
-	m.options, m.result, m.stack, m.frames, m.cells = options, &Result{}, m.stack[:0], m.frames[:0], 0
+	m.options, m.result, m.stack, m.frames, m.cells = options, &ending{}, m.stack[:0], m.frames[:0], 0
 	if fn >= len(m.prog.funcs) {
 		m.stop(interp.Limit, "%s is an instruction, not a function", in.Func.Name)
 		return m.result
@@ -132,12 +133,12 @@ func (m *Machine) run(ctx context.Context, fn int, in *interp.Input, options Run
 	return m.result
 }
 
-func (m *Machine) stop(status interp.Status, format string, args ...any) bool {
+func (m *machine) stop(status interp.Status, format string, args ...any) bool {
 	m.result.Status, m.result.Cause = status, fmt.Sprintf(format, args...)
 	return false
 }
 
-func (m *Machine) bind(in *interp.Input) {
+func (m *machine) bind(in *interp.Input) {
 	regions := make([]region, len(in.Cells))
 	convert := func(t *ir.Type, bits uint64) value {
 		if t.Kind != ir.Pointer {
@@ -159,12 +160,12 @@ func (m *Machine) bind(in *interp.Input) {
 	}
 }
 
-func (m *Machine) fits(more int) bool {
+func (m *machine) fits(more int) bool {
 	left := m.options.Cells - m.cells - len(m.stack)
 	return more <= left || m.stop(interp.Limit, "the run needs more memory than it may have")
 }
 
-func (m *Machine) push(fn int) bool {
+func (m *machine) push(fn int) bool {
 	f, base := m.prog.funcs[fn], len(m.stack)
 	if len(m.frames) == interp.MaxDepth {
 		return m.stop(interp.Limit, "more than %d calls are under way", interp.MaxDepth)
@@ -182,23 +183,26 @@ func (m *Machine) push(fn int) bool {
 }
 
 // execute runs the current call until it calls or returns, and reports whether the run goes on.
-func (m *Machine) execute(ctx context.Context) bool {
+func (m *machine) execute(ctx context.Context) bool {
 	top, result := &m.frames[len(m.frames)-1], m.result
 	code, vars := m.code[top.fn], m.stack[top.base:]
 	for pc := top.pc; ; {
 		s := &code[pc]
-		if pc, result.Line = pc+1, s.from.line; s.op == opLabel {
-			return m.leave(value{})
+		pc, result.Line = pc+1, s.from.line
+		if s.op == opLabel {
+			return m.ret(value{})
 		}
 		if result.Steps == m.options.Steps {
 			return m.stop(interp.Limit, "the run is out of steps")
 		}
-		if result.Steps++; result.Steps&0xffff == 0 && ctx.Err() != nil {
+		result.Steps++
+		if result.Steps&0xffff == 0 && ctx.Err() != nil {
 			return m.stop(interp.Limit, "the run was interrupted")
 		}
 		var x, y value // the last two arguments; y alone if there is one
 		for i, slot := range s.args {
-			if x, y = y, vars[slot]; y.region == nil {
+			x, y = y, vars[slot]
+			if y.region == nil {
 				return m.stop(interp.Fault, "the variable `%s` is not yet defined", s.from.args[i])
 			}
 		}
@@ -215,12 +219,12 @@ func (m *Machine) execute(ctx context.Context) bool {
 		case opBr:
 			pc = s.to[1-y.bits]
 		case opRet:
-			return m.leave(y)
+			return m.ret(y)
 		case opCall:
 			top.pc = pc
 			return m.call(s, top.base)
 		case opDiv, opInt2Char, opPrint, opAlloc, opFree, opLoad, opStore:
-			if !m.attempt(s, vars, x, y) {
+			if !m.executeChecked(s, vars, x, y) {
 				return false
 			}
 		default:
@@ -229,7 +233,7 @@ func (m *Machine) execute(ctx context.Context) bool {
 	}
 }
 
-func (m *Machine) call(s *step, from int) bool {
+func (m *machine) call(s *decoded, from int) bool {
 	to := len(m.stack)
 	if !m.push(s.to[0]) {
 		return false
@@ -240,7 +244,7 @@ func (m *Machine) call(s *step, from int) bool {
 	return true
 }
 
-func (m *Machine) leave(v value) bool {
+func (m *machine) ret(v value) bool {
 	top := m.frames[len(m.frames)-1]
 	f := m.prog.funcs[top.fn]
 	m.frames, m.stack = m.frames[:len(m.frames)-1], m.stack[:top.base]

@@ -1,4 +1,4 @@
-package bril_test
+package bril
 
 import (
 	"strings"
@@ -9,7 +9,6 @@ import (
 	"transcheck/equiv"
 	"transcheck/ir/interp"
 	"transcheck/ir/text"
-	"transcheck/lang/bril"
 )
 
 func TestRuns(t *testing.T) {
@@ -33,10 +32,10 @@ func TestRuns(t *testing.T) {
 			if got := transcript(run(t, reread(p), words[1:]...)); got != want {
 				t.Errorf("after a change of format it gives\n%s", got)
 			}
-			optimized := must(p.Emit(apply(t, "optimize", p.Lower())))
-			for name, made := range map[string]*bril.Program{
-				"emitted": must(p.Emit(p.Lower())), "optimized": optimized,
-				"by way of .ir": must(bril.Translate(must(text.Parse(source(string(text.Format(p.Lower()))))))),
+			optimized := must(p.emit(apply(t, "optimize", p.lower())))
+			for name, made := range map[string]*program{
+				"emitted": must(p.emit(p.lower())), "optimized": optimized,
+				"by way of .ir": must(fromGraphs(must(text.Parse(source(string(text.Format(p.lower()))))))),
 			} {
 				if got, end := run(t, reread(made), words[1:]...); got != out || end.Status != interp.OK {
 					t.Errorf("%s, it gives\n%s%s", name, transcript(got, end), brilText(made))
@@ -56,7 +55,7 @@ func TestGraphsDifferWhereOutputDoes(t *testing.T) {
 	}
 	for i, a := range bodies {
 		for j, b := range bodies {
-			result := must(equiv.Test(t.Context(), parse(head+a+"}").Lower(), parse(head+b+"}").Lower(), equiv.Options{}))
+			result := must(equiv.Test(t.Context(), parse(head+a+"}").lower(), parse(head+b+"}").lower(), equiv.Options{}))
 			if (result.Verdict == equiv.Different) != (i != j) {
 				t.Errorf("%q and %q: %v", a, b, result.Verdict)
 			}
@@ -71,7 +70,7 @@ func TestConfirmSeesWhatGraphsAllow(t *testing.T) {
 		"rule r(n: node, p: var)\n n: free p => skip":     "never freed",
 		"rule r(n: node, p, v: var)\n n: *p := v => skip": "nothing was stored",
 	} {
-		err := confirm(t, p, must(p.Emit(apply(t, rule, p.Lower()))))
+		err := confirm(t, p, must(p.emit(apply(t, rule, p.lower()))))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", rule, err, want)
 		}

@@ -92,7 +92,7 @@ func (s *selector) node(n *ir.Node) []instr {
 		args = n.Src.Args
 	case n.Dst.Op == ir.OpDeref:
 		in.op, args = opStore, []*ir.Expr{n.Dst.Args[0], n.Src}
-	case n.Src.Op == ir.OpConst && isPlain(n.Src):
+	case n.Src.Op == ir.OpConst && fitsConst(n.Src):
 		return s.materialize(n, in.dest, n.Src)
 	case len(n.Src.Args) == 0:
 		in.op = opID

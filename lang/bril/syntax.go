@@ -9,8 +9,8 @@ import (
 	"transcheck/ir"
 )
 
-// A Program is a Bril program as it is written, jumps and all. It is well formed, and never changes.
-type Program struct {
+// A program is a Bril program as it is written, jumps and all. It is well formed, and never changes.
+type program struct {
 	source   *ir.Source // what positions refer to
 	funcs    []*function
 	comments []comment      // in source order
@@ -90,7 +90,8 @@ func (in *instr) setNumber(text string) error {
 	whole, notWhole := strconv.ParseInt(text, 10, 64)
 	v, err := strconv.ParseFloat(text, 64)
 	if in.typ == nil {
-		if in.typ = intType; strings.ContainsAny(text, ".eE") {
+		in.typ = intType
+		if strings.ContainsAny(text, ".eE") {
 			in.typ = floatType
 		}
 	}

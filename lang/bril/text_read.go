@@ -8,19 +8,19 @@ import (
 	"transcheck/ir"
 )
 
-// ParseText reads Bril's text format, by the grammar of its tool bril2json. The error is an *ir.Error.
-func ParseText(source *ir.Source) (prog *Program, err error) {
+// parseText reads Bril's text format, by the grammar of its tool bril2json. The error is an *ir.Error.
+func parseText(source *ir.Source) (prog *program, err error) {
 	defer recoverError(&err)
-	p := &textParser{Program: &Program{source: source}, text: string(source.Text), line: 1}
+	p := &textParser{prog: &program{source: source}, text: string(source.Text), line: 1}
 	for p.next(); p.tok != ""; {
-		p.funcs = append(p.funcs, p.function())
+		p.prog.funcs = append(p.prog.funcs, p.function())
 	}
-	p.check()
-	return p.Program, nil
+	p.prog.check()
+	return p.prog, nil
 }
 
 type textParser struct {
-	*Program
+	prog *program
 	text string
 	at   int // the offset past tok
 
@@ -56,7 +56,7 @@ func (p *textParser) skipSpace() {
 			p.line, trailing = p.line+1, false
 		case '#':
 			text, _, _ := strings.Cut(p.text[p.at:], "\n")
-			p.comments = append(p.comments, comment{strings.TrimRight(text, " \t\r"), ir.Pos(p.at + 1), p.line, trailing})
+			p.prog.comments = append(p.prog.comments, comment{strings.TrimRight(text, " \t\r"), ir.Pos(p.at + 1), p.line, trailing})
 			p.at += len(text) - 1
 		case ' ', '\t', '\r', '\f':
 		default:
@@ -102,7 +102,7 @@ func (p *textParser) expected(what string) {
 	if p.tok != "" {
 		found = fmt.Sprintf("%#.40q", p.tok)
 	}
-	p.fail(p.pos, "expected %s, found %s", what, found)
+	p.prog.fail(p.pos, "expected %s, found %s", what, found)
 }
 
 func (p *textParser) take(tok string) bool {
@@ -132,11 +132,11 @@ func (p *textParser) name(sign, what string) string {
 func (p *textParser) function() *function {
 	switch p.tok {
 	case "from":
-		p.must(p.pos, unsupported("`from`", "import"))
+		p.prog.must(p.pos, unsupported("`from`", "import"))
 	case "struct":
-		p.must(p.pos, unsupported("`struct`", "struct"))
+		p.prog.must(p.pos, unsupported("`struct`", "struct"))
 	case "{":
-		panic(p.source.Errorf(p.pos, "expected a function such as `@main`, but this looks like Bril's JSON").
+		panic(p.prog.source.Errorf(p.pos, "expected a function such as `@main`, but this looks like Bril's JSON").
 			MendedBy(ir.OptionLanguage, "bril-json"))
 	}
 	f := &function{pos: p.pos, line: p.line}
@@ -165,12 +165,12 @@ func (p *textParser) function() *function {
 func (p *textParser) typ() *ir.Type {
 	depth := 0
 	for ; p.take("ptr"); depth++ {
-		p.limitNesting(p.pos, depth)
+		p.prog.limitNesting(p.pos, depth)
 		p.need("<")
 	}
 	pos := p.pos
 	t, err := typeNamed(p.name("", "a type"))
-	p.must(pos, err)
+	p.prog.must(pos, err)
 	for range depth {
 		p.need(">")
 		t = ir.PointerTo(t)
@@ -188,7 +188,8 @@ func (p *textParser) instr() instr {
 	pos := p.pos
 	word := p.name("", "an instruction, a label or `}`")
 	if p.tok == ":" || p.tok == "=" {
-		if in.dest = word; p.take(":") {
+		in.dest = word
+		if p.take(":") {
 			in.typ = p.typ()
 		}
 		p.need("=")
@@ -197,7 +198,7 @@ func (p *textParser) instr() instr {
 	}
 	var err error
 	in.op, err = opcodeNamed(word)
-	p.must(pos, err)
+	p.prog.must(pos, err)
 	if in.op == opConst {
 		p.literal(&in)
 	} else {
@@ -223,15 +224,15 @@ func (p *textParser) operands(in *instr) {
 func (p *textParser) literal(in *instr) {
 	switch tok := p.tok; {
 	case tok == "true" || tok == "false":
-		p.must(p.pos, in.setValue(boolType, fromBool(tok == "true")))
+		p.prog.must(p.pos, in.setValue(boolType, fromBool(tok == "true")))
 	case tok == "nullptr":
-		p.must(p.pos, unsupported("`nullptr`", "struct"))
+		p.prog.must(p.pos, unsupported("`nullptr`", "struct"))
 	case len(tok) == 4 && tok[:2] == `'\` && strings.IndexByte(escapes, tok[2]) >= 0:
-		p.must(p.pos, in.setValue(charType, uint64(escaped[strings.IndexByte(escapes, tok[2])])))
+		p.prog.must(p.pos, in.setValue(charType, uint64(escaped[strings.IndexByte(escapes, tok[2])])))
 	case len(tok) > 2 && tok[0] == '\'':
-		p.must(p.pos, in.setChar(tok[1:len(tok)-1]))
+		p.prog.must(p.pos, in.setChar(tok[1:len(tok)-1]))
 	case tok != "" && isNumeral(tok) && !strings.ContainsAny(tok, "_xX"):
-		p.must(p.pos, in.setNumber(tok))
+		p.prog.must(p.pos, in.setNumber(tok))
 	default:
 		p.expected("a number, `true`, `false` or a character")
 	}

@@ -10,10 +10,10 @@ import (
 	"transcheck/ir"
 )
 
-// Text returns p in the text format, with its comments. It fails on a name that only JSON can spell.
-func (p *Program) Text() (text []byte, err error) {
+// text returns p in the text format, with its comments. It fails on a name that only JSON can spell.
+func (p *program) text() (text []byte, err error) {
 	defer recoverError(&err)
-	w := &textWriter{Program: p, rest: p.comments}
+	w := &textWriter{prog: p, rest: p.comments}
 	for i, f := range p.funcs {
 		if i > 0 {
 			w.out = append(w.out, '\n')
@@ -25,7 +25,7 @@ func (p *Program) Text() (text []byte, err error) {
 }
 
 type textWriter struct {
-	*Program
+	prog *program
 	out  []byte
 	rest []comment // not yet written
 }
@@ -45,7 +45,7 @@ func (w *textWriter) lines(indent string, comments []comment) {
 
 func (w *textWriter) name(sign, name string, pos ir.Pos) {
 	if !isTextName(name) {
-		w.fail(pos, "Bril's text format cannot spell the name %q; its JSON can", name)
+		w.prog.fail(pos, "Bril's text format cannot spell the name %q; its JSON can", name)
 	}
 	w.out = append(append(w.out, sign...), name...)
 }

@@ -12,8 +12,8 @@ import (
 	"transcheck/ir/interp"
 )
 
-// AppendLine appends what `print` shows for those values.
-func AppendLine(b []byte, values []interp.Value) []byte {
+// appendLine appends what `print` shows for those values.
+func appendLine(b []byte, values []interp.Value) []byte {
 	for i, v := range values {
 		if i > 0 {
 			b = append(b, ' ')
@@ -58,9 +58,9 @@ func floatText(v float64) string {
 	return fmt.Sprintf("%se%+d", exact.Quo(exact, scale).FloatString(digits), exponent)
 }
 
-// ParseArgs makes an input from the words of a command line, as Bril's interpreter takes them, for a function of a
+// parseArgs makes an input from the words of a command line, as Bril's interpreter takes them, for a function of a
 // lowered program: by default main, or else the only one.
-func ParseArgs(prog *ir.Program, name string, words []string) (*interp.Input, error) {
+func parseArgs(prog *ir.Program, name string, words []string) (*interp.Input, error) {
 	f := prog.Func(name)
 	if name == "" && len(prog.Funcs) == 1 {
 		f = prog.Funcs[0]

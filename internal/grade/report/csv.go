@@ -18,7 +18,8 @@ func CSV(g *grade.Grades) []byte {
 	for _, s := range g.Students {
 		row, review := []string{inert(s.Name)}, []string(nil)
 		for _, m := range s.Marks {
-			if row = append(row, number(m.Score)); m.Status == grade.Review {
+			row = append(row, number(m.Score))
+			if m.Status == grade.Review {
 				review = append(review, strings.TrimSpace(m.Task+": "+m.Summary+". "+m.Note))
 			}
 		}

@@ -18,7 +18,8 @@ func Gradescope(g *grade.Grades, s *grade.Student) []byte {
 			"number": strconv.Itoa(i + 1), "name": m.Title, "score": m.Score, "max_score": m.Points,
 			"status": "failed", "output": explanation(m), "tags": []grade.Status{m.Status}, "visibility": "visible",
 		}
-		if tests = append(tests, test); m.Status == grade.Full {
+		tests = append(tests, test)
+		if m.Status == grade.Full {
 			test["status"] = "passed"
 		}
 	}
