@@ -11,14 +11,17 @@ const (
 
 // arrange places the heading, then the legend, then the other boxes in rows, and returns the size of the whole.
 func arrange(boxes []box) (width, height float64) {
-	x, y, inRow := float64(margin), float64(margin), 0
+	x, y := float64(margin), float64(margin)
+	inRow := 0
 	for i := range boxes {
 		b := &boxes[i]
 		if i == 1 || i == 2 || inRow >= 2 && x+b.width > rowWidth {
-			x, y, inRow = margin, height+margin, 0
+			x, y = margin, height+margin
+			inRow = 0
 		}
 		b.x, b.y = x, y
-		x, inRow = x+b.width+gap, inRow+1
+		x += b.width + gap
+		inRow++
 		width, height = max(width, b.x+b.width), max(height, b.y+b.height)
 	}
 	return width + margin, height + margin

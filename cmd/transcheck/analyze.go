@@ -44,11 +44,8 @@ func (c *analyzeCmd) Run(s *session) error {
 		return err
 	}
 	reports, err := c.solve(s, file.Program())
-	if errors.Is(err, dataflow.ErrBudget) {
-		return c.gaveUp(s, fmt.Errorf("%w; --budget raises it", err))
-	}
 	if err != nil {
-		return err
+		return c.stopped(s, err)
 	}
 	err = c.draw(s, func() *view.Picture { return view.Analysis(c.Name, file.Program().Source, reports, c.shows) })
 	if err != nil {

@@ -2,13 +2,13 @@ package main
 
 import (
 	"errors"
-	"slices"
-	"strconv"
+	"fmt"
 	"strings"
 
 	"transcheck"
 	"transcheck/equiv"
 	"transcheck/internal/view"
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/solver"
 	"transcheck/trans"
@@ -50,16 +50,14 @@ func (c *applyCmd) Run(s *session) error {
 	if err := c.checkFor(c.Prog); err != nil {
 		return err
 	}
-	rules, err := trans.Load(c.Rules)
-	if err != nil {
-		return err
-	}
-	file, err := c.load(s, c.Prog)
+	rules, file, matching, err := c.read(s, &c.programFlags)
 	if err != nil {
 		return err
 	}
 	var history view.History
-	outcome, err := c.apply(s, rules, file, &history)
+	bar := s.startProgress("rewriting")
+	outcome, err := transcheck.Apply(s.ctx, rules, file, c.options(matching, bar, &history))
+	bar.stop()
 	if err != nil {
 		return c.stopped(s, err)
 	}
@@ -94,13 +92,8 @@ func (*applyCmd) judge(outcome *transcheck.Outcome) (code status, allWell bool) 
 	}
 }
 
-func (c *applyCmd) apply(s *session, rules *trans.Rules, file *transcheck.File, history *view.History) (*transcheck.Outcome, error) {
-	bar := s.startProgress("rewriting")
-	defer bar.stop()
-	matching, err := c.options(bar)
-	if err != nil {
-		return nil, err
-	}
+func (c *applyCmd) options(matching trans.Options, bar *progress, history *view.History) transcheck.ApplyOptions {
+	matching.Progress = bar.listener()
 	options := transcheck.ApplyOptions{
 		Options: matching, Seed: c.Seed, Solver: solver.Program(c.Solver), Verifying: func() { bar.begin("verifying") },
 	}
@@ -113,7 +106,7 @@ func (c *applyCmd) apply(s *session, rules *trans.Rules, file *transcheck.File, 
 	if c.drawsPage() {
 		options.Step = history.Step
 	}
-	return transcheck.Apply(s.ctx, rules, file, options)
+	return options
 }
 
 // deliver writes the new program, if there is one, and the object of --json.
@@ -171,34 +164,23 @@ func (c *applyCmd) summarize(s *session, file *transcheck.File, outcome *transch
 }
 
 // tally returns a line for each rule that was applied, in the order of their first rewrites.
-func tally(rewrites []trans.Match) []string {
+func tally(rewrites []trans.Match) (summaries []string) {
 	const mostLines = 8
 	var rules []string
-	counts, lines := map[string]int{}, map[string][]string{}
+	lines := map[string][]int32{}
 	for i := range rewrites {
 		rule := rewrites[i].Rule
-		counts[rule]++
-		if counts[rule] == 1 {
+		if lines[rule] == nil {
 			rules = append(rules, rule)
 		}
-		if len(lines[rule]) <= mostLines {
-			if line := strconv.Itoa(int(rewrites[i].Node.Line)); !slices.Contains(lines[rule], line) {
-				lines[rule] = append(lines[rule], line)
-			}
-		}
+		lines[rule] = append(lines[rule], rewrites[i].Node.Line)
 	}
-	for i, rule := range rules {
-		times, where := "", "line "
-		if counts[rule] > 1 {
-			times = " " + strconv.Itoa(counts[rule]) + " times,"
+	for _, rule := range rules {
+		times := ""
+		if n := len(lines[rule]); n > 1 {
+			times = fmt.Sprintf(" %d times,", n)
 		}
-		if len(lines[rule]) > 1 {
-			where = "lines "
-		}
-		if len(lines[rule]) > mostLines {
-			lines[rule][mostLines] = "…"
-		}
-		rules[i] = "applied " + rule + times + " at " + where + strings.Join(lines[rule], ", ")
+		summaries = append(summaries, "applied "+rule+times+" at "+words.Lines(lines[rule], mostLines))
 	}
-	return rules
+	return summaries
 }

@@ -45,7 +45,7 @@ func (c *checkCmd) Run(s *session) error {
 		return err
 	}
 	bar := s.startProgress("checking")
-	options := trans.Options{CountOnly: c.Count && c.Draw == "", Budget: c.steps(), Progress: bar.listener()}
+	options := trans.Options{CountOnly: c.Count && !c.draws(), Budget: c.steps(), Progress: bar.listener()}
 	result, err := query.Check(s.ctx, file.Program(), options)
 	bar.stop()
 	if err != nil {

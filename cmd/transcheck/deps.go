@@ -1,9 +1,6 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-
 	"transcheck"
 	"transcheck/depend"
 	"transcheck/internal/view"
@@ -38,13 +35,10 @@ func (c *depsCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	options := depend.ListOptions{CountOnly: c.Count && c.Draw == "", Budget: int(min(c.Budget, 1<<60))}
+	options := depend.ListOptions{CountOnly: c.Count && !c.draws(), Budget: int(min(c.Budget, 1<<60))}
 	reports, err := depend.List(s.ctx, file.Program(), funcs, options)
-	if errors.Is(err, depend.ErrBudget) {
-		return c.gaveUp(s, fmt.Errorf("%w; --budget raises it", err))
-	}
 	if err != nil {
-		return err
+		return c.stopped(s, err)
 	}
 	picture := func() *view.Picture {
 		return view.Dependences(s.ctx, file.Program(), reports, "; --func picks another")
@@ -62,5 +56,5 @@ func (c *depsCmd) Run(s *session) error {
 	case c.JSON:
 		return s.printJSON(transcheck.NewDeps(reports))
 	}
-	return depsTables(s, reports)
+	return printDeps(s, reports)
 }

@@ -12,7 +12,7 @@ import (
 	"transcheck/ir"
 )
 
-func depsTables(s *session, reports []*depend.Report) error {
+func printDeps(s *session, reports []*depend.Report) error {
 	for k, r := range reports {
 		if k > 0 {
 			s.printf("\n")
@@ -23,8 +23,8 @@ func depsTables(s *session, reports []*depend.Report) error {
 		}
 		s.printf("%s:\n", s.colour.bold(r.Func.Name))
 		table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
-		depsLoops(table, r)
-		depsRows(table, r)
+		printLoops(table, r)
+		printDependences(table, r)
 		if err := table.Flush(); err != nil {
 			return err
 		}
@@ -32,7 +32,7 @@ func depsTables(s *session, reports []*depend.Report) error {
 	return nil
 }
 
-func depsLoops(table *tabwriter.Writer, r *depend.Report) {
+func printLoops(table *tabwriter.Writer, r *depend.Report) {
 	if len(r.Loops) == 0 {
 		return
 	}
@@ -43,26 +43,26 @@ func depsLoops(table *tabwriter.Writer, r *depend.Report) {
 			steps = append(steps, fmt.Sprintf("%s %+d", v.Var.Name, v.Step))
 		}
 		indent := strings.Repeat("  ", min(l.Depth, 12))
-		fmt.Fprintf(table, "%s%s\t%d\t%s\t%s\n", indent, depsLoopName(l), l.Head.Line, strings.Join(steps, ", "), depsParallel(l))
+		fmt.Fprintf(table, "%s%s\t%d\t%s\t%s\n", indent, loopName(l), l.Head.Line, strings.Join(steps, ", "), whetherParallel(l))
 	}
 	for _, band := range r.Bands {
 		var names []string
 		for _, l := range band {
-			names = append(names, depsLoopName(l))
+			names = append(names, loopName(l))
 		}
 		fmt.Fprintf(table, "  permutable from line %d: %s\n", band[0].Head.Line, strings.Join(names, ", "))
 	}
 	fmt.Fprintln(table)
 }
 
-func depsLoopName(l *depend.LoopReport) string {
+func loopName(l *depend.LoopReport) string {
 	if l.Index == nil {
 		return "(no index)"
 	}
 	return l.Index.Name
 }
 
-func depsParallel(l *depend.LoopReport) string {
+func whetherParallel(l *depend.LoopReport) string {
 	switch d := l.Blocker; {
 	case d == nil && len(l.Reductions) == 0:
 		return "yes"
@@ -75,7 +75,7 @@ func depsParallel(l *depend.LoopReport) string {
 	}
 }
 
-func depsRows(table *tabwriter.Writer, r *depend.Report) {
+func printDependences(table *tabwriter.Writer, r *depend.Report) {
 	if len(r.Dependences) == 0 {
 		fmt.Fprintln(table, "  no dependences")
 	} else {
@@ -86,10 +86,10 @@ func depsRows(table *tabwriter.Writer, r *depend.Report) {
 	var kinds []string
 	for k, d := range r.Dependences {
 		kinds = append(kinds, d.Kind.String())
-		if k+1 < len(r.Dependences) && depsAlike(d, r.Dependences[k+1]) {
+		if k+1 < len(r.Dependences) && shareARow(d, r.Dependences[k+1]) {
 			continue
 		}
-		example := depsExample(d.Witness())
+		example := witnessText(d.Witness())
 		if remark := d.Remark(); !d.Exact || d.Reduction {
 			if numbers[remark] == 0 {
 				remarks = append(remarks, remark)
@@ -105,20 +105,20 @@ func depsRows(table *tabwriter.Writer, r *depend.Report) {
 	for k, remark := range remarks {
 		fmt.Fprintf(table, "  [%d] %s\n", k+1, remark)
 	}
-	if names := depsOverlapping(r.Func); len(names) > 1 {
+	if names := mayOverlap(r.Func); len(names) > 1 {
 		fmt.Fprintf(table, "  this assumes that no two of %s overlap\n", strings.Join(names, ", "))
 	}
 }
 
-// depsAlike reports whether two dependences can share a row, as those of `s := s + x` on itself do.
-func depsAlike(d, e *depend.Dependence) bool {
+// shareARow reports whether two dependences can share a row, as those of `s := s + x` on itself do.
+func shareARow(d, e *depend.Dependence) bool {
 	return d.From == e.From && d.To == e.To && d.Kind != e.Kind && d.Medium == e.Medium && d.Var == e.Var &&
 		d.Remark() == e.Remark() && d.FromExpr.Equal(e.FromExpr) && d.ToExpr.Equal(e.ToExpr) &&
 		slices.Equal(d.Direction, e.Direction) && slices.Equal(d.Distance(), e.Distance())
 }
 
-// depsExample returns a witness as `i = 1 → i = 2 (n = 3)`.
-func depsExample(w *depend.Witness) string {
+// witnessText returns a witness as `i = 1 → i = 2 (n = 3)`.
+func witnessText(w *depend.Witness) string {
 	if w == nil {
 		return ""
 	}
@@ -136,10 +136,12 @@ func depsExample(w *depend.Witness) string {
 	return text
 }
 
-// depsOverlapping returns the variables of a C function that its caller could have made share memory.
-func depsOverlapping(f *ir.Func) (names []string) {
-	for _, v := range slices.DeleteFunc(slices.Clone(f.Vars), func(v *ir.Var) bool { return len(v.Overlaps) == 0 }) {
-		names = append(names, v.Name)
+// mayOverlap returns the variables of a function that its caller could have made share memory.
+func mayOverlap(f *ir.Func) (names []string) {
+	for _, v := range f.Vars {
+		if len(v.Overlaps) > 0 {
+			names = append(names, v.Name)
+		}
 	}
 	return names
 }

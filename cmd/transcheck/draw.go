@@ -12,26 +12,25 @@ type drawFlag struct {
 	Draw pictureFile `placeholder:"FILE" help:"Picture the result in a .dot, .svg, .png or .html file."`
 }
 
-// A pictureFile is the name of a picture to write.
-type pictureFile string
+// A pictureFile is a picture to write. Its path is empty if none was asked for.
+type pictureFile struct {
+	path   string
+	format view.Format
+}
 
-// Validate refuses, before any work is done, a picture that could not be made.
-func (name pictureFile) Validate() error {
-	if name == "" {
-		return nil
+// UnmarshalText refuses, before any work is done, a picture that could not be made.
+func (p *pictureFile) UnmarshalText(path []byte) (err error) {
+	p.path = string(path)
+	if p.path != "" {
+		p.format, err = view.FormatOf(p.path)
 	}
-	_, err := view.FormatOf(string(name))
 	return err
 }
 
+func (f *drawFlag) draws() bool { return f.Draw.path != "" }
+
 // drawsPage reports whether the picture is interactive, and so wants the steps of the work as well as its result.
-func (f *drawFlag) drawsPage() bool {
-	if f.Draw == "" {
-		return false
-	}
-	format, _ := view.FormatOf(string(f.Draw))
-	return format == view.HTML
-}
+func (f *drawFlag) drawsPage() bool { return f.draws() && f.Draw.format == view.HTML }
 
 // A prober is rules or a formula.
 type prober interface {
@@ -49,16 +48,12 @@ func (f *drawFlag) findings(s *session, program *ir.Program, result *trans.Resul
 
 // draw writes the picture, if one was asked for.
 func (f *drawFlag) draw(s *session, picture func() *view.Picture) error {
-	if f.Draw == "" {
+	if !f.draws() {
 		return nil
 	}
-	format, err := view.FormatOf(string(f.Draw))
+	data, err := picture().Render(s.ctx, f.Draw.format)
 	if err != nil {
 		return err
 	}
-	data, err := picture().Render(s.ctx, format)
-	if err != nil {
-		return err
-	}
-	return s.writeFile(string(f.Draw), data)
+	return s.writeFile(f.Draw.path, data)
 }

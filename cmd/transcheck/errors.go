@@ -72,7 +72,8 @@ func excerpt(text string, column int) (line, indent string) {
 		runes = append(runes[:at+reach], '…')
 	}
 	if at > reach {
-		runes, at = runes[at-reach:], reach
+		runes = runes[at-reach:]
+		at = reach
 		runes[0] = '…'
 	}
 	blanks := []rune(strings.Repeat(" ", at))

@@ -4,8 +4,12 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
 
+	"transcheck"
+	"transcheck/dataflow"
+	"transcheck/depend"
 	"transcheck/ir"
 	"transcheck/trans"
 )
@@ -22,16 +26,20 @@ type ruleArgs struct {
 	budgetFlag
 }
 
-func (a *ruleArgs) options(bar *progress) (trans.Options, error) {
-	options := trans.Options{Rule: a.Rule, At: int(a.At), Set: a.Set, Budget: a.steps(), Progress: bar.listener()}
-	if a.Machine == "" {
-		return options, nil
+// read loads the rules and the program, and gives the options that the flags stand for.
+func (a *ruleArgs) read(s *session, flags *programFlags) (rules *trans.Rules, file *transcheck.File, options trans.Options, err error) {
+	options = trans.Options{Rule: a.Rule, At: int(a.At), Set: a.Set, Budget: a.steps()}
+	if rules, err = trans.Load(a.Rules); err != nil {
+		return nil, nil, options, err
 	}
-	src, err := ir.ReadSource(a.Machine)
+	if file, err = flags.load(s, a.Prog); err != nil || a.Machine == "" {
+		return rules, file, options, err
+	}
+	source, err := ir.ReadSource(a.Machine)
 	if err == nil {
-		options.Machine, err = trans.ParseMachine(src)
+		options.Machine, err = trans.ParseMachine(source)
 	}
-	return options, err
+	return rules, file, options, err
 }
 
 // title names a picture.
@@ -62,16 +70,15 @@ type countFlag struct {
 	Count bool `help:"Print only the number of matches."`
 }
 
-// stopped reports an error of the engine. One that only says that it could not decide is neither a yes nor a no.
-func (f *jsonFlag) stopped(s *session, err error) error {
-	if !errors.Is(err, trans.ErrUndecided) {
-		return err
+// stopped reports the error that ended the work. One that only says that it could not decide is neither a yes nor a no.
+func (f *jsonFlag) stopped(s *session, reason error) error {
+	switch {
+	case errors.Is(reason, trans.ErrUndecided):
+	case errors.Is(reason, depend.ErrBudget), errors.Is(reason, dataflow.ErrBudget):
+		reason = fmt.Errorf("%w; --budget raises it", reason)
+	default:
+		return reason
 	}
-	return f.gaveUp(s, err)
-}
-
-// gaveUp reports why a command has no answer.
-func (f *jsonFlag) gaveUp(s *session, reason error) error {
 	s.notef("%s %v", s.colour.bad("undecided:"), reason)
 	if f.JSON {
 		if err := s.printJSON(map[string]string{"undecided": reason.Error()}); err != nil {

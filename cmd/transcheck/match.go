@@ -5,7 +5,6 @@ import (
 
 	"transcheck"
 	"transcheck/internal/view"
-	"transcheck/trans"
 )
 
 type matchCmd struct {
@@ -29,21 +28,13 @@ Examples:
 }
 
 func (c *matchCmd) Run(s *session) error {
-	rules, err := trans.Load(c.Rules)
-	if err != nil {
-		return err
-	}
-	file, err := c.load(s, c.Prog)
+	rules, file, options, err := c.read(s, &c.programFlags)
 	if err != nil {
 		return err
 	}
 	bar := s.startProgress("matching")
-	options, err := c.options(bar)
-	if err != nil {
-		bar.stop()
-		return err
-	}
-	options.CountOnly = c.Count && c.Draw == ""
+	options.Progress = bar.listener()
+	options.CountOnly = c.Count && !c.draws()
 	if !options.CountOnly {
 		options.Explain = c.Explain
 	}

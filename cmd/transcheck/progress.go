@@ -2,7 +2,7 @@ package main
 
 import (
 	"os"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vbauerster/mpb/v8"
@@ -12,9 +12,8 @@ import (
 // A progress is a bar on standard error. It appears only on a terminal, and only once the work has taken a second.
 // Its methods may be called from any goroutine, and on nil.
 type progress struct {
-	mu          sync.Mutex
-	label       string
-	done, total int
+	label       atomic.Value // a string
+	done, total atomic.Int64
 
 	finish, finished chan struct{}
 }
@@ -24,7 +23,8 @@ func (s *session) startProgress(label string) *progress {
 	if f, ok := s.stderr.(*os.File); !ok || !isTerminal(f) {
 		return nil
 	}
-	p := &progress{label: label, finish: make(chan struct{}), finished: make(chan struct{})}
+	p := &progress{finish: make(chan struct{}), finished: make(chan struct{})}
+	p.begin(label)
 	go func() {
 		defer close(p.finished)
 		select {
@@ -39,9 +39,8 @@ func (s *session) startProgress(label string) *progress {
 // set says how much is done. A total of zero is unknown.
 func (p *progress) set(done, total int) {
 	if p != nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.done, p.total = done, total
+		p.done.Store(int64(done))
+		p.total.Store(int64(total))
 	}
 }
 
@@ -56,9 +55,8 @@ func (p *progress) listener() func(done, total int64) {
 // begin starts the next stage of the work.
 func (p *progress) begin(label string) {
 	if p != nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.label, p.done, p.total = label, 0, 0
+		p.label.Store(label)
+		p.set(0, 0)
 	}
 }
 
@@ -70,25 +68,16 @@ func (p *progress) stop() {
 	}
 }
 
-func (p *progress) state() (label string, done, total int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.label, p.done, p.total
-}
-
 func (p *progress) show(s *session) {
 	started := time.Now().Add(-time.Second)
 	bars := mpb.New(mpb.WithOutput(s.stderr), mpb.WithWidth(40))
 	bar := bars.AddBar(0,
-		mpb.PrependDecorators(decor.Any(func(decor.Statistics) string {
-			label, _, _ := p.state()
-			return label
-		})),
+		mpb.PrependDecorators(decor.Any(func(decor.Statistics) string { return p.label.Load().(string) })),
 		mpb.AppendDecorators(decor.NewElapsed(decor.ET_STYLE_GO, started)))
 	for {
-		_, done, total := p.state()
-		bar.SetTotal(int64(max(total, done+1)), false)
-		bar.SetCurrent(int64(min(done, total)))
+		done, total := p.done.Load(), p.total.Load()
+		bar.SetTotal(max(total, done+1), false)
+		bar.SetCurrent(min(done, total))
 		select {
 		case <-time.After(100 * time.Millisecond):
 		case <-p.finish:

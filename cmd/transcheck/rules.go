@@ -72,7 +72,7 @@ func describeItems(items []syntax.Item) ([]listedItem, error) {
 	}
 	listed := make([]listedItem, len(items))
 	for i, it := range items {
-		listed[i] = (listedItem{Kind: it.Keyword, Name: it.Name, Doc: it.Doc, Source: it.Text})
+		listed[i] = listedItem{Kind: it.Keyword, Name: it.Name, Doc: it.Doc, Source: it.Text}
 		if it.Keyword == "rule" {
 			listed[i].Verdict = verdicts[it.Name]
 		}

@@ -82,7 +82,8 @@ func (c Compiler) run(ctx context.Context, args []string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.Deadline)
 	defer cancel()
 	cmd, output := exec.CommandContext(ctx, args[0], args[1:]...), &head{}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, time.Second
+	cmd.Stdout, cmd.Stderr = output, output
+	cmd.WaitDelay = time.Second
 	cmd.Env = append([]string{"ASAN_OPTIONS=detect_leaks=0"}, os.Environ()...) // tests do not free all that they make
 	err := cmd.Run()
 	if ctx.Err() != nil {

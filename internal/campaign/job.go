@@ -29,6 +29,7 @@ const (
 	stepsPerRun      = 2000
 )
 
+// run generates programs until one gives a telling test. Failing that, it returns the first test that it found, or nil.
 func (j *job) run(ctx context.Context) *Test {
 	seed := rand.NewPCG(j.options.Seed, uint64(j.number)).Uint64()
 	g := gen.New(seed, j.options.Features, gen.AtRule(j.goal.whole)[j.goal.Case-1])
@@ -43,7 +44,7 @@ func (j *job) run(ctx context.Context) *Test {
 		switch isMiss := j.goal.Conjunct != ""; {
 		case trial.Fired == 0 || isMiss && fallback != nil && trial.Counterexample == nil:
 			continue
-		case !isMiss && fallback != nil && turn > programsPerJob/10: // what some rules rewrite never matters
+		case !isMiss && fallback != nil && turn > programsPerJob/10: // some rules only ever rewrite code that does not matter
 			return fallback
 		}
 		try := func(prog *ir.Program) *Test { return j.test(ctx, prog, way, whole[turn%len(whole)], seed) }
@@ -58,7 +59,7 @@ func (j *job) run(ctx context.Context) *Test {
 	return fallback
 }
 
-// finish returns the test on its program as that is printed, which for a first job is as small as can be.
+// finish makes the test again on its program as printed, so that its lines are right. A first job also shrinks it.
 func (j *job) finish(test *Test, try func(*ir.Program) *Test) *Test {
 	printed, err := text.Parse(&ir.Source{Name: "test", Text: text.Format(test.Program)})
 	if err != nil {
@@ -93,15 +94,14 @@ func (j *job) test(ctx context.Context, prog *ir.Program, target, whole *refute.
 	test := &Test{Name: fmt.Sprintf("%s-%04d", j.goal.Rule, j.number), Goal: j.goal, Program: prog, Line: int(at.Line)}
 	machine := interp.Compile(prog)
 	if c := trial.Counterexample; c != nil && c.Difference.Runs[equiv.Old].Status == interp.OK {
-		test.Input, test.Telling = c.Difference.Input, true
+		test.Input = c.Difference.Input
+	} else if !isMiss {
+		test.Input = mattersOn(ctx, prog, at, seed)
+	}
+	if test.Input != nil {
+		test.Telling = true
 		test.Outcome = machine.Run(ctx, test.Input, interp.Options{})
 		return test
-	}
-	if !isMiss {
-		if in := mattersOn(ctx, prog, at, seed); in != nil {
-			test.Input, test.Telling, test.Outcome = in, true, machine.Run(ctx, in, interp.Options{})
-			return test
-		}
 	}
 	source := inputs.New(seed, main)
 	for range inputsPerProgram {
@@ -143,7 +143,7 @@ func isDefinedInC(prog *ir.Program) bool {
 	for _, n := range prog.Funcs[0].Nodes {
 		if n.Any(func(e *ir.Expr) bool {
 			onPointers := e.Op.IsBinary() && e.Args[0].Type.Kind == ir.Pointer
-			return onPointers && (frees || !e.Op.IsComparison()) || ir.OpExp <= e.Op && e.Op <= ir.OpTan
+			return onPointers && (frees || !e.Op.IsComparison()) || e.Op.IsTranscendental()
 		}) {
 			return false
 		}

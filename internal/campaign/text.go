@@ -36,7 +36,7 @@ type File struct {
 	Text []byte
 }
 
-// Files returns the program, the input, and what `run --json` prints for them; and if asked, the test in C.
+// Files returns the program, the input, and the outcome as JSON; and if asked, the test in C.
 func (t *Test) Files(withC bool) ([]File, error) {
 	outcome, err := json.Marshal(t.Outcome)
 	files := []File{
@@ -51,7 +51,7 @@ func (t *Test) Files(withC bool) ([]File, error) {
 	return append(files, File{t.Name + ".c", text}), err
 }
 
-// MarshalJSON writes an item of what `gen --json` prints.
+// MarshalJSON writes the test with its goal, program, input and outcome.
 func (t *Test) MarshalJSON() ([]byte, error) {
 	return json.Marshal(map[string]any{
 		"name": t.Name, "rule": t.Goal.Rule, "fires": t.Goal.Conjunct == "", "conjunct": t.Goal.Conjunct,
@@ -67,15 +67,19 @@ func (s *Suite) Coverage() []string {
 		if g.Jobs == 0 {
 			continue
 		}
-		name, what, how := g.Rule, "fires", fmt.Sprintf("%d, %d telling", g.Tests, g.Telling)
+		name := g.Rule
+		what := "fires"
+		how := fmt.Sprintf("%d, %d telling", g.Tests, g.Telling)
 		if slices.ContainsFunc(s.Goals, func(other *Goal) bool { return other.Rule == g.Rule && other.Case > 1 }) {
 			name += fmt.Sprintf(", case %d", g.Case)
 		}
 		if g.Conjunct != "" {
 			what = "lacks `" + g.Conjunct + "` (" + g.Place + ")"
 		}
-		aimed, covered = aimed+1, covered+min(g.Tests, 1)
-		if g.Tests == 0 {
+		aimed++
+		if g.Tests > 0 {
+			covered++
+		} else {
 			how = "not covered"
 		}
 		lines = append(lines, name+" "+what+": "+how)

@@ -59,7 +59,8 @@ func partsOf(main *syntax.Strategy) []*syntax.Strategy {
 	for i := 0; i < len(parts); i++ {
 		for _, arg := range parts[i].Args {
 			if !seen[arg] {
-				parts, seen[arg] = append(parts, arg), true
+				seen[arg] = true
+				parts = append(parts, arg)
 			}
 		}
 	}

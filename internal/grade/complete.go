@@ -9,10 +9,11 @@ import (
 	"transcheck/trans"
 )
 
-// An goalFinder turns what the reference has made of a program into goals.
+// A goalFinder turns what the reference has made of a program into goals.
 type goalFinder func(context.Context, *sample, *expectation) goals
 
-// goals are the reference's rewrites of one program, put so that a rule of any spelling can meet them.
+// goals are the reference's rewrites of one program, stated by their effect, so that a rule can meet them
+// however it is written.
 type goals interface {
 	count() int
 	// missed returns those that an answer's result does not meet.
@@ -27,6 +28,7 @@ type miss struct {
 	deleted      bool // the answer deletes the statement that it was to improve, which counts neither for it nor against
 }
 
+// counts reports whether the miss costs points.
 func (m miss) counts() bool { return !m.deleted }
 
 // chooseGoals chooses how to compare rewrites, by what the reference does to some programs: it reorders their stores, or
@@ -54,21 +56,22 @@ func (j *ruleJudge) chooseGoals(ctx context.Context, samples []*sample) goalFind
 		}
 	}
 	return func(ctx context.Context, s *sample, e *expectation) goals {
-		shape := func(_ context.Context, p *ir.Program) string { return canonical(p, s.Program) }
-		return j.sitesOf(ctx, s, e, shape, false)
+		form := func(_ context.Context, p *ir.Program) string { return canonical(p, s.Program) }
+		return j.sitesOf(ctx, s, e, form, false)
 	}
 }
 
 // completeness scores a sound answer by the goals that it meets, and shows one that it misses.
 func (t *ruleTrial) completeness(ctx context.Context, attempts []*attempt) *verdict {
-	made, expected, doubtful := t.rewrites, t.rewrites, 0
+	made, expected := t.rewrites, t.rewrites
+	incomparable := 0
 	var example *attempt
 	for _, a := range attempts {
 		misses := t.misses(ctx, a)
 		for _, m := range misses {
 			made--
 			if m.incomparable {
-				doubtful++
+				incomparable++
 			} else if m.deleted {
 				expected--
 			}
@@ -88,9 +91,9 @@ func (t *ruleTrial) completeness(ctx context.Context, attempts []*attempt) *verd
 	if !t.fired {
 		v.summary = "it rewrites nothing"
 	}
-	if doubtful > 0 {
+	if incomparable > 0 {
 		v.status = Review
-		v.summary += fmt.Sprintf("; %d more differ in a way that the grader cannot judge", doubtful)
+		v.summary += fmt.Sprintf("; %d more differ in a way that the grader cannot judge", incomparable)
 	}
 	shown := t.show(t.explain(ctx, t.shrink(t.firstMiss(ctx, example), func(s *sample) *flaw {
 		return t.firstMiss(ctx, t.compare(ctx, s))

@@ -34,6 +34,9 @@ type sample struct {
 	seed   uint64      // of the inputs that it is run on
 }
 
+// isGiven reports whether the sample is one of the assignment's files.
+func (s *sample) isGiven() bool { return s.origin == visible || s.origin == hidden }
+
 func (s *sample) size() int { return gen.Size(s.Program) }
 
 // A flaw is how an answer fails on one sample. Its summary tells nothing of the sample.
@@ -49,9 +52,10 @@ type corpus struct {
 	visible, hidden []*sample
 }
 
-func newCorpus(t *Task) (*corpus, error) {
-	c := &corpus{task: t}
-	return c, t.eachGiven(func(source *ir.Source, isHidden bool) error {
+// newCorpus reads the programs of a task, and opens its reference.
+func newCorpus(t *Task) (c *corpus, reference *answer, err error) {
+	c = &corpus{task: t}
+	err = t.eachGiven(func(source *ir.Source, isHidden bool) error {
 		if filepath.Ext(source.Name) != ".ir" {
 			return fmt.Errorf("%s %w", source.Name, ErrNotIR)
 		}
@@ -62,13 +66,17 @@ func newCorpus(t *Task) (*corpus, error) {
 		if extra := gen.Used(prog) &^ t.features; extra != 0 {
 			return fmt.Errorf("%s uses features that are not in play: %s", source.Name, extra)
 		}
-		if s := (&sample{Program: prog, origin: visible, seed: t.assignment.Seed}); isHidden {
-			s.origin, c.hidden = hidden, append(c.hidden, s)
+		if isHidden {
+			c.hidden = append(c.hidden, &sample{Program: prog, origin: hidden, seed: t.assignment.Seed})
 		} else {
-			c.visible = append(c.visible, s)
+			c.visible = append(c.visible, &sample{Program: prog, origin: visible, seed: t.assignment.Seed})
 		}
 		return nil
 	})
+	if err == nil {
+		reference, err = t.open(t.Reference)
+	}
+	return c, reference, err
 }
 
 // A stream is a series of generated samples. It never sees a hidden program, so what it makes may be shown.
@@ -96,7 +104,7 @@ func (s *stream) next() *sample {
 	return &sample{Program: sketch.Program, sketch: sketch, seed: s.seed}
 }
 
-// prefer has later samples often be variants of this one.
+// prefer makes many later samples variants of this one.
 func (s *stream) prefer(like *sample) {
 	if like.sketch != nil {
 		s.Keep(like.sketch)
@@ -134,11 +142,11 @@ func (c *corpus) shrink(f *flaw, examine func(*sample) *flaw) *flaw {
 
 // isHidden reports whether s is a hidden program, or has by chance come out like one but for its names.
 func (c *corpus) isHidden(s *sample) bool {
-	if s.origin == hidden || s.origin == visible || len(c.hidden) == 0 {
+	if s.isGiven() || len(c.hidden) == 0 {
 		return s.origin == hidden
 	}
-	shape := canonical(s.Program, nil)
-	return slices.ContainsFunc(c.hidden, func(h *sample) bool { return canonical(h.Program, nil) == shape })
+	form := canonical(s.Program, nil)
+	return slices.ContainsFunc(c.hidden, func(h *sample) bool { return canonical(h.Program, nil) == form })
 }
 
 // show returns a flaw as a student may see it: after its program, or with no detail if that is hidden.

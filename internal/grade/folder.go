@@ -34,7 +34,7 @@ func newFolder(within fs.FS, limit int64) *folder {
 	return &folder{within: within, limit: limit, opened: map[string]bool{}}
 }
 
-// Open looks before it opens, since opening a pipe would wait for ever.
+// Open checks that a file is a plain one before it opens it, since opening a pipe would wait for ever.
 func (f *folder) Open(name string) (fs.File, error) {
 	refuse := func(cause error) (fs.File, error) { return nil, &fs.PathError{Op: "open", Path: name, Err: cause} }
 	if f.only != "" && name != f.only {
@@ -52,7 +52,8 @@ func (f *folder) Open(name string) (fs.File, error) {
 	case f.used+info.Size() > f.limit:
 		return refuse(fmt.Errorf("it is too large: the limit is %d KB, with all that is imported", f.limit>>10))
 	default:
-		f.opened[name], f.used = true, f.used+info.Size()
+		f.opened[name] = true
+		f.used += info.Size()
 	}
 	return f.within.Open(name)
 }
@@ -125,7 +126,9 @@ func (t *Task) withAnswer(submission string, use func(*answer)) error {
 // so it takes the one that lies least deep, and of those the one with exactly the right name.
 func (t *Task) findIn(files fs.FS) (string, error) {
 	var others []string
-	for dirs, depth, seen := []string{"."}, 0, 0; len(dirs) > 0 && depth < maxDepth && seen < maxEntries; depth++ {
+	dirs := []string{"."}
+	seen := 0
+	for depth := 0; len(dirs) > 0 && depth < maxDepth && seen < maxEntries; depth++ {
 		var found, deeper []string
 		for _, dir := range dirs {
 			entries, _ := fs.ReadDir(files, dir) // what cannot be listed is missing

@@ -22,11 +22,7 @@ type formulaJudge struct {
 }
 
 func newFormulaJudge(t *Task) (judge, error) {
-	c, err := newCorpus(t)
-	if err != nil {
-		return nil, err
-	}
-	file, err := t.open(t.Reference)
+	c, file, err := newCorpus(t)
 	if err != nil {
 		return nil, err
 	}
@@ -257,8 +253,8 @@ func firstOutside(states, others []trans.Match) *trans.Match {
 }
 
 type formulaMutant struct {
-	slip  string
-	trial *formulaTrial
+	mistake string
+	trial   *formulaTrial
 }
 
 func (j *formulaJudge) mutants() (mutants []formulaMutant) {
@@ -272,7 +268,7 @@ func (j *formulaJudge) mutants() (mutants []formulaMutant) {
 func (j *formulaJudge) check(ctx context.Context) (*verdict, []Mutant) {
 	var mutants []Mutant
 	for _, m := range j.mutants() {
-		mutants = append(mutants, j.task.mutant(m.slip, m.trial.run(ctx), func() *flaw {
+		mutants = append(mutants, j.task.mutant(m.mistake, m.trial.run(ctx), func() *flaw {
 			f := m.trial.search(ctx, checkStream, checkFactor*j.task.Generated)
 			return j.shrink(f, func(s *sample) *flaw { return m.trial.examine(ctx, s) })
 		}))

@@ -13,7 +13,7 @@ import (
 // checkFactor says how much longer than grading a check searches.
 const checkFactor = 4
 
-// A Fate is what grading made of a mutant.
+// A Fate says whether grading killed a mutant.
 type Fate string
 
 // The fates.
@@ -23,7 +23,7 @@ const (
 	Escaped  Fate = "escaped"  // it earns full marks, and is wrong
 )
 
-// A Mutant is the reference with one slip.
+// A Mutant is the reference with one mistake, which Slip describes.
 type Mutant struct {
 	Slip  string  `json:"slip"`
 	Fate  Fate    `json:"fate"`
@@ -63,8 +63,8 @@ func (t *Task) Check(ctx context.Context) (Check, error) {
 }
 
 // mutant settles the fate of a mutant that got some verdict.
-func (t *Task) mutant(slip string, v *verdict, searchLonger func() *flaw) Mutant {
-	m := Mutant{Slip: slip, Fate: Caught, Score: t.markOf(v).Score}
+func (t *Task) mutant(mistake string, v *verdict, searchLonger func() *flaw) Mutant {
+	m := Mutant{Slip: mistake, Fate: Caught, Score: t.markOf(v).Score}
 	if v.status != Full {
 		return m
 	}
@@ -82,8 +82,8 @@ type mutation struct {
 	weaker  bool // it may hold where the right formula does not
 }
 
-// mutationsOf returns f, which may be nil, with a part dropped, with A and E swapped, or with a predicate for its neighbour.
-func mutationsOf(f *syntax.Formula) (slips []mutation) {
+// mutationsOf returns f, which may be nil, with a part dropped, with A and E swapped, or with `def` for `may_def`.
+func mutationsOf(f *syntax.Formula) (mutations []mutation) {
 	const depth = 1 // of macros
 	if f == nil {
 		return nil
@@ -98,20 +98,20 @@ func mutationsOf(f *syntax.Formula) (slips []mutation) {
 		return refute.Mutants(&syntax.Rule{Cases: []*syntax.Case{{If: f}}}, depth)
 	}
 	for _, m := range weakened(f) {
-		slips = append(slips, mutation{m.String(), m.Rule.Cases[0].If, true})
+		mutations = append(mutations, mutation{m.String(), m.Rule.Cases[0].If, true})
 	}
 	for i, m := range weakened(not(f)) { // to weaken its negation is to strengthen it
 		s := mutation{m.String(), not(m.Rule.Cases[0].If), false}
 		if i == 0 {
 			s.text = "with a condition that never holds"
 		}
-		slips = append(slips, s)
+		mutations = append(mutations, s)
 	}
-	return append(slips, defSwaps(f)...)
+	return append(mutations, defSwaps(f)...)
 }
 
 // defSwaps returns f with each `def` taken for `may_def`, and the reverse.
-func defSwaps(f *syntax.Formula) (slips []mutation) {
+func defSwaps(f *syntax.Formula) (mutations []mutation) {
 	if f.Macro != nil {
 		return defSwaps(f.Body)
 	}
@@ -125,8 +125,8 @@ func defSwaps(f *syntax.Formula) (slips []mutation) {
 			changed := *f
 			changed.Args = slices.Clone(f.Args)
 			changed.Args[i], s.formula = s.formula, &changed
-			slips = append(slips, s)
+			mutations = append(mutations, s)
 		}
 	}
-	return slips
+	return mutations
 }

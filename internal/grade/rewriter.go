@@ -15,7 +15,7 @@ type rewriter struct {
 	main  *syntax.Strategy
 	rules *trans.Rules
 	meter
-	totalSize int // parts of programs, after each rewrite so far
+	totalSize int // the sizes of the functions after each rewrite so far, added up
 }
 
 func newRewriter(main *syntax.Strategy) *rewriter {
@@ -36,9 +36,9 @@ func (w *rewriter) aims() (aims []*gen.Aim) {
 type tooLarge struct{}
 
 // apply rewrites a copy of prog; if line is not 0, only there. The checker's budget does not count the size of what a
-// rule builds, which `e => e + e` doubles at each step, so that is weighed here.
+// rule builds, which `e => e + e` doubles at each step, so that is measured here, in nodes and expressions.
 func (w *rewriter) apply(ctx context.Context, prog *ir.Program, line int) (result *trans.Result, err error) {
-	const baseParts, partsPerNode, allParts = 5000, 200, 200_000_000
+	const baseSize, sizePerNode, maxTotal = 5000, 200, 200_000_000
 	defer func() {
 		if cause := recover(); cause == (tooLarge{}) {
 			result, err = nil, fmt.Errorf("%w: the program keeps growing", trans.ErrUndecided)
@@ -46,18 +46,21 @@ func (w *rewriter) apply(ctx context.Context, prog *ir.Program, line int) (resul
 			panic(cause)
 		}
 	}()
-	room := baseParts + partsPerNode*gen.Size(prog)
-	weigh := func(m trans.Match, _ *ir.Program) {
-		parts := len(m.Func.Nodes)
+	limit := baseSize + sizePerNode*gen.Size(prog)
+	measure := func(m trans.Match, _ *ir.Program) {
+		size := len(m.Func.Nodes)
 		for _, n := range m.Func.Nodes {
-			n.Any(func(*ir.Expr) bool { parts++; return parts > room })
+			n.Any(func(*ir.Expr) bool {
+				size++
+				return size > limit
+			})
 		}
-		w.totalSize += parts
-		if parts > room || w.totalSize > allParts {
+		w.totalSize += size
+		if size > limit || w.totalSize > maxTotal {
 			panic(tooLarge{})
 		}
 	}
 	return w.metered(prog, func(budget int64) (*trans.Result, error) {
-		return w.rules.Apply(ctx, prog, trans.Options{At: line, Budget: budget, Step: weigh})
+		return w.rules.Apply(ctx, prog, trans.Options{At: line, Budget: budget, Step: measure})
 	})
 }

@@ -18,7 +18,7 @@ type ruleJudge struct {
 	goalsOf   goalFinder
 	shared    []*sample // that may be shown
 	expected  map[*sample]*expectation
-	rewrites  int // the goals of all those
+	rewrites  int // how many goals all the expectations have
 }
 
 // An expectation is what the reference makes of one program.
@@ -26,16 +26,13 @@ type expectation struct {
 	result    *trans.Result
 	canonical string
 	goals     goals // nil until needed
-	// reshapes says that shape is not the program's own, so that an answer which comes to it has met every goal.
+	// differs says that the result's canonical form is not the original's. An answer with the same form then meets
+	// every goal.
 	differs bool
 }
 
 func newRuleJudge(t *Task) (judge, error) {
-	c, err := newCorpus(t)
-	if err != nil {
-		return nil, err
-	}
-	file, err := t.open(t.Reference)
+	c, file, err := newCorpus(t)
 	if err != nil {
 		return nil, err
 	}
@@ -89,13 +86,14 @@ func (j *ruleJudge) prepare(ctx context.Context) (err error) {
 			programs.prefer(s)
 		}
 	}
-	traps := j.killers(ctx)
-	j.shared = append(traps, smallestFirst(j.shared)...)
+	killers := j.killers(ctx)
+	j.shared = append(killers, smallestFirst(j.shared)...)
 	all := slices.Concat(j.shared, j.hidden)
 	j.goalsOf = j.chooseGoals(ctx, all)
 	for _, s := range all {
 		e := j.expected[s]
-		e.goals, e.differs = j.goalsOf(ctx, s, e), e.canonical != canonical(s.Program, s.Program)
+		e.goals = j.goalsOf(ctx, s, e)
+		e.differs = e.canonical != canonical(s.Program, s.Program)
 		j.rewrites += e.goals.count()
 	}
 	if j.rewrites == 0 {
@@ -110,13 +108,14 @@ func (j *ruleJudge) addShared(ctx context.Context, s *sample) bool {
 	if err != nil {
 		return false
 	}
-	j.shared, j.expected[s] = append(j.shared, s), e
+	j.shared = append(j.shared, s)
+	j.expected[s] = e
 	return len(e.result.Rewrites) > 0
 }
 
-// killers returns small programs that the reference's mutants break. A student's slip is often one of theirs, and so the
-// long search for it is made only once.
-func (j *ruleJudge) killers(ctx context.Context) (traps []*sample) {
+// killers returns small programs that kill mutants of the reference. A student's mistake is often one of those
+// mutations, so the long search for a program that shows it is made once, for the whole class.
+func (j *ruleJudge) killers(ctx context.Context) (killers []*sample) {
 	for _, m := range j.mutants() {
 		if !m.weaker {
 			continue
@@ -127,10 +126,12 @@ func (j *ruleJudge) killers(ctx context.Context) (traps []*sample) {
 		}
 		s := j.shrink(f, func(s *sample) *flaw { return m.trial.unsoundOn(ctx, s) }).sample
 		if e, err := j.expect(ctx, s); err == nil {
-			s.origin, j.expected[s], traps = killer, e, append(traps, s)
+			s.origin = killer
+			j.expected[s] = e
+			killers = append(killers, s)
 		}
 	}
-	return traps
+	return killers
 }
 
 func (j *ruleJudge) judge(ctx context.Context, file *answer) *verdict {
@@ -150,9 +151,10 @@ func (j *ruleJudge) mutants() (mutants []ruleMutant) {
 	for _, rule := range rulesOf(j.reference.main) {
 		for i, c := range rule.Cases {
 			for _, s := range mutationsOf(c.If) {
-				changed, slipped := *rule, *c
-				changed.Cases, slipped.If = slices.Clone(rule.Cases), s.formula
-				changed.Cases[i] = &slipped
+				changed, mutated := *rule, *c
+				changed.Cases = slices.Clone(rule.Cases)
+				mutated.If = s.formula
+				changed.Cases[i] = &mutated
 				main := withRule(j.reference.main, rule, &changed)
 				mutants = append(mutants, ruleMutant{s, &ruleTrial{ruleJudge: j, answer: newRewriter(main)}})
 			}

@@ -10,6 +10,11 @@ import (
 	"transcheck/trans"
 )
 
+// This file finds the goals of a rule that removes work, such as dead-code elimination or constant propagation. It lists
+// the costs of each statement of the original, and of the statements that stem from it after the reference's rewrites.
+// Each cost that went down is a saving. An answer is then held to each saving by the costs of its own result, so that
+// it need not give the same text.
+
 // A cost is one kind of work that a statement does: being there at all, reading a variable, or applying an operator.
 type cost struct {
 	op       ir.Op   // 0 for the statement itself, and OpVar for a read
@@ -22,7 +27,7 @@ var aSkip = cost{skip: true}
 // kind makes the reads of all variables alike.
 func (c cost) kind() cost { return cost{op: c.op, skip: c.skip} }
 
-// A costs lists costs, each as often as it occurs.
+// costs is a multiset: it lists each cost as often as it occurs.
 type costs []cost
 
 func (b costs) count(c cost) (n int) {
@@ -48,16 +53,16 @@ func (b costs) size() int { return len(b) - b.count(aSkip) }
 
 // costsOf returns, for each node of the original, the costs of the reachable nodes of fn that stem from it.
 func costsOf(fn, original *ir.Func) []costs {
-	bills, forest := make([]costs, len(original.Nodes)), loopnest.New(fn)
+	byNode, forest := make([]costs, len(original.Nodes)), loopnest.New(fn)
 	for n := range fn.All() {
 		if n == fn.Entry || n == fn.Exit || !forest.Reached(n) {
 			continue
 		}
 		from := n
-		for int(from.ID) >= len(bills) {
+		for int(from.ID) >= len(byNode) {
 			from = fn.Nodes[from.Origin]
 		}
-		b := append(bills[from.ID], cost{skip: n.Kind == ir.Skip})
+		b := append(byNode[from.ID], cost{skip: n.Kind == ir.Skip})
 		note := func(e *ir.Expr) {
 			if e.Op == ir.OpVar && int(e.Var.ID) < len(original.Vars) {
 				b = append(b, cost{op: e.Op, variable: e.Var})
@@ -69,12 +74,12 @@ func costsOf(fn, original *ir.Func) []costs {
 		if n.Dst != nil && n.Dst.Op != ir.OpVar {
 			n.Dst.Walk(note)
 		}
-		bills[from.ID] = b
+		byNode[from.ID] = b
 	}
-	return bills
+	return byNode
 }
 
-// A saving is work of which the reference has rid a node.
+// A saving is work that the reference has removed from a node.
 type saving struct {
 	cost
 	node     *ir.Node
@@ -85,7 +90,7 @@ type saving struct {
 }
 
 // isMadeIn reports whether a node's costs show the saving. Where the reference trades one kind of work for another, as
-// `e * 2 => e + e` does, an answer that trades more often has more of the other, and so is not held to the room.
+// `e * 2 => e + e` does, an answer that trades more often has more of the other, and so is not held to maxSize.
 func (s saving) isMadeIn(b costs) bool {
 	left := b.count(s.cost)
 	return left <= s.left && b.size() <= s.maxSize || s.replaced && left < s.left
@@ -106,7 +111,7 @@ func newSavings(before, after *ir.Program) (all savings) {
 	for i, fn := range before.Funcs {
 		l := &funcSavings{fn: fn, before: costsOf(fn, fn), after: costsOf(after.Funcs[i], fn)}
 		for n := range fn.All() {
-			// What a rewrite merely cuts off is no further rewrite.
+			// A node that only became unreachable is no saving of its own.
 			if len(l.after[n.ID]) > 0 || after.Funcs[i].Nodes[n.ID].Removed {
 				l.note(n, l.before[n.ID], l.after[n.ID])
 			}
@@ -147,17 +152,9 @@ func (s savings) count() (n int) {
 // reducesWork reports whether some work has left the program, and not just moved.
 func (s savings) reducesWork() bool {
 	return slices.ContainsFunc(s, func(l *funcSavings) bool {
-		return slices.ContainsFunc(l.savings, func(saved saving) bool {
-			return total(l.after, saved.cost) < total(l.before, saved.cost)
-		})
+		before, after := slices.Concat(l.before...), slices.Concat(l.after...)
+		return slices.ContainsFunc(l.savings, func(saved saving) bool { return after.count(saved.cost) < before.count(saved.cost) })
 	})
-}
-
-func total(bills []costs, c cost) (n int) {
-	for _, b := range bills {
-		n += b.count(c)
-	}
-	return n
 }
 
 func (s savings) missed(_ context.Context, _ *rewriter, got *trans.Result) (misses []miss) {
@@ -165,13 +162,13 @@ func (s savings) missed(_ context.Context, _ *rewriter, got *trans.Result) (miss
 		if len(l.savings) == 0 {
 			continue
 		}
-		bills, moved := costsOf(got.Program.Funcs[i], l.fn), map[cost]int{}
+		byNode, moved := costsOf(got.Program.Funcs[i], l.fn), map[cost]int{}
 		for _, saved := range l.savings {
 			kind := saved.kind()
 			if _, known := moved[kind]; !known {
-				moved[kind] = l.excess(bills, kind)
+				moved[kind] = l.excess(byNode, kind)
 			}
-			switch b := bills[saved.node.ID]; {
+			switch b := byNode[saved.node.ID]; {
 			case !saved.isMadeIn(b):
 			case moved[kind] > 0:
 				moved[kind] -= saved.amount
@@ -187,9 +184,9 @@ func (s savings) missed(_ context.Context, _ *rewriter, got *trans.Result) (miss
 	return misses
 }
 
-// excess returns how much work of a kind some bills have where neither the original nor the reference has it.
-func (l *funcSavings) excess(bills []costs, kind cost) (n int) {
-	for id, b := range bills {
+// excess returns how much work of a kind a function has where neither the original nor the reference has it.
+func (l *funcSavings) excess(byNode []costs, kind cost) (n int) {
+	for id, b := range byNode {
 		n += max(0, b.countKind(kind)-max(l.before[id].countKind(kind), l.after[id].countKind(kind)))
 	}
 	return n

@@ -16,16 +16,17 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A observer says what counts of a rewritten program. It is empty if it cannot be had.
+// An observer reduces a rewritten program to what is compared: its canonical form, or the order of its stores. It
+// returns "" if a run fails.
 type observer func(context.Context, *ir.Program) string
 
-// sites are the goals of a rule that rearranges a program. Each is the view after the reference has been applied on one
-// line alone. An answer meets it if, applied on some line alone, it gives the same view.
+// sites are the goals of a rule that rearranges a program. Each is what is observed after the reference is applied on
+// one line alone. An answer meets it if, applied on some line alone, it gives the same observation.
 type sites struct {
 	before     *ir.Program
 	observe    observer
-	conclusive bool   // another view means another effect, and not perhaps another spelling
-	old, whole string // the views of before, and after all the reference's rewrites
+	conclusive bool   // a different observation proves a different effect; otherwise it may be the same, spelled differently
+	old, whole string // the observations of before, and after all the reference's rewrites
 	list       []site
 }
 
@@ -59,12 +60,12 @@ func linesOf(matches []trans.Match) (lines []int) {
 	return slices.Compact(lines)
 }
 
-// applyByLine applies rules on each line alone, and returns the results that look new.
+// applyByLine applies rules on each line alone, and returns the results whose observation differs from the original's.
 func (s *sites) applyByLine(ctx context.Context, w *rewriter, lines []int) (list []site) {
 	for _, line := range lines {
 		if result, err := w.apply(ctx, s.before, line); err == nil && len(result.Rewrites) > 0 {
-			if view := s.observe(ctx, result.Program); view != s.old && view != "" {
-				list = append(list, site{line, result.Program, view})
+			if observed := s.observe(ctx, result.Program); observed != s.old && observed != "" {
+				list = append(list, site{line, result.Program, observed})
 			}
 		}
 	}
@@ -81,7 +82,7 @@ func (s *sites) missed(ctx context.Context, answer *rewriter, got *trans.Result)
 	switch whole := s.observe(ctx, got.Program); whole {
 	case s.whole:
 		return nil
-	case s.old: // whatever it did, it undid
+	case s.old: // its rewrites, if any, cancel out
 	default:
 		made = append(s.applyByLine(ctx, answer, s.linesToTry(ctx, answer, got)), site{observed: whole})
 	}
@@ -107,7 +108,7 @@ func (s *sites) linesToTry(ctx context.Context, answer *rewriter, got *trans.Res
 	return linesOf(slices.Concat(got.Rewrites, matches.Matches))
 }
 
-// storeOrder returns the view of a program that is the order in which it stores to arrays and through pointers.
+// storeOrder returns the observer of the order in which a program stores to arrays and through pointers.
 func storeOrder(ctx context.Context, s *sample) observer {
 	runs := longRuns(ctx, s)
 	return func(ctx context.Context, prog *ir.Program) string {
@@ -139,7 +140,8 @@ func validRuns(ctx context.Context, machine *interp.Machine, fn *ir.Func, seed u
 	generator := inputs.New(seed, fn)
 	for range tries {
 		in, supply := generator.Next()
-		in.Stubs, supply.Steps, supply.Cells = true, steps, 10*steps
+		in.Stubs = true
+		supply.Steps, supply.Cells = steps, 10*steps
 		if result := machine.Run(ctx, in, supply); result.Status == interp.OK {
 			runs = append(runs, run{in, result.Steps})
 		}
@@ -151,7 +153,7 @@ func validRuns(ctx context.Context, machine *interp.Machine, fn *ir.Func, seed u
 func longRuns(ctx context.Context, s *sample) (all []run) {
 	const tries, kept, steps, stepsIfGiven = 12, 2, 3000, 100_000
 	machine, limit := interp.Compile(s.Program), steps
-	if s.origin >= visible {
+	if s.isGiven() {
 		limit = stepsIfGiven
 	}
 	for _, fn := range s.Funcs {

@@ -13,6 +13,10 @@ import (
 	"transcheck/trans"
 )
 
+// This file tests an answer for soundness: it applies the answer to many programs, and runs each result beside its
+// original. A result with the same canonical form as the reference's is taken as sound. complete.go then scores an
+// answer that has passed.
+
 // A ruleTrial is the work on one answer.
 type ruleTrial struct {
 	*ruleJudge
@@ -62,8 +66,8 @@ func (t *ruleTrial) tryAll(ctx context.Context, samples []*sample, programs *str
 // search tries programs that are aimed at the answer itself. One that goes further than the reference is either more
 // general or wrong, and gets a longer search to tell which.
 func (t *ruleTrial) search(ctx context.Context, programs *stream, count int) *flaw {
-	const boldFactor = 8
-	for i := 0; (i < count || t.exceeds && i < boldFactor*count) && ctx.Err() == nil; i++ {
+	const longer = 8
+	for i := 0; (i < count || t.exceeds && i < longer*count) && ctx.Err() == nil; i++ {
 		a, f := t.try(ctx, programs.next())
 		if f != nil {
 			return f
@@ -73,14 +77,16 @@ func (t *ruleTrial) search(ctx context.Context, programs *stream, count int) *fl
 	return nil
 }
 
-// steer leads the search to programs on which the answer goes further than the reference or, until it has, fires.
+// steer makes the search prefer programs on which the answer goes further than the reference. Until there is one, it
+// prefers any on which the answer fires.
 func (t *ruleTrial) steer(programs *stream, a *attempt) {
 	if a == nil || len(a.got.Rewrites) == 0 {
 		return
 	}
-	bold := !a.agrees && goesFurther(a.sample.Program, a.got.Program, a.want.result.Program)
-	t.fired, t.exceeds = true, t.exceeds || bold
-	if bold || !t.exceeds {
+	exceeds := !a.agrees && goesFurther(a.sample.Program, a.got.Program, a.want.result.Program)
+	t.fired = true
+	t.exceeds = t.exceeds || exceeds
+	if exceeds || !t.exceeds {
 		programs.prefer(a.sample)
 	}
 }
@@ -103,7 +109,7 @@ func (t *ruleTrial) unsoundOn(ctx context.Context, s *sample) *flaw {
 	return f
 }
 
-// try applies the answer to a program, and tests the result. It returns neither if the reference cannot do as much.
+// try applies the answer to a program, and tests the result. Both results are nil if the reference fails too.
 func (t *ruleTrial) try(ctx context.Context, s *sample) (*attempt, *flaw) {
 	result, failed := t.answer.apply(ctx, s.Program, 0)
 	if failed == nil && len(result.Rewrites) == 0 && t.expected[s] == nil {
@@ -123,14 +129,14 @@ func (t *ruleTrial) try(ctx context.Context, s *sample) (*attempt, *flaw) {
 	return a, a.test(ctx)
 }
 
-// test runs a program and its rewritten form. A difference must stand up to a longer look at the new program as it is
-// printed, which also makes its lines the ones that the student sees.
+// test runs a program and its rewritten form. A difference counts only if a longer test of the new program, as printed,
+// finds one too. That test also gives the lines that the student sees.
 func (a *attempt) test(ctx context.Context) *flaw {
 	const brief, long, patience, lastPatience = 4000, 30_000, 30_000, 1_000_000
 	options := equiv.Options{Seed: a.seed, Budget: long, Patience: patience}
 	if a.origin == generated && a.seed%8 != 0 {
 		options.Budget = brief
-	} else if a.origin >= visible {
+	} else if a.isGiven() {
 		options.Budget = 0 // which grows with the program
 	}
 	before := *a.sample.Program

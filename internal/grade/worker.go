@@ -102,7 +102,8 @@ func (w *worker) start(ctx context.Context) error {
 	if err := process.Start(); err != nil {
 		return err
 	}
-	w.process, w.requests, w.replies = process, requests, json.NewDecoder(replies)
+	w.process = process
+	w.requests, w.replies = requests, json.NewDecoder(replies)
 	var ready reply
 	if w.replies.Decode(&ready) != nil {
 		return fmt.Errorf("the grader failed while it prepared the assignment: %s", w.stop())
@@ -113,7 +114,7 @@ func (w *worker) start(ctx context.Context) error {
 	return nil
 }
 
-// stop ends the process, and returns the first line of its complaint.
+// stop ends the process, and returns the first line of its standard error, or else how it ended.
 func (w *worker) stop() string {
 	if w.process == nil {
 		return ""

@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -27,4 +28,24 @@ func Strings[T fmt.Stringer](items []T) []string {
 		texts[i] = item.String()
 	}
 	return texts
+}
+
+// Lines names some lines of a file, each once and at most so many: "line 3", "lines 3, 5, …".
+func Lines(lines []int32, most int) string {
+	var names []string
+	for _, line := range lines {
+		name := strconv.Itoa(int(line))
+		if slices.Contains(names, name) {
+			continue
+		}
+		if len(names) == most {
+			names = append(names, "…")
+			break
+		}
+		names = append(names, name)
+	}
+	if len(names) == 1 {
+		return "line " + names[0]
+	}
+	return "lines " + strings.Join(names, ", ")
 }

@@ -58,7 +58,9 @@ func (p *program) callee(call *instr) *function { return p.funcs[p.index[call.fu
 // declare finds the variables and the labels.
 func (c checker) declare() {
 	f := c.f
-	f.vars, f.slots, f.labels = slices.Clone(f.params), map[string]int{}, map[string]int{}
+	f.vars = slices.Clone(f.params)
+	f.slots = map[string]int{}
+	f.labels = map[string]int{}
 	for i, param := range f.params {
 		if _, twice := f.slots[param.name]; twice {
 			c.prog.fail(param.pos, "@%s has two parameters called `%s`", f.name, param.name)
@@ -74,7 +76,8 @@ func (c checker) declare() {
 			f.labels[in.labels[0]] = i
 		}
 		if _, known := f.slots[in.dest]; !known && in.dest != "" {
-			f.slots[in.dest], f.vars = len(f.vars), append(f.vars, variable{name: in.dest, pos: in.pos})
+			f.slots[in.dest] = len(f.vars)
+			f.vars = append(f.vars, variable{name: in.dest, pos: in.pos})
 		}
 	}
 }
@@ -94,7 +97,9 @@ func (c checker) operands(in *instr) {
 	switch in.op {
 	case opCall:
 		callee := c.prog.callee(in)
-		what, o.args, o.effect = "@"+callee.name, len(callee.params), callee.result == nil
+		what = "@" + callee.name
+		o.args = len(callee.params)
+		o.effect = callee.result == nil
 	case opRet:
 		o.args = int(fromBool(c.f.result != nil))
 	case opPrint:
@@ -109,10 +114,9 @@ func (c checker) operands(in *instr) {
 }
 
 func (c checker) checkCount(in *instr, noun string, got, want int) {
-	if got == want {
-		return
+	if got != want {
+		c.prog.fail(in.pos, "this `%s` takes %s, not %d", in.op, words.Count(want, noun), got)
 	}
-	c.prog.fail(in.pos, "this `%s` takes %s, not %d", in.op, words.Count(want, noun), got)
 }
 
 func (c checker) defined(in *instr, format string, names []string, known map[string]int) {
@@ -123,7 +127,8 @@ func (c checker) defined(in *instr, format string, names []string, known map[str
 	}
 }
 
-// infer gives each variable the type of a definition. One that takes its type from its operand waits for that.
+// infer gives each variable the type of its first definition that shows one. A definition such as `x = id y` waits in a
+// worklist until y has a type.
 func (c checker) infer() {
 	waiting := map[string][]*instr{}
 	var work []*instr

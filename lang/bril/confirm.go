@@ -28,7 +28,7 @@ func (f *file) Confirm(ctx context.Context, version lang.File, seed uint64) erro
 	return nil
 }
 
-// confirm does the work of Confirm. graphs is what p.Lower gave.
+// confirm does the work of Confirm. graphs is what p.lower gave.
 func (p *program) confirm(ctx context.Context, graphs *ir.Program, version *program, seed uint64) error {
 	before, after := newMachine(p), newMachine(version)
 	sameType := func(a, b variable) bool { return a.typ.Same(b.typ) }

@@ -21,7 +21,7 @@ func fromGraphs(prog *ir.Program) (*program, error) {
 	return e.emit(funcs)
 }
 
-// emit returns as Bril a rewritten copy of what p.Lower gave, with p's names and comments.
+// emit returns as Bril a rewritten copy of what p.lower gave, with p's names and comments.
 func (p *program) emit(rewritten *ir.Program) (*program, error) {
 	e := &emitter{made: &program{source: p.source, comments: p.comments}, origin: p}
 	for _, f := range p.funcs {
@@ -30,7 +30,7 @@ func (p *program) emit(rewritten *ir.Program) (*program, error) {
 	return e.emit(rewritten.Funcs[:len(p.funcs)])
 }
 
-// isInt2Char reports whether f is the function that Lower adds.
+// isInt2Char reports whether f is the function that lower adds.
 func isInt2Char(f *ir.Func) bool {
 	if len(f.Params) != 1 || f.Params[0].Type != intType || f.Result != charType || f.Name == "main" {
 		return false

@@ -27,7 +27,8 @@ var printSignature = &ir.Signature{Name: "print", Index: -1}
 func (e *emitter) flatten(f *ir.Func) *ir.Func {
 	fl := &flattener{emitter: e, f: f, forest: loopnest.New(f), b: ir.NewBuilder(f.Signature)}
 	made := fl.b.Func()
-	made.Vars, made.Entry.Pos, made.Entry.Line = slices.Clone(f.Vars), f.Entry.Pos, f.Entry.Line
+	made.Vars = slices.Clone(f.Vars)
+	made.Entry.Pos, made.Entry.Line = f.Entry.Pos, f.Entry.Line
 	fl.labels, fl.entries = make([]ir.Label, len(f.Nodes)), make([]ir.Label, len(f.Nodes))
 	fl.preds = predecessorCounts(fl.forest)
 	for _, n := range fl.forest.Root.Nodes {
@@ -149,7 +150,8 @@ func (fl *flattener) allocate(dst *ir.Expr, extents []*ir.Expr) {
 	if fl.origin != nil {
 		return
 	}
-	left, again, done := fl.temporary(intType), fl.b.NewLabel(""), fl.b.NewLabel("")
+	left := fl.temporary(intType)
+	again, done := fl.b.NewLabel(""), fl.b.NewLabel("")
 	fl.assign(left, count)
 	fl.b.Place(again)
 	fl.assign(left, ir.Binary(ir.OpSub, left, one))
@@ -211,7 +213,8 @@ func (fl *flattener) print(first *ir.Node) *ir.Node {
 				e = fl.temporary(e.Type)
 				fl.assign(e, n.Src)
 			}
-			call.Args, isChar = append(call.Args, fl.operand(e)), false
+			call.Args = append(call.Args, fl.operand(e))
+			isChar = false
 		}
 	}
 	fl.b.Stmt(ir.Stmt{Kind: ir.Call, Src: call})

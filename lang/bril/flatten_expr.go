@@ -8,7 +8,7 @@ import (
 	"transcheck/ir/effects"
 )
 
-// checkExpressible refuses what Bril has no means to say.
+// checkExpressible refuses what Bril cannot express.
 func (fl *flattener) checkExpressible(e *ir.Expr) {
 	if e == fl.at.Src && fl.at.Kind == ir.Write && isMark(e) {
 		return
@@ -74,37 +74,38 @@ func (e *emitter) opcodeOf(x *ir.Expr) (opcode, bool) {
 
 func not(e *ir.Expr) *ir.Expr { return &ir.Expr{Op: ir.OpNot, Type: boolType, Args: []*ir.Expr{e}} }
 
-// expand says with other operators one that Bril lacks. The operands of e are variables and literals.
+// expand computes an operator that Bril lacks from those that it has. The operands of e are variables and literals.
 func (fl *flattener) expand(dst, e *ir.Expr) {
-	x, y, do := e.Args[0], e.Args[len(e.Args)-1], ir.Binary
+	x, y := e.Args[0], e.Args[len(e.Args)-1]
+	binary := ir.Binary
 	t, zero := fl.typeOf(x.Type, e.Pos), literal(x.Type, 0)
 	switch {
 	case e.Op == ir.OpNe:
-		fl.assign(dst, not(do(ir.OpEq, x, y)))
+		fl.assign(dst, not(binary(ir.OpEq, x, y)))
 	case e.Op == ir.OpEq && t == boolType:
 		fl.choose(dst, x, y, not(y))
 	case e.Op == ir.OpMin:
-		fl.choose(dst, do(ir.OpLt, y, x), y, x)
+		fl.choose(dst, binary(ir.OpLt, y, x), y, x)
 	case e.Op == ir.OpMax:
-		fl.choose(dst, do(ir.OpGt, y, x), y, x)
+		fl.choose(dst, binary(ir.OpGt, y, x), y, x)
 	case t == charType:
 		fl.lacks("arithmetic on u32, which stands for its characters: `%s`", fl.at.Stmt)
 	case e.Op == ir.OpNeg && t == floatType: // 0.0 - 0.0 has the wrong sign
-		fl.assign(dst, do(ir.OpMul, x, literal(t, math.Float64bits(-1))))
+		fl.assign(dst, binary(ir.OpMul, x, literal(t, math.Float64bits(-1))))
 	case e.Op == ir.OpNeg:
-		fl.assign(dst, do(ir.OpSub, zero, x))
+		fl.assign(dst, binary(ir.OpSub, zero, x))
 	case e.Op == ir.OpAbs:
-		fl.choose(dst, do(ir.OpLe, x, zero), do(ir.OpSub, zero, x), x)
+		fl.choose(dst, binary(ir.OpLe, x, zero), binary(ir.OpSub, zero, x), x)
 	case e.Op == ir.OpSub && y.Op == ir.OpConst: // of a pointer, as is the next
-		fl.assign(dst, do(ir.OpAdd, x, literal(intType, -y.Bits)))
+		fl.assign(dst, binary(ir.OpAdd, x, literal(intType, -y.Bits)))
 	case e.Op == ir.OpSub:
-		fl.assign(dst, do(ir.OpAdd, x, do(ir.OpSub, literal(intType, 0), y)))
+		fl.assign(dst, binary(ir.OpAdd, x, binary(ir.OpSub, literal(intType, 0), y)))
 	case e.Op == ir.OpRem:
-		fl.assign(dst, do(ir.OpSub, x, do(ir.OpMul, do(ir.OpDiv, x, y), y)))
+		fl.assign(dst, binary(ir.OpSub, x, binary(ir.OpMul, binary(ir.OpDiv, x, y), y)))
 	case e.Op == ir.OpFloorDiv:
-		q := fl.operand(do(ir.OpDiv, x, y))
-		signsDiffer := do(ir.OpNe, do(ir.OpLt, x, zero), do(ir.OpLt, y, zero))
-		fl.choose(dst, do(ir.OpAnd, signsDiffer, do(ir.OpNe, do(ir.OpMul, q, y), x)), do(ir.OpSub, q, literal(t, 1)), q)
+		q := fl.operand(binary(ir.OpDiv, x, y))
+		signsDiffer := binary(ir.OpNe, binary(ir.OpLt, x, zero), binary(ir.OpLt, y, zero))
+		fl.choose(dst, binary(ir.OpAnd, signsDiffer, binary(ir.OpNe, binary(ir.OpMul, q, y), x)), binary(ir.OpSub, q, literal(t, 1)), q)
 	case e.Op == ir.OpConvert:
 		fl.convert(dst, x, fl.typeOf(e.Type, e.Pos))
 	default:

@@ -5,13 +5,13 @@ import (
 	"transcheck/loopnest"
 )
 
-// A loop is taken to go round this often, and any other branch to go each way alike.
+// A loop is taken to run this many times, and any other branch to go each way equally often.
 const (
 	trips        = 10
 	mostFrequent = 1e100 // keeps the deepest nests finite
 )
 
-// A flow is control on its way to a node.
+// A flow is the frequency of an edge to a node.
 type flow struct {
 	to     *ir.Node
 	amount float64
@@ -30,7 +30,8 @@ type estimator struct {
 }
 
 // frequencies guesses, by node ID, how often each node runs in one call (after Wu and Larus, "Static branch frequency
-// and program profile analysis", 1994). As much leaves a loop as enters it.
+// and program profile analysis", 1994). It visits the nodes in the forest's order, and
+// scales the exits of each loop so that they add up to its entries.
 func frequencies(forest *loopnest.Forest) []float64 {
 	e := estimator{of: make([]float64, len(forest.Func.Nodes)), open: []openLoop{{Loop: forest.Root}}}
 	e.of[forest.Func.Entry.ID] = 1

@@ -41,7 +41,8 @@ func run(t *testing.T, p *program, args ...string) (string, *ending) {
 		out = appendLine(out, line)
 		return true
 	}}
-	result := newMachine(p).Run(t.Context(), must(parseArgs(p.lower(), "", args)), options)
+	in := must(parseArgs(p.lower(), "", args))
+	result := newMachine(p).run(t.Context(), in.Func.Index, in, options)
 	return string(out), result
 }
 

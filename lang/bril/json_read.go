@@ -30,8 +30,8 @@ type jsonParser struct {
 }
 
 func (p *jsonParser) validate() {
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal(p.prog.source.Text, new(struct{})); errors.As(err, &syntax) {
+	err := json.Unmarshal(p.prog.source.Text, new(struct{}))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		p.prog.fail(ir.Pos(syntax.Offset), "not JSON: %v", err)
 	}
 }
@@ -65,10 +65,13 @@ func (p *jsonParser) each(open json.Delim, what string, item func()) {
 	}
 }
 
-// object calls field with each key. The value is skipped unless field reports that it has read it.
-func (p *jsonParser) object(what string, field func(key string) bool) {
+// object calls field with each key. If field reads nothing, the value is skipped.
+func (p *jsonParser) object(what string, field func(key string)) {
 	p.each('{', what+", which is an object", func() {
-		if key, _ := p.token().(string); !field(key) {
+		key, _ := p.token().(string)
+		before := p.in.InputOffset()
+		field(key)
+		if p.in.InputOffset() == before {
 			p.prog.must(p.here(), p.in.Decode(new(json.RawMessage)))
 		}
 	})
@@ -90,17 +93,14 @@ func (p *jsonParser) names() (names []string) {
 
 func (p *jsonParser) program() {
 	pos, found := p.here(), false
-	p.object("a program", func(key string) bool {
+	p.object("a program", func(key string) {
 		switch key {
 		case "functions":
 			found = true
 			p.each('[', "a list of functions", func() { p.prog.funcs = append(p.prog.funcs, p.function()) })
 		case "imports", "structs":
 			p.each('[', "a list", func() { p.prog.must(p.here(), unsupported("`"+key+"`", strings.TrimSuffix(key, "s"))) })
-		default:
-			return false
 		}
-		return true
 	})
 	if !found {
 		p.prog.fail(pos, `a Bril program needs the field "functions"`)
@@ -110,7 +110,7 @@ func (p *jsonParser) program() {
 func (p *jsonParser) function() *function {
 	f := &function{pos: p.here()}
 	f.line = p.line
-	p.object("a function", func(key string) bool {
+	p.object("a function", func(key string) {
 		switch key {
 		case "name":
 			f.name = p.name()
@@ -120,10 +120,7 @@ func (p *jsonParser) function() *function {
 			p.each('[', "a list of parameters", func() { f.params = append(f.params, p.param()) })
 		case "instrs":
 			p.each('[', "a list of instructions", func() { f.instrs = append(f.instrs, p.instr()) })
-		default:
-			return false
 		}
-		return true
 	})
 	f.end, f.endLine = ir.Pos(p.at+1), p.line
 	if f.name == "" {
@@ -134,16 +131,13 @@ func (p *jsonParser) function() *function {
 
 func (p *jsonParser) param() variable {
 	param := variable{pos: p.here()}
-	p.object("a parameter", func(key string) bool {
+	p.object("a parameter", func(key string) {
 		switch key {
 		case "name":
 			param.name = p.name()
 		case "type":
 			param.typ = p.typ(0)
-		default:
-			return false
 		}
-		return true
 	})
 	if param.name == "" || param.typ == nil {
 		p.prog.fail(param.pos, `a parameter needs the fields "name" and "type"`)
@@ -177,7 +171,7 @@ func (p *jsonParser) instr() instr {
 	in.line = p.line
 	var label string
 	var value json.Token
-	p.object("an instruction", func(key string) bool {
+	p.object("an instruction", func(key string) {
 		switch key {
 		case "label":
 			label = p.name()
@@ -187,10 +181,22 @@ func (p *jsonParser) instr() instr {
 			if value == json.Delim('{') || value == json.Delim('[') {
 				p.prog.fail(pos, "a value is a number, true, false or a character")
 			}
-		default:
-			return p.field(&in, key)
+		case "op":
+			pos := p.here()
+			op, err := opcodeNamed(p.name())
+			p.prog.must(pos, err)
+			in.op = op
+		case "dest":
+			in.dest = p.name()
+		case "type":
+			in.typ = p.typ(0)
+		case "args":
+			in.args = p.names()
+		case "funcs":
+			in.funcs = p.names()
+		case "labels":
+			in.labels = p.names()
 		}
-		return true
 	})
 	switch {
 	case (label == "") == (in.op == opLabel):
@@ -201,29 +207,6 @@ func (p *jsonParser) instr() instr {
 		p.prog.must(in.pos, in.setToken(value))
 	}
 	return in
-}
-
-func (p *jsonParser) field(in *instr, key string) bool {
-	switch key {
-	case "op":
-		pos := p.here()
-		op, err := opcodeNamed(p.name())
-		p.prog.must(pos, err)
-		in.op = op
-	case "dest":
-		in.dest = p.name()
-	case "type":
-		in.typ = p.typ(0)
-	case "args":
-		in.args = p.names()
-	case "funcs":
-		in.funcs = p.names()
-	case "labels":
-		in.labels = p.names()
-	default:
-		return false
-	}
-	return true
 }
 
 func (in *instr) setToken(value json.Token) error {

@@ -108,7 +108,7 @@ func (f *file) Run(ctx context.Context, in *interp.Input, options lang.RunOption
 			return err == nil
 		}
 	}
-	result := newMachine(f.written).Run(ctx, in, settings)
+	result := newMachine(f.written).run(ctx, in.Func.Index, in, settings)
 	run := &lang.Run{Status: result.Status, Steps: result.Steps}
 	if result.Status != interp.OK {
 		run.Cause, run.Line = result.Cause, result.Line

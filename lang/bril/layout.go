@@ -8,6 +8,10 @@ import (
 	"transcheck/ir"
 )
 
+// This file orders a function's basic blocks so that it executes few jumps. It drops the empty blocks, joins the others
+// into chains that fall through, and replaces a remaining jump by a copy of its target if that is short (tail
+// duplication). Invariant: the first and the last block of a chain point to each other by chainEnd.
+
 // mostCopied bounds the instructions that are copied to save one jump.
 const mostCopied = 12
 
@@ -19,9 +23,9 @@ type block struct {
 	pos       ir.Pos
 	frequency float64
 
-	previous, next *block // its neighbours, where no jump is needed
-	chainEnd       *block // of the first or last block of a chain of those: the other end
-	target         *block // of an empty block: the first that is not, once known
+	previous, next *block // its neighbours in its chain
+	chainEnd       *block // of the first or the last block of a chain: the other end
+	target         *block // of an empty block: the result of skipEmpty, once known
 	label          string
 }
 
@@ -34,14 +38,16 @@ type layout struct {
 func (s *selector) layout(code [][]instr) *layout {
 	f := s.forest.Func
 	l := &layout{exit: &block{pos: f.Exit.Pos}}
-	at, lasts := map[*ir.Node]*block{f.Exit: l.exit}, []*ir.Node(nil)
-	leads := func(n *ir.Node) bool { return s.preds[n.ID] != 1 || s.forest.Idom(n).Kind == ir.Cond || n == f.Exit }
+	at := map[*ir.Node]*block{f.Exit: l.exit} // by its first node
+	var lasts []*ir.Node                      // the last node of each block
+	isLeader := func(n *ir.Node) bool { return s.preds[n.ID] != 1 || s.forest.Idom(n).Kind == ir.Cond || n == f.Exit }
 	for _, n := range s.forest.Root.Nodes {
-		if n == f.Exit || !leads(n) {
+		if n == f.Exit || !isLeader(n) {
 			continue
 		}
 		b := &block{instrs: code[n.ID], pos: n.Pos, frequency: s.frequency[n.ID]}
-		for at[n] = b; !leads(n.Succ[0]); {
+		at[n] = b
+		for !isLeader(n.Succ[0]) {
 			n = n.Succ[0]
 			b.instrs = append(b.instrs, code[n.ID]...)
 		}
@@ -61,11 +67,12 @@ func (s *selector) layout(code [][]instr) *layout {
 
 func (b *block) hasOneSucc() bool { return len(b.succs) == 1 }
 
-// skipEmpty returns the first block from b on that does anything. Of a cycle of empty blocks, one stays.
+// skipEmpty returns the first block from b on that is not empty. Of a cycle of empty blocks, one stays.
 func (b *block) skipEmpty() *block {
 	var path []*block
 	for ; len(b.instrs) == 0 && b.hasOneSucc() && b.target == nil; b = b.succs[0] {
-		b.target, path = b, append(path, b)
+		b.target = b // so that a cycle stops the walk
+		path = append(path, b)
 	}
 	b = cmp.Or(b.target, b)
 	for _, empty := range path {
@@ -99,7 +106,8 @@ func (l *layout) chain() {
 		}
 		if to := b.succs[0]; to.previous == nil && b.chainEnd != to {
 			first, last := b.chainEnd, to.chainEnd
-			b.next, to.previous, first.chainEnd, last.chainEnd = to, b, last, first
+			b.next, to.previous = to, b
+			first.chainEnd, last.chainEnd = last, first
 		}
 	}
 }

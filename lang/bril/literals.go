@@ -42,13 +42,14 @@ func (s *selector) literal(n *ir.Node, e *ir.Expr) string {
 	c := s.constantOf[key]
 	if c == nil {
 		c = &constant{value: e, name: s.taken.fresh(key)}
-		s.constantOf[key], s.constants = c, append(s.constants, c)
+		s.constantOf[key] = c
+		s.constants = append(s.constants, c)
 	}
 	c.uses = append(c.uses, n)
 	return c.name
 }
 
-// varHolding returns a variable of the program that the only way to n has just set to that literal, or nil.
+// varHolding returns a variable that holds a literal at n, or nil. It looks back along the straight line before n.
 func (s *selector) varHolding(n *ir.Node, e *ir.Expr) *ir.Var {
 	const furthest = 32
 	changed := make([]*ir.Var, 0, furthest)

@@ -16,8 +16,9 @@ const (
 
 var markType = ir.Basic(ir.U64)
 
-// int2char is a function since it can fault, which no conversion of ir does. It faults by an array, which keeps it
-// from being inlined, after which the conversion could be moved away from its check.
+// Bril's int2char can fault, and no conversion of ir can, so it becomes a call of this function. The check is an array
+// subscript because a function with an array is never inlined. If it were, a rule could move the conversion away from
+// its check.
 const int2charText = `func int2char(code: i64) -> u32 {
   var valid: [1]bool
   valid[i64(code < 0 || code > 1114111 || code >= 55296 && code <= 57343)] := true
@@ -80,9 +81,12 @@ type lowerer struct {
 }
 
 func (l *lowerer) function(f *function, sig *ir.Signature, vars []*ir.Var) *ir.Func {
-	l.f, l.b, l.targets = f, ir.NewBuilder(sig), make(map[string]ir.Label, len(f.labels))
+	l.f = f
+	l.b = ir.NewBuilder(sig)
+	l.targets = make(map[string]ir.Label, len(f.labels))
 	made := l.b.Func()
-	made.Vars, made.Entry.Pos, made.Entry.Line = vars, f.pos, f.line
+	made.Vars = vars
+	made.Entry.Pos, made.Entry.Line = f.pos, f.line
 	var labels []string
 	for _, in := range f.instrs {
 		if in.op == opLabel {
@@ -172,24 +176,30 @@ func (l *lowerer) statement(in *instr, args []*ir.Expr) ir.Stmt {
 		if len(args) > 0 {
 			s.Src = args[0]
 		}
-	case opCall:
-		s.Kind, s.Src.Op, s.Src.Callee = ir.Call, ir.OpCall, l.sigs[l.prog.index[in.funcs[0]]]
-	case opInt2Char:
-		s.Kind, s.Src.Op, s.Src.Callee = ir.Call, ir.OpCall, l.converter(in)
+	case opCall, opInt2Char:
+		s.Kind = ir.Call
+		s.Src.Op, s.Src.Callee = ir.OpCall, l.callee(in)
 	}
 	return s
 }
 
-// converter returns the function that stands for int2char. Its nodes are placed at the first use.
-func (l *lowerer) converter(use *instr) *ir.Signature {
+// callee returns the function that an instruction calls. The one that stands for int2char is made at its first use,
+// where its nodes are placed.
+func (l *lowerer) callee(use *instr) *ir.Signature {
+	if use.op == opCall {
+		return l.sigs[l.prog.index[use.funcs[0]]]
+	}
 	if l.int2char == nil {
 		f, taken := int2charFunc(), namespace{}
 		for _, sig := range l.sigs {
 			taken.fresh(sig.Name)
 		}
-		f.Name, f.Index, f.Params[0].Pos = taken.fresh(f.Name), len(l.sigs), use.pos
+		f.Name = taken.fresh(f.Name)
+		f.Index = len(l.sigs)
+		f.Params[0].Pos = use.pos
 		for i, n := range f.Nodes {
-			n.Pos, n.Line, n.Nth = use.pos, use.line, int32(i+1)
+			n.Pos, n.Line = use.pos, use.line
+			n.Nth = int32(i + 1)
 		}
 		l.int2char = f
 	}

@@ -57,11 +57,7 @@ func irName(name string) string {
 // irFuncName is irName for a function, which must not hide a builtin or a conversion.
 func irFuncName(name string) string {
 	name = irName(name)
-	isTaken := ir.BasicNamed(name) != nil
-	for op := ir.OpMin; op.IsBuiltin(); op++ {
-		isTaken = isTaken || op.String() == name
-	}
-	if isTaken {
+	if ir.BasicNamed(name) != nil || ir.IsBuiltinName(name) {
 		return name + "_"
 	}
 	return name

@@ -53,7 +53,7 @@ func compare[T int64 | float64](op opcode, a, b T) bool {
 	return a >= b
 }
 
-// executeChecked does an instruction that may end the run, and reports whether it goes on.
+// executeChecked executes an instruction that may end the run, and reports whether it goes on.
 func (m *machine) executeChecked(s *decoded, vars []value, x, y value) bool {
 	switch n := int64(y.bits); s.op {
 	case opDiv:

@@ -8,32 +8,43 @@ import (
 	"transcheck/loopnest"
 )
 
-// A placer finds where to compute a value so that it dominates its uses and runs least often.
+// A literal that instructions use must first be put in a variable. This file finds the nodes at which to do that: one
+// must dominate each use, and their estimated frequencies should have the least sum.
+//
+// It is dynamic programming on the dominator tree, cut down to the uses and their nearest common dominators (a virtual
+// tree), so that the cost for one literal depends on its uses and not on the function's size. From the leaves up, each
+// node of that tree takes the cheapest of: the best places for its children, itself, and a dominator that runs less
+// often and lies below its parent.
+
+// A placer holds what all the literals of a function share.
 type placer struct {
 	forest *loopnest.Forest
 	// By node ID:
 	frequency []float64
 	order     []int      // the place in a preorder walk of the dominator tree
 	rarer     []*ir.Node // the nearest dominator that runs less often, or nil
-	jump      []*ir.Node // a dominator, by Myers's "An applicative random-access stack" (1983)
+	jump      []*ir.Node // a far dominator, to climb in logarithmic time: Myers, "An applicative random-access stack" (1983)
 }
 
-// isLess compares two frequencies, and takes what rounding may have parted as equal.
+// isLess compares two frequencies, and takes those that differ only by rounding as equal.
 func isLess(a, b float64) bool { return a < b*(1-1e-9) }
 
 func newPlacer(forest *loopnest.Forest, frequency []float64) *placer {
 	count, nodes := len(frequency), forest.Root.Nodes
 	p := &placer{forest, frequency, make([]int, count), make([]*ir.Node, count), make([]*ir.Node, count)}
-	below, depth, taken := make([]int, count), make([]int, count), make([]int, count)
+	below := make([]int, count)    // how many nodes each strictly dominates
+	numbered := make([]int, count) // how many of those have their place in the preorder
+	depth := make([]int, count)
 	for _, n := range slices.Backward(nodes[1:]) {
 		below[forest.Idom(n).ID] += 1 + below[n.ID]
 	}
 	p.jump[nodes[0].ID] = nodes[0]
 	for _, n := range nodes[1:] {
 		up := forest.Idom(n)
-		p.order[n.ID] = p.order[up.ID] + 1 + taken[up.ID]
-		taken[up.ID] += 1 + below[n.ID]
-		depth[n.ID], p.jump[n.ID] = depth[up.ID]+1, up
+		p.order[n.ID] = p.order[up.ID] + 1 + numbered[up.ID]
+		numbered[up.ID] += 1 + below[n.ID]
+		depth[n.ID] = depth[up.ID] + 1
+		p.jump[n.ID] = up
 		if far := p.jump[up.ID]; depth[up.ID]-depth[far.ID] == depth[far.ID]-depth[p.jump[far.ID].ID] {
 			p.jump[n.ID] = p.jump[far.ID]
 		}
@@ -57,12 +68,12 @@ func (p *placer) commonDominator(a, b *ir.Node) *ir.Node {
 	return a
 }
 
-// A treeNode is a node of the dominator tree, cut down to the uses and the places where paths to them part.
+// A treeNode is a node of the virtual tree: a use, or the nearest common dominator of two uses.
 type treeNode struct {
 	node, best *ir.Node // best, if not nil, is where to compute the value for all the uses under node
 	parent     *treeNode
 	used       bool
-	cost       float64 // of the best places for the sites under it
+	cost       float64 // of the best places for its children
 }
 
 func (p *placer) virtualTree(uses []*ir.Node) []treeNode {
@@ -76,27 +87,28 @@ func (p *placer) virtualTree(uses []*ir.Node) []treeNode {
 		nodes = append(nodes, p.commonDominator(uses[i-1], uses[i]))
 	}
 	nodes = inOrder(nodes)
-	sites := make([]treeNode, len(nodes))
+	tree := make([]treeNode, len(nodes))
 	var up *treeNode
 	for i, n := range nodes {
 		for up != nil && !p.forest.Dominates(up.node, n) {
 			up = up.parent
 		}
-		sites[i] = (treeNode{node: n, parent: up})
+		tree[i] = treeNode{node: n, parent: up}
 		if len(uses) > 0 && uses[0] == n {
-			sites[i].used, uses = true, uses[1:]
+			tree[i].used = true
+			uses = uses[1:]
 		}
-		up = &sites[i]
+		up = &tree[i]
 	}
-	return sites
+	return tree
 }
 
 // place returns the nodes before which to compute a value, so that one dominates each use and their frequencies have
 // the least sum. Of equally good places it takes the latest. It may reorder uses.
 func (p *placer) place(uses []*ir.Node) (places []*ir.Node) {
-	sites := p.virtualTree(uses)
-	for i := len(sites) - 1; i >= 0; i-- {
-		s := &sites[i]
+	tree := p.virtualTree(uses)
+	for i := len(tree) - 1; i >= 0; i-- {
+		s := &tree[i]
 		if here := p.frequency[s.node.ID]; s.used || !isLess(s.cost, here) {
 			s.best, s.cost = s.node, here
 		}
@@ -112,8 +124,8 @@ func (p *placer) place(uses []*ir.Node) (places []*ir.Node) {
 			s.parent.cost += s.cost
 		}
 	}
-	for i := range sites {
-		if s := &sites[i]; s.parent != nil && s.parent.best != nil {
+	for i := range tree {
+		if s := &tree[i]; s.parent != nil && s.parent.best != nil {
 			s.best = s.parent.best
 		} else if s.best != nil {
 			places = append(places, s.best)

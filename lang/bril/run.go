@@ -16,12 +16,12 @@ const maxCells = 1 << 26
 // runOptions bound and observe one run. The zero value runs to the end, and shows nothing.
 type runOptions struct {
 	Steps int // the most instructions to execute; 0 for no bound
-	Cells int // the most values in memory; 0 for MaxCells
+	Cells int // the most values in memory; 0 for maxCells
 	// Print takes the values of each `print`, which it must not keep, and stops the run by returning false.
 	Print func([]interp.Value) bool
 }
 
-// A ending says how a run ended.
+// An ending says how a run ended.
 type ending struct {
 	Status  interp.Status
 	Cause   string       // unless Status is OK
@@ -33,7 +33,7 @@ type ending struct {
 
 // A machine runs a program as Bril's reference interpreter does. Package interp cannot: jumps are no nodes of a
 // graph, and there a variable or a cell that was never set holds zero, where here it is a fault to read it.
-// A Machine belongs to one goroutine.
+// A machine belongs to one goroutine.
 type machine struct {
 	prog *program
 	code [][]decoded // by function; nil until it is called
@@ -62,19 +62,19 @@ var scalar = &region{}
 
 type frame struct{ fn, pc, base int }
 
-// A decoded is an instruction with its names looked up.
+// A decoded instruction is one with its names looked up.
 type decoded struct {
 	op   opcode
 	dest int
 	args []int
-	to   [2]int // the labels, as indices of steps; or the function called
+	to   [2]int // the labels, as indices of the code; or the function called
 	from *instr
 }
 
 // newMachine returns a machine for p.
 func newMachine(p *program) *machine { return &machine{prog: p, code: make([][]decoded, len(p.funcs))} }
 
-// compile ends the steps with an opLabel, which stands for the function's end.
+// compile decodes a function, and ends its code with an opLabel, which stands for the function's end.
 func (p *program) compile(f *function) []decoded {
 	var code []decoded
 	place := make([]int, len(f.instrs))
@@ -101,11 +101,7 @@ func (p *program) compile(f *function) []decoded {
 	return append(code, decoded{from: &instr{line: f.endLine}})
 }
 
-// Run calls a function. The input is one for the lowered program.
-func (m *machine) Run(ctx context.Context, in *interp.Input, options runOptions) *ending {
-	return m.run(ctx, in.Func.Index, in, options)
-}
-
+// run calls the function with some index. The input is one for the lowered program.
 func (m *machine) run(ctx context.Context, fn int, in *interp.Input, options runOptions) *ending {
 	if options.Steps <= 0 {
 		options.Steps = math.MaxInt
@@ -113,7 +109,7 @@ func (m *machine) run(ctx context.Context, fn int, in *interp.Input, options run
 	if options.Cells <= 0 || options.Cells > maxCells {
 		options.Cells = maxCells
 	}
-	m.options, m.result, m.stack, m.frames, m.cells = options, &ending{}, m.stack[:0], m.frames[:0], 0
+	*m = machine{prog: m.prog, code: m.code, options: options, result: &ending{}, stack: m.stack[:0], frames: m.frames[:0]}
 	if fn >= len(m.prog.funcs) {
 		m.stop(interp.Limit, "%s is an instruction, not a function", in.Func.Name)
 		return m.result
@@ -188,7 +184,8 @@ func (m *machine) execute(ctx context.Context) bool {
 	code, vars := m.code[top.fn], m.stack[top.base:]
 	for pc := top.pc; ; {
 		s := &code[pc]
-		pc, result.Line = pc+1, s.from.line
+		pc++
+		result.Line = s.from.line
 		if s.op == opLabel {
 			return m.ret(value{})
 		}

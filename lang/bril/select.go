@@ -25,7 +25,9 @@ type selector struct {
 // newSelector names the first variables as they were written.
 func (e *emitter) newSelector(flat *ir.Func, written []variable) *selector {
 	s := &selector{emitter: e, forest: loopnest.New(flat), taken: namespace{}, constantOf: map[string]*constant{}}
-	s.frequency, s.preds, s.names = frequencies(s.forest), predecessorCounts(s.forest), make([]string, len(flat.Vars))
+	s.frequency = frequencies(s.forest)
+	s.preds = predecessorCounts(s.forest)
+	s.names = make([]string, len(flat.Vars))
 	for id, v := range flat.Vars {
 		if id < len(written) {
 			s.names[id] = s.taken.fresh(written[id].name)

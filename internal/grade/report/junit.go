@@ -49,13 +49,17 @@ func JUnit(g *grade.Grades) []byte {
 			switch problem := (&junitProblem{m.Status, m.Summary, m.Feedback}); m.Status {
 			case grade.Full:
 			case grade.Review:
-				c.Error, suite.Errors = problem, suite.Errors+1
+				c.Error = problem
+				suite.Errors++
 			default:
-				c.Failure, suite.Failures = problem, suite.Failures+1
+				c.Failure = problem
+				suite.Failures++
 			}
 			suite.Cases = append(suite.Cases, c)
 		}
-		all.Tests, all.Failures, all.Errors = all.Tests+suite.Tests, all.Failures+suite.Failures, all.Errors+suite.Errors
+		all.Tests += suite.Tests
+		all.Failures += suite.Failures
+		all.Errors += suite.Errors
 		all.Suites = append(all.Suites, suite)
 	}
 	text, _ := xml.MarshalIndent(all, "", "  ") // these types always have an XML form

@@ -49,7 +49,8 @@ func PageNames(g *grade.Grades) (names []string) {
 		for n := 2; taken[strings.ToLower(name)]; n++ {
 			name = fmt.Sprintf("%s-%d.html", stem, n)
 		}
-		names, taken[strings.ToLower(name)] = append(names, name), true
+		names = append(names, name)
+		taken[strings.ToLower(name)] = true
 	}
 	return names
 }

@@ -6,9 +6,9 @@ import (
 	"transcheck/ir"
 )
 
-// canonical returns a text that two programs share if they do the same statements along the same edges. It leaves out
-// skips, layout, and the names of the variables that the original, which may be nil, lacks. Of unreachable statements
-// it has only their number.
+// canonical returns a canonical form: a text that two programs share if they do the same statements along the same edges.
+// It leaves out skips, layout, and the names of the variables that the original, which may be nil, lacks.
+// Of unreachable statements it has only their number.
 func canonical(prog, original *ir.Program) string {
 	var s canonicalizer
 	for i, fn := range prog.Funcs {
@@ -45,7 +45,8 @@ func (s *canonicalizer) function(fn *ir.Func) {
 				to = to.Succ[0]
 			}
 			if number[to.ID] == 0 {
-				number[to.ID], queue = len(queue), append(queue, to)
+				number[to.ID] = len(queue)
+				queue = append(queue, to)
 			}
 			s.put(number[to.ID])
 		}
