@@ -6,9 +6,9 @@ import (
 	"transcheck/ir"
 )
 
-// canonical returns a canonical form: a text that two programs share if they do the same statements along the same edges.
-// It leaves out skips, layout, and the names of the variables that the original, which may be nil, lacks.
-// Of unreachable statements it has only their number.
+// canonical returns a text that two programs share if they do the same statements along the same edges. It leaves out
+// skips, layout, and the names of the variables that the original, which may be nil, lacks. Of unreachable statements
+// it has only their number.
 func canonical(prog, original *ir.Program) string {
 	var s canonicalizer
 	for i, fn := range prog.Funcs {

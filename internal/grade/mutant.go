@@ -7,6 +7,7 @@ import (
 
 	"transcheck/ctl"
 	"transcheck/prove/refute"
+	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
 
@@ -117,7 +118,7 @@ func defSwaps(f *syntax.Formula) (mutations []mutation) {
 	}
 	if other := map[string]string{"def": "may_def", "may_def": "def"}[f.Name]; other != "" {
 		changed := *f
-		changed.Name = other
+		changed.Name, changed.Predicate = other, trans.Library().Predicate(other)
 		return []mutation{{fmt.Sprintf("with `%s` for `%s`", &changed, f), &changed, true}}
 	}
 	for i, arg := range f.Args {

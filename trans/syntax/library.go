@@ -55,6 +55,9 @@ func NewLibrary(files fs.FS, predicates map[string]Predicate) *Library {
 	return &Library{files: files, predicates: predicates}
 }
 
+// Predicate returns the predicate with that name, or nil.
+func (l *Library) Predicate(name string) Predicate { return l.predicates[name] }
+
 // Options restrict what a file may reach.
 type Options struct {
 	// FS, if not nil, is the folder of the file that is loaded. No import leaves it.
