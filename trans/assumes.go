@@ -28,10 +28,11 @@ import (
 type overlapPolicy uint8
 
 const (
-	ignoresMemory overlapPolicy = iota
-	seesWrites                  // it allows for writes to its arguments under other names
-	seesReads                   // likewise for reads
-	comparesNames               // it is false of another name for the same memory
+	ignoresMemory  overlapPolicy = iota
+	rulesOutWrites               // where it holds, nothing has written its arguments, under any name
+	seesWrites                   // it holds where its arguments may be written, under any name
+	seesReads                    // likewise for reads
+	comparesNames                // it is false of another name for the same memory
 )
 
 // A slotSet has a bit for each slot.
@@ -54,8 +55,8 @@ func (s slotSet) has(slot int) bool { return s>>slot&1 != 0 }
 // A memoryUse is what the condition of a rule says about memory.
 type memoryUse struct {
 	assumes     ir.Assumptions // what its predicates declare
-	writesAsked slotSet        // the arguments of predicates that see writes
-	readsAsked  slotSet        // and of those that see reads
+	unwritten   slotSet        // what it requires not to be written somewhere, under any name
+	unread      slotSet        // likewise for reads
 	byName      slotSet        // what it tells from other memory by name alone
 	arrayByName bool           // it does so with stores to elements, whatever the array
 	temporal    bool           // it follows paths
@@ -68,9 +69,10 @@ func (u *memoryUse) add(f *syntax.Formula, negated, optional bool) {
 		return
 	}
 	u.temporal = u.temporal || f.Op.IsTemporal()
-	if f.Op == ctl.Or || f.Op == ctl.Implies {
+	switch f.Op {
+	case ctl.Or, ctl.Implies:
 		optional = optional || !negated
-	} else if f.Op == ctl.And {
+	case ctl.And:
 		optional = optional || negated
 	}
 	for i, arg := range f.Args {
@@ -95,14 +97,19 @@ func (u *memoryUse) add(f *syntax.Formula, negated, optional bool) {
 			u.byName |= slotsIn(f.Terms...)
 		}
 	case p != nil:
-		u.assumes |= p.assumes
-		if p.overlap == seesWrites {
-			u.writesAsked |= slotsIn(f.Terms...)
-		} else if p.overlap == seesReads {
-			u.readsAsked |= slotsIn(f.Terms...)
-		} else if p.overlap == comparesNames && negated {
-			u.byName |= slotsIn(f.Terms...)
-		}
+		u.addPredicate(p, slotsIn(f.Terms...), negated)
+	}
+}
+
+func (u *memoryUse) addPredicate(p *predicate, args slotSet, negated bool) {
+	u.assumes |= p.assumes
+	switch {
+	case p.overlap == rulesOutWrites && !negated, p.overlap == seesWrites && negated:
+		u.unwritten |= args
+	case p.overlap == seesReads && negated:
+		u.unread |= args
+	case p.overlap == comparesNames && negated:
+		u.byName |= args
 	}
 }
 
@@ -127,7 +134,9 @@ func (pl *planner) assumptions(p *plan) ir.Assumptions {
 		if assumes == 0 && (p.tellsApartByName() || !pl.keepsOrder(p)) {
 			assumes = ir.ArraysApart
 		}
-	case assumes != 0, p.tellsApartByName(), p.isNested && !pl.keepsOrder(p), slices.ContainsFunc(p.actions, p.movesAccessUnasked):
+	case assumes != 0: // the condition asks about a loop, but the change need not lie in it
+		return ir.AllAssumptions
+	case p.tellsApartByName(), p.isNested && !pl.keepsOrder(p), slices.ContainsFunc(p.actions, p.movesAccessUnasked):
 		return ir.AllAssumptions
 	case slices.ContainsFunc(p.actions, p.changesStep):
 		assumes = ir.ArraysApart
@@ -187,10 +196,11 @@ func (p *plan) movesAccessUnasked(act plannedAction) bool {
 // unasked lists the accesses of some statements to shared variables, but for those that the condition covers.
 func (p *plan) unasked(act plannedAction, stmts []ir.Stmt) (list []effects.Access) {
 	alone := len(p.actions) == 1
+	onlyDrops := alone && act.Kind == syntax.Replace && len(act.stmts) == 1 && act.stmts[0].Kind == ir.Skip
 	for _, s := range stmts {
 		// A statement that comes or goes because its target is dead may read anything.
 		target := effects.Def(s)
-		isDead := alone && act.Kind != syntax.ReplaceIn && target != nil && p.asked(p.memory.readsAsked, target)
+		isDead := alone && act.Kind != syntax.ReplaceIn && target != nil && p.asked(p.memory.unread, target)
 		if isDead || s.Kind == ir.Assign && s.Dst.Equal(s.Src) {
 			continue
 		}
@@ -199,9 +209,9 @@ func (p *plan) unasked(act plannedAction, stmts []ir.Stmt) (list []effects.Acces
 				continue
 			}
 			// A write that is moved must pass neither writes nor reads. One that is only dropped repeats a value.
-			covered := p.asked(p.memory.writesAsked, a.Var)
-			if a.Mode != effects.Read && !(alone && act.Kind == syntax.Replace) {
-				covered = covered && p.asked(p.memory.readsAsked, a.Var)
+			covered := p.asked(p.memory.unwritten, a.Var)
+			if a.Mode != effects.Read && !onlyDrops {
+				covered = covered && p.asked(p.memory.unread, a.Var)
 			}
 			if !covered {
 				list = append(list, a)
@@ -239,7 +249,10 @@ func (p *plan) changesStep(act plannedAction) bool {
 	}
 	switch act.Kind {
 	case syntax.ReplaceIn:
-		return pattern.Fill(act.NewExpr, p.env).Mentions(v)
+		changesItsTest := func(other plannedAction) bool {
+			return other.old.Kind == ir.Cond && other.old.Src.Mentions(v) && other.Kind != syntax.BeforeLoop
+		}
+		return pattern.Fill(act.NewExpr, p.env).Mentions(v) || slices.ContainsFunc(p.actions, changesItsTest)
 	case syntax.Replace, syntax.Remove:
 		isDeleted := len(act.stmts) == 0 || len(act.stmts) == 1 && act.stmts[0].Kind == ir.Skip
 		return !isDeleted || slices.ContainsFunc(p.actions, func(other plannedAction) bool {

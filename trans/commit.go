@@ -252,7 +252,8 @@ func (c *committer) rewire(all edgeSets) error {
 	var changed []*ir.Node
 	for _, w := range all {
 		n := w.node
-		isRemoved := slices.ContainsFunc(c.plan.actions, func(act plannedAction) bool { return act.Kind == syntax.Remove && act.node == n })
+		removes := func(act plannedAction) bool { return act.Kind == syntax.Remove && act.node == n }
+		isRemoved := slices.ContainsFunc(c.plan.actions, removes)
 		if isRemoved && len(w.arcs) < 2 {
 			c.setStmt(n, ir.Stmt{})
 		}

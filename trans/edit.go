@@ -144,7 +144,8 @@ func (ed *editor) placeOn(e edge) *ir.Node {
 // beforeLoop puts statements on every way into a loop. Where they can go above the assignment that starts its index,
 // they do, so that a `for` stays one.
 func (ed *editor) beforeLoop(head *ir.Node, stmts []ir.Stmt) {
-	entries := edgesInto(ed.fn, head, func(from *ir.Node) bool { return !ed.loops.inside(head, from) && ed.checker.Reached(from.ID) })
+	isOutside := func(from *ir.Node) bool { return !ed.loops.inside(head, from) && ed.checker.Reached(from.ID) }
+	entries := edgesInto(ed.fn, head, isOutside)
 	if len(entries) == 0 {
 		return
 	}

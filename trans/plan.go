@@ -88,7 +88,8 @@ func (pl *planner) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
 		if err := pl.fill(act, p.env); err != nil {
 			return obstacle{a, err}
 		}
-		changes = changes || a.Kind != syntax.Replace && a.Kind != syntax.ReplaceIn || len(act.stmts) != 1 || !act.stmts[0].Equal(act.old)
+		replaces := a.Kind == syntax.Replace || a.Kind == syntax.ReplaceIn
+		changes = changes || !replaces || len(act.stmts) != 1 || !act.stmts[0].Equal(act.old)
 	}
 	if pl.applying && !changes {
 		return obstacle{c.first, errNoChange}
@@ -153,9 +154,9 @@ func (pl *planner) replaceIn(s ir.Stmt, a *syntax.Action, env ctl.Env) (made ir.
 		if a.NewExpr.Op == ir.OpVar && with.Type.Same(e.Type) {
 			return with
 		}
-		var assignment ir.Stmt
-		assignment, err = ir.CheckStmt(pl.fn.Signature, pl.limit(ir.Stmt{Kind: ir.Assign, Dst: ir.NewVar(e.String(), e.Type, 0).Ref, Src: with}))
-		return assignment.Src
+		var typed ir.Stmt // an assignment to a variable like e gives the replacement its type
+		typed, err = ir.CheckStmt(pl.fn.Signature, pl.limit(assignment(ir.NewVar(e.String(), e.Type, 0), with)))
+		return typed.Src
 	})
 	if err == nil && len(with.Args) > 0 {
 		pl.limit(made)

@@ -47,7 +47,7 @@ var effectPredicates = predicateTable{
 	"loads":  indirectly(effects.Loads),
 	"stores": indirectly(effects.Stores),
 	"trans": {
-		params: anExpr, overlap: seesWrites, labelOnly: true, usual: true, support: transSupport,
+		params: anExpr, overlap: rulesOutWrites, labelOnly: true, usual: true, support: transSupport,
 		holds: func(q question) bool {
 			e := q.expr(0)
 			return e != nil && q.index.addressed().Transparent(q.at.Stmt, e)

@@ -13,7 +13,7 @@ import (
 
 var latticePredicates = predicateTable{
 	"value": {
-		params: []ir.MetaKind{ir.MetaVar, ir.MetaConst}, bindCost: onlyOpen(2), computes: 2, overlap: seesWrites,
+		params: []ir.MetaKind{ir.MetaVar, ir.MetaConst}, bindCost: onlyOpen(2), computes: 2, overlap: rulesOutWrites,
 		holds: func(q question) bool {
 			c := knownValue(q)
 			return c != nil && q.fits(1, c)

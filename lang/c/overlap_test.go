@@ -54,6 +54,14 @@ var carelessRules = []struct{ name, body, rule string }{
 	{"negated_def", "g = 3; b[0] = 9; a[5] = g;", `rule r(n: node, y: var, c: const)
   in n: y[0] => c
   if stmt(y[0] := c) followed by not def(y)`},
+	{"asks_the_wrong_way", "int t = a[1]; b[0] = 9; int u = a[1]; b[5] = u + t;", `rule r(n: node, x, z: var, e: expr)
+  n: x := e => x := z
+  if (stmt(z := e) followed by not may_def(z)) and EX live(x) and EY not trans(e)`},
+	{"reverse_by_operands", "for (int i = 0; i <= 7; i++) b[i] = a[i];", `rule r(init, test, next: node, i: var, lo, hi: expr)
+  init: i := lo => i := hi
+  test: if i <= hi => if i >= lo
+  in next: i + 1 => i - 1
+  if counted(init, test, next, i)`},
 	{"removed_store", "a[1] = 5; b[4] = b[0]; a[1] = 6;", `rule r(n: node, x: var, i, v: const)
   n: x[i] := v => skip
   if EX EF stmt(x[i] := _)`},
