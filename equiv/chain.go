@@ -23,7 +23,7 @@ type Chain struct {
 	steps    int
 }
 
-// A progress is the state of the chain in one function.
+// progress is the state of the chain in one function.
 type progress struct {
 	waiting  []version // since the one that is proved, and not yet tried
 	failures int       // in a row

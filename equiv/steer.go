@@ -59,7 +59,8 @@ type cutoff struct {
 func (s *search) overshoot(t *target, budget int) {
 	const past, mostRuns = 3, 8
 	slices.SortStableFunc(t.cutoffs, func(a, b cutoff) int { return cmp.Compare(a.to, b.to) })
-	cutoffs := slices.CompactFunc(t.cutoffs, func(a, b cutoff) bool { return a.slot == b.slot && b.to-a.to < past && a.to-b.to < past })
+	isNear := func(a, b cutoff) bool { return a.slot == b.slot && math.Abs(a.to-b.to) < past }
+	cutoffs := slices.CompactFunc(t.cutoffs, isNear)
 	end := s.spent + budget
 	for _, r := range cutoffs[:min(len(cutoffs), mostRuns)] {
 		if v, fits := interp.Float(r.to + past).As(r.slot.Type); fits && s.spent < end && !s.over() {

@@ -15,7 +15,7 @@ type Builder struct {
 	nodes []*Node
 	pos   Pos
 	line  int32
-	nth   int32 // the statements so far on nthOf
+	nth   int32 // how many statements have started on the line nthOf
 	nthOf int32
 
 	open     *Node   // the node with an edge that leads to whatever comes next, or nil

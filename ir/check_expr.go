@@ -18,7 +18,8 @@ func CheckExpr(e *Expr) (typed *Expr, err error) {
 	return typed, nil
 }
 
-// own returns an expression that may be changed in the place of made, which is e or a copy of it.
+// own returns an expression that the checker may change. made is e, or a copy of e that own returned before. It copies
+// e on the first change, unless the function is still loading and so shares nothing.
 func (c *checker) own(made, e *Expr) *Expr {
 	if made != e || c.fn != nil {
 		return made

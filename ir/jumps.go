@@ -15,13 +15,15 @@ type gotoSite struct {
 	line   int32
 }
 
-// followJumps gives every label its node.
+// followJumps gives every label its node, by following each chain of jumps to its end. It marks the labels on the
+// current chain, so that it notices a cycle.
 func (b *Builder) followJumps() (selfLoops []gotoSite) {
 	const onPath = -1
 	var path []Label
 	for start := Label(1); int(start) < len(b.targets); start++ {
 		l := start
-		for path = path[:0]; b.targets[l].node == nil && b.targets[l].alias != onPath; {
+		path = path[:0]
+		for b.targets[l].node == nil && b.targets[l].alias != onPath {
 			if !b.targets[l].placed { // nothing jumps here
 				b.targets[l].node = b.f.Exit
 				break

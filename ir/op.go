@@ -196,9 +196,6 @@ func (op Op) IsPlace() bool { return op.in(place) }
 // IsValue reports whether op makes an ordinary expression, and not a call, a `new` or a declaration.
 func (op Op) IsValue() bool { return !op.in(notValue) }
 
-// IsLogical reports whether op is one of ! && ||.
-func (op Op) IsLogical() bool { return op.in(logical) }
-
 // IsComparison reports whether op is one of == != < <= > >=.
 func (op Op) IsComparison() bool { return op.in(equality | ordering) }
 
@@ -208,7 +205,7 @@ func (op Op) IsOrdering() bool { return op.in(ordering) }
 // IsLess reports whether op is < or <=.
 func (op Op) IsLess() bool { return op == OpLt || op == OpLe }
 
-// IsBoolean reports whether op gives a bool whatever its operands: it is logical or a comparison.
+// IsBoolean reports whether op gives a bool whatever its operands: it is !, && or ||, or a comparison.
 func (op Op) IsBoolean() bool { return op.in(logical | equality | ordering) }
 
 // IsArithmetic reports whether op is one of + - * / %.

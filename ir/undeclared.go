@@ -27,7 +27,10 @@ func (f *Func) MissingDeclarations(order iter.Seq[*Node]) []Stmt {
 		}
 	}
 	var needed []*Var
-	declare := func(v *Var) { declared[v.ID], needed = v.Type, append(needed, v) }
+	declare := func(v *Var) {
+		declared[v.ID] = v.Type
+		needed = append(needed, v)
+	}
 	for id, v := range f.Vars {
 		if mentioned[id] && !assigned[id] && declared[id] == nil {
 			declare(v)
@@ -52,7 +55,7 @@ func (f *Func) MissingDeclarations(order iter.Seq[*Node]) []Stmt {
 }
 
 // inferInOrder returns the types that the parser would find. It declares at once a variable whose first assignment
-// gives it the wrong type, which spares those that follow from it.
+// gives it the wrong type, so that the variables inferred from it need no declaration.
 func inferInOrder(order iter.Seq[*Node], declared []*Type, declare func(*Var)) []*Type {
 	in := inference{types: slices.Clone(declared)}
 	for n := range order {

@@ -33,7 +33,7 @@ const (
 func (j *job) run(ctx context.Context) *Test {
 	seed := rand.NewPCG(j.options.Seed, uint64(j.number)).Uint64()
 	g := gen.New(seed, j.options.Features, gen.AtRule(j.goal.whole)[j.goal.Case-1])
-	ways, whole := refute.Ways(j.goal.target, false), refute.Ways(j.goal.whole, false)
+	ways, whole := refute.Strategies(j.goal.target, false), refute.Strategies(j.goal.whole, false)
 	var fallback *Test
 	for turn := 0; turn < programsPerJob && ctx.Err() == nil; turn++ {
 		sketch, way := g.Next(), ways[turn%len(ways)]
@@ -81,7 +81,7 @@ func (j *job) finish(test *Test, try func(*ir.Program) *Test) *Test {
 }
 
 // test returns the test that a program makes, or nil if it does not serve the goal.
-func (j *job) test(ctx context.Context, prog *ir.Program, target, whole *refute.Way, seed uint64) *Test {
+func (j *job) test(ctx context.Context, prog *ir.Program, target, whole *refute.Strategy, seed uint64) *Test {
 	isMiss := j.goal.Conjunct != ""
 	if j.options.ForC && !isDefinedInC(prog) || isMiss && whole.Matches(ctx, prog) {
 		return nil

@@ -56,7 +56,8 @@ func (x *Term) Any(test func(*Term) bool) bool {
 		}
 		for _, arg := range x.args {
 			if !seen[arg] {
-				seen[arg], work = true, append(work, arg)
+				seen[arg] = true
+				work = append(work, arg)
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"transcheck/ir/diff"
 )
 
-// A Change is two versions of a program, to be shown side by side.
-type Change struct {
+// A change is two versions of a program, to be shown side by side.
+type change struct {
 	Label         string // in a page's list
 	Caption       []string
 	Before, After *ir.Program
@@ -30,8 +30,8 @@ type remark struct {
 
 var differenceLegend = []key{{yes, "changed"}, {no, "where the runs part"}, {faint, "changed, but no run reached it"}}
 
-// Comparison pictures a change, with the statements that differ marked. A still shows its first changed function.
-func Comparison(title string, c Change) *Picture {
+// comparison pictures a change, with the statements that differ marked. A still shows its first changed function.
+func comparison(title string, c change) *Picture {
 	p := &Picture{title: title, legend: differenceLegend}
 	p.addChange(c, maxScenes)
 	return p
@@ -62,7 +62,7 @@ func (p *funcPair) focus(side int) []*ir.Node {
 
 // addChange adds a scene for each function that differs, up to a limit but at least one. It returns their graphs
 // as they were before.
-func (p *Picture) addChange(c Change, limit int) (before []*flowGraph) {
+func (p *Picture) addChange(c change, limit int) (before []*flowGraph) {
 	if c.Names[0] == "" {
 		c.Names = [2]string{"before", "after"}
 	}
@@ -93,7 +93,7 @@ func (p *Picture) addChange(c Change, limit int) (before []*flowGraph) {
 }
 
 // addVersion adds one side of a pair to a scene.
-func (p *Picture) addVersion(s *scene, c Change, pair funcPair, side int) *flowGraph {
+func (p *Picture) addVersion(s *scene, c change, pair funcPair, side int) *flowGraph {
 	f := pair.funcs[side]
 	var focus []*ir.Node
 	for n := range f.All() {
@@ -114,7 +114,7 @@ func (p *Picture) addVersion(s *scene, c Change, pair funcPair, side int) *flowG
 }
 
 // changedFuncs returns the functions that differ, c.Func first. If none does, it returns the first.
-func changedFuncs(c Change) []funcPair {
+func changedFuncs(c change) []funcPair {
 	after := map[string]*ir.Func{}
 	for _, f := range c.After.Funcs {
 		after[f.Name] = f

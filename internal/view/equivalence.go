@@ -13,7 +13,7 @@ import (
 // Equivalence pictures two programs with the verdict on them. It joins the nodes that a proof relates, and notes
 // where the runs on a counterexample part.
 func Equivalence(before, after *ir.Program, result *equiv.Result) *Picture {
-	c := Change{
+	c := change{
 		Label: result.Verdict.String(), Caption: []string{result.Summary()}, Before: before, After: after,
 		Names:   [2]string{before.Source.Name, after.Source.Name},
 		remarks: map[*ir.Node]remark{}, relations: map[*ir.Func][]equiv.Link{},
@@ -27,10 +27,10 @@ func Equivalence(before, after *ir.Program, result *equiv.Result) *Picture {
 	} else {
 		c.noteGrounds(result)
 	}
-	return Comparison(fmt.Sprintf("equiv %s %s", before.Source.Name, after.Source.Name), c)
+	return comparison(fmt.Sprintf("equiv %s %s", before.Source.Name, after.Source.Name), c)
 }
 
-func (c *Change) noteDifference(d *equiv.Difference) {
+func (c *change) noteDifference(d *equiv.Difference) {
 	c.Func = d.Input.Func.Name
 	for side, run := range d.Runs {
 		switch event := d.Next[side]; {
@@ -44,7 +44,7 @@ func (c *Change) noteDifference(d *equiv.Difference) {
 	}
 }
 
-func (c *Change) noteGrounds(result *equiv.Result) {
+func (c *change) noteGrounds(result *equiv.Result) {
 	for _, f := range result.Funcs {
 		if f.Verdict == equiv.Proved {
 			c.relations[f.Funcs[equiv.Old]] = f.Relation

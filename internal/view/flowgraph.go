@@ -49,7 +49,8 @@ func neighbourhood(f *ir.Func, focus []*ir.Node) map[*ir.Node]bool {
 	var queue []*ir.Node
 	add := func(n *ir.Node) {
 		if !near[n] && len(near) < nearNodes {
-			near[n], queue = true, append(queue, n)
+			near[n] = true
+			queue = append(queue, n)
 		}
 	}
 	for _, n := range focus {

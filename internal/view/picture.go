@@ -1,6 +1,6 @@
 // Package view pictures results as DOT, SVG, PNG or an interactive HTML page:
 //
-//	picture := view.Comparison("unrolling", view.Change{Before: before, After: after})
+//	picture := view.Equivalence(before, after, result)
 //	svg, err := picture.Render(ctx, view.SVG)
 //
 // A picture has panels, each a graph, and scenes, each a way to mark them. A still (DOT, SVG or PNG) shows the first

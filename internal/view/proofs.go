@@ -37,7 +37,7 @@ func Proofs(title string, report *prove.Report) *Picture {
 
 func (p *Picture) addCounterexample(r *prove.Result) {
 	broken := r.Test.Counterexample
-	c := Change{
+	c := change{
 		Label: r.Name + " is refuted", Before: broken.Before, After: broken.After, remarks: map[*ir.Node]remark{},
 		Caption: slices.Concat(r.Lines()[:1], []string{"input: " + broken.Difference.Input.String()}, broken.Difference.Lines()),
 	}

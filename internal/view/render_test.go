@@ -80,7 +80,7 @@ func svgText(t *testing.T, svg []byte) string {
 const awkward = `"]}\N\&lt;</script><b>{{data}}'é`
 
 func awkwardPicture(t *testing.T) *Picture {
-	return Comparison(awkward+"\x00\x1b\xff", Change{
+	return comparison(awkward+"\x00\x1b\xff", change{
 		Label: awkward, Caption: []string{awkward, ""}, Names: [2]string{awkward, "after"},
 		Before: parse(t, awkward, "read a # "+awkward+"\nif a < 1 && a > -1 { write a }"),
 		After:  parse(t, "b.ir", "read a"),
@@ -125,7 +125,7 @@ func TestLargeGraphShowsTheNeighbourhoodOfAChange(t *testing.T) {
 	for i := range 5000 {
 		fmt.Fprintf(&text, "write %d\n", i)
 	}
-	picture := Comparison("", Change{
+	picture := comparison("", change{
 		Before: parse(t, "a.ir", text.String()),
 		After:  parse(t, "b.ir", strings.Replace(text.String(), "write 3000\n", "", 1)),
 	})
@@ -145,7 +145,7 @@ func TestEveryShapeOfProgramIsLaidOut(t *testing.T) {
 	var graphs [][]byte
 	for _, shape := range randprog.Shapes() {
 		for seed, size := range []int{12, 30, 45, 300} {
-			picture := Comparison("", Change{
+			picture := comparison("", change{
 				Before: randprog.Parse(shape.Text(size, uint64(seed))), After: randprog.Parse(shape.Text(size, uint64(seed+1))),
 			})
 			for _, shown := range picture.panelsOf(picture.scenes[0]) {

@@ -42,14 +42,14 @@ func Rewriting(title string, f Findings, verdict *equiv.Result, history *History
 		}
 	}
 	caption[0] = words.Count(f.Count, "rewrite") + "; " + caption[0]
-	shown := p.addChange(Change{
+	shown := p.addChange(change{
 		Label: "everything", Caption: caption, Func: f.Rewrites[0].Func.Name,
 		Before: f.Program, After: asPrinted(f.Result.Program), findings: &f,
 	}, maxPanels)
 	before := f.Program
 	for i, m := range history.matches {
 		after := asPrinted(history.programs[i])
-		p.addChange(Change{
+		p.addChange(change{
 			Label: fmt.Sprintf("%d. %s: %s", i+1, m.Rule, m.Was), Before: before, After: after, Func: m.Func.Name,
 			Caption: []string{fmt.Sprintf("rewrite %d of %d, by %s", i+1, f.Count, matchText(&m))},
 		}, 1)

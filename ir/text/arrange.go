@@ -8,8 +8,8 @@ import (
 )
 
 // An arrangement is a function's nodes and marks in the order in which they are printed. It puts inserted nodes
-// on the right side of each brace and comment, and hands the comments of a removed node to what replaced it.
-// Any order would print a correct program: this one only spares it gotos.
+// on the right side of each brace and comment, and gives the comments of a removed node to what replaced it.
+// Any order would print a correct program; this one needs few gotos.
 type arrangement struct {
 	fn    *ir.Func
 	items []int32 // a node's ID, removed or not, or the complement of a mark's index
@@ -126,7 +126,7 @@ func (a *arrangement) fillGap(first, end int, run []*ir.Node, next *ir.Node) {
 		}
 	}
 	a.addElseEdgeChains(chain)
-	// What was made for a later node goes below the comments, which are about that.
+	// Nodes that were inserted for the next node go below its comments, since those describe them too.
 	if len(run) > 0 && run[0].Origin >= next.ID {
 		for labels := a.firstLabel(first, end); first < labels; first++ {
 			a.addOwnMark(first)
@@ -226,8 +226,8 @@ func (a *arrangement) start(n *ir.Node) int32 {
 	return at
 }
 
-// extent returns the end of a block that has no closing mark. The block takes in all up to reach, whatever opens
-// there, and then the inserted nodes that follow, up to stop.
+// extent returns the end of a block that has no closing mark. The block holds every item up to the place reach, the
+// whole of each loop or block that starts among those, and then the inserted nodes that follow, up to stop.
 func (a *arrangement) extent(from, limit, reach int32, stop *ir.Node) int32 {
 	end := from
 	for at := from; at < limit; at++ {

@@ -2,8 +2,8 @@ package text
 
 import "transcheck/ir"
 
-// findEdgeChains finds the chains of new statements that lie on one edge of a built node, but away from where that
-// edge is written. A split edge is one.
+// findEdgeChains finds the chains of inserted statements that lie on one edge of a built node, as after splitting that
+// edge, but that the source order has elsewhere. They are printed where the edge is written.
 func (a *arrangement) findEdgeChains() {
 	for _, first := range a.fn.Nodes[a.fn.Layout.Built:] {
 		from, slot := a.solePred(first)

@@ -95,11 +95,11 @@ func (p *Parser) token(kind TokenKind, start, end int) {
 
 // scanLineEnd passes a line end, and reports whether that is a token.
 func (p *Parser) scanLineEnd(at int) bool {
-	goesOn := p.open > 0 || p.Tok.Kind >= tokOperator
-	if last := len(p.notes) - 1; !p.used && !goesOn && (last < 0 || p.notes[last].text != "") {
+	continued := p.open > 0 || p.Tok.Kind >= tokOperator
+	if last := len(p.notes) - 1; !p.used && !continued && (last < 0 || p.notes[last].text != "") {
 		p.notes = append(p.notes, note{line: p.line})
 	}
-	ends := !goesOn && p.Tok.Kind != TokNewline
+	ends := !continued && p.Tok.Kind != TokNewline
 	if ends {
 		p.token(TokNewline, at, at+1)
 	}
@@ -171,7 +171,7 @@ func (p *Parser) scanNumber(start int) {
 	whole := p.digitsEnd(start)
 	end := whole
 	if p.byteAt(end) == '.' {
-		// The point of `7.init` is a token of its own.
+		// The dot of `7.init` is a token of its own.
 		if next := p.byteAt(end + 1); !wordBytes[next] || isDigit(next) || p.exponentEnd(end+1) > end+1 {
 			end = p.digitsEnd(end + 1)
 		}

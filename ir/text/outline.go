@@ -49,7 +49,7 @@ type Line struct {
 	Kind  LineKind
 
 	joined  bool // a comment or a goto is on the line before; a label is on the line after
-	movable bool // a label's node was removed; a goto keeps its label only if that is direct
+	movable bool // of a label: its node was removed. Of a goto: its label may no longer lead straight to its node
 }
 
 // Outline returns the body of f as structured text, in pieces: what [Format] prints, less the declarations that
@@ -64,7 +64,7 @@ type outliner struct {
 	lines []Line
 	depth int32
 
-	pending           *ir.Node // nil where control does not come
+	pending           *ir.Node // where control goes from the end of the text so far; nil if that is unreachable
 	breaks, continues *ir.Node // where `break` and `continue` lead
 	dropped           bool     // what stood last in the layout was left out
 	orphanLabels      []string // the labels of removed nodes, which go to the next
@@ -121,7 +121,7 @@ func (o *outliner) statement(n *ir.Node, at, limit int32) int32 {
 	return at + 1
 }
 
-// arrive prepares for the text of n.
+// arrive prepares for the text of n: it adds a jump if control was going elsewhere, and the labels that wait for a node.
 func (o *outliner) arrive(n *ir.Node) {
 	o.leaveUnless(n)
 	for _, name := range o.orphanLabels {

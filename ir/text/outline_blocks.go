@@ -2,6 +2,10 @@ package text
 
 import "transcheck/ir"
 
+// This file chooses between a block and a goto for each condition. A block that was written is kept while its marks
+// still enclose it. Other blocks are guessed from the edges. A poor choice costs only a goto: see [outliner].
+// Every function here takes a range of places, [from, limit), which is the inside of the enclosing block.
+
 // deepestGuess bounds the nesting of blocks that nobody wrote, so that the text stays within MaxNesting.
 const deepestGuess = ir.MaxNesting / 2
 

@@ -21,10 +21,11 @@ func (p *Parser) ExprFrom(least int) *ir.Expr {
 		var hole *ir.Var
 		if op.IsBinary() {
 			precedence = op.Precedence()
-		} else if hole = p.hole(); hole != nil {
-			op = ir.OpHole
 		} else {
-			return left
+			op, hole = ir.OpHole, p.hole()
+			if hole == nil {
+				return left
+			}
 		}
 		if precedence < least {
 			return left
@@ -38,6 +39,7 @@ func (p *Parser) ExprFrom(least int) *ir.Expr {
 	}
 }
 
+// hole returns the `op` metavariable that the current token names, or nil.
 func (p *Parser) hole() *ir.Var {
 	if p.ResolveOp == nil || p.Tok.Kind != TokName {
 		return nil

@@ -207,7 +207,8 @@ func (p *proof) record(w *typedProof) {
 	r.backward = r.backward || !w.forward
 	for _, o := range w.held {
 		if !p.saved[o.Query.Formula] && o.Query.Formula != p.False {
-			p.saved[o.Query.Formula], r.Obligations = true, append(r.Obligations, o)
+			p.saved[o.Query.Formula] = true
+			r.Obligations = append(r.Obligations, o)
 		}
 	}
 }

@@ -88,7 +88,8 @@ func mutations(f *syntax.Formula, negated bool, depth int, visit func(*syntax.Fo
 			}
 			visit(rest, Mutation{arg, true})
 		}
-		mutations(arg, negated != (f.Op == ctl.Not || f.Op == ctl.Implies && i == 0), depth, func(made *syntax.Formula, mutation Mutation) {
+		flips := f.Op == ctl.Not || f.Op == ctl.Implies && i == 0
+		mutations(arg, negated != flips, depth, func(made *syntax.Formula, mutation Mutation) {
 			args := slices.Clone(f.Args)
 			args[i] = made
 			visit(with(f.Op, args...), mutation)

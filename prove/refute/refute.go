@@ -100,7 +100,7 @@ const endlessPercent = 50
 
 // Rule searches for a counterexample to a rule, wherever it matches: `choose` is ignored. It fails only if ctx ends.
 func Rule(ctx context.Context, rule *syntax.Rule, options Options) (*Result, error) {
-	s := &search{Options: options, ways: Ways(rule, options.AtOnce)}
+	s := &search{Options: options, strategies: Strategies(rule, options.AtOnce)}
 	s.generator = gen.New(options.Seed, options.Features, gen.AtRule(rule)...)
 	for ctx.Err() == nil && !s.isOver() {
 		s.generator.Allowed = s.Features
@@ -121,15 +121,15 @@ func Rule(ctx context.Context, rule *syntax.Rule, options Options) (*Result, err
 
 type search struct {
 	Options
-	ways      []*Way
-	generator *gen.Generator
-	result    Result
-	work      int
+	strategies []*Strategy
+	generator  *gen.Generator
+	result     Result
+	work       int
 }
 
 type attempt struct {
-	sketch *gen.Sketch
-	way    *Way
+	sketch   *gen.Sketch
+	strategy *Strategy
 	Trial
 }
 
@@ -159,8 +159,8 @@ func (s *search) batch(ctx context.Context) []attempt {
 	}
 	_ = parallel.For(size, func(i int) error { // a trial keeps its own error
 		a, turn := &attempts[i], s.result.Programs+i
-		a.way = s.ways[turn%len(s.ways)]
-		a.Trial = a.way.Try(ctx, a.sketch.Program, s.Seed+uint64(turn))
+		a.strategy = s.strategies[turn%len(s.strategies)]
+		a.Trial = a.strategy.Try(ctx, a.sketch.Program, s.Seed+uint64(turn))
 		return nil
 	})
 	return attempts
@@ -179,7 +179,7 @@ func (s *search) record(ctx context.Context, a attempt) {
 	c, best := a.Counterexample, r.Counterexample
 	if c != nil && !best.IsFinal() && (best == nil || c.ends() && (c.isPlain() || !best.isGood())) {
 		s.work += shrinkWork
-		c = a.way.Shrink(ctx, c)
+		c = a.strategy.Shrink(ctx, c)
 		if c != nil && c.isBetterThan(r.Counterexample) {
 			r.Counterexample = c
 		}

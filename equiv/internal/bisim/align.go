@@ -181,7 +181,8 @@ func (o *option) matched(other *option) (weight int, all bool) {
 	return weight, all
 }
 
-// choose gives a group the move after which the two sides have the most in common, if any gives them equally many events.
+// choose gives a group the move after which the two sides have the most in common, among those that give them
+// equally many events.
 func (g *product) choose(f *group) bool {
 	const enough = 48
 	positions := f.positions[:min(len(f.positions), enough)]

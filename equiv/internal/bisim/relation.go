@@ -38,7 +38,7 @@ type valuation struct {
 	defined []*smt.Term
 }
 
-// A guardedFacts is what holds at the points where a guard has some value.
+// guardedFacts are what holds at the points where a guard has some value.
 type guardedFacts struct {
 	guard       int // an atom, or -1
 	want        uint64

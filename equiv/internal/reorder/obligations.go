@@ -92,7 +92,8 @@ func (p *proof) extract() error {
 func (p *proof) noteChange(v *ir.Var) {
 	id := p.ID(v)
 	if !p.changes[id] {
-		p.changes[id], p.vars = true, append(p.vars, v)
+		p.changes[id] = true
+		p.vars = append(p.vars, v)
 	}
 	p.data[id] = p.data[id] || v.Type.Kind != ir.Int && v.Type.Kind != ir.Bool || p.InMemory(v) || len(v.Overlaps) > 0
 }

@@ -15,7 +15,8 @@ func (p *proof) summary() *symbolic.Summary {
 	input := func(v *ir.Var) {
 		s.Memory = s.Memory || p.InMemory(v)
 		if id := p.ID(v); !inputs[id] && !p.InMemory(v) && (v.Type.Kind == ir.Array || p.Live(old, v, s.First[old])) {
-			inputs[id], s.Inputs = true, append(s.Inputs, v)
+			inputs[id] = true
+			s.Inputs = append(s.Inputs, v)
 		}
 	}
 	for side, items := range p.items {

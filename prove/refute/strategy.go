@@ -16,16 +16,16 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A Way is one way in which a user may apply a rule.
-type Way struct {
+// A Strategy is one way in which a user may apply a rule: match by match or all at once, with some values set.
+type Strategy struct {
 	rules  *trans.Rules
 	set    map[string]string
 	atOnce bool
 }
 
-// Ways returns the rule applied match by match, and if atOnce is set as `all` does. A default such as a tile's size
+// Strategies returns the rule applied match by match, and if atOnce is set as `all` does. A default such as a tile's size
 // also gets values so small that short loops show their effect.
-func Ways(rule *syntax.Rule, atOnce bool) []*Way {
+func Strategies(rule *syntax.Rule, atOnce bool) []*Strategy {
 	everywhere, sizes := *rule, []string(nil)
 	everywhere.Cases = nil
 	for _, c := range rule.Cases {
@@ -38,22 +38,22 @@ func Ways(rule *syntax.Rule, atOnce bool) []*Way {
 			}
 		}
 	}
-	ways := []*Way{{rules: trans.FromRule(&everywhere)}}
+	strategies := []*Strategy{{rules: trans.FromRule(&everywhere)}}
 	if atOnce {
-		ways = append(ways, &Way{rules: trans.FromStrategy(&syntax.Strategy{Op: syntax.All, Rule: &everywhere}), atOnce: true})
+		strategies = append(strategies, &Strategy{rules: trans.FromStrategy(&syntax.Strategy{Op: syntax.All, Rule: &everywhere}), atOnce: true})
 	}
-	for _, way := range slices.Clone(ways) {
+	for _, strategy := range slices.Clone(strategies) {
 		for _, size := range []int{2, 3, 2} {
-			if small := *way; sizes != nil {
+			if small := *strategy; sizes != nil {
 				small.set = map[string]string{}
 				for _, name := range sizes {
 					small.set[name] = strconv.Itoa(size)
 				}
-				ways = append(ways, &small)
+				strategies = append(strategies, &small)
 			}
 		}
 	}
-	return ways
+	return strategies
 }
 
 // A Trial is what came of applying a rule to one program.
@@ -75,13 +75,13 @@ const (
 )
 
 // Matches reports whether the rule may hold anywhere in a program.
-func (w *Way) Matches(ctx context.Context, prog *ir.Program) bool {
+func (w *Strategy) Matches(ctx context.Context, prog *ir.Program) bool {
 	result, err := w.rules.Match(ctx, prog, trans.Options{Set: w.set, Budget: applyBudget, CountOnly: true})
 	return err != nil || result.Count > 0
 }
 
 // Try applies the rule to a program, and runs both versions.
-func (w *Way) Try(ctx context.Context, prog *ir.Program, seed uint64) Trial {
+func (w *Strategy) Try(ctx context.Context, prog *ir.Program, seed uint64) Trial {
 	options := equiv.Options{Seed: seed, Budget: testBudget, Patience: patience}
 	if seed%8 == 0 {
 		options.Budget = longBudget
@@ -89,7 +89,7 @@ func (w *Way) Try(ctx context.Context, prog *ir.Program, seed uint64) Trial {
 	return w.try(ctx, prog, options)
 }
 
-func (w *Way) try(ctx context.Context, prog *ir.Program, options equiv.Options) Trial {
+func (w *Strategy) try(ctx context.Context, prog *ir.Program, options equiv.Options) Trial {
 	applied, err := w.rules.Apply(ctx, prog, trans.Options{Set: w.set, Budget: applyBudget})
 	if errors.Is(err, trans.ErrUndecided) {
 		return Trial{work: applyBudget / 100}
@@ -129,7 +129,7 @@ func isConclusive(d *equiv.Difference) bool {
 }
 
 // Shrink returns a small counterexample that is as good as c, or nil if c shows no difference with a larger budget.
-func (w *Way) Shrink(ctx context.Context, c *Counterexample) *Counterexample {
+func (w *Strategy) Shrink(ctx context.Context, c *Counterexample) *Counterexample {
 	const tries = 400
 	gen.Shrink(c.Before, tries, func(prog *ir.Program) bool {
 		smaller := w.try(ctx, prog, equiv.Options{Seed: c.seed, Budget: longBudget, Patience: patience}).Counterexample
