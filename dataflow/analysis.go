@@ -1,6 +1,10 @@
 package dataflow
 
-import "transcheck/ir"
+import (
+	"slices"
+
+	"transcheck/ir"
+)
 
 // A Direction says which way facts flow.
 type Direction uint8
@@ -50,7 +54,7 @@ type Analysis[T comparable] struct {
 	Edge func(n *ir.Node, slot int, facts T) T
 }
 
-// Sought returns Least or Greatest.
+// Sought returns the fixed point that Solve finds: Least or Greatest.
 func (a *Analysis[T]) Sought() Fixpoint {
 	switch {
 	case a.Fixpoint != Usual:
@@ -68,7 +72,7 @@ func (a *Analysis[T]) merge(x, y T) T {
 	return a.Lattice.Join(x, y)
 }
 
-// noPath returns the merge of nothing.
+// noPath returns the identity of merge, which stands for the facts where no path leads.
 func (a *Analysis[T]) noPath() T {
 	if a.Paths == Must {
 		return a.Lattice.Top()
@@ -97,13 +101,11 @@ type Solution[T comparable] struct {
 // newSolution also returns its In and Out in the order in which facts flow.
 func (a *Analysis[T]) newSolution(g *flow, start T) (s *Solution[T], before, after []T) {
 	n := len(g.fn.Nodes)
-	s = &Solution[T]{In: make([]T, n), Out: make([]T, n), Solved: make([]bool, n), Rounds: 1}
-	none := a.noPath()
-	for id := range n {
-		s.In[id], s.Out[id] = none, none
-	}
+	none := []T{a.noPath()}
+	s = &Solution[T]{In: slices.Repeat(none, n), Out: slices.Repeat(none, n), Solved: make([]bool, n), Rounds: 1}
 	for _, id := range g.order {
-		s.In[id], s.Out[id], s.Solved[id] = start, start, true
+		s.In[id], s.Out[id] = start, start
+		s.Solved[id] = true
 	}
 	if a.Direction == Backward {
 		return s, s.Out, s.In

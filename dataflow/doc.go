@@ -16,8 +16,8 @@
 //	}
 //	solution, err := assigned.Solve(ctx, f, dataflow.Options[dataflow.Set]{})
 //
-// Sets and maps are immutable and share their structure, so the facts at a node cost only what sets them apart from
-// its neighbours'. Each belongs to the lattice that made it, and a lattice to one goroutine at a time.
+// Sets and maps are immutable and share their structure, so the facts at a node take memory only where they differ
+// from its neighbours'. Each belongs to the lattice that made it, and a lattice to one goroutine at a time.
 //
 // There is no widening, so a lattice must have finite height, and nothing is carried across calls.
 package dataflow

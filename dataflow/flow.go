@@ -7,7 +7,8 @@ import (
 	"transcheck/ir"
 )
 
-// A flow is a function's graph as facts travel it. An edge is 2*id+slot, for the node that it leaves in running order.
+// A flow is a function's graph in the direction in which facts travel, with the order in which to solve its nodes.
+// An edge is numbered 2*n.ID+slot if it is n.Succ[slot], whichever way facts go along it.
 type flow struct {
 	fn        *ir.Func
 	direction Direction
@@ -20,12 +21,12 @@ type flow struct {
 }
 
 func newFlow(f *ir.Func, direction Direction) *flow {
-	g := &flow{fn: f, direction: direction, start: f.Entry.ID}
-	g.next = f.Adjacency()
+	g := &flow{fn: f, direction: direction, start: f.Entry.ID, next: f.Adjacency()}
 	roots := []int32{g.start}
 	if direction == Backward {
-		g.start, g.next, roots = f.Exit.ID, g.next.Reversed(), nil
-		for n := range f.All() { // a loop without an exit has a future too
+		g.start, g.next = f.Exit.ID, g.next.Reversed()
+		roots = nil
+		for n := range f.All() { // not only the exit, so that an endless loop is solved too
 			roots = append(roots, n.ID)
 		}
 		slices.Reverse(roots)
@@ -69,11 +70,13 @@ func (g *flow) groupComponents() {
 			continue
 		}
 		first := len(grouped)
-		grouped, taken[root] = append(grouped, root), true
+		taken[root] = true
+		grouped = append(grouped, root)
 		for i := first; i < len(grouped); i++ {
 			for _, edge := range g.inflow.Of(grouped[i]) {
 				if from := g.source(edge); !taken[from] {
-					grouped, taken[from] = append(grouped, from), true
+					taken[from] = true
+					grouped = append(grouped, from)
 				}
 			}
 		}

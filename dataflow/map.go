@@ -42,7 +42,7 @@ func (l *Maps[V]) Meet(a, b Map[V]) Map[V] {
 }
 
 // Summer returns a function that adds up the weights of what [Map.All] yields. Summing many related maps with it
-// costs only what sets them apart.
+// costs time only where they differ.
 func (l *Maps[V]) Summer(weight func(V) int) func(Map[V]) int {
 	sum := l.cells.summer(weight)
 	return func(m Map[V]) int { return sum(m.root) }

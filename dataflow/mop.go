@@ -44,8 +44,10 @@ func (a *Analysis[T]) MOP(ctx context.Context, f *ir.Func, budget int) (*Solutio
 		for _, facts := range arriving {
 			out := a.Transfer(f.Nodes[id], facts)
 			before[id], after[id] = a.merge(before[id], facts), a.merge(after[id], out)
-			if solution.Visits++; !seen[out] {
-				seen[out], passed[id] = true, append(passed[id], out)
+			solution.Visits++
+			if !seen[out] {
+				seen[out] = true
+				passed[id] = append(passed[id], out)
 			}
 			if err := m.step(); err != nil {
 				return nil, err

@@ -23,7 +23,8 @@ type Set struct {
 // NewPowerset returns the lattice of the sets of the numbers from 0 to size-1.
 func NewPowerset(size int) *Powerset {
 	l := &Powerset{words: newTrie((size+wordBits-1)/wordBits, uint64(0))}
-	l.top, l.count = l.Range(0, size), l.words.summer(bits.OnesCount64)
+	l.top = l.Range(0, size)
+	l.count = l.words.summer(bits.OnesCount64)
 	return l
 }
 

@@ -54,24 +54,25 @@ func newMeter(ctx context.Context, lattice any, budget int) meter {
 }
 
 func (m *meter) step() error {
-	if m.steps++; m.steps+workOf(m.lattice) > m.limit {
+	m.steps++
+	if m.steps+workOf(m.lattice) > m.limit {
 		return ErrBudget
 	}
 	return m.ctx.Err()
 }
 
 type solver[T comparable] struct {
-	*Analysis[T]
-	*flow
-	meter
+	analysis      *Analysis[T]
+	flow          *flow
+	meter         meter
 	solution      *Solution[T]
-	before, after []T
+	before, after []T // the solution's In and Out, in the order in which facts flow
 	trace         func(Visit[T])
 }
 
 // Solve returns the fixed point of the analysis on f.
 func (a *Analysis[T]) Solve(ctx context.Context, f *ir.Func, o Options[T]) (*Solution[T], error) {
-	s := &solver[T]{Analysis: a, flow: newFlow(f, a.Direction), meter: newMeter(ctx, a.Lattice, o.Budget), trace: o.Trace}
+	s := &solver[T]{analysis: a, flow: newFlow(f, a.Direction), meter: newMeter(ctx, a.Lattice, o.Budget), trace: o.Trace}
 	start := a.Lattice.Bottom()
 	if a.Sought() == Greatest {
 		start = a.Lattice.Top()
@@ -87,30 +88,34 @@ func (a *Analysis[T]) Solve(ctx context.Context, f *ir.Func, o Options[T]) (*Sol
 	return s.solution, nil
 }
 
+// worklist solves the strongly connected components in topological order. It sweeps over the pending nodes of each
+// until there are none.
 func (s *solver[T]) worklist() error {
-	pending := bitset.New(uint(len(s.order))).SetAll()
-	first := 0
-	for _, end := range s.ends {
+	g := s.flow
+	pending := bitset.New(uint(len(g.order))).SetAll() // by rank
+	first := uint(0)
+	for _, end := range g.ends {
 		for at := first; ; {
-			next, found := pending.NextSet(uint(at))
+			next, found := pending.NextSet(at)
 			if !found || int(next) >= end {
-				if next, found = pending.NextSet(uint(first)); !found || int(next) >= end {
+				next, found = pending.NextSet(first)
+				if !found || int(next) >= end {
 					break
 				}
 				s.solution.Rounds++
 			}
 			pending.Clear(next)
-			if s.visit(s.order[next]) {
-				for _, id := range s.next.Of(s.order[next]) {
-					pending.Set(uint(s.rank[id]))
+			if s.visit(g.order[next]) {
+				for _, id := range g.next.Of(g.order[next]) {
+					pending.Set(uint(g.rank[id]))
 				}
 			}
-			if err := s.step(); err != nil {
+			if err := s.meter.step(); err != nil {
 				return err
 			}
-			at = int(next) + 1
+			at = next + 1
 		}
-		first = end
+		first = uint(end)
 	}
 	return nil
 }
@@ -118,9 +123,9 @@ func (s *solver[T]) worklist() error {
 func (s *solver[T]) roundRobin() error {
 	for ; ; s.solution.Rounds++ {
 		changed := false
-		for _, id := range s.order {
+		for _, id := range s.flow.order {
 			changed = s.visit(id) || changed
-			if err := s.step(); err != nil {
+			if err := s.meter.step(); err != nil {
 				return err
 			}
 		}
@@ -132,19 +137,21 @@ func (s *solver[T]) roundRobin() error {
 
 // visit recomputes a node's facts, and reports whether what it passes on has changed.
 func (s *solver[T]) visit(id int32) bool {
-	facts := s.Boundary
-	for i, edge := range s.inflow.Of(id) {
-		if arriving := s.along(s.fn, edge, s.after[s.source(edge)]); i == 0 {
+	facts := s.analysis.Boundary
+	for i, edge := range s.flow.inflow.Of(id) {
+		if arriving := s.analysis.along(s.flow.fn, edge, s.after[s.flow.source(edge)]); i == 0 {
 			facts = arriving
 		} else {
-			facts = s.merge(facts, arriving)
+			facts = s.analysis.merge(facts, arriving)
 		}
 	}
-	old := s.after[id]
-	s.before[id], s.after[id] = facts, s.Transfer(s.fn.Nodes[id], facts)
-	changed := s.after[id] != old
-	if s.solution.Visits++; s.trace != nil {
-		s.trace(Visit[T]{s.solution.Rounds, s.fn.Nodes[id], s.solution.In[id], s.solution.Out[id], changed})
+	n := s.flow.fn.Nodes[id]
+	out := s.analysis.Transfer(n, facts)
+	changed := out != s.after[id]
+	s.before[id], s.after[id] = facts, out
+	s.solution.Visits++
+	if s.trace != nil {
+		s.trace(Visit[T]{s.solution.Rounds, n, s.solution.In[id], s.solution.Out[id], changed})
 	}
 	return changed
 }

@@ -13,8 +13,8 @@ const (
 // A ref names a node of a trie, or at height 0 a leaf. The zero ref is the subtree whose leaves are all leaves[0].
 type ref int32
 
-// A trie holds immutable arrays of V as trees in which equal subtrees are one node. So equality is ==, and combining
-// two arrays costs only where they differ. Combinations are cached, as in a BDD package (Brace, Rudell and Bryant,
+// A trie holds immutable arrays of V as hash-consed trees: equal subtrees are one node. So equality is ==, and
+// combining two arrays costs only where they differ. Results are cached, as in a BDD package (Brace, Rudell and Bryant,
 // "Efficient implementation of a BDD package", 1990).
 type trie[V comparable] struct {
 	height  int
@@ -23,7 +23,7 @@ type trie[V comparable] struct {
 	leaves  []V
 	leafRef map[V]ref
 	cache   []cached // direct-mapped; losing an entry costs only time
-	steps   int
+	steps   int      // the nodes looked up or made, for the budget
 }
 
 type cached struct {
@@ -56,7 +56,8 @@ func (t *trie[V]) leaf(v V) ref {
 	r, ok := t.leafRef[v]
 	if !ok {
 		r = ref(len(t.leaves))
-		t.leaves, t.leafRef[v] = append(t.leaves, v), r
+		t.leafRef[v] = r
+		t.leaves = append(t.leaves, v)
 	}
 	return r
 }
@@ -67,33 +68,36 @@ func mix(hash uint64, a, b ref) uint64 {
 }
 
 // slot returns the entry of the unique table that holds the node with these children, or should.
-func (t *trie[V]) slot(kids *[fanOut]ref) *ref {
+func (t *trie[V]) slot(children *[fanOut]ref) *ref {
 	var hash uint64
 	for i := 0; i < fanOut; i += 2 {
-		hash = mix(hash, kids[i], kids[i+1])
+		hash = mix(hash, children[i], children[i+1])
 	}
 	for mask := uint64(len(t.unique) - 1); ; hash++ {
-		if slot := &t.unique[hash&mask]; *slot == 0 || t.nodes[*slot] == *kids {
+		if slot := &t.unique[hash&mask]; *slot == 0 || t.nodes[*slot] == *children {
 			return slot
 		}
 	}
 }
 
-func (t *trie[V]) node(kids *[fanOut]ref) ref {
+// node returns the one node that has these children, and makes it if need be.
+func (t *trie[V]) node(children *[fanOut]ref) ref {
 	t.steps++
-	if *kids == t.nodes[0] {
+	if *children == t.nodes[0] {
 		return 0
 	}
 	if 2*len(t.nodes) > len(t.unique) {
-		t.unique, t.cache = make([]ref, 4*len(t.unique)), make([]cached, len(t.unique)/4)
+		t.cache = make([]cached, len(t.unique)/4)
+		t.unique = make([]ref, 4*len(t.unique))
 		t.nodes = slices.Grow(t.nodes, len(t.unique)/2-len(t.nodes)+1) // append would copy them six times as often
 		for r := 1; r < len(t.nodes); r++ {
 			*t.slot(&t.nodes[r]) = ref(r)
 		}
 	}
-	slot := t.slot(kids)
+	slot := t.slot(children)
 	if *slot == 0 {
-		*slot, t.nodes = ref(len(t.nodes)), append(t.nodes, *kids)
+		*slot = ref(len(t.nodes))
+		t.nodes = append(t.nodes, *children)
 	}
 	return *slot
 }
@@ -111,16 +115,16 @@ func (t *trie[V]) set(r ref, index int, v V) ref {
 	if t.get(r, index) == v {
 		return r
 	}
-	return t.graft(r, t.height, index, t.leaf(v))
+	return t.replaceLeaf(r, t.height, index, t.leaf(v))
 }
 
-func (t *trie[V]) graft(r ref, height, index int, leaf ref) ref {
+func (t *trie[V]) replaceLeaf(r ref, height, index int, leaf ref) ref {
 	if height == 0 {
 		return leaf
 	}
-	kids, i := t.nodes[r], branch(index, height)
-	kids[i] = t.graft(kids[i], height-1, index, leaf)
-	return t.node(&kids)
+	children, i := t.nodes[r], branch(index, height)
+	children[i] = t.replaceLeaf(children[i], height-1, index, leaf)
+	return t.node(&children)
 }
 
 // combine applies f to the leaves of a and b pairwise. Each operation must always come with the same f.
@@ -139,11 +143,11 @@ func (t *trie[V]) combine(op operation, f func(V, V) V, a, b ref, height int) re
 	if c := t.cache[hash&uint64(len(t.cache)-1)]; c == (cached{a, b, c.result, op, uint8(height)}) {
 		return c.result
 	}
-	kids, others := t.nodes[a], t.nodes[b]
-	for i := range kids {
-		kids[i] = t.combine(op, f, kids[i], others[i], height-1)
+	children, others := t.nodes[a], t.nodes[b]
+	for i := range children {
+		children[i] = t.combine(op, f, children[i], others[i], height-1)
 	}
-	result := t.node(&kids)
+	result := t.node(&children)
 	t.cache[hash&uint64(len(t.cache)-1)] = cached{a, b, result, op, uint8(height)}
 	return result
 }
@@ -156,8 +160,8 @@ func (t *trie[V]) each(r ref, height, prefix int, yield func(int, V) bool) bool 
 	case height == 0:
 		return yield(prefix, t.leaves[r])
 	}
-	for i, kid := range t.nodes[r] {
-		if !t.each(kid, height-1, prefix*fanOut+i, yield) {
+	for i, child := range t.nodes[r] {
+		if !t.each(child, height-1, prefix*fanOut+i, yield) {
 			return false
 		}
 	}
@@ -178,8 +182,8 @@ func (t *trie[V]) summer(weight func(V) int) func(ref) int {
 		}
 		total, ok := known[s]
 		if !ok {
-			for _, kid := range t.nodes[s.root] {
-				total += sum(subtree{kid, s.height - 1})
+			for _, child := range t.nodes[s.root] {
+				total += sum(subtree{child, s.height - 1})
 			}
 			known[s] = total
 		}

@@ -26,9 +26,9 @@ type value = dataflow.Value[Literal]
 // branches", 1991), and an edge tells what `if b`, `if x == 3` and `if x != 3` found.
 type Constants struct {
 	dataflow.Analysis[Values]
-	flat    dataflow.Flat[Literal]
-	maps    *dataflow.Maps[value]
-	exposed Values // the top for each variable whose address is taken
+	flat      dataflow.Flat[Literal]
+	maps      *dataflow.Maps[value]
+	addressed Values // the top for each variable whose address is taken
 }
 
 // NewConstants returns the analysis for f.
@@ -39,15 +39,15 @@ func NewConstants(f *ir.Func) *Constants {
 	for _, v := range f.Vars[len(f.Params):] {
 		start = start.With(int(v.ID), c.literal(v.Type, 0))
 	}
-	c.exposed = c.maps.Bottom()
+	c.addressed = c.maps.Bottom()
 	for _, v := range addressedVars(f) {
-		c.exposed = c.exposed.With(int(v.ID), c.flat.Top())
+		c.addressed = c.addressed.With(int(v.ID), c.flat.Top())
 	}
 	c.Analysis = dataflow.Analysis[Values]{Lattice: c.maps, Boundary: start, Transfer: c.transfer, Edge: c.edge}
 	return c
 }
 
-// literal gives up on pointers and arrays.
+// literal returns the top for pointers and arrays, which are not followed.
 func (c *Constants) literal(t *ir.Type, bits uint64) value {
 	if t.Kind == ir.Pointer || t.Kind == ir.Array {
 		return c.flat.Top()
@@ -61,7 +61,7 @@ func (c *Constants) transfer(n *ir.Node, in Values) Values {
 	}
 	out, x := in, effects.Def(n.Stmt)
 	if effects.MayStore(n.Stmt) {
-		out = c.maps.Join(out, c.exposed)
+		out = c.maps.Join(out, c.addressed)
 	}
 	effects.EachChanged(n.Stmt, func(v *ir.Var) {
 		now := c.flat.Top()
@@ -87,15 +87,16 @@ func (c *Constants) eval(e *ir.Expr, in Values) value {
 	case ir.OpAnd, ir.OpOr:
 		return c.shortCircuit(e, in)
 	}
-	var room [2]Literal
-	operands, unknown := room[:0], false
+	var buffer [2]Literal
+	operands, unknown := buffer[:0], false
 	for _, arg := range e.Args {
 		v := c.eval(arg, in)
 		if v == c.flat.Bottom() {
 			return v
 		}
 		l, known := v.Get()
-		operands, unknown = append(operands, l), unknown || !known
+		operands = append(operands, l)
+		unknown = unknown || !known
 	}
 	if unknown {
 		return c.flat.Top()
@@ -150,7 +151,7 @@ func (c *Constants) edge(n *ir.Node, slot int, out Values) Values {
 	case test.Op == ir.OpVar && test.Type.Kind == ir.Bool:
 		return out.With(int(test.Var.ID), c.truth(taken))
 	case test.Op == ir.OpEq && taken, test.Op == ir.OpNe && !taken:
-		// Not floats: 0.0 equals -0.0.
+		// Equal floats can still differ: 0.0 == -0.0.
 		if x, l := test.Args[0], test.Args[1]; x.Op == ir.OpVar && l.Op == ir.OpConst && !x.Type.IsFloat() {
 			return out.With(int(x.Var.ID), c.literal(x.Type, l.Bits))
 		}

@@ -8,7 +8,7 @@ import (
 	"transcheck/ir/effects"
 )
 
-// Available finds the expressions that every path has computed and not disturbed since:
+// Available finds the expressions that every path has computed and not killed since:
 // AY A[trans(e) S (computes(e) and trans(e))], and none at the entry.
 func Available(f *ir.Func) *Sets[*ir.Expr] {
 	x := indexExpressions(f)
@@ -17,7 +17,7 @@ func Available(f *ir.Func) *Sets[*ir.Expr] {
 	})
 }
 
-// Busy finds the very busy, or anticipated, expressions, which every path computes before it disturbs them or
+// Busy finds the very busy, or anticipated, expressions, which every path computes before it kills them or
 // ends: A[(trans(e) and not exit) W computes(e)].
 func Busy(f *ir.Func) *Sets[*ir.Expr] {
 	x := indexExpressions(f)
@@ -33,7 +33,7 @@ type expressionIndex struct {
 	addressed effects.Addressed
 	computed  [][]int32      // by node
 	reading   []dataflow.Set // by variable: the expressions that read it
-	exposed   dataflow.Set   // those that read a variable whose address is taken
+	aliased   dataflow.Set   // those that read a variable whose address is taken
 	loading   dataflow.Set   // those that read through a pointer
 }
 
@@ -50,14 +50,16 @@ func indexExpressions(f *ir.Func) *expressionIndex {
 			number, known := numbers[string(text)]
 			if !known {
 				number = int32(len(x.universe))
-				numbers[string(text)], x.universe = number, append(x.universe, e)
+				numbers[string(text)] = number
+				x.universe = append(x.universe, e)
 			}
 			x.computed[n.ID] = append(x.computed[n.ID], number)
 		})
 	}
 	x.sets = dataflow.NewPowerset(len(x.universe))
 	none := x.sets.Bottom()
-	x.reading, x.exposed, x.loading = slices.Repeat([]dataflow.Set{none}, len(f.Vars)), none, none
+	x.reading = slices.Repeat([]dataflow.Set{none}, len(f.Vars))
+	x.aliased, x.loading = none, none
 	for number, e := range x.universe {
 		effects.EachRead(ir.Stmt{Src: e}, func(part *ir.Expr) { x.noteRead(number, part) })
 	}
@@ -71,7 +73,7 @@ func (x *expressionIndex) noteRead(number int, part *ir.Expr) {
 	case ir.OpVar:
 		x.reading[part.Var.ID] = x.reading[part.Var.ID].With(number)
 		if x.addressed.Has(part.Var) {
-			x.exposed = x.exposed.With(number)
+			x.aliased = x.aliased.With(number)
 		}
 	}
 }
@@ -86,7 +88,7 @@ func (x *expressionIndex) gen(n *ir.Node, s dataflow.Set) dataflow.Set {
 func (x *expressionIndex) kill(n *ir.Node, s dataflow.Set) dataflow.Set {
 	effects.EachChanged(n.Stmt, func(v *ir.Var) { s = s.Minus(x.reading[v.ID]) })
 	if effects.MayStore(n.Stmt) {
-		s = s.Minus(x.exposed)
+		s = s.Minus(x.aliased)
 	}
 	if x.addressed.ChangesCells(n.Stmt) {
 		s = s.Minus(x.loading)

@@ -16,7 +16,7 @@ type Location struct {
 
 // The first two locations. The variables follow, by ID, and then the sites.
 const (
-	nowhere = iota
+	nilLocation = iota
 	outside
 	firstVar
 )
@@ -26,19 +26,19 @@ type Targets = dataflow.Map[dataflow.Set]
 
 // PointsTo finds where pointers may lead. It is flow-sensitive, and a store through a pointer that can lead only to
 // one variable replaces that variable's targets (Emami, Ghiya and Hendren, "Context-sensitive interprocedural
-// points-to analysis in the presence of function pointers", 1994). A callee may link up, and keep, whatever it can
-// reach; `outside` points to all that has escaped so.
+// points-to analysis in the presence of function pointers", 1994). A callee may make any location that it can reach
+// point to any other, and may keep their addresses: `outside` points to all that has escaped in this way.
 type PointsTo struct {
 	dataflow.Analysis[Targets]
 	Locations []Location
 
-	sets    *dataflow.Powerset
-	maps    *dataflow.Maps[dataflow.Set]
-	siteOf  map[*ir.Node]int
-	holders dataflow.Set            // the locations whose cells are pointers
-	ofType  map[string]dataflow.Set // by cell type: what a pointer to that type can lead to
-	null    dataflow.Set            // {nil}
-	foreign dataflow.Set            // {nil, outside}
+	sets         *dataflow.Powerset
+	maps         *dataflow.Maps[dataflow.Set]
+	siteOf       map[*ir.Node]int
+	pointerCells dataflow.Set            // the locations whose cells are pointers
+	ofType       map[string]dataflow.Set // by cell type: what a pointer to that type can lead to
+	null         dataflow.Set            // {nil}
+	foreign      dataflow.Set            // {nil, outside}
 }
 
 // NewPointsTo returns the analysis for f.
@@ -55,7 +55,7 @@ func NewPointsTo(f *ir.Func) *PointsTo {
 	}
 	p.sets = dataflow.NewPowerset(len(p.Locations))
 	p.maps = dataflow.NewMaps(len(p.Locations), p.sets)
-	p.null = p.sets.Bottom().With(nowhere)
+	p.null = p.sets.Bottom().With(nilLocation)
 	p.foreign = p.null.With(outside)
 	p.classify()
 
@@ -71,13 +71,14 @@ func NewPointsTo(f *ir.Func) *PointsTo {
 	return p
 }
 
+// classify fills in pointerCells and ofType.
 func (p *PointsTo) classify() {
-	p.holders, p.ofType = p.sets.Bottom().With(outside), map[string]dataflow.Set{}
+	p.pointerCells, p.ofType = p.sets.Bottom().With(outside), map[string]dataflow.Set{}
 	for at := firstVar; at < len(p.Locations); at++ {
 		t := p.Locations[at].Type
 		p.ofType[t.String()] = p.cellsOf(t).With(at)
 		if t.Kind == ir.Pointer {
-			p.holders = p.holders.With(at)
+			p.pointerCells = p.pointerCells.With(at)
 		}
 	}
 }
@@ -89,8 +90,8 @@ func (p *PointsTo) cellsOf(t *ir.Type) dataflow.Set {
 	return p.foreign
 }
 
-// fitting keeps the targets that a cell of type t can hold. Cells from outside, whose type is nil, can hold any.
-func (p *PointsTo) fitting(t *ir.Type, targets dataflow.Set) dataflow.Set {
+// ofCellType keeps the targets that a cell of type t can hold. Cells from outside, whose type is nil, can hold any.
+func (p *PointsTo) ofCellType(t *ir.Type, targets dataflow.Set) dataflow.Set {
 	if t == nil || t.Elem == nil {
 		return targets
 	}
@@ -121,23 +122,23 @@ func (p *PointsTo) transfer(n *ir.Node, in Targets) Targets {
 	case n.Dst.Op == ir.OpIndex:
 		return p.add(in, locationOf(n.Dst.Args[0].Var), p.eval(n.Src, in))
 	}
-	return p.store(in, p.eval(n.Dst.Args[0], in).Without(nowhere), p.eval(n.Src, in))
+	return p.store(in, p.eval(n.Dst.Args[0], in).Without(nilLocation), p.eval(n.Src, in))
 }
 
-// assign replaces the targets of v.
+// assign replaces the targets of v: a strong update.
 func (p *PointsTo) assign(in Targets, v *ir.Var, targets dataflow.Set) Targets {
-	if at := locationOf(v); p.holders.Has(at) {
-		return in.With(at, p.fitting(p.Locations[at].Type, targets))
+	if at := locationOf(v); p.pointerCells.Has(at) {
+		return in.With(at, p.ofCellType(p.Locations[at].Type, targets))
 	}
 	return in
 }
 
-// add gives further targets to a location, of which only some cell may have changed.
+// add gives further targets to a location and keeps its old ones: a weak update.
 func (p *PointsTo) add(in Targets, at int, targets dataflow.Set) Targets {
-	if !p.holders.Has(at) {
+	if !p.pointerCells.Has(at) {
 		return in
 	}
-	return in.With(at, in.Get(at).Union(p.fitting(p.Locations[at].Type, targets)))
+	return in.With(at, in.Get(at).Union(p.ofCellType(p.Locations[at].Type, targets)))
 }
 
 func (p *PointsTo) store(in Targets, cells, targets dataflow.Set) Targets {
@@ -164,14 +165,15 @@ func (p *PointsTo) eval(e *ir.Expr, in Targets) dataflow.Set {
 	case ir.OpAddr:
 		return p.sets.Bottom().With(locationOf(e.Args[0].Var))
 	case ir.OpDeref:
-		return p.fitting(e.Type, p.contents(p.eval(e.Args[0], in), in))
+		return p.ofCellType(e.Type, p.contents(p.eval(e.Args[0], in), in))
 	}
 	return p.eval(e.Args[0], in) // an element, or a pointer moved along its cells
 }
 
+// contents returns the targets of the pointers that some cells hold.
 func (p *PointsTo) contents(cells dataflow.Set, in Targets) dataflow.Set {
 	held := p.sets.Bottom()
-	for at := range cells.Intersect(p.holders).All() {
+	for at := range cells.Intersect(p.pointerCells).All() {
 		held = held.Union(in.Get(at))
 	}
 	return held
@@ -184,10 +186,11 @@ func (p *PointsTo) call(n *ir.Node, in Targets) Targets {
 			reached = reached.Union(p.eval(arg, in))
 		}
 	}
-	for latest := reached; latest != p.sets.Bottom(); reached = reached.Union(latest) {
+	for latest := reached; latest != p.sets.Bottom(); {
 		latest = p.contents(latest, in).Minus(reached)
+		reached = reached.Union(latest)
 	}
-	for at := range reached.Intersect(p.holders).All() {
+	for at := range reached.Intersect(p.pointerCells).All() {
 		in = p.add(in, at, reached)
 	}
 	effects.EachChanged(n.Stmt, func(v *ir.Var) {

@@ -1,12 +1,10 @@
 // Package analyses holds the classic analyses, built on package dataflow: [Reaching], [Live], [Needed], [Available],
-// [Busy], [Constants] and [PointsTo]. [Run] solves one by name and gives its facts as text. Before the last line of
+// [Busy], [Constants] and [PointsTo]. [Run] solves one by name and gives its facts as text. Before the last line here:
 //
-//	read a
-//	b := 2
-//	c := a + b
-//	write c
-//
-// they are `a@1, b@2, c@3`; `c`; `c`; `a + b`; nothing; `b = 2`; and nothing.
+//	read a          reaching:     a@1, b@2, c@3
+//	b := 2          live, needed: c
+//	c := a + b      available:    a + b
+//	write c         constants:    b = 2
 //
 // Each looks at one function. All but PointsTo take any pointer to reach any variable whose address is taken.
 package analyses
@@ -66,53 +64,53 @@ func Run(ctx context.Context, name string, f *ir.Func, o Options) (*Report, erro
 		if err != nil {
 			return nil, err
 		}
-		return setWording(a, Definition.String).run(ctx, f, o)
+		return setReporter(a, Definition.String).run(ctx, f, o)
 	case "live":
-		return setWording(Live(f), nameOf).run(ctx, f, o)
+		return setReporter(Live(f), nameOf).run(ctx, f, o)
 	case "needed":
-		return setWording(Needed(f), nameOf).run(ctx, f, o)
+		return setReporter(Needed(f), nameOf).run(ctx, f, o)
 	case "available":
-		return setWording(Available(f), (*ir.Expr).String).run(ctx, f, o)
+		return setReporter(Available(f), (*ir.Expr).String).run(ctx, f, o)
 	case "busy":
-		return setWording(Busy(f), (*ir.Expr).String).run(ctx, f, o)
+		return setReporter(Busy(f), (*ir.Expr).String).run(ctx, f, o)
 	case "constants":
-		return constantWording(f).run(ctx, f, o)
+		return constantReporter(f).run(ctx, f, o)
 	case "points_to":
-		return pointerWording(f).run(ctx, f, o)
+		return pointerReporter(f).run(ctx, f, o)
 	}
 	return nil, fmt.Errorf("no analysis is named %q", name)
 }
 
 func nameOf(v *ir.Var) string { return v.Name }
 
-// A wording is an analysis with a way to count and to write its facts.
-type wording[T comparable] struct {
-	*dataflow.Analysis[T]
+// A reporter is an analysis with a way to count and to write its facts.
+type reporter[T comparable] struct {
+	analysis    *dataflow.Analysis[T]
 	count       func(T) int
 	strings     func(T) []string
 	conditional bool // the bottom means that no run gets here
 }
 
 type facts[T comparable] struct {
-	by    *wording[T]
-	value T
+	reporter *reporter[T]
+	value    T
 }
 
-func (f facts[T]) Len() int          { return f.by.count(f.value) }
-func (f facts[T]) Strings() []string { return f.by.strings(f.value) }
+func (f facts[T]) Len() int          { return f.reporter.count(f.value) }
+func (f facts[T]) Strings() []string { return f.reporter.strings(f.value) }
 
-func (w *wording[T]) row(n *ir.Node, in, out T) Row {
-	if w.conditional && in == w.Lattice.Bottom() {
+func (r *reporter[T]) row(n *ir.Node, in, out T) Row {
+	if r.conditional && in == r.analysis.Lattice.Bottom() {
 		return Row{Node: n}
 	}
-	return Row{n, facts[T]{w, in}, facts[T]{w, out}}
+	return Row{n, facts[T]{r, in}, facts[T]{r, out}}
 }
 
-func (w *wording[T]) rows(f *ir.Func, s *dataflow.Solution[T]) []Row {
+func (r *reporter[T]) rows(f *ir.Func, s *dataflow.Solution[T]) []Row {
 	rows := make([]Row, 0, len(f.Nodes))
 	for n := range f.All() {
 		if s.Solved[n.ID] {
-			rows = append(rows, w.row(n, s.In[n.ID], s.Out[n.ID]))
+			rows = append(rows, r.row(n, s.In[n.ID], s.Out[n.ID]))
 		} else {
 			rows = append(rows, Row{Node: n})
 		}
@@ -120,31 +118,33 @@ func (w *wording[T]) rows(f *ir.Func, s *dataflow.Solution[T]) []Row {
 	return rows
 }
 
-func (w *wording[T]) run(ctx context.Context, f *ir.Func, o Options) (*Report, error) {
-	r := &Report{Func: f, Direction: w.Direction, Paths: w.Paths, Fixpoint: w.Sought()}
+func (r *reporter[T]) run(ctx context.Context, f *ir.Func, o Options) (*Report, error) {
+	report := &Report{Func: f, Direction: r.analysis.Direction, Paths: r.analysis.Paths, Fixpoint: r.analysis.Sought()}
 	options := dataflow.Options[T]{Solver: o.Solver, Budget: o.Budget}
 	if o.Trace {
 		options.Trace = func(v dataflow.Visit[T]) {
-			r.Trace = append(r.Trace, Step{w.row(v.Node, v.In, v.Out), v.Round, v.Changed})
+			report.Trace = append(report.Trace, Step{r.row(v.Node, v.In, v.Out), v.Round, v.Changed})
 		}
 	}
-	s, err := w.Solve(ctx, f, options)
+	s, err := r.analysis.Solve(ctx, f, options)
 	if err != nil {
 		return nil, err
 	}
-	r.Visits, r.Rounds, r.Rows = s.Visits, s.Rounds, w.rows(f, s)
+	report.Visits, report.Rounds = s.Visits, s.Rounds
+	report.Rows = r.rows(f, s)
 	if o.MOP {
-		if s, err = w.MOP(ctx, f, o.Budget); err != nil {
+		s, err := r.analysis.MOP(ctx, f, o.Budget)
+		if err != nil {
 			return nil, err
 		}
-		r.MOP = w.rows(f, s)
+		report.MOP = r.rows(f, s)
 	}
-	return r, nil
+	return report, nil
 }
 
-func setWording[E any](a *Sets[E], text func(E) string) *wording[dataflow.Set] {
+func setReporter[E any](a *Sets[E], text func(E) string) *reporter[dataflow.Set] {
 	texts := make([]string, len(a.Universe))
-	return &wording[dataflow.Set]{Analysis: &a.Analysis, count: dataflow.Set.Len, strings: func(s dataflow.Set) []string {
+	return &reporter[dataflow.Set]{analysis: &a.Analysis, count: dataflow.Set.Len, strings: func(s dataflow.Set) []string {
 		list := []string{}
 		for i := range s.All() {
 			if texts[i] == "" {
@@ -156,7 +156,7 @@ func setWording[E any](a *Sets[E], text func(E) string) *wording[dataflow.Set] {
 	}}
 }
 
-func constantWording(f *ir.Func) *wording[Values] {
+func constantReporter(f *ir.Func) *reporter[Values] {
 	c := NewConstants(f)
 	count := c.maps.Summer(func(v value) int {
 		if _, known := v.Get(); known {
@@ -164,7 +164,7 @@ func constantWording(f *ir.Func) *wording[Values] {
 		}
 		return 0
 	})
-	return &wording[Values]{Analysis: &c.Analysis, count: count, conditional: true, strings: func(m Values) []string {
+	return &reporter[Values]{analysis: &c.Analysis, count: count, conditional: true, strings: func(m Values) []string {
 		list := []string{}
 		for id, v := range m.All() {
 			if l, known := v.Get(); known {
@@ -175,13 +175,13 @@ func constantWording(f *ir.Func) *wording[Values] {
 	}}
 }
 
-// pointerWording leaves out that pointers from outside may be nil or lead outside, which is always so.
-func pointerWording(f *ir.Func) *wording[Targets] {
+// pointerReporter leaves out that pointers from outside may be nil or lead outside, which is always so.
+func pointerReporter(f *ir.Func) *reporter[Targets] {
 	p := NewPointsTo(f)
 	sum := p.maps.Summer(dataflow.Set.Len)
 	shown := func(m Targets) Targets { return m.With(outside, m.Get(outside).Minus(p.foreign)) }
 	count := func(m Targets) int { return sum(shown(m)) }
-	return &wording[Targets]{Analysis: &p.Analysis, count: count, strings: func(m Targets) []string {
+	return &reporter[Targets]{analysis: &p.Analysis, count: count, strings: func(m Targets) []string {
 		list := []string{}
 		for from, targets := range shown(m).All() {
 			for to := range targets.All() {

@@ -88,7 +88,7 @@ func TestPointersLeadOnlyWhereTheyMay(t *testing.T) {
 					continue
 				}
 				targets := in[s.Node.ID].Get(locationOf(v))
-				if isNil := s.Value(v).Bits == 0; isNil && !targets.Has(nowhere) || targets.Len() == 0 {
+				if isNil := s.Value(v).Bits == 0; isNil && !targets.Has(nilLocation) || targets.Len() == 0 {
 					return v.Name + " lacks a target"
 				}
 				for _, x := range addressed {

@@ -17,10 +17,10 @@ type Sets[E any] struct {
 // Live finds the variables that some path reads before it overwrites them: E[not def(x) U use(x)].
 func Live(f *ir.Func) *Sets[*ir.Var] {
 	sets, addressed := dataflow.NewPowerset(len(f.Vars)), effects.AddressedIn(f)
-	reachable, atExit := sets.Bottom(), sets.Bottom()
+	loadable, atExit := sets.Bottom(), sets.Bottom()
 	for id, v := range f.Vars {
 		if addressed.Has(v) {
-			reachable = reachable.With(id)
+			loadable = loadable.With(id)
 		}
 		if addressed.Uses(f, f.Exit.Stmt, v) {
 			atExit = atExit.With(id)
@@ -32,7 +32,7 @@ func Live(f *ir.Func) *Sets[*ir.Var] {
 		}
 		effects.EachUsed(n.Stmt, func(v *ir.Var) { live = live.With(int(v.ID)) })
 		if effects.MayLoad(n.Stmt) {
-			live = live.Union(reachable)
+			live = live.Union(loadable)
 		}
 		return live
 	}
@@ -76,10 +76,10 @@ func Reaching(f *ir.Func, budget int) (*Sets[Definition], error) {
 		return nil, err
 	}
 	var universe []Definition // a variable's definitions lie together, so that killing them touches few words
-	made := make([][]int32, len(f.Nodes))
+	gen := make([][]int32, len(f.Nodes))
 	for id, nodes := range sites {
 		for _, n := range nodes {
-			made[n.ID] = append(made[n.ID], int32(len(universe)))
+			gen[n.ID] = append(gen[n.ID], int32(len(universe)))
 			universe = append(universe, Definition{f.Vars[id], n})
 		}
 	}
@@ -93,7 +93,7 @@ func Reaching(f *ir.Func, budget int) (*Sets[Definition], error) {
 		if v := effects.Def(n.Stmt); v != nil {
 			reaching = reaching.Minus(definitionsOf[v.ID])
 		}
-		for _, d := range made[n.ID] {
+		for _, d := range gen[n.ID] {
 			reaching = reaching.With(int(d))
 		}
 		return reaching
@@ -105,14 +105,16 @@ func Reaching(f *ir.Func, budget int) (*Sets[Definition], error) {
 
 // definitionSites lists, by variable, the entry and the nodes that may define it.
 func definitionSites(f *ir.Func, most int) ([][]*ir.Node, error) {
-	sites, count, addressed := make([][]*ir.Node, len(f.Vars)), 0, addressedVars(f)
+	sites := make([][]*ir.Node, len(f.Vars))
+	count, addressed := 0, addressedVars(f)
 	for id := range sites {
 		sites[id] = []*ir.Node{f.Entry}
 	}
 	for n := range f.All() {
 		add := func(v *ir.Var) {
 			if list := sites[v.ID]; list[len(list)-1] != n {
-				sites[v.ID], count = append(list, n), count+1
+				sites[v.ID] = append(list, n)
+				count++
 			}
 		}
 		effects.EachChanged(n.Stmt, add)
