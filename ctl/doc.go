@@ -13,16 +13,16 @@
 //
 // Checking is on demand: nothing is computed for a node or a binding that nobody asks about. Each part has one job:
 //
-//	evaluator      eval.go     decides a formula at a node, with all its metavariables bound
-//	untilSolver    until.go    does that for the operators that follow whole paths
-//	planner        plan.go     finds the bindings under which a formula holds, by generate and test
-//	proposer       propose.go  generates the candidate bindings
-//	supportFinder  support.go  finds the few nodes at which a formula differs from its usual value
-//	coverFinder    cover.go    finds the nodes at which a formula can hold
-//	topology       topology.go gives neighbours, reachability, basic blocks and dominator trees
-//	cache          cache.go    keeps results
-//	tracker        tracker.go  records what each result has read, and invalidates it
-//	guardTable     guard.go    lets a result survive a change that cannot affect it
+//	evaluator      eval.go      decides a formula at a node, with all its metavariables bound
+//	untilSolver    until.go     does that for the operators that follow whole paths
+//	planner        plan.go      finds the bindings under which a formula holds, by generate and test
+//	proposer       propose.go   generates the candidate bindings
+//	supportFinder  support.go   finds the few nodes at which a formula differs from its usual value
+//	coverFinder    cover.go     finds the nodes at which a formula can hold
+//	topology       topology.go  gives neighbours, reachability, basic blocks and dominator trees
+//	cache          cache.go     keeps results
+//	tracker        tracker.go   records what each result has read, and invalidates it
+//	guardTable     guard.go     lets a result survive a change that cannot affect it
 //
 // # Following a graph that changes
 //

@@ -197,3 +197,17 @@ func TestFormulasPrint(t *testing.T) {
 		}
 	}
 }
+
+// Only a checker that was kept past its run can be asked outside one. An error then has nowhere to go.
+func TestAKeptCheckerSaysWhyItPanics(t *testing.T) {
+	var kept *ctl.Checker
+	if err := ctl.NewEngine(chain(t), nil).Run(func(c *ctl.Checker) { kept = c }); err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), "outside Engine.Run") {
+			t.Errorf("got %v", err)
+		}
+	}()
+	kept.Reached(3)
+}
