@@ -81,7 +81,7 @@ type newVar struct {
 // It reports false if an action uses one whose type nothing gives.
 func (pl *planner) makeFresh(c *syntax.Case, env ctl.Env) (vars []newVar, ok bool) {
 	isFresh := func(value any) bool { return placeholderIn(value) != nil }
-	if len(pl.fresh.placeholders) == 0 || !slices.ContainsFunc(env, isFresh) {
+	if !slices.ContainsFunc(env, isFresh) {
 		return nil, true
 	}
 	give := func(p *ir.Expr, t *ir.Type) {
