@@ -10,6 +10,7 @@ package main
 //
 //	```ir file=sum.ir          the block is written to sum.ir; if the repository has the file, they must be equal
 //	```console needs=z3,gcc    the block is skipped without these tools, except in CI
+//	```go example=FILE:NAME    the block must equal that Example function, which `go test` runs and checks
 //
 // To rewrite one page's stale output:
 //
@@ -61,6 +62,8 @@ func testPage(t *testing.T, path string) {
 		switch {
 		case b.option("file") != "":
 			b.supply(t, dir)
+		case strings.HasPrefix(b.opening, "```go"):
+			b.compareWithExample(t)
 		case strings.HasPrefix(b.opening, "```console"):
 			t.Run("line_"+strconv.Itoa(b.line), func(t *testing.T) { b.execute(t, dir) })
 		}
@@ -136,6 +139,19 @@ func (b *block) supply(t *testing.T, dir string) {
 	if err := os.WriteFile(path, []byte(b.body), 0o666); err != nil {
 		t.Fatal(err)
 	}
+}
+
+func (b *block) compareWithExample(t *testing.T) {
+	file, name, _ := strings.Cut(b.option("example"), ":")
+	source, err := os.ReadFile(filepath.Join(repository, file))
+	function := regexp.MustCompile(`(?ms)^func ` + regexp.QuoteMeta(name) + `\(\) {$.*?^}\n`).FindString(string(source))
+	if !strings.HasPrefix(name, "Example") || !strings.Contains(function, "// Output:") {
+		t.Fatalf("line %d: a Go block must name an Example function that checks its output (%v)", b.line, err)
+	}
+	if b.body != function && !*update {
+		t.Errorf("line %d: the block is not %s of %s", b.line, name, file)
+	}
+	b.body = function
 }
 
 type example struct{ command, output string }
