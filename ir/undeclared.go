@@ -1,13 +1,11 @@
 package ir
 
-import (
-	"iter"
-	"slices"
-)
+import "slices"
 
 // MissingDeclarations returns the `var` statements that a text of f needs at its top, so that inference gives
-// each variable the type that it has. The text holds the nodes in that order.
-func (f *Func) MissingDeclarations(order iter.Seq[*Node]) []Stmt {
+// each variable the type that it has. order holds the IDs of the nodes as the text has them; negative numbers and
+// removed nodes are passed over.
+func (f *Func) MissingDeclarations(order []int32) []Stmt {
 	declared, assigned := make([]*Type, len(f.Vars)), make([]bool, len(f.Vars))
 	mentioned := make([]bool, len(f.Vars))
 	for _, v := range f.Params {
@@ -39,7 +37,7 @@ func (f *Func) MissingDeclarations(order iter.Seq[*Node]) []Stmt {
 	// A declaration can change what is inferred for others, so infer again until none is added.
 	for count := -1; count != len(needed); {
 		count = len(needed)
-		types := inferInOrder(order, declared, declare)
+		types := f.inferInOrder(order, declared, declare)
 		for id, v := range f.Vars {
 			if mentioned[id] && !v.Type.Same(types[id]) {
 				declare(v)
@@ -56,10 +54,13 @@ func (f *Func) MissingDeclarations(order iter.Seq[*Node]) []Stmt {
 
 // inferInOrder returns the types that the parser would find. It declares at once a variable whose first assignment
 // gives it the wrong type, so that the variables inferred from it need no declaration.
-func inferInOrder(order iter.Seq[*Node], declared []*Type, declare func(*Var)) []*Type {
+func (f *Func) inferInOrder(order []int32, declared []*Type, declare func(*Var)) []*Type {
 	in := inference{types: slices.Clone(declared)}
-	for n := range order {
-		if n.Dst != nil && n.Dst.Op == OpVar && in.types[n.Dst.Var.ID] == nil {
+	for _, id := range order {
+		if id < 0 {
+			continue
+		}
+		if n := f.Nodes[id]; !n.Removed && n.Dst != nil && n.Dst.Op == OpVar && in.types[n.Dst.Var.ID] == nil {
 			in.see(n.Stmt)
 			if v := n.Dst.Var; in.types[v.ID] != nil && !in.types[v.ID].Same(v.Type) {
 				declare(v)

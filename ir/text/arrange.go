@@ -185,15 +185,6 @@ func (a *arrangement) node(at int32) *ir.Node {
 	return nil
 }
 
-// nodes returns the live nodes, in the order in which they are printed.
-func (a *arrangement) nodes(yield func(*ir.Node) bool) {
-	for at := range int32(len(a.items)) {
-		if n := a.node(at); n != nil && !yield(n) {
-			return
-		}
-	}
-}
-
 // is reports whether a mark of that kind is at a place.
 func (a *arrangement) is(at int32, kind ir.MarkKind) bool {
 	return a.items[at] < 0 && a.fn.Layout.Marks[^a.items[at]].Kind == kind

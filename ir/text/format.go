@@ -72,7 +72,7 @@ func (w *writer) function(f *ir.Func, bare bool) {
 		w.line(lines, 0)
 		lines = lines[1:]
 	}
-	for _, declaration := range f.MissingDeclarations(w.outliner.nodes) {
+	for _, declaration := range f.MissingDeclarations(w.outliner.items) {
 		w.indent(0)
 		w.text = append(declaration.Append(w.text), '\n')
 	}
