@@ -205,9 +205,6 @@ func (op Op) IsValue() bool { return !op.in(notValue) }
 // computes reports whether op gives a number of the type of its operands.
 func (op Op) computes() bool { return op == OpNeg || op.in(arithmetic|builtin) && op != OpConvert }
 
-// IsLogical reports whether op is one of ! && ||.
-func (op Op) IsLogical() bool { return op.in(logical) }
-
 // IsComparison reports whether op is one of == != < <= > >=.
 func (op Op) IsComparison() bool { return op.in(equality | ordering) }
 
@@ -217,7 +214,7 @@ func (op Op) IsOrdering() bool { return op.in(ordering) }
 // IsLess reports whether op is < or <=.
 func (op Op) IsLess() bool { return op == OpLt || op == OpLe }
 
-// IsBoolean reports whether op gives a bool whatever its operands: it is logical or a comparison.
+// IsBoolean reports whether op gives a bool whatever its operands: it is !, && or ||, or a comparison.
 func (op Op) IsBoolean() bool { return op.in(logical | equality | ordering) }
 
 // IsArithmetic reports whether op is one of + - * / %.

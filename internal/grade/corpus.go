@@ -21,7 +21,7 @@ type origin uint8
 
 const (
 	generated origin = iota
-	trap             // it is a small program on which a mutant of the reference goes wrong
+	killer           // it is a small program on which a mutant of the reference goes wrong
 	visible
 	hidden
 )
@@ -34,6 +34,9 @@ type sample struct {
 	seed   uint64      // of the inputs that it is run on
 }
 
+// isGiven reports whether the sample is one of the assignment's files.
+func (s *sample) isGiven() bool { return s.origin == visible || s.origin == hidden }
+
 func (s *sample) size() int { return gen.Size(s.Program) }
 
 // A flaw is how an answer fails on one sample. Its summary tells nothing of the sample.
@@ -45,13 +48,14 @@ type flaw struct {
 
 // A corpus holds the programs that an assignment gives for a formula or a rule, and generates more.
 type corpus struct {
-	*Task
+	task            *Task
 	visible, hidden []*sample
 }
 
-func newCorpus(t *Task) (*corpus, error) {
-	c := &corpus{Task: t}
-	return c, t.eachGiven(func(source *ir.Source, isHidden bool) error {
+// newCorpus reads the programs of a task, and opens its reference.
+func newCorpus(t *Task) (c *corpus, reference *answer, err error) {
+	c = &corpus{task: t}
+	err = t.eachGiven(func(source *ir.Source, isHidden bool) error {
 		if filepath.Ext(source.Name) != ".ir" {
 			return fmt.Errorf("%s %w", source.Name, ErrNotIR)
 		}
@@ -62,13 +66,17 @@ func newCorpus(t *Task) (*corpus, error) {
 		if extra := gen.Used(prog) &^ t.features; extra != 0 {
 			return fmt.Errorf("%s uses features that are not in play: %s", source.Name, extra)
 		}
-		if s := (&sample{Program: prog, origin: visible, seed: t.assignment.Seed}); isHidden {
-			s.origin, c.hidden = hidden, append(c.hidden, s)
+		if isHidden {
+			c.hidden = append(c.hidden, &sample{Program: prog, origin: hidden, seed: t.assignment.Seed})
 		} else {
-			c.visible = append(c.visible, s)
+			c.visible = append(c.visible, &sample{Program: prog, origin: visible, seed: t.assignment.Seed})
 		}
 		return nil
 	})
+	if err == nil {
+		reference, err = t.open(t.Reference)
+	}
+	return c, reference, err
 }
 
 // A stream is a series of generated samples. It never sees a hidden program, so what it makes may be shown.
@@ -81,13 +89,13 @@ type stream struct {
 const (
 	sharedStream = iota
 	answerStream
-	trapStream
+	killerStream
 	checkStream
 )
 
 func (c *corpus) stream(which uint64, aims []*gen.Aim) *stream {
-	seed := c.assignment.Seed<<2 | which
-	return &stream{gen.New(seed, c.features, aims...), seed << 20}
+	seed := c.task.assignment.Seed<<2 | which
+	return &stream{gen.New(seed, c.task.features, aims...), seed << 20}
 }
 
 func (s *stream) next() *sample {
@@ -96,8 +104,8 @@ func (s *stream) next() *sample {
 	return &sample{Program: sketch.Program, sketch: sketch, seed: s.seed}
 }
 
-// favour has later samples often be variants of this one.
-func (s *stream) favour(like *sample) {
+// prefer makes many later samples variants of this one.
+func (s *stream) prefer(like *sample) {
 	if like.sketch != nil {
 		s.Keep(like.sketch)
 	}
@@ -116,7 +124,7 @@ func (c *corpus) shrink(f *flaw, examine func(*sample) *flaw) *flaw {
 		return f
 	}
 	holds := func(prog *ir.Program) bool {
-		smaller := examine(&sample{Program: prog, origin: trap, seed: f.sample.seed})
+		smaller := examine(&sample{Program: prog, origin: killer, seed: f.sample.seed})
 		if smaller == nil || smaller.summary != f.summary || c.isHidden(smaller.sample) {
 			return false
 		}
@@ -134,11 +142,11 @@ func (c *corpus) shrink(f *flaw, examine func(*sample) *flaw) *flaw {
 
 // isHidden reports whether s is a hidden program, or has by chance come out like one but for its names.
 func (c *corpus) isHidden(s *sample) bool {
-	if s.origin == hidden || s.origin == visible || len(c.hidden) == 0 {
+	if s.isGiven() || len(c.hidden) == 0 {
 		return s.origin == hidden
 	}
-	shape := shapeOf(s.Program, nil)
-	return slices.ContainsFunc(c.hidden, func(h *sample) bool { return shapeOf(h.Program, nil) == shape })
+	form := canonical(s.Program, nil)
+	return slices.ContainsFunc(c.hidden, func(h *sample) bool { return canonical(h.Program, nil) == form })
 }
 
 // show returns a flaw as a student may see it: after its program, or with no detail if that is hidden.

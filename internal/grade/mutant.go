@@ -7,13 +7,14 @@ import (
 
 	"transcheck/ctl"
 	"transcheck/prove/refute"
+	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
 
 // checkFactor says how much longer than grading a check searches.
 const checkFactor = 4
 
-// A Fate is what grading made of a mutant.
+// A Fate says whether grading killed a mutant.
 type Fate string
 
 // The fates.
@@ -23,7 +24,7 @@ const (
 	Escaped  Fate = "escaped"  // it earns full marks, and is wrong
 )
 
-// A Mutant is the reference with one slip.
+// A Mutant is the reference with one mistake, which Slip describes.
 type Mutant struct {
 	Slip  string  `json:"slip"`
 	Fate  Fate    `json:"fate"`
@@ -63,8 +64,8 @@ func (t *Task) Check(ctx context.Context) (Check, error) {
 }
 
 // mutant settles the fate of a mutant that got some verdict.
-func (t *Task) mutant(slip string, v *verdict, searchLonger func() *flaw) Mutant {
-	m := Mutant{Slip: slip, Fate: Caught, Score: t.markOf(v).Score}
+func (t *Task) mutant(mistake string, v *verdict, searchLonger func() *flaw) Mutant {
+	m := Mutant{Slip: mistake, Fate: Caught, Score: t.markOf(v).Score}
 	if v.status != Full {
 		return m
 	}
@@ -75,21 +76,21 @@ func (t *Task) mutant(slip string, v *verdict, searchLonger func() *flaw) Mutant
 	return m
 }
 
-// A slip is a formula with one mistake of a kind that students make.
-type slip struct {
+// A mutation is a formula with one mistake of a kind that students make.
+type mutation struct {
 	text    string
 	formula *syntax.Formula
 	weaker  bool // it may hold where the right formula does not
 }
 
-// slipsOf returns f, which may be nil, with a part dropped, with A and E swapped, or with a predicate for its neighbour.
-func slipsOf(f *syntax.Formula) (slips []slip) {
+// mutationsOf returns f, which may be nil, with a part dropped, with A and E swapped, or with `def` for `may_def`.
+func mutationsOf(f *syntax.Formula) (mutations []mutation) {
 	const depth = 1 // of macros
 	if f == nil {
 		return nil
 	}
 	if f.Macro != nil {
-		return slipsOf(f.Body)
+		return mutationsOf(f.Body)
 	}
 	not := func(f *syntax.Formula) *syntax.Formula {
 		return &syntax.Formula{Span: f.Span, Op: ctl.Not, Args: []*syntax.Formula{f}}
@@ -98,35 +99,35 @@ func slipsOf(f *syntax.Formula) (slips []slip) {
 		return refute.Mutants(&syntax.Rule{Cases: []*syntax.Case{{If: f}}}, depth)
 	}
 	for _, m := range weakened(f) {
-		slips = append(slips, slip{m.String(), m.Rule.Cases[0].If, true})
+		mutations = append(mutations, mutation{m.String(), m.Rule.Cases[0].If, true})
 	}
 	for i, m := range weakened(not(f)) { // to weaken its negation is to strengthen it
-		s := slip{m.String(), not(m.Rule.Cases[0].If), false}
+		s := mutation{m.String(), not(m.Rule.Cases[0].If), false}
 		if i == 0 {
 			s.text = "with a condition that never holds"
 		}
-		slips = append(slips, s)
+		mutations = append(mutations, s)
 	}
-	return append(slips, confusions(f)...)
+	return append(mutations, defSwaps(f)...)
 }
 
-// confusions returns f with each `def` taken for `may_def`, and the reverse.
-func confusions(f *syntax.Formula) (slips []slip) {
+// defSwaps returns f with each `def` taken for `may_def`, and the reverse.
+func defSwaps(f *syntax.Formula) (mutations []mutation) {
 	if f.Macro != nil {
-		return confusions(f.Body)
+		return defSwaps(f.Body)
 	}
 	if other := map[string]string{"def": "may_def", "may_def": "def"}[f.Name]; other != "" {
 		changed := *f
-		changed.Name = other
-		return []slip{{fmt.Sprintf("with `%s` for `%s`", &changed, f), &changed, true}}
+		changed.Name, changed.Predicate = other, trans.Library().Predicate(other)
+		return []mutation{{fmt.Sprintf("with `%s` for `%s`", &changed, f), &changed, true}}
 	}
 	for i, arg := range f.Args {
-		for _, s := range confusions(arg) {
+		for _, s := range defSwaps(arg) {
 			changed := *f
 			changed.Args = slices.Clone(f.Args)
 			changed.Args[i], s.formula = s.formula, &changed
-			slips = append(slips, s)
+			mutations = append(mutations, s)
 		}
 	}
-	return slips
+	return mutations
 }

@@ -13,19 +13,23 @@ import (
 	"transcheck/trans"
 )
 
+// This file tests an answer for soundness: it applies the answer to many programs, and runs each result beside its
+// original. A result with the same canonical form as the reference's is taken as sound. complete.go then scores an
+// answer that has passed.
+
 // A ruleTrial is the work on one answer.
 type ruleTrial struct {
 	*ruleJudge
-	answer   *rewriter
-	distrust bool // test a result even if it is the reference's
-	fired    bool // it has changed some program
-	bold     bool // it has changed a statement that the reference leaves alone
+	answer  *rewriter
+	testAll bool // test a result even if it is the reference's
+	fired   bool // it has changed some program
+	exceeds bool // it has changed a statement that the reference leaves alone
 }
 
 // An attempt is what an answer makes of one program.
 type attempt struct {
 	*sample
-	*trans.Result
+	got    *trans.Result
 	want   *expectation
 	agrees bool // with the reference
 }
@@ -34,7 +38,7 @@ func (t *ruleTrial) run(ctx context.Context) *verdict {
 	programs := t.stream(answerStream, t.answer.aims())
 	attempts, f := t.tryAll(ctx, t.shared, programs)
 	if f == nil {
-		f = t.search(ctx, programs, t.Generated/2)
+		f = t.search(ctx, programs, t.task.Generated/2)
 	}
 	if f == nil {
 		var more []*attempt
@@ -42,7 +46,7 @@ func (t *ruleTrial) run(ctx context.Context) *verdict {
 		attempts = append(attempts, more...)
 	}
 	if f != nil {
-		return t.show(t.shrink(f, func(s *sample) *flaw { return t.breaks(ctx, s) }))
+		return t.show(t.shrink(f, func(s *sample) *flaw { return t.unsoundOn(ctx, s) }))
 	}
 	return t.completeness(ctx, attempts)
 }
@@ -62,8 +66,8 @@ func (t *ruleTrial) tryAll(ctx context.Context, samples []*sample, programs *str
 // search tries programs that are aimed at the answer itself. One that goes further than the reference is either more
 // general or wrong, and gets a longer search to tell which.
 func (t *ruleTrial) search(ctx context.Context, programs *stream, count int) *flaw {
-	const boldFactor = 8
-	for i := 0; (i < count || t.bold && i < boldFactor*count) && ctx.Err() == nil; i++ {
+	const longer = 8
+	for i := 0; (i < count || t.exceeds && i < longer*count) && ctx.Err() == nil; i++ {
 		a, f := t.try(ctx, programs.next())
 		if f != nil {
 			return f
@@ -73,14 +77,17 @@ func (t *ruleTrial) search(ctx context.Context, programs *stream, count int) *fl
 	return nil
 }
 
-// steer leads the search to programs on which the answer goes further than the reference or, until it has, fires.
+// steer makes the search prefer programs on which the answer goes further than the reference. Until there is one, it
+// prefers any on which the answer fires.
 func (t *ruleTrial) steer(programs *stream, a *attempt) {
-	if a == nil || len(a.Rewrites) == 0 {
+	if a == nil || len(a.got.Rewrites) == 0 {
 		return
 	}
-	bold := !a.agrees && goesFurther(a.sample.Program, a.Result.Program, a.want.Program)
-	if t.fired, t.bold = true, t.bold || bold; bold || !t.bold {
-		programs.favour(a.sample)
+	exceeds := !a.agrees && goesFurther(a.sample.Program, a.got.Program, a.want.result.Program)
+	t.fired = true
+	t.exceeds = t.exceeds || exceeds
+	if exceeds || !t.exceeds {
+		programs.prefer(a.sample)
 	}
 }
 
@@ -97,48 +104,48 @@ func goesFurther(before, got, want *ir.Program) bool {
 	return false
 }
 
-func (t *ruleTrial) breaks(ctx context.Context, s *sample) *flaw {
+func (t *ruleTrial) unsoundOn(ctx context.Context, s *sample) *flaw {
 	_, f := t.try(ctx, s)
 	return f
 }
 
-// try applies the answer to a program, and tests the result. It returns neither if the reference cannot do as much.
+// try applies the answer to a program, and tests the result. Both results are nil if the reference fails too.
 func (t *ruleTrial) try(ctx context.Context, s *sample) (*attempt, *flaw) {
 	result, failed := t.answer.apply(ctx, s.Program, 0)
 	if failed == nil && len(result.Rewrites) == 0 && t.expected[s] == nil {
-		return &attempt{sample: s, Result: result}, nil
+		return &attempt{sample: s, got: result}, nil
 	}
 	want, err := t.expect(ctx, s)
 	switch {
-	case failed != nil && (err == nil || t.distrust && !errors.Is(failed, trans.ErrUndecided)):
+	case failed != nil && (err == nil || t.testAll && !errors.Is(failed, trans.ErrUndecided)):
 		return nil, failure(s, failed)
 	case err != nil:
 		return nil, nil
 	}
-	a := &attempt{sample: s, Result: result, want: want, agrees: shapeOf(result.Program, s.Program) == want.shape}
-	if len(result.Rewrites) == 0 || a.agrees && !t.distrust {
+	a := &attempt{sample: s, got: result, want: want, agrees: canonical(result.Program, s.Program) == want.canonical}
+	if len(result.Rewrites) == 0 || a.agrees && !t.testAll {
 		return a, nil
 	}
 	return a, a.test(ctx)
 }
 
-// test runs a program and its rewritten form. A difference must stand up to a longer look at the new program as it is
-// printed, which also makes its lines the ones that the student sees.
+// test runs a program and its rewritten form. A difference counts only if a longer test of the new program, as printed,
+// finds one too. That test also gives the lines that the student sees.
 func (a *attempt) test(ctx context.Context) *flaw {
 	const brief, long, patience, lastPatience = 4000, 30_000, 30_000, 1_000_000
 	options := equiv.Options{Seed: a.seed, Budget: long, Patience: patience}
 	if a.origin == generated && a.seed%8 != 0 {
 		options.Budget = brief
-	} else if a.origin >= visible {
+	} else if a.isGiven() {
 		options.Budget = 0 // which grows with the program
 	}
 	before := *a.sample.Program
 	before.Source = &ir.Source{Name: "before", Text: before.Source.Text}
-	tested, err := equiv.Test(ctx, &before, a.Result.Program, options)
+	tested, err := equiv.Test(ctx, &before, a.got.Program, options)
 	if err != nil || tested.Difference == nil {
 		return nil // rules keep every signature, so only ctx can fail
 	}
-	after, err := text.Parse(&ir.Source{Name: "after", Text: text.Format(a.Result.Program)})
+	after, err := text.Parse(&ir.Source{Name: "after", Text: text.Format(a.got.Program)})
 	if err != nil {
 		return failure(a.sample, err)
 	}

@@ -69,7 +69,8 @@ func (a *Assignment) Serve(ctx context.Context, requests io.Reader, replies io.W
 func watchMemory() {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(20 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > maxHeap {
+		metrics.Read(heap)
+		if heap[0].Value.Uint64() > maxHeap {
 			fmt.Fprintf(os.Stderr, "it needs over %d MB\n", maxHeap>>20)
 			os.Exit(1)
 		}
@@ -101,7 +102,8 @@ func (w *worker) start(ctx context.Context) error {
 	if err := process.Start(); err != nil {
 		return err
 	}
-	w.process, w.requests, w.replies = process, requests, json.NewDecoder(replies)
+	w.process = process
+	w.requests, w.replies = requests, json.NewDecoder(replies)
 	var ready reply
 	if w.replies.Decode(&ready) != nil {
 		return fmt.Errorf("the grader failed while it prepared the assignment: %s", w.stop())
@@ -112,7 +114,7 @@ func (w *worker) start(ctx context.Context) error {
 	return nil
 }
 
-// stop ends the process, and returns the first line of its complaint.
+// stop ends the process, and returns the first line of its standard error, or else how it ended.
 func (w *worker) stop() string {
 	if w.process == nil {
 		return ""

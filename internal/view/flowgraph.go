@@ -49,7 +49,8 @@ func neighbourhood(f *ir.Func, focus []*ir.Node) map[*ir.Node]bool {
 	var queue []*ir.Node
 	add := func(n *ir.Node) {
 		if !near[n] && len(near) < nearNodes {
-			near[n], queue = true, append(queue, n)
+			near[n] = true
+			queue = append(queue, n)
 		}
 	}
 	for _, n := range focus {
@@ -182,7 +183,8 @@ type arrow struct {
 func (g *flowGraph) addOverlay(a arrow) *edge {
 	wanted := edge{from: g.drawnAs[a.from.ID], to: g.drawnAs[a.to.ID], label: a.label, role: overlay}
 	for _, e := range g.edges {
-		if wanted.id = e.id; wanted == *e {
+		wanted.id = e.id
+		if wanted == *e {
 			return e
 		}
 	}

@@ -21,13 +21,15 @@ func (p *Parser) ExprFrom(least int) *ir.Expr {
 		var hole *ir.Var
 		if op.IsBinary() {
 			precedence = op.Precedence()
-		} else if hole = p.hole(); hole != nil {
-			op = ir.OpHole
-		} else if p.Is("as") && least <= ir.OpMul.Precedence() && p.Peek().Op == ir.OpMul {
+		} else {
+			op, hole = ir.OpHole, p.hole()
+		}
+		if op == ir.OpHole && hole == nil {
+			if !p.Is("as") || least > ir.OpMul.Precedence() || p.Peek().Op != ir.OpMul {
+				return left
+			}
 			left = p.pointerConversion(left)
 			continue
-		} else {
-			return left
 		}
 		if precedence < least {
 			return left
@@ -51,6 +53,7 @@ func (p *Parser) pointerConversion(pointer *ir.Expr) *ir.Expr {
 	return e
 }
 
+// hole returns the `op` metavariable that the current token names, or nil.
 func (p *Parser) hole() *ir.Var {
 	if p.ResolveOp == nil || p.Tok.Kind != TokName {
 		return nil

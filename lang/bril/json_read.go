@@ -9,36 +9,36 @@ import (
 	"transcheck/ir"
 )
 
-// ParseJSON reads Bril's canonical format. Fields that it does not know are passed over, as Bril's tools do.
+// parseJSON reads Bril's canonical format. Fields that it does not know are passed over, as Bril's tools do.
 // The error is an *ir.Error.
-func ParseJSON(source *ir.Source) (prog *Program, err error) {
+func parseJSON(source *ir.Source) (prog *program, err error) {
 	defer recoverError(&err)
-	p := &jsonParser{Program: &Program{source: source}, in: json.NewDecoder(bytes.NewReader(source.Text)), line: 1}
+	p := &jsonParser{prog: &program{source: source}, in: json.NewDecoder(bytes.NewReader(source.Text)), line: 1}
 	p.in.UseNumber()
 	p.validate()
 	p.program()
-	p.check()
-	return p.Program, nil
+	p.prog.check()
+	return p.prog, nil
 }
 
 // A jsonParser takes the file token by token, since decoding it whole would lose the positions.
 type jsonParser struct {
-	*Program
+	prog *program
 	in   *json.Decoder
 	at   int // the offset that line belongs to
 	line int32
 }
 
 func (p *jsonParser) validate() {
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal(p.source.Text, new(struct{})); errors.As(err, &syntax) {
-		p.fail(ir.Pos(syntax.Offset), "not JSON: %v", err)
+	err := json.Unmarshal(p.prog.source.Text, new(struct{}))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		p.prog.fail(ir.Pos(syntax.Offset), "not JSON: %v", err)
 	}
 }
 
 // here returns the position of the next token, and brings line up to it.
 func (p *jsonParser) here() ir.Pos {
-	text := p.source.Text
+	text := p.prog.source.Text
 	at := len(text) - len(bytes.TrimLeft(text[p.in.InputOffset():], " \t\r\n,:"))
 	p.line += int32(bytes.Count(text[p.at:at], []byte{'\n'}))
 	p.at = at
@@ -48,7 +48,7 @@ func (p *jsonParser) here() ir.Pos {
 func (p *jsonParser) token() json.Token {
 	pos := p.here()
 	tok, err := p.in.Token()
-	p.must(pos, err)
+	p.prog.must(pos, err)
 	return tok
 }
 
@@ -61,15 +61,18 @@ func (p *jsonParser) each(open json.Delim, what string, item func()) {
 		}
 		p.token()
 	case tok != nil || open != '[':
-		p.fail(pos, "expected %s", what)
+		p.prog.fail(pos, "expected %s", what)
 	}
 }
 
-// object calls field with each key. The value is skipped unless field reports that it has read it.
-func (p *jsonParser) object(what string, field func(key string) bool) {
+// object calls field with each key. If field reads nothing, the value is skipped.
+func (p *jsonParser) object(what string, field func(key string)) {
 	p.each('{', what+", which is an object", func() {
-		if key, _ := p.token().(string); !field(key) {
-			p.must(p.here(), p.in.Decode(new(json.RawMessage)))
+		key, _ := p.token().(string)
+		before := p.in.InputOffset()
+		field(key)
+		if p.in.InputOffset() == before {
+			p.prog.must(p.here(), p.in.Decode(new(json.RawMessage)))
 		}
 	})
 }
@@ -78,7 +81,7 @@ func (p *jsonParser) name() string {
 	pos := p.here()
 	name, _ := p.token().(string)
 	if name == "" {
-		p.fail(pos, "expected a name, which is a string that is not empty")
+		p.prog.fail(pos, "expected a name, which is a string that is not empty")
 	}
 	return name
 }
@@ -90,27 +93,24 @@ func (p *jsonParser) names() (names []string) {
 
 func (p *jsonParser) program() {
 	pos, found := p.here(), false
-	p.object("a program", func(key string) bool {
+	p.object("a program", func(key string) {
 		switch key {
 		case "functions":
 			found = true
-			p.each('[', "a list of functions", func() { p.funcs = append(p.funcs, p.function()) })
+			p.each('[', "a list of functions", func() { p.prog.funcs = append(p.prog.funcs, p.function()) })
 		case "imports", "structs":
-			p.each('[', "a list", func() { p.must(p.here(), unsupported("`"+key+"`", strings.TrimSuffix(key, "s"))) })
-		default:
-			return false
+			p.each('[', "a list", func() { p.prog.must(p.here(), unsupported("`"+key+"`", strings.TrimSuffix(key, "s"))) })
 		}
-		return true
 	})
 	if !found {
-		p.fail(pos, `a Bril program needs the field "functions"`)
+		p.prog.fail(pos, `a Bril program needs the field "functions"`)
 	}
 }
 
 func (p *jsonParser) function() *function {
 	f := &function{pos: p.here()}
 	f.line = p.line
-	p.object("a function", func(key string) bool {
+	p.object("a function", func(key string) {
 		switch key {
 		case "name":
 			f.name = p.name()
@@ -120,32 +120,27 @@ func (p *jsonParser) function() *function {
 			p.each('[', "a list of parameters", func() { f.params = append(f.params, p.param()) })
 		case "instrs":
 			p.each('[', "a list of instructions", func() { f.instrs = append(f.instrs, p.instr()) })
-		default:
-			return false
 		}
-		return true
 	})
-	if f.end, f.endLine = ir.Pos(p.at+1), p.line; f.name == "" {
-		p.fail(f.pos, `a function needs the field "name"`)
+	f.end, f.endLine = ir.Pos(p.at+1), p.line
+	if f.name == "" {
+		p.prog.fail(f.pos, `a function needs the field "name"`)
 	}
 	return f
 }
 
 func (p *jsonParser) param() variable {
 	param := variable{pos: p.here()}
-	p.object("a parameter", func(key string) bool {
+	p.object("a parameter", func(key string) {
 		switch key {
 		case "name":
 			param.name = p.name()
 		case "type":
 			param.typ = p.typ(0)
-		default:
-			return false
 		}
-		return true
 	})
 	if param.name == "" || param.typ == nil {
-		p.fail(param.pos, `a parameter needs the fields "name" and "type"`)
+		p.prog.fail(param.pos, `a parameter needs the fields "name" and "type"`)
 	}
 	return param
 }
@@ -153,10 +148,10 @@ func (p *jsonParser) param() variable {
 // typ reads a type within that many others. The outermost may be null.
 func (p *jsonParser) typ(depth int) *ir.Type {
 	pos, tok := p.here(), p.token()
-	p.limitNesting(pos, depth-1)
+	p.prog.limitNesting(pos, depth-1)
 	if name, ok := tok.(string); ok {
 		t, err := typeNamed(name)
-		p.must(pos, err)
+		p.prog.must(pos, err)
 		return t
 	}
 	if tok == nil && depth == 0 {
@@ -167,7 +162,7 @@ func (p *jsonParser) typ(depth int) *ir.Type {
 			return ir.PointerTo(elem)
 		}
 	}
-	p.fail(pos, `expected a type, such as "int" or {"ptr": "int"}`)
+	p.prog.fail(pos, `expected a type, such as "int" or {"ptr": "int"}`)
 	return nil
 }
 
@@ -176,52 +171,42 @@ func (p *jsonParser) instr() instr {
 	in.line = p.line
 	var label string
 	var value json.Token
-	p.object("an instruction", func(key string) bool {
+	p.object("an instruction", func(key string) {
 		switch key {
 		case "label":
 			label = p.name()
 		case "value":
 			pos := p.here()
-			if value = p.token(); value == json.Delim('{') || value == json.Delim('[') {
-				p.fail(pos, "a value is a number, true, false or a character")
+			value = p.token()
+			if value == json.Delim('{') || value == json.Delim('[') {
+				p.prog.fail(pos, "a value is a number, true, false or a character")
 			}
-		default:
-			return p.field(&in, key)
+		case "op":
+			pos := p.here()
+			op, err := opcodeNamed(p.name())
+			p.prog.must(pos, err)
+			in.op = op
+		case "dest":
+			in.dest = p.name()
+		case "type":
+			in.typ = p.typ(0)
+		case "args":
+			in.args = p.names()
+		case "funcs":
+			in.funcs = p.names()
+		case "labels":
+			in.labels = p.names()
 		}
-		return true
 	})
 	switch {
 	case (label == "") == (in.op == opLabel):
-		p.fail(in.pos, `an instruction needs either the field "op" or the field "label"`)
+		p.prog.fail(in.pos, `an instruction needs either the field "op" or the field "label"`)
 	case label != "":
 		return instr{labels: []string{label}, pos: in.pos, line: in.line}
 	case in.op == opConst:
-		p.must(in.pos, in.setToken(value))
+		p.prog.must(in.pos, in.setToken(value))
 	}
 	return in
-}
-
-func (p *jsonParser) field(in *instr, key string) bool {
-	switch key {
-	case "op":
-		pos := p.here()
-		op, err := opcodeNamed(p.name())
-		p.must(pos, err)
-		in.op = op
-	case "dest":
-		in.dest = p.name()
-	case "type":
-		in.typ = p.typ(0)
-	case "args":
-		in.args = p.names()
-	case "funcs":
-		in.funcs = p.names()
-	case "labels":
-		in.labels = p.names()
-	default:
-		return false
-	}
-	return true
 }
 
 func (in *instr) setToken(value json.Token) error {

@@ -8,6 +8,10 @@ import (
 	"transcheck/ir"
 )
 
+// This file orders a function's basic blocks so that it executes few jumps. It drops the empty blocks, joins the others
+// into chains that fall through, and replaces a remaining jump by a copy of its target if that is short (tail
+// duplication). Invariant: the first and the last block of a chain point to each other by chainEnd.
+
 // mostCopied bounds the instructions that are copied to save one jump.
 const mostCopied = 12
 
@@ -19,10 +23,10 @@ type block struct {
 	pos       ir.Pos
 	frequency float64
 
-	fallsIn, fallsOut *block // its neighbours, where no jump is needed
-	end               *block // of the first or last block of a chain of those: the other end
-	onward            *block // of an empty block: the first that is not, once known
-	label             string
+	previous, next *block // its neighbours in its chain
+	chainEnd       *block // of the first or the last block of a chain: the other end
+	target         *block // of an empty block: the result of skipEmpty, once known
+	label          string
 }
 
 // A layout orders the blocks of a function. A `br` names both its targets, so only the other edges can cost anything.
@@ -34,14 +38,16 @@ type layout struct {
 func (s *selector) layout(code [][]instr) *layout {
 	f := s.forest.Func
 	l := &layout{exit: &block{pos: f.Exit.Pos}}
-	at, lasts := map[*ir.Node]*block{f.Exit: l.exit}, []*ir.Node(nil)
-	leads := func(n *ir.Node) bool { return s.preds[n.ID] != 1 || s.forest.Idom(n).Kind == ir.Cond || n == f.Exit }
+	at := map[*ir.Node]*block{f.Exit: l.exit} // by its first node
+	var lasts []*ir.Node                      // the last node of each block
+	isLeader := func(n *ir.Node) bool { return s.preds[n.ID] != 1 || s.forest.Idom(n).Kind == ir.Cond || n == f.Exit }
 	for _, n := range s.forest.Root.Nodes {
-		if n == f.Exit || !leads(n) {
+		if n == f.Exit || !isLeader(n) {
 			continue
 		}
 		b := &block{instrs: code[n.ID], pos: n.Pos, frequency: s.frequency[n.ID]}
-		for at[n] = b; !leads(n.Succ[0]); {
+		at[n] = b
+		for !isLeader(n.Succ[0]) {
 			n = n.Succ[0]
 			b.instrs = append(b.instrs, code[n.ID]...)
 		}
@@ -59,17 +65,18 @@ func (s *selector) layout(code [][]instr) *layout {
 	return l
 }
 
-func (b *block) goesOn() bool { return len(b.succs) == 1 }
+func (b *block) hasOneSucc() bool { return len(b.succs) == 1 }
 
-// past returns the first block from b on that does anything. Of a cycle of empty blocks, one stays.
-func (b *block) past() *block {
+// skipEmpty returns the first block from b on that is not empty. Of a cycle of empty blocks, one stays.
+func (b *block) skipEmpty() *block {
 	var path []*block
-	for ; len(b.instrs) == 0 && b.goesOn() && b.onward == nil; b = b.succs[0] {
-		b.onward, path = b, append(path, b)
+	for ; len(b.instrs) == 0 && b.hasOneSucc() && b.target == nil; b = b.succs[0] {
+		b.target = b // so that a cycle stops the walk
+		path = append(path, b)
 	}
-	b = cmp.Or(b.onward, b)
+	b = cmp.Or(b.target, b)
 	for _, empty := range path {
-		empty.onward = b
+		empty.target = b
 	}
 	return b
 }
@@ -77,38 +84,40 @@ func (b *block) past() *block {
 func (l *layout) dropEmpty() {
 	for _, b := range l.blocks {
 		for i, to := range b.succs {
-			b.succs[i] = to.past()
+			b.succs[i] = to.skipEmpty()
 		}
 	}
 	entry := l.blocks[0]
-	l.blocks = slices.DeleteFunc(l.blocks, func(b *block) bool { return b != entry && b.past() != b })
+	l.blocks = slices.DeleteFunc(l.blocks, func(b *block) bool { return b != entry && b.skipEmpty() != b })
 }
 
 // chain joins blocks along the most frequent edges first (Pettis and Hansen, "Profile guided code positioning", 1990).
 // So a loop's body falls into its test.
 func (l *layout) chain() {
-	l.exit.end = l.exit
+	l.exit.chainEnd = l.exit
 	for _, b := range l.blocks {
-		b.end = b
+		b.chainEnd = b
 	}
 	byFrequency := slices.Clone(l.blocks)
 	slices.SortStableFunc(byFrequency, func(a, b *block) int { return cmp.Compare(b.frequency, a.frequency) })
 	for _, b := range byFrequency {
-		if !b.goesOn() {
+		if !b.hasOneSucc() {
 			continue
 		}
-		if to := b.succs[0]; to.fallsIn == nil && b.end != to {
-			first, last := b.end, to.end
-			b.fallsOut, to.fallsIn, first.end, last.end = to, b, last, first
+		if to := b.succs[0]; to.previous == nil && b.chainEnd != to {
+			first, last := b.chainEnd, to.chainEnd
+			b.next, to.previous = to, b
+			first.chainEnd, last.chainEnd = last, first
 		}
 	}
 }
 
-// copyAhead replaces the jump that ends b by a copy of the code up to the next `br` or `ret`, if that is short.
-func (l *layout) copyAhead(b *block) {
+// duplicateTail replaces the jump that ends b by a copy of the code up to the next `br` or `ret`, if that is short.
+func (l *layout) duplicateTail(b *block) {
 	var copied []instr
 	for to, hops := b.succs[0], 0; to != l.exit && len(copied)+len(to.instrs) <= mostCopied && hops < mostCopied; hops++ {
-		if copied = append(copied, to.instrs...); !to.goesOn() {
+		copied = append(copied, to.instrs...)
+		if !to.hasOneSucc() {
 			b.instrs, b.succs = append(b.instrs, copied...), to.succs
 			return
 		}
@@ -120,15 +129,15 @@ func (l *layout) copyAhead(b *block) {
 func (l *layout) order() (order []*block) {
 	var firsts []*block
 	for _, b := range l.blocks {
-		if b.fallsIn == nil && b != l.exit.end {
+		if b.previous == nil && b != l.exit.chainEnd {
 			firsts = append(firsts, b)
 		}
 	}
 	if len(firsts) > 0 {
 		slices.SortStableFunc(firsts[1:], func(a, b *block) int { return cmp.Compare(a.pos, b.pos) })
 	}
-	for _, b := range append(firsts, l.exit.end) {
-		for ; b != nil; b = b.fallsOut {
+	for _, b := range append(firsts, l.exit.chainEnd) {
+		for ; b != nil; b = b.next {
 			order = append(order, b)
 		}
 	}
@@ -139,14 +148,14 @@ func (l *layout) order() (order []*block) {
 func (l *layout) instrs(written []instr) (body []instr) {
 	order, names := l.order(), newLabelNames(written)
 	for _, b := range order {
-		if b.goesOn() && b.fallsOut == nil {
-			l.copyAhead(b)
+		if b.hasOneSucc() && b.next == nil {
+			l.duplicateTail(b)
 		}
 	}
 	for _, b := range order {
 		var labels []string
 		for _, to := range b.succs {
-			if !b.goesOn() || b.fallsOut == nil && to != l.exit {
+			if !b.hasOneSucc() || b.next == nil && to != l.exit {
 				if to.label == "" {
 					to.label = names.at(to.pos)
 				}
@@ -158,7 +167,7 @@ func (l *layout) instrs(written []instr) (body []instr) {
 			b.instrs[len(b.instrs)-1].labels = labels
 		case len(labels) == 1:
 			b.instrs = append(b.instrs, instr{op: opJmp, labels: labels, pos: b.pos})
-		case b.goesOn() && b.fallsOut == nil:
+		case b.hasOneSucc() && b.next == nil:
 			b.instrs = append(b.instrs, instr{op: opRet, pos: b.pos})
 		}
 	}

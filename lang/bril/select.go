@@ -25,7 +25,9 @@ type selector struct {
 // newSelector names the first variables as they were written.
 func (e *emitter) newSelector(flat *ir.Func, written []variable) *selector {
 	s := &selector{emitter: e, forest: loopnest.New(flat), taken: namespace{}, constantOf: map[string]*constant{}}
-	s.frequency, s.preds, s.names = frequencies(s.forest), predecessorCounts(s.forest), make([]string, len(flat.Vars))
+	s.frequency = frequencies(s.forest)
+	s.preds = predecessorCounts(s.forest)
+	s.names = make([]string, len(flat.Vars))
 	for id, v := range flat.Vars {
 		if id < len(written) {
 			s.names[id] = s.taken.fresh(written[id].name)
@@ -92,7 +94,7 @@ func (s *selector) node(n *ir.Node) []instr {
 		args = n.Src.Args
 	case n.Dst.Op == ir.OpDeref:
 		in.op, args = opStore, []*ir.Expr{n.Dst.Args[0], n.Src}
-	case n.Src.Op == ir.OpConst && isPlain(n.Src):
+	case n.Src.Op == ir.OpConst && fitsConst(n.Src):
 		return s.materialize(n, in.dest, n.Src)
 	case len(n.Src.Args) == 0:
 		in.op = opID

@@ -7,14 +7,16 @@ import (
 	"transcheck/ir/effects"
 )
 
-// summary claims for the data that is not private, and for the control variables that can be shown to end up equal.
+// summary returns what the proof has shown. Its outputs are the data that is not private, and the control variables
+// that can be shown to end up equal.
 func (p *proof) summary() *symbolic.Summary {
 	s := &symbolic.Summary{}
 	inputs := map[*smt.Term]bool{}
 	input := func(v *ir.Var) {
 		s.Memory = s.Memory || p.InMemory(v)
 		if id := p.ID(v); !inputs[id] && !p.InMemory(v) && (v.Type.Kind == ir.Array || p.Live(old, v, s.First[old])) {
-			inputs[id], s.Inputs = true, append(s.Inputs, v)
+			inputs[id] = true
+			s.Inputs = append(s.Inputs, v)
 		}
 	}
 	for side, items := range p.items {
