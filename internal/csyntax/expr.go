@@ -8,6 +8,7 @@
 package csyntax
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -39,6 +40,12 @@ func (e Expr) To(n Number) Expr {
 		return e
 	}
 	return Expr{"(" + n.String() + ")" + e.Within(PrecUnary), n, PrecUnary}
+}
+
+// Untyped returns e as a pointer, an array or a structure, which have no Number.
+func (e Expr) Untyped() Expr {
+	e.Number = 0
+	return e
 }
 
 // Prefix returns a unary operator applied to e.
@@ -96,6 +103,12 @@ func Call(name string, result Number, args ...Expr) Expr {
 	return Primary(name+"("+strings.Join(texts, ", ")+")", result)
 }
 
+// PrintLine returns the call of printf that prints a number on a line of its own, as `write` does.
+func PrintLine(x Expr) Expr {
+	formats := [...]string{Int: "%d", UInt: "%u", Long: "%ld", ULong: "%lu", Float: "%.17g", Double: "%.17g"}
+	return Call("printf", Int, StringLiteral(formats[x.Number.Promoted()]+"\n"), x)
+}
+
 // Integer returns a literal of type int, or long if it needs to be.
 func Integer(v int64) Expr {
 	switch {
@@ -122,6 +135,22 @@ func Literal(e *ir.Expr) Expr {
 		return float(e.Float(), NumberOf(t))
 	}
 	return Integer(e.Int())
+}
+
+// StringLiteral returns a text in quotes. It holds no trigraph, and no escape runs into the next character.
+func StringLiteral(text string) Expr {
+	made := []byte{'"'}
+	for i, c := range []byte(text) {
+		switch short := strings.IndexByte("\n\t\"\\", c); {
+		case short >= 0:
+			made = append(made, '\\', `nt"\`[short])
+		case c < ' ' || c > '~' || c == '?' && i > 0 && text[i-1] == '?':
+			made = fmt.Appendf(made, `\%03o`, c)
+		default:
+			made = append(made, c)
+		}
+	}
+	return Primary(string(made)+`"`, 0)
 }
 
 func float(v float64, n Number) Expr {

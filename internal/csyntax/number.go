@@ -39,12 +39,12 @@ func (n Number) Size() int64 { return numbers[n].size }
 // Type returns the type that models n. Overflow of `int` and `long` is undefined, so they are mathematical.
 func (n Number) Type() *ir.Type { return ir.Basic(numbers[n].kind) }
 
-// NumberOf returns the widest C type that t models, or holds the values of t.
+// NumberOf returns the widest C type that t models, or holds the values of t. It is zero unless t is a number.
 func NumberOf(t *ir.Type) Number {
-	switch t.Kind {
-	case ir.I32:
+	switch {
+	case t.Kind == ir.I32 || t == ir.Int32Type:
 		return Int
-	case ir.I64:
+	case t.Kind == ir.I64:
 		return Long
 	}
 	for n := Double; n > 0; n-- {

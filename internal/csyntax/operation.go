@@ -2,23 +2,25 @@ package csyntax
 
 import "transcheck/ir"
 
-// Print returns e, which is neither a variable nor a call, as C. It writes e's own operator and asks operand for
-// each operand, so a writer handles the expressions that it treats specially and passes the rest back to Print.
+// Print returns e as C. It writes e's own operator and asks operand for each operand, so a writer handles the
+// expressions that it treats specially and passes the rest back to Print. The writer must handle those that need a
+// name: a variable, a call, the address of a function, and a conversion to a pointer.
 func Print(e *ir.Expr, operand func(*ir.Expr) Expr) Expr {
-	args := Each(e.Args, operand)
 	switch e.Op {
 	case ir.OpConst:
 		return Literal(e)
 	case ir.OpIndex:
-		text := args[0].Text
-		for _, subscript := range args[1:] {
-			text += "[" + subscript.Text + "]"
-		}
-		return Primary(text, NumberOf(e.Type))
-	case ir.OpDeref, ir.OpAddr:
-		return Expr{Prefix(e.Op.String(), args[0]).Text, NumberOf(e.Type), PrecUnary}
+		return Subscripted(operand(e.Args[0]), NumberOf(e.Type), Each(e.Args[1:], operand)...)
+	case ir.OpMember:
+		return Member(e, e.Field.Name, operand)
+	case ir.OpDeref:
+		return Expr{"*" + operand(e.Args[0]).Within(PrecUnary), NumberOf(e.Type), PrecUnary}
+	case ir.OpAddr:
+		return address(e.Args[0], operand)
+	case ir.OpWithin: // C's own operator is undefined outside the range
+		return operand(e.Args[0])
 	}
-	return Operation(e, args...)
+	return Operation(e, Each(e.Args, operand)...)
 }
 
 // Each prints each of a list of operands.
@@ -80,6 +82,12 @@ func Operation(e *ir.Expr, args ...Expr) Expr {
 		return Prefix("!", x)
 	case e.Op.IsBoolean():
 		return Binary(x, e.Op.String(), y)
+	case e.Op == ir.OpWithin:
+		return x
+	case e.Args[0].Type.Kind == ir.Pointer: // a pointer moved, or the distance of two
+		made := Binary(x, e.Op.String(), y)
+		made.Number = NumberOf(e.Type)
+		return made
 	case e.Op == ir.OpMin:
 		return Choice(Binary(y, "<", x), y, x)
 	case e.Op == ir.OpMax:
@@ -98,7 +106,9 @@ func conversion(e *ir.Expr, x Expr) Expr {
 		return Binary(x, "!=", Integer(0))
 	case e.Type.Kind != ir.Int:
 		return x.To(NumberOf(e.Type))
-	case from.IsFloat() || x.Number.Promoted().IsUnsigned():
+	case from.IsFloat():
+		return x.To(NumberOf(e.Type))
+	case x.Number.Promoted().IsUnsigned():
 		return x.To(Long)
 	}
 	return x
@@ -126,7 +136,7 @@ func plain(op ir.Op, x, y Expr) Expr {
 // wrapping computes in a type in which nothing is undefined, and converts back.
 func wrapping(e *ir.Expr, x, y Expr) Expr {
 	result, wide := NumberOf(e.Type), UInt
-	if result.Size() == 8 || e.Op.IsShift() && (e.Args[1].Op != ir.OpConst || e.Args[1].Bits >= 32) {
+	if result.Size() == 8 || e.Op.IsShift() && !isBelow32(e.Args[1]) {
 		wide = ULong
 	}
 	divides := e.Op == ir.OpDiv || e.Op == ir.OpRem || e.Op == ir.OpFloorDiv
@@ -147,6 +157,17 @@ func wrapping(e *ir.Expr, x, y Expr) Expr {
 		return Choice(Binary(y, "==", Integer(-1)), Integer(0), plain(e.Op, x.To(result), y))
 	}
 	return Choice(Binary(y, "==", Integer(-1)), Prefix("-", x.To(wide)).To(result), plain(e.Op, x.To(result), y))
+}
+
+// isBelow32 reports whether a shift count is less than 32.
+func isBelow32(count *ir.Expr) bool {
+	for count.Op == ir.OpConvert && count.Args[0].Type.IsInteger() {
+		count = count.Args[0]
+	}
+	if count.Op == ir.OpWithin && count.Args[1].Int() >= 0 {
+		count = count.Args[2]
+	}
+	return count.Op == ir.OpConst && count.Bits < 32
 }
 
 // Step returns `x++`, `x -= 2` or the like, if s adds a constant to the int that is called name.

@@ -139,7 +139,7 @@ func (w *program) arguments(in *interp.Input) []string {
 }
 
 func (w *program) reserve(name string, t *ir.Type, count int) {
-	fmt.Fprintf(&w.out, "    %s = %s;\n", declaration(ir.PointerTo(t), name),
+	fmt.Fprintf(&w.out, "    %s = %s;\n", w.declaration(ir.PointerTo(t), name),
 		w.allocate(csyntax.Integer(int64(count)), name).Text)
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/lang/c/internal/lower"
 )
 
 // rightSide returns the right side of a statement.
@@ -18,51 +17,75 @@ func (fn *function) rightSide(n *ir.Node) csyntax.Expr {
 		for _, extent := range n.Src.Args {
 			count = fn.expr(extent).To(csyntax.Long)
 		}
-		return fn.allocate(count, fn.vars[n.Dst.Var.ID])
+		return fn.allocate(count, fn.expr(n.Dst).Within(csyntax.PrecUnary))
 	case ir.Call:
 		return fn.call(n)
 	}
 	return fn.expr(n.Src)
 }
 
-func (fn *function) call(n *ir.Node) csyntax.Expr {
-	callee := n.Src.Callee
-	name := fn.funcs[callee]
-	if callee.Pure != nil {
-		name = callee.Name
-		fn.library(name, csyntax.NumberOf(callee.Result), len(n.Src.Args))
-	} else if callee.Opaque != "" && fn.err == nil {
-		fn.err = fn.source.Source.Errorf(n.Pos, "C has no form for a call to %s, which has no body: %s", callee.Name,
-			callee.Opaque)
+func (fn *function) expr(e *ir.Expr) csyntax.Expr {
+	made := fn.form(e)
+	if e.Op.IsPlace() && e.Type.Kind == ir.Pointer && varies(e.Type) { // it is declared as `void *`
+		return made.Cast(fn.types().Declaration(e.Type, ""))
 	}
-	args := make([]csyntax.Expr, len(n.Src.Args))
-	for i, arg := range n.Src.Args {
-		args[i] = fn.expr(arg)
-		if len(arg.Type.Extents()) > 1 { // either side may have it flat
-			args[i].Text = "(void *)" + args[i].Text
-		}
-	}
-	return csyntax.Call(name, 0, args...)
+	return made
 }
 
-func (fn *function) expr(e *ir.Expr) csyntax.Expr {
+// form returns e with the type that it is declared with, so that it can be assigned to.
+func (fn *function) form(e *ir.Expr) csyntax.Expr {
 	number := csyntax.NumberOf(e.Type)
 	switch {
 	case e.Op == ir.OpVar:
-		return csyntax.Primary(fn.vars[e.Var.ID], number)
-	case e.Op == ir.OpIndex && fn.widths[e.Args[0].Var.ID] != nil:
+		return fn.variable(e.Var)
+	case e.Op == ir.OpIndex && fn.isFlat(e.Args[0].Var) && e.Type.Kind != ir.Array:
 		return csyntax.Primary(fn.flatElement(e.Args[0].Var, e.Args[1:]), number)
-	case e.Op == ir.OpConst || e.Op == ir.OpIndex || e.Op == ir.OpDeref || e.Op == ir.OpAddr:
+	case e.Op == ir.OpIndex && fn.isFlat(e.Args[0].Var):
+		return csyntax.Subscripted(fn.rows(e.Args[0].Var), 0, csyntax.Each(e.Args[1:], fn.expr)...)
+	case e.Op == ir.OpAddr && fn.isFlat(e.Args[0].Var):
+		return fn.variable(e.Args[0].Var).Cast(fn.types().Declaration(e.Type, ""))
+	case e.Op == ir.OpAddr && e.Args[0].Type.Kind == ir.Pointer && varies(e.Type):
+		return csyntax.Prefix("&", fn.form(e.Args[0])).Cast(fn.types().Declaration(e.Type, ""))
+	case e.Op == ir.OpAddr && e.Args[0].Op == ir.OpIndex && fn.isFlat(e.Args[0].Args[0].Var):
+		return csyntax.Prefix("&", fn.form(e.Args[0])).Untyped()
+	case e.Op == ir.OpMember:
+		return csyntax.Member(e, fn.members[e.Field], fn.expr)
+	case e.Op == ir.OpFunc:
+		return csyntax.Primary(fn.callee(e.Callee, e.Pos), 0).Cast("void *")
+	case e.Op == ir.OpConvert && e.Type.Kind == ir.Pointer:
+		return fn.expr(e.Args[0]).Cast(fn.types().Declaration(e.Type, ""))
+	case e.Op == ir.OpConst || e.Op == ir.OpWithin || e.Op == ir.OpAddr || e.Op.IsPlace():
 		return csyntax.Print(e, fn.expr)
 	}
 	return fn.operation(e, csyntax.Each(e.Args, fn.expr))
 }
 
-// operation computes an int as a `long`, and calls a helper function where C would evaluate an operand twice.
+func (fn *function) variable(v *ir.Var) csyntax.Expr {
+	if v.Global != nil {
+		return fn.global(v.Global)
+	}
+	return csyntax.Primary(fn.vars[v.ID], csyntax.NumberOf(v.Type))
+}
+
+// types spells a type whose extents are expressions of the function.
+func (fn *function) types() csyntax.Types { return csyntax.Types{Struct: fn.tag, Extent: fn.expr} }
+
+// isFlat reports whether v, which may be nil, is an array that is held as a pointer to all its elements.
+func (fn *function) isFlat(v *ir.Var) bool {
+	return v != nil && v.Global == nil && fn.widths[v.ID] != nil
+}
+
+// rows returns a flat array as a pointer to its rows.
+func (fn *function) rows(array *ir.Var) csyntax.Expr {
+	shape := "(*)[" + strings.Join(fn.widths[array.ID], "][") + "]"
+	return fn.variable(array).Cast(fn.declaration(array.Type.Element(), shape))
+}
+
+// operation computes an int as a `long` unless it is an int32, and calls a helper function where C would evaluate an operand twice.
 func (fn *function) operation(e *ir.Expr, args []csyntax.Expr) csyntax.Expr {
 	number := csyntax.NumberOf(e.Type)
 	if name := csyntax.Library(e); name != "" {
-		fn.library(name, number, len(args))
+		fn.declareMath(name, number, len(args))
 	}
 	switch {
 	case e.Op == ir.OpConvert && e.Type.Wraps() && e.Args[0].Type.IsFloat():
@@ -74,7 +97,8 @@ func (fn *function) operation(e *ir.Expr, args []csyntax.Expr) csyntax.Expr {
 			name += "_wrapping"
 		}
 		return fn.helper(name, csyntax.Operation(e, params...), params, args...)
-	case e.Type.Kind == ir.Int && e.Op != ir.OpConvert && (args[len(args)-1].Number != csyntax.Long || e.Op == ir.OpShr):
+	case e.Type.Kind == ir.Int && number == csyntax.Long && e.Op != ir.OpConvert && e.Args[0].Type.Kind != ir.Pointer &&
+		(args[len(args)-1].Number != csyntax.Long || e.Op == ir.OpShr):
 		args[0] = args[0].To(csyntax.Long)
 	}
 	return csyntax.Operation(e, args...)
@@ -92,7 +116,7 @@ func (fn *function) flatElement(array *ir.Var, subscripts []*ir.Expr) string {
 
 // lowBits returns the low 64 bits of the whole part of a float, which C leaves undefined if there are more.
 func (w *program) lowBits(x csyntax.Expr) csyntax.Expr {
-	w.library("fmod", csyntax.Double, 2)
+	w.declareMath("fmod", csyntax.Double, 2)
 	result := csyntax.Primary("a < 0 ? -(unsigned long)fmod(-a, 0x1p64) : (unsigned long)fmod(a, 0x1p64)", csyntax.ULong)
 	return w.helper("low_bits", result, []csyntax.Expr{csyntax.Primary("a", csyntax.Double)}, x)
 }
@@ -112,11 +136,11 @@ func (w *program) output(t *ir.Type, x csyntax.Expr) string {
 	if w.checking {
 		return "tc_event(" + w.bits(t, x) + ")"
 	}
-	w.need("int printf(const char *, ...);")
+	w.declareLibrary("printf")
 	if t.Kind == ir.Bool {
 		return "printf(" + x.Within(csyntax.PrecOr) + ` ? "true\n" : "false\n")`
 	}
-	return `printf("` + lower.Formats[x.Number.Promoted()][0] + `\n", ` + x.Text + ")"
+	return csyntax.PrintLine(x).Text
 }
 
 func (w *program) input(t *ir.Type) csyntax.Expr {
@@ -127,8 +151,8 @@ func (w *program) input(t *ir.Type) csyntax.Expr {
 	case w.checking:
 		return csyntax.Call("tc_next", csyntax.ULong)
 	}
-	w.need("int scanf(const char *, ...);")
-	w.need("void exit(int);")
+	w.declareLibrary("scanf")
+	w.declareLibrary("exit")
 	if t.Kind == ir.Bool {
 		w.need(`static _Bool tc_read_bool(void) { char v[8]; if (scanf("%7s", v) != 1) exit(1); return *v == 't' || *v == '1'; }`)
 		return csyntax.Call("tc_read_bool", csyntax.Bool)

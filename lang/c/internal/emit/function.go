@@ -30,11 +30,15 @@ const largestOnStack = 1024
 func newFunction(w *program, f *ir.Func) *function {
 	fn := &function{program: w, graph: f, used: maps.Clone(w.names), labels: map[string]string{}}
 	for _, v := range f.Vars {
-		fn.vars = append(fn.vars, fn.used.claim(v.Name))
+		name := ""
+		if v.Global == nil {
+			name = fn.used.claim(v.Name)
+		}
+		fn.vars = append(fn.vars, name)
 	}
 	fn.widths = make([][]string, len(f.Vars))
 	for _, v := range f.Vars {
-		if v.Type.Kind != ir.Array || fn.keepsShape(v) {
+		if v.Type.Kind != ir.Array || v.Global != nil || fn.keepsShape(v) {
 			continue
 		}
 		fn.widths[v.ID] = []string{}
@@ -60,7 +64,7 @@ func (fn *function) keepsShape(v *ir.Var) bool {
 	if fn.isParam(v) {
 		return !fn.checking && !slices.ContainsFunc(v.Type.Extents(), func(extent *ir.Expr) bool {
 			return extent.Op == ir.OpConst && extent.Int() < 1 ||
-				extent.Any(func(e *ir.Expr) bool { return e.Var != nil && e.Var.ID > v.ID })
+				extent.Any(func(e *ir.Expr) bool { return e.Var != nil && e.Var.Global == nil && e.Var.ID > v.ID })
 		})
 	}
 	count := int64(1)
@@ -82,12 +86,15 @@ func (fn *function) keepsShape(v *ir.Var) bool {
 func (fn *function) declared(v *ir.Var) string {
 	name := fn.vars[v.ID]
 	if fn.widths[v.ID] != nil {
-		return declaration(ir.PointerTo(v.Type.Element()), name)
+		return fn.declaration(ir.PointerTo(v.Type.Element()), name)
+	}
+	if v.Restrict {
+		name = "restrict " + name
 	}
 	for _, extent := range v.Type.Extents() {
 		name += "[" + fn.expr(extent).Text + "]"
 	}
-	return declaration(v.Type.Element(), name)
+	return fn.declaration(v.Type.Element(), name)
 }
 
 func (fn *function) heading() string {
@@ -98,7 +105,14 @@ func (fn *function) heading() string {
 	for i, v := range fn.graph.Params {
 		params = append(params[:i], fn.declared(v))
 	}
-	return declaration(fn.graph.Result, name+"("+strings.Join(params, ", ")+")")
+	if fn.graph.Variadic && len(fn.graph.Params) > 0 {
+		params = append(params, "...")
+	}
+	heading := fn.declaration(fn.graph.Result, name+"("+strings.Join(params, ", ")+")")
+	if fn.graph.Internal {
+		return "static " + heading
+	}
+	return heading
 }
 
 func (fn *function) line(format string, args ...any) {
@@ -121,7 +135,7 @@ func (fn *function) write() {
 	if last.Kind != text.LineStmt || last.Node.Kind != ir.Return {
 		fn.release()
 		if fn.returnsValue() {
-			fn.line("return 0;")
+			fn.line("return %s;", fn.zero(fn.graph.Result))
 		}
 	}
 	fn.out.WriteString("}\n")
@@ -129,12 +143,17 @@ func (fn *function) write() {
 
 func (fn *function) locals() {
 	mentioned := make([]bool, len(fn.graph.Vars))
+	var mention func(e *ir.Expr)
+	mention = func(e *ir.Expr) {
+		if e.Var != nil && e.Var.Global == nil {
+			mentioned[e.Var.ID] = true
+		}
+		for t := e.Type; t != nil && e.Type.Kind == ir.Pointer; t = t.Elem {
+			t.Extent.Walk(mention)
+		}
+	}
 	for n := range fn.graph.All() {
-		n.Walk(func(e *ir.Expr) {
-			if e.Var != nil {
-				mentioned[e.Var.ID] = true
-			}
-		})
+		n.Walk(mention)
 	}
 	for _, v := range fn.graph.Vars {
 		for i, width := range fn.widths[v.ID] {
@@ -148,6 +167,8 @@ func (fn *function) locals() {
 		case fn.isParam(v) || !mentioned[v.ID] && fn.widths[v.ID] == nil:
 		case v.Type.Kind == ir.Array && fn.widths[v.ID] == nil:
 			fn.line("%s;", fn.declared(v))
+		case v.Type.Kind == ir.Struct:
+			fn.line("%s = {0};", fn.declared(v))
 		default:
 			fn.line("%s = 0;", fn.declared(v))
 		}
@@ -200,7 +221,7 @@ func (fn *function) assignment(n *ir.Node) string {
 	if n.Dst == nil {
 		return fn.rightSide(n).Text
 	}
-	target := fn.expr(n.Dst).Text
+	target := fn.form(n.Dst).Text
 	if short, ok := csyntax.Step(target, n.Stmt); ok && n.Dst.Op == ir.OpVar {
 		return short
 	}
@@ -212,7 +233,7 @@ func (fn *function) statement(n *ir.Node) {
 	case ir.Skip:
 		fn.line(";")
 	case ir.Declare:
-		fn.declare(n.Dst.Var, n.Src.Args)
+		fn.declare(n.Dst.Var, n.Src)
 	case ir.Write:
 		fn.line("%s;", fn.output(n.Src.Type, fn.expr(n.Src)))
 	case ir.Free:
@@ -224,12 +245,14 @@ func (fn *function) statement(n *ir.Node) {
 	}
 }
 
-func (fn *function) declare(v *ir.Var, extents []*ir.Expr) {
-	switch name := fn.vars[v.ID]; {
+// declare gives a variable its zeros. One that is to be unset may keep any value.
+func (fn *function) declare(v *ir.Var, shape *ir.Expr) {
+	switch name, extents := fn.vars[v.ID], shape.Args; {
+	case shape.IsUnset() && !fn.isFlat(v):
 	case v.Type.Kind != ir.Array:
-		fn.line("%s = 0;", name)
-	case fn.widths[v.ID] == nil:
-		fn.need("void *memset(void *, int, unsigned long);")
+		fn.line("%s = %s;", name, fn.zero(v.Type))
+	case !fn.isFlat(v):
+		fn.declareLibrary("memset")
 		fn.line("memset(%s, 0, sizeof %s);", name, name)
 	default:
 		fn.line("{") // the extents may read the array that this one replaces
@@ -250,13 +273,13 @@ func (fn *function) declare(v *ir.Var, extents []*ir.Expr) {
 }
 
 func (w *program) free(pointer string) string {
-	w.need("void free(void *);")
+	w.declareLibrary("free")
 	return "free(" + pointer + ")"
 }
 
 // allocate returns zeroed cells for a pointer to lead to, and one to spare, so that the result is never null.
 func (w *program) allocate(count csyntax.Expr, pointer string) csyntax.Expr {
-	w.need("void *calloc(unsigned long, unsigned long);")
+	w.declareLibrary("calloc")
 	return csyntax.Call("calloc", 0, csyntax.Binary(count, "+", csyntax.Integer(1)), csyntax.Primary("sizeof *"+pointer, 0))
 }
 
@@ -271,7 +294,7 @@ func (fn *function) leave(result *ir.Expr) {
 	switch {
 	case result == nil && fn.returnsValue():
 		fn.release()
-		fn.line("return 0;")
+		fn.line("return %s;", fn.zero(fn.graph.Result))
 	case result == nil:
 		fn.release()
 		fn.line("return;")
@@ -280,7 +303,7 @@ func (fn *function) leave(result *ir.Expr) {
 	default:
 		fn.line("{")
 		fn.depth++
-		fn.line("%s = %s;", declaration(fn.graph.Result, "tc_result"), fn.expr(result).Text)
+		fn.line("%s = %s;", fn.declaration(fn.graph.Result, "tc_result"), fn.expr(result).Text)
 		fn.release()
 		fn.line("return tc_result;")
 		fn.depth--

@@ -24,16 +24,27 @@ type program struct {
 	checking bool // it is to check itself: arrays are flat, and events go to the harness
 	names    names
 	funcs    map[*ir.Signature]string
-	prelude  []string // the declarations and helpers that it uses
+	globals  map[*ir.Global]string
+	tags     map[*ir.Type]string
+	members  map[*ir.Field]string
+	outside  map[*ir.Signature]string // the parameters with which each outside function is declared
+	prelude  []string                 // the declarations and helpers that it uses
 	out      strings.Builder
 	err      error
 }
 
 func newProgram(p *ir.Program, checking bool) *program {
-	w := &program{source: p, checking: checking, names: reserved(), funcs: map[*ir.Signature]string{}}
+	w := &program{
+		source: p, checking: checking, names: reserved(),
+		funcs: map[*ir.Signature]string{}, globals: map[*ir.Global]string{}, tags: map[*ir.Type]string{},
+		members: map[*ir.Field]string{}, outside: map[*ir.Signature]string{},
+	}
+	w.declareStructs()
+	w.nameImports()
 	for _, f := range p.Funcs {
 		w.funcs[f.Signature] = w.names.claim(f.Name)
 	}
+	w.nameGlobals()
 	return w
 }
 
@@ -41,7 +52,7 @@ func newProgram(p *ir.Program, checking bool) *program {
 func Program(p *ir.Program) ([]byte, error) {
 	w := newProgram(p, false)
 	main := p.Func("main")
-	if main != nil && len(main.Params) == 0 && (main.Result == nil || main.Result == ir.IntType) {
+	if main != nil && len(main.Params) == 0 && (main.Result == nil || main.Result.Kind == ir.Int) {
 		w.funcs[main.Signature] = "main"
 	}
 	w.definitions()
@@ -49,20 +60,40 @@ func Program(p *ir.Program) ([]byte, error) {
 }
 
 func (w *program) definitions() {
-	called := map[*ir.Signature]bool{}
-	for _, f := range w.source.Funcs {
-		for n := range f.All() {
-			if n.Kind == ir.Call && n.Src.Callee.Index > f.Index {
-				called[n.Src.Callee] = true
-			}
+	early := map[*ir.Signature]bool{} // the functions that are named before their definitions
+	w.walk(func(e *ir.Expr, in *ir.Func) {
+		if e.Callee != nil && (in == nil || e.Callee.Index > in.Index) {
+			early[e.Callee] = true
 		}
-	}
+	})
+	w.defineGlobals()
 	for _, f := range w.source.Funcs {
 		fn := newFunction(w, f)
-		if called[f.Signature] {
+		if early[f.Signature] {
 			w.need(fn.heading() + ";")
 		}
 		fn.write()
+	}
+}
+
+// walk visits each expression of the program with its function, which is nil for an initial value.
+func (w *program) walk(visit func(e *ir.Expr, in *ir.Func)) {
+	for _, g := range w.source.Globals {
+		for _, init := range g.Init {
+			init.Value.Walk(func(e *ir.Expr) { visit(e, nil) })
+		}
+	}
+	for _, f := range w.source.Funcs {
+		for n := range f.All() {
+			n.Walk(func(e *ir.Expr) { visit(e, f) })
+		}
+	}
+}
+
+// fail notes the first thing that C has no form for.
+func (w *program) fail(pos ir.Pos, format string, args ...any) {
+	if w.err == nil {
+		w.err = w.source.Source.Errorf(pos, format, args...)
 	}
 }
 
@@ -95,26 +126,6 @@ func (w *program) helper(name string, result csyntax.Expr, params []csyntax.Expr
 	return csyntax.Call(name, result.Number, args...)
 }
 
-// library declares a function of <math.h>.
-func (w *program) library(name string, n csyntax.Number, arity int) {
-	params := slices.Repeat([]string{n.String()}, arity)
-	if strings.HasPrefix(name, "ldexp") {
-		params[1] = "int"
-	}
-	w.need(fmt.Sprintf("%s %s(%s);", n, name, strings.Join(params, ", ")))
-}
-
-// declaration returns a name declared with a type other than an array's.
-func declaration(t *ir.Type, name string) string {
-	for ; t != nil && t.Kind == ir.Pointer; t = t.Elem {
-		name = "*" + name
-	}
-	if t == nil {
-		return "void " + name
-	}
-	return csyntax.NumberOf(t).String() + " " + name
-}
-
 // names holds the names that are in use.
 type names map[string]bool
 
@@ -137,14 +148,17 @@ func (used names) claim(want string) string {
 // reserved returns the functions that we call or that a compiler may take for its own.
 func reserved() names {
 	used := names{}
-	for word := range strings.FieldsSeq(`main printf scanf puts putchar getchar calloc malloc realloc free exit abort memset memcpy memmove memcmp strlen
-		strcmp abs labs llabs ffs isdigit isalpha isnan isinf tolower toupper signbit`) {
+	for word := range strings.FieldsSeq(`main getchar abs labs llabs ffs isdigit isalpha isnan isinf tolower
+		toupper signbit`) {
 		used[word] = true
 	}
 	for word := range strings.FieldsSeq(`fabs sqrt cbrt exp exp2 exp10 expm1 log log2 log10 log1p logb pow sin cos tan
 		asin acos atan atan2 sinh cosh tanh asinh acosh atanh hypot erf erfc tgamma lgamma floor ceil round trunc rint
 		nearbyint fmod remainder copysign fdim fmin fmax fma ldexp`) {
 		used[word], used[word+"f"] = true, true
+	}
+	for name := range prototypes {
+		used[name] = true
 	}
 	return used
 }
