@@ -52,6 +52,7 @@ type Change struct {
 	Func    *ir.Func // in the rewritten program
 	Node    *ir.Node // where the rule matched
 	Assumes ir.Assumptions
+	Touched []int32 // the origins of the nodes that it changed, beside Node
 }
 
 // A File is a text that has been read.

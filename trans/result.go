@@ -45,6 +45,8 @@ type Match struct {
 	Was ir.Stmt // what the node held before any rewrite by this match
 	// Assumes is what a rewrite rests on beyond the graph, which a writer must test. Only Apply sets it.
 	Assumes ir.Assumptions
+	// Touched holds the origin of the node of each action. Only Apply sets it.
+	Touched []int32
 }
 
 // Bindings gives metavariables their values, which are those of package pattern.

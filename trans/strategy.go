@@ -146,6 +146,11 @@ func (x *executor) carryOut(f pendingMatch, p *plan, b *batch) {
 	copy(f.values, p.env)
 	match := x.matchOf(f)
 	match.Assumes = x.planner.assumptions(p)
+	for _, act := range p.actions {
+		if act.node != nil {
+			match.Touched = append(match.Touched, act.node.Origin)
+		}
+	}
 	x.committer(p, b).commit()
 	x.matches = append(x.matches, match)
 	if x.options.Step != nil {
