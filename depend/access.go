@@ -68,7 +68,7 @@ func (c *collector) collect(s ir.Stmt, update ir.Op) {
 		case a.Indirect():
 			t.medium, t.whole = Cell, a.Pointer() == nil || a.Mode == effects.Free
 		case a.Var.Type.Kind == ir.Array:
-			t.medium, t.whole = Element, len(a.Path()) == 0
+			t.medium, t.whole = Element, len(a.Subscripts()) == 0
 		}
 		if t.whole && c.callee != nil {
 			if !c.callee.mayMake(a, s.Src) {
@@ -155,7 +155,7 @@ func (a *Analysis) placeOf(t *access) []affine.Form {
 	case t.place != nil:
 		return t.place
 	case t.medium == Element:
-		parts = t.Path()
+		parts = t.Subscripts()
 	case t.medium != Cell:
 	case t.Var != nil:
 		parts = []*ir.Expr{{Op: ir.OpAddr, Type: ir.PointerTo(t.Var.Type), Args: []*ir.Expr{t.Ref}}}

@@ -20,7 +20,7 @@ func (a *Analysis) deadAt(v *ir.Var, head *ir.Node) bool {
 	}
 	if a.liveness == nil {
 		// A store to an element uses the array too: whether it faults depends on which `var` ran last.
-		a.liveness = liveness.New(a.fn, func(store effects.Access) bool { return len(store.Path()) > 0 })
+		a.liveness = liveness.New(a.fn, func(store effects.Access) bool { return len(store.Subscripts()) > 0 })
 	}
 	return !a.liveness.Before(v, head)
 }

@@ -32,7 +32,7 @@ import (
 type Recogniser struct {
 	Func      *ir.Func
 	Forest    View
-	Addressed effects.Addressed
+	Addressed *effects.Aliases
 }
 
 // A View answers as a [Forest] of the function does. It is asked only about the nodes in and near one loop, so it

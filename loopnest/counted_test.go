@@ -15,7 +15,7 @@ import (
 func firstLoop(source string) (loopnest.Recogniser, *ir.Node) {
 	fn := randprog.Parse("read n\n" + source).Funcs[0]
 	forest := loopnest.New(fn)
-	return loopnest.Recogniser{Func: fn, Forest: forest, Addressed: effects.AddressedIn(fn)}, forest.Loops[0].Head
+	return loopnest.Recogniser{Func: fn, Forest: forest, Addressed: effects.AliasesIn(fn)}, forest.Loops[0].Head
 }
 
 func ExampleRecogniser_Counted() {

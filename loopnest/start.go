@@ -88,7 +88,7 @@ func (r Recogniser) onlyPred(n *ir.Node, outside *Loop) (only *ir.Node) {
 // obstacle returns a statement of the prelude that the start cannot be moved past, or nil.
 func (r Recogniser) obstacle(h Header) *ir.Node {
 	for _, n := range h.Prelude {
-		if r.Addressed.Uses(r.Func, n.Stmt, h.Index) || r.Addressed.MayDef(n.Stmt, h.Index) ||
+		if r.Addressed.Uses(n.Stmt, h.Index) || r.Addressed.MayDef(n.Stmt, h.Index) ||
 			!r.Addressed.Transparent(n.Stmt, h.First) {
 			return n
 		}

@@ -161,7 +161,7 @@ func (ed *editor) beforeLoop(head *ir.Node, stmts []ir.Stmt) {
 // movedAbove returns assignments that, run before `i := e`, do what stmts do after it; nil if it finds none.
 func (ed *editor) movedAbove(init ir.Stmt, stmts []ir.Stmt) (moved []ir.Stmt) {
 	index, aliases := effects.Def(init), ed.index.addressed()
-	if index == nil || aliases.Has(index) || len(index.Overlaps) > 0 {
+	if index == nil || aliases.Exposed(index) || len(index.Overlaps) > 0 {
 		return nil
 	}
 	for _, s := range stmts {

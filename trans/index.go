@@ -78,9 +78,6 @@ func (ms *mentions) of(s ir.Stmt) *mentions {
 			continue
 		}
 		ms.list = append(ms.list, mention{a.Var, a.Mode, a.Overwrites()})
-		for _, other := range a.Var.Overlaps {
-			ms.list = append(ms.list, mention{other, a.Mode, false})
-		}
 	}
 	return ms
 }
@@ -101,7 +98,7 @@ type index struct {
 	indirect []ctl.Node
 	byKind   *[ir.StmtKinds][]ctl.Node
 	byConst  map[int32][]ctl.Node // by key
-	taken    effects.Addressed
+	taken    *effects.Aliases
 
 	old, now, asked mentions // scratch
 }
@@ -109,13 +106,14 @@ type index struct {
 func listOf(v *ir.Var, s side) int32 { return v.ID*int32(sides) + int32(s) }
 
 func (x *index) build() {
+	x.taken = effects.NewAliases(x.fn)
 	pairs := make([][2]int32, 0, 5*len(x.fn.Nodes)/2)
 	for n := range x.fn.All() {
 		for _, one := range x.now.of(n.Stmt).list {
 			pairs = append(pairs, [2]int32{listOf(one.v, one.side()), n.ID})
 		}
+		x.taken.Count(n.Stmt, 1)
 		if x.now.pointers {
-			x.taken.Count(n.Stmt, 1)
 			x.indirect = append(x.indirect, n.ID)
 		}
 	}
@@ -139,11 +137,11 @@ func (x *index) adopt(other *index) {
 	x.built = true
 	x.byVar = other.byVar
 	x.indirect = other.indirect
-	x.taken = other.taken
+	x.taken = other.taken.Fork()
 }
 
 // addressed returns the variables whose address is taken.
-func (x *index) addressed() effects.Addressed {
+func (x *index) addressed() *effects.Aliases {
 	x.checker.Watch(topicAddressed)
 	return x.ready().taken
 }
@@ -228,8 +226,10 @@ func (x *index) update(n *ir.Node, old, now ir.Stmt) {
 	}
 	if isIndirect || wasIndirect {
 		x.checker.TopicChangedAt(topicIndirect, n.ID)
-		x.recount(now, 1)
-		x.recount(old, -1)
+	}
+	gained := x.taken.Count(now, 1)
+	if lost := x.taken.Count(old, -1); gained || lost {
+		x.checker.TopicChanged(topicAddressed)
 	}
 }
 
@@ -243,15 +243,4 @@ func (x *index) mentionChanged(n *ir.Node, one mention, other *mentions) (differ
 		x.checker.TopicChangedAt(accesses, n.ID)
 	}
 	return differs
-}
-
-// recount adds or takes away the addresses that s takes. It tells the checker if a variable gains its first or
-// loses its last.
-func (x *index) recount(s ir.Stmt, by int32) {
-	untaken := func(e *ir.Expr) bool { return e.Op == ir.OpAddr && !x.taken.Has(e.Args[0].Var) }
-	gainsFirst := s.Any(untaken)
-	x.taken.Count(s, by)
-	if gainsFirst || s.Any(untaken) {
-		x.checker.TopicChanged(topicAddressed)
-	}
 }

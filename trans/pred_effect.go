@@ -31,13 +31,13 @@ var effectPredicates = predicateTable{
 	},
 	"use": {
 		params: aVar, overlap: seesReads, labelOnly: true, support: accessSupport(operands), bind: offerAccessed(operands),
-		holds: func(q question) bool { return q.index.addressed().Uses(q.fn, q.at.Stmt, q.variable(0)) },
+		holds: func(q question) bool { return q.index.addressed().Uses(q.at.Stmt, q.variable(0)) },
 	},
 	"takes_address": {
 		params: aVar, overlap: comparesNames, labelOnly: true, bind: offerAccessed(operands),
 		holds: func(q question) bool { return effects.TakesAddress(q.at.Stmt, q.variable(0)) },
 		support: func(q question, buf []ctl.List) ([]ctl.List, bool) {
-			if v := q.variable(0); v != nil && !q.index.addressed().Has(v) {
+			if v := q.variable(0); v != nil && !q.index.addressed().Exposed(v) {
 				return buf, true
 			}
 			return mentionSupport(operands)(q, buf)

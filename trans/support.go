@@ -29,7 +29,7 @@ func accessSupport(s side) supportFunc {
 			return nil, false
 		}
 		buf = q.index.appendAccesses(buf, v, s)
-		if effects.Addressed(nil).Uses(q.fn, q.fn.Exit.Stmt, v) {
+		if effects.ExitUses(q.fn, v) {
 			buf = append(buf, ctl.ListOf(q.fn.Exit.ID))
 		}
 		return buf, true
@@ -38,7 +38,7 @@ func accessSupport(s side) supportFunc {
 
 func (x *index) appendAccesses(buf []ctl.List, v *ir.Var, s side) []ctl.List {
 	buf = append(buf, x.mentionsOf(v, s))
-	if x.addressed().Has(v) {
+	if x.addressed().Exposed(v) {
 		buf = append(buf, x.indirectNodes())
 	}
 	return buf
@@ -65,13 +65,7 @@ func offerAccessed(s side) func(question) {
 }
 
 func (x *index) eachAddressed(visit func(*ir.Var)) {
-	addressed := x.addressed()
-	x.checker.Spend(len(addressed) / 8)
-	for id, count := range addressed {
-		if count > 0 {
-			visit(x.fn.Vars[id])
-		}
-	}
+	x.checker.Spend(x.addressed().EachAliased(visit) / 8)
 }
 
 // transSupport is the nodes that may change what an expression reads.

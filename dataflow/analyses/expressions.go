@@ -30,7 +30,7 @@ func Busy(f *ir.Func) *Sets[*ir.Expr] {
 type expressionIndex struct {
 	universe  []*ir.Expr
 	sets      *dataflow.Powerset
-	addressed effects.Addressed
+	addressed *effects.Aliases
 	computed  [][]int32      // by node
 	reading   []dataflow.Set // by variable: the expressions that read it
 	aliased   dataflow.Set   // those that read a variable whose address is taken
@@ -38,7 +38,7 @@ type expressionIndex struct {
 }
 
 func indexExpressions(f *ir.Func) *expressionIndex {
-	x := &expressionIndex{addressed: effects.AddressedIn(f), computed: make([][]int32, len(f.Nodes))}
+	x := &expressionIndex{addressed: effects.AliasesIn(f), computed: make([][]int32, len(f.Nodes))}
 	numbers := map[string]int32{}
 	var text []byte
 	for n := range f.All() {
@@ -72,7 +72,7 @@ func (x *expressionIndex) noteRead(number int, part *ir.Expr) {
 		x.loading = x.loading.With(number)
 	case ir.OpVar:
 		x.reading[part.Var.ID] = x.reading[part.Var.ID].With(number)
-		if x.addressed.Has(part.Var) {
+		if x.addressed.Exposed(part.Var) {
 			x.aliased = x.aliased.With(number)
 		}
 	}

@@ -16,13 +16,13 @@ type Sets[E any] struct {
 
 // Live finds the variables that some path reads before it overwrites them: E[not def(x) U use(x)].
 func Live(f *ir.Func) *Sets[*ir.Var] {
-	sets, addressed := dataflow.NewPowerset(len(f.Vars)), effects.AddressedIn(f)
+	sets, addressed := dataflow.NewPowerset(len(f.Vars)), effects.AliasesIn(f)
 	loadable, atExit := sets.Bottom(), sets.Bottom()
 	for id, v := range f.Vars {
-		if addressed.Has(v) {
+		if addressed.Exposed(v) {
 			loadable = loadable.With(id)
 		}
-		if addressed.Uses(f, f.Exit.Stmt, v) {
+		if addressed.Uses(f.Exit.Stmt, v) {
 			atExit = atExit.With(id)
 		}
 	}
@@ -132,9 +132,10 @@ func definitionSites(f *ir.Func, most int) ([][]*ir.Node, error) {
 
 func addressedVars(f *ir.Func) []*ir.Var {
 	var vars []*ir.Var
-	for id, count := range effects.AddressedIn(f) {
-		if count > 0 {
-			vars = append(vars, f.Vars[id])
+	aliases := effects.AliasesIn(f)
+	for _, v := range f.Vars {
+		if aliases.Exposed(v) {
+			vars = append(vars, v)
 		}
 	}
 	return vars

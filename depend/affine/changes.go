@@ -15,7 +15,7 @@ import (
 type changes struct {
 	forest    *loopnest.Forest
 	stmts     []ir.Stmt // by position, as they were when they were listed
-	addressed effects.Addressed
+	addressed *effects.Aliases
 	byVar     []positions
 	cells     positions // stands for all that a pointer may lead to, variables whose address is taken included
 	memory    *ir.Var   // the variable whose list is cells
@@ -28,6 +28,7 @@ type changes struct {
 
 func newChanges(forest *loopnest.Forest) *changes {
 	c := &changes{forest: forest, stmts: make([]ir.Stmt, len(forest.Root.Nodes))}
+	c.addressed = effects.NewAliases(forest.Func)
 	c.memory = ir.NewVar("memory", ir.NilType, -1)
 	for at, n := range forest.Root.Nodes {
 		c.stmts[at] = n.Stmt
@@ -46,7 +47,7 @@ func (c *changes) listAll() {
 
 // of returns the list for a variable, or for c.memory.
 func (c *changes) of(v *ir.Var) *positions {
-	if v == c.memory || c.addressed.Has(v) {
+	if v == c.memory || c.addressed.Exposed(v) {
 		return &c.cells
 	}
 	c.byVar = append(c.byVar, make([]positions, max(0, int(v.ID)+1-len(c.byVar)))...)
@@ -121,7 +122,7 @@ func (c *changes) markStale(s ir.Stmt) {
 }
 
 func (c *changes) isStale(v *ir.Var) bool {
-	return c.stale != nil && (c.stale[v] || c.stale[c.memory] && c.addressed.Has(v))
+	return c.stale != nil && (c.stale[v] || c.stale[c.memory] && c.addressed.Exposed(v))
 }
 
 // mayChange reports whether s may change a variable, or c.memory.
@@ -135,7 +136,7 @@ func (c *changes) mayChange(s ir.Stmt, v *ir.Var) bool {
 // takesNewAddress reports whether s takes the address of a variable that is not counted as addressed.
 func (c *changes) takesNewAddress(s ir.Stmt) bool {
 	for access := range effects.Accesses(s) {
-		if access.Mode == effects.Address && !c.addressed.Has(access.Var) {
+		if access.Mode == effects.Address && access.Var != nil && !c.addressed.Exposed(access.Var) {
 			return true
 		}
 	}

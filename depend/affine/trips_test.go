@@ -17,7 +17,7 @@ func TestTripsAgreeWithTheRecogniser(t *testing.T) {
 		prog := randprog.Parse(source)
 		for _, fn := range prog.Funcs {
 			forest := loopnest.New(fn)
-			r := loopnest.Recogniser{Func: fn, Forest: forest, Addressed: effects.AddressedIn(fn)}
+			r := loopnest.Recogniser{Func: fn, Forest: forest, Addressed: effects.AliasesIn(fn)}
 			values := affine.New(forest, prog.Limits)
 			for _, l := range forest.Loops {
 				c, err := r.Counted(l.Head)

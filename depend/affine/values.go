@@ -111,7 +111,7 @@ func (v *Values) clearCache() {
 }
 
 // Addressed reports whether &x occurs in code that can run.
-func (v *Values) Addressed(x *ir.Var) bool { return v.changes.addressed.Has(x) }
+func (v *Values) Addressed(x *ir.Var) bool { return v.changes.addressed.Exposed(x) }
 
 // Param returns the value that a parameter has on entry.
 func (v *Values) Param(p *ir.Var) Form { return v.params[p.ID].Form() }

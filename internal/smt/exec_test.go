@@ -29,7 +29,7 @@ func unknownFrame(t *smt.Terms, fn *ir.Func) (*smt.Frame, *smt.Term) {
 	}
 	given := t.True
 	for _, v := range fn.Vars {
-		exposed := t.Bool(effects.AddressedIn(fn).Has(v))
+		exposed := t.Bool(effects.AliasesIn(fn).Exposed(v))
 		given = t.And(given, t.Eq(frame.ID(v), t.Int(int64(v.ID+1))), t.Eq(frame.Exposed(v), exposed))
 	}
 	return frame, given

@@ -26,14 +26,14 @@ func NewFrame(t *Terms, funcs ...*ir.Func) *Frame {
 	exposed := map[*Term]bool{}
 	named := map[string][]*ir.Var{}
 	for _, fn := range funcs {
-		addressed := effects.AddressedIn(fn)
+		addressed := effects.AliasesIn(fn)
 		for _, v := range fn.Vars {
 			id := t.Int(int64(len(ids) + 1))
 			if i := slices.IndexFunc(named[v.Name], func(w *ir.Var) bool { return w.Type.Same(v.Type) }); i >= 0 {
 				id = ids[named[v.Name][i]]
 			}
 			ids[v], named[v.Name] = id, append(named[v.Name], v)
-			exposed[id] = exposed[id] || addressed.Has(v)
+			exposed[id] = exposed[id] || addressed.Exposed(v)
 		}
 	}
 	return &Frame{

@@ -2,12 +2,10 @@ package effects
 
 import (
 	"iter"
+	"slices"
 
 	"transcheck/ir"
 )
-
-// This file is the only one that knows how statements and expressions name memory. A new kind of place, such as a
-// member of a structure, is a case of locate and of Access.Path.
 
 // A Mode says what an access does with its place.
 type Mode uint8
@@ -20,13 +18,27 @@ const (
 	Address // only takes the address
 )
 
-// An Access is one mention of a place in memory. A place is a base and a path. The base is the variable Var, or else
-// what [Access.Pointer] leads to. A call also has accesses with no base: to whatever any pointer may reach.
+// A Form says how an access names its memory, and so what its Ref is.
+type Form uint8
+
+// The forms.
+const (
+	Place    Form = iota // Ref is a place, such as x, a[i].f or *p
+	Block                // Ref is a pointer, and any bytes of its object are meant, as by free or memset
+	Anything             // Ref is a call, and all that the callee can reach is meant
+	Errno                // Ref is a call to the library, and the global errno is meant, if the program has it
+)
+
+// An Access is one mention of memory. A place is a base and a path. The base is the variable Var, or else what
+// [Access.Pointer] leads to:
+//
+//	a[i].f      the variable a, then [i] .f
+//	p.next.f    where p.next leads, then .f; a read of p and one of p.next come first
 type Access struct {
-	// Ref is the place as it is written: x, a[i] or *p. For Free it is the pointer, and with no base the call.
 	Ref  *ir.Expr
 	Var  *ir.Var // nil if the access is indirect
 	Mode Mode
+	Form Form
 	// Possible says that the statement can run without this access, or with only a part of it: it is left to a
 	// callee, or stands to the right of && or ||.
 	Possible bool
@@ -40,41 +52,74 @@ type Guard struct {
 	Outer *Guard // a further condition, or nil
 }
 
-// Indirect reports whether the access goes through a pointer, the statement's own or a callee's.
+// Indirect reports whether the access is to memory that the statement does not name.
 func (a Access) Indirect() bool { return a.Var == nil }
 
-// Pointer returns the pointer that the access follows, or nil.
+// Pointer returns the pointer that the statement follows or hands to the library, or nil.
 func (a Access) Pointer() *ir.Expr {
 	switch {
-	case a.Mode == Free:
+	case a.Form == Block:
 		return a.Ref
-	case a.Ref.Op == ir.OpDeref:
-		return a.Ref.Args[0]
+	case a.Form != Place || a.Var != nil:
+		return nil
 	}
-	return nil
+	return outermost(a.Ref).Args[0]
 }
 
-// Path returns the subscripts that select a part of the base. It is empty if all of the base is meant.
-func (a Access) Path() []*ir.Expr {
-	if a.Mode != Free && a.Ref.Op == ir.OpIndex {
+// A Step selects a part of a place: an element or a member.
+type Step struct {
+	Subscript *ir.Expr  // or nil
+	Field     *ir.Field // or nil
+	// Of is the type of the array or the structure. It is that of the pointer for a first subscript that moves one.
+	Of *ir.Type
+}
+
+// Path returns the steps from the base to the place. It is empty for x and *p, and for every form but Place.
+// So *p has no step where p[0] has one.
+func (a Access) Path() []Step {
+	if a.Form != Place {
+		return nil
+	}
+	return appendPath(nil, a.Ref)
+}
+
+func appendPath(path []Step, place *ir.Expr) []Step {
+	if isPart(place) {
+		path = appendPath(path, place.Args[0])
+	}
+	switch place.Op {
+	case ir.OpMember:
+		path = append(path, Step{Field: place.Field, Of: place.Args[0].Type})
+	case ir.OpIndex:
+		path = slices.Grow(path, len(place.Args)-1)
+		of := place.Args[0].Type
+		for _, subscript := range place.Args[1:] {
+			path = append(path, Step{Subscript: subscript, Of: of})
+			of = of.Elem
+		}
+	}
+	return path
+}
+
+// Subscripts returns those of the path, in order. The caller must not change the list.
+func (a Access) Subscripts() []*ir.Expr {
+	if a.Form == Place && a.Ref.Op == ir.OpIndex && a.Ref.Args[0].Op == ir.OpVar {
 		return a.Ref.Args[1:]
 	}
-	return nil
+	var subscripts []*ir.Expr
+	for _, step := range a.Path() {
+		if step.Subscript != nil {
+			subscripts = append(subscripts, step.Subscript)
+		}
+	}
+	return subscripts
 }
 
 // Overwrites reports whether the access surely replaces all of Var.
 func (a Access) Overwrites() bool { return a.Mode == Write && !a.Possible && a.Ref.Op == ir.OpVar }
 
-// EachVar visits Var, if there is one, and the variables that overlap it.
-func (a Access) EachVar(visit func(*ir.Var)) {
-	if a.Var == nil {
-		return
-	}
-	visit(a.Var)
-	for _, other := range a.Var.Overlaps {
-		visit(other)
-	}
-}
+// Changes reports whether the access writes or frees.
+func (a Access) Changes() bool { return a.Mode == Write || a.Mode == Free }
 
 // Accesses lists the accesses of s in the order in which they happen: the reads of its source, those that find its
 // target, and then its writes. It does not allocate. For an expression e, pass ir.Stmt{Src: e}.
@@ -93,95 +138,28 @@ func GuardedAccesses(s ir.Stmt) iter.Seq[Access] {
 	}
 }
 
-// locate returns the variable in which the place e lies, nil if a pointer leads there, and the expressions that
-// are evaluated to find it.
-func locate(e *ir.Expr) (base *ir.Var, operands []*ir.Expr) {
-	if e.Op == ir.OpIndex {
-		return e.Args[0].Var, e.Args[1:]
+// Whole returns an access to all of v.
+func Whole(v *ir.Var, mode Mode) Access { return Access{Ref: v.Ref, Var: v, Mode: mode} }
+
+// Target returns an access to any bytes of the object that a pointer leads to.
+func Target(pointer *ir.Expr, mode Mode) Access {
+	return Access{Ref: pointer, Mode: mode, Form: Block, Possible: true}
+}
+
+// isPart reports whether e selects a part of the place that is its first operand.
+func isPart(e *ir.Expr) bool {
+	return e.Op == ir.OpMember || e.Op == ir.OpIndex && !isPointer(e.Args[0])
+}
+
+// outermost returns the variable, the `*p` or the `p[i]…` of which a place is a part.
+func outermost(place *ir.Expr) *ir.Expr {
+	for isPart(place) {
+		place = place.Args[0]
 	}
-	return e.Var, e.Args
-}
-
-// A walker yields accesses. Its methods return false as soon as yield does.
-type walker struct {
-	yield      func(Access) bool
-	withGuards bool
-}
-
-// A condition says when an expression is evaluated. The zero value means always.
-type condition struct {
-	possible bool
-	guard    *Guard
-}
-
-func (w *walker) statement(s ir.Stmt) bool { return w.operands(s) && w.changes(s) }
-
-// operands yields what s reads, and the addresses that it takes.
-func (w *walker) operands(s ir.Stmt) bool {
-	if s.Src != nil && !w.value(s.Src, condition{}) || !w.values(targetOperands(s), condition{}) {
-		return false
-	}
-	return s.Kind != ir.Call || w.yield(Access{Ref: s.Src, Mode: Read, Possible: true})
-}
-
-// changes yields what s writes and frees.
-func (w *walker) changes(s ir.Stmt) bool {
-	switch s.Kind {
-	case ir.Free:
-		return w.yield(Access{Ref: s.Src, Mode: Free})
-	case ir.Call:
-		for _, arg := range s.Src.Args {
-			if isArray(arg) && !w.yield(Access{Ref: arg, Var: arg.Var, Mode: Write, Possible: true}) {
-				return false
-			}
-		}
-		if !w.yield(Access{Ref: s.Src, Mode: Write, Possible: true}) {
-			return false
-		}
-	}
-	if s.Dst == nil {
-		return true
-	}
-	base, _ := locate(s.Dst)
-	return w.yield(Access{Ref: s.Dst, Var: base, Mode: Write})
-}
-
-// value yields the accesses that evaluating e makes.
-func (w *walker) value(e *ir.Expr, when condition) bool {
-	switch e.Op {
-	case ir.OpConst:
-		return true
-	case ir.OpVar:
-		return w.yield(Access{Ref: e, Var: e.Var, Mode: Read, Possible: when.possible || isArray(e), Guard: when.guard})
-	case ir.OpIndex, ir.OpDeref:
-		return w.place(e, Read, when)
-	case ir.OpAddr:
-		return w.place(e.Args[0], Address, when)
-	case ir.OpAnd, ir.OpOr:
-		right := condition{possible: true}
-		if w.withGuards {
-			right.guard = &Guard{Test: e.Args[0], Holds: e.Op == ir.OpAnd, Outer: when.guard}
-		}
-		return w.value(e.Args[0], when) && w.value(e.Args[1], right)
-	}
-	return w.values(e.Args, when)
-}
-
-func (w *walker) values(list []*ir.Expr, when condition) bool {
-	for _, e := range list {
-		if !w.value(e, when) {
-			return false
-		}
-	}
-	return true
-}
-
-// place yields the accesses that find the place e, and then the access to it.
-func (w *walker) place(e *ir.Expr, mode Mode, when condition) bool {
-	base, operands := locate(e)
-	return w.values(operands, when) &&
-		w.yield(Access{Ref: e, Var: base, Mode: mode, Possible: when.possible, Guard: when.guard})
+	return place
 }
 
 // isArray reports whether e is a whole array. A pattern's expressions may have no type.
 func isArray(e *ir.Expr) bool { return e.Type != nil && e.Type.Kind == ir.Array }
+
+func isPointer(e *ir.Expr) bool { return e.Type != nil && e.Type.Kind == ir.Pointer }

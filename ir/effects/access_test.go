@@ -21,7 +21,7 @@ func describe(a effects.Access) string {
 	default:
 		text += " anything"
 	}
-	for _, subscript := range a.Path() {
+	for _, subscript := range a.Subscripts() {
 		text += fmt.Sprintf("[%s]", subscript)
 	}
 	for g := a.Guard; g != nil; g = g.Outer {
@@ -53,12 +53,12 @@ func TestAccesses(t *testing.T) {
 
 func TestAccessesDoNotAllocate(t *testing.T) {
 	f, n := lastOf("write y > 0 && a[y] > *p")
-	addressed, count := effects.AddressedIn(f), 0
+	addressed, count := effects.AliasesIn(f), 0
 	allocations := testing.AllocsPerRun(10, func() {
 		for range effects.Accesses(n.Stmt) {
 			count++
 		}
-		if addressed.Uses(f, n.Stmt, f.Vars[0]) && addressed.Transparent(n.Stmt, n.Src) {
+		if addressed.Uses(n.Stmt, f.Vars[0]) && addressed.Transparent(n.Stmt, n.Src) {
 			count++
 		}
 	})

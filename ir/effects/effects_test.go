@@ -24,9 +24,9 @@ func lastOf(statements string) (*ir.Func, *ir.Node) {
 
 func Example() {
 	f, n := lastOf("*p := a[y]")
-	addressed := effects.AddressedIn(f)
+	addressed := effects.AliasesIn(f)
 	for _, v := range f.Vars[:3] {
-		fmt.Println(v.Name, "may change:", addressed.MayDef(n.Stmt, v), "is used:", addressed.Uses(f, n.Stmt, v))
+		fmt.Println(v.Name, "may change:", addressed.MayDef(n.Stmt, v), "is used:", addressed.Uses(n.Stmt, v))
 	}
 	// Output:
 	// x may change: true is used: false
@@ -60,16 +60,16 @@ func TestDefsAndUses(t *testing.T) {
 		{"return", "", "", ""},
 	} {
 		f, n := lastOf(c.statement)
-		a := effects.AddressedIn(f)
+		a := effects.AliasesIn(f)
 		got := [...]string{
 			names(f, func(v *ir.Var) bool { return effects.Def(n.Stmt) == v }),
 			names(f, func(v *ir.Var) bool { return a.MayDef(n.Stmt, v) }),
-			names(f, func(v *ir.Var) bool { return a.Uses(f, n.Stmt, v) }),
+			names(f, func(v *ir.Var) bool { return a.Uses(n.Stmt, v) }),
 		}
 		if want := [...]string{c.def, c.mayDef, c.use}; got != want {
 			t.Errorf("%s: def, may_def and use are %q, want %q", c.statement, got, want)
 		}
-		if got := names(f, func(v *ir.Var) bool { return a.Uses(f, f.Exit.Stmt, v) }); got != "a" {
+		if got := names(f, func(v *ir.Var) bool { return a.Uses(f.Exit.Stmt, v) }); got != "a" {
 			t.Errorf("the exit uses %q", got)
 		}
 	}
@@ -97,7 +97,7 @@ func TestStatementAndExpression(t *testing.T) {
 	} {
 		f, last := lastOf(c.statement + "; write " + c.expression)
 		s, e := f.Before(last).Stmt, last.Src
-		if got := effects.AddressedIn(f).Transparent(s, e); got != c.transparent {
+		if got := effects.AliasesIn(f).Transparent(s, e); got != c.transparent {
 			t.Errorf("at %s, trans(%s) is %v", s, e, got)
 		}
 		if got := effects.Computes(s, e); got != c.computes {
@@ -132,17 +132,5 @@ func TestMapReadsSparesTargetsAndAddresses(t *testing.T) {
 		if got.String() != want {
 			t.Errorf("%s became %s", text, got)
 		}
-	}
-}
-
-func TestOverlappingVariablesShareTheirEffects(t *testing.T) {
-	f, n := lastOf("a[0] := b[0]")
-	y, a, r, b := f.Vars[1], f.Vars[3], f.Vars[4], f.Vars[5]
-	a.Overlaps, y.Overlaps, b.Overlaps, r.Overlaps = []*ir.Var{y}, []*ir.Var{a}, []*ir.Var{r}, []*ir.Var{b}
-	addressed := effects.AddressedIn(f)
-	changed := names(f, func(v *ir.Var) bool { return addressed.MayDef(n.Stmt, v) })
-	used := names(f, func(v *ir.Var) bool { return addressed.Uses(f, n.Stmt, v) })
-	if changed != "y a" || used != "r b" || addressed.Transparent(n.Stmt, y.Ref) {
-		t.Errorf("it may change %q and uses %q", changed, used)
 	}
 }

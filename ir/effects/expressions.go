@@ -2,40 +2,45 @@ package effects
 
 import "transcheck/ir"
 
-// The expressions that a statement evaluates, whether or not they are places in memory.
+// The expressions that a statement evaluates, whether or not they are places in memory. Only those that are written
+// in the statement count here, and not the extents in the types of its pointers.
 
-// AnyRead reports whether test holds of some expression that s may evaluate, or of an array that it reads or
-// passes. A target and the operand of & are not read, but a target's subscripts and pointer are.
+// AnyRead reports whether test holds of some expression that s may evaluate, or of a variable of which it reads or
+// passes a part. A target and the operand of & are not read, but their subscripts and their pointer are.
 func AnyRead(s ir.Stmt, test func(*ir.Expr) bool) bool {
-	for _, e := range targetOperands(s) {
+	return s.Dst != nil && anyReadToFind(s.Dst, false, test) || s.Src != nil && anyRead(s.Src, test)
+}
+
+func anyRead(e *ir.Expr, test func(*ir.Expr) bool) bool {
+	switch {
+	case e.Op.IsValue() && test(e):
+		return true
+	case e.Op == ir.OpAddr:
+		return anyReadToFind(e.Args[0], false, test)
+	case isPart(e):
+		return anyReadToFind(e, true, test)
+	}
+	return anyReadIn(e.Args, test)
+}
+
+func anyReadIn(list []*ir.Expr, test func(*ir.Expr) bool) bool {
+	for _, e := range list {
 		if anyRead(e, test) {
 			return true
 		}
 	}
-	return s.Src != nil && anyRead(s.Src, test)
-}
-
-// targetOperands returns the expressions that s evaluates to find its target.
-func targetOperands(s ir.Stmt) []*ir.Expr {
-	if s.Dst == nil {
-		return nil
-	}
-	_, operands := locate(s.Dst)
-	return operands
-}
-
-func anyRead(e *ir.Expr, test func(*ir.Expr) bool) bool {
-	if e.Op.IsValue() && test(e) {
-		return true
-	}
-	if e.Op != ir.OpAddr {
-		for _, arg := range e.Args {
-			if anyRead(arg, test) {
-				return true
-			}
-		}
-	}
 	return false
+}
+
+// anyReadToFind tests what is evaluated to find a place, and if the place is read the variable that it lies in.
+func anyReadToFind(place *ir.Expr, isRead bool, test func(*ir.Expr) bool) bool {
+	switch {
+	case place.Op == ir.OpVar:
+		return isRead && test(place)
+	case isPart(place):
+		return anyReadToFind(place.Args[0], isRead, test) || anyReadIn(place.Args[1:], test)
+	}
+	return anyReadIn(place.Args, test)
 }
 
 // EachRead visits what [AnyRead] tests.
@@ -45,30 +50,42 @@ func EachRead(s ir.Stmt, visit func(*ir.Expr)) {
 
 // MapReads returns s with each outermost expression that it reads and f maps to a non-nil result replaced.
 func MapReads(s ir.Stmt, f func(*ir.Expr) *ir.Expr) ir.Stmt {
-	var replace func(*ir.Expr) *ir.Expr
-	replace = func(e *ir.Expr) *ir.Expr {
-		if e.Op.IsValue() {
-			if made := f(e); made != nil {
-				return made
-			}
-		}
-		if e.Op == ir.OpAddr {
-			return e
-		}
-		return e.MapArgs(replace)
-	}
-	if dst := s.Dst; dst != nil {
-		s.Dst = dst.MapArgs(func(e *ir.Expr) *ir.Expr {
-			if e.Type.Kind == ir.Array {
-				return e
-			}
-			return replace(e)
-		})
+	if s.Dst != nil {
+		s.Dst = mapToFind(s.Dst, false, f)
 	}
 	if s.Src != nil {
-		s.Src = replace(s.Src)
+		s.Src = mapRead(s.Src, f)
 	}
 	return s
+}
+
+func mapRead(e *ir.Expr, f func(*ir.Expr) *ir.Expr) *ir.Expr {
+	if e.Op.IsValue() {
+		if made := f(e); made != nil {
+			return made
+		}
+	}
+	switch {
+	case e.Op == ir.OpAddr:
+		return e.MapArgs(func(place *ir.Expr) *ir.Expr { return mapToFind(place, false, f) })
+	case isPart(e):
+		return mapToFind(e, true, f)
+	}
+	return e.MapArgs(func(arg *ir.Expr) *ir.Expr { return mapRead(arg, f) })
+}
+
+func mapToFind(place *ir.Expr, isRead bool, f func(*ir.Expr) *ir.Expr) *ir.Expr {
+	if place.Op == ir.OpVar && isRead {
+		return mapRead(place, f)
+	}
+	isWhole := isPart(place) // of the first operand
+	return place.MapArgs(func(arg *ir.Expr) *ir.Expr {
+		if isWhole {
+			isWhole = false
+			return mapToFind(arg, isRead, f)
+		}
+		return mapRead(arg, f)
+	})
 }
 
 // Computes reports whether s always evaluates e, alone or as part of an expression.
@@ -78,10 +95,11 @@ func Computes(s ir.Stmt, e *ir.Expr) bool {
 	return found
 }
 
-// EachComputed visits the expressions that s always evaluates: not the right operand of && or ||.
+// EachComputed visits the expressions that s always evaluates: not the right operand of && or ||, nor an array or
+// a structure of which it selects a part.
 func EachComputed(s ir.Stmt, visit func(*ir.Expr)) {
-	for _, e := range targetOperands(s) {
-		eachComputed(e, visit)
+	if s.Dst != nil {
+		eachComputedToFind(s.Dst, visit)
 	}
 	if s.Src != nil {
 		eachComputed(s.Src, visit)
@@ -89,35 +107,26 @@ func EachComputed(s ir.Stmt, visit func(*ir.Expr)) {
 }
 
 func eachComputed(e *ir.Expr, visit func(*ir.Expr)) {
-	if e.Op.IsValue() && e.Type.Kind != ir.Array {
+	if e.Op.IsValue() && !isArray(e) {
 		visit(e)
 	}
 	switch e.Op {
 	case ir.OpAddr:
+		eachComputedToFind(e.Args[0], visit)
 	case ir.OpAnd, ir.OpOr:
 		eachComputed(e.Args[0], visit)
 	default:
-		for _, arg := range e.Args {
-			eachComputed(arg, visit)
-		}
+		eachComputedToFind(e, visit)
 	}
 }
 
-// Safe reports whether e cannot fault, whatever its variables hold.
-func Safe(e *ir.Expr) bool {
-	return !e.Any(func(part *ir.Expr) bool {
-		switch part.Op {
-		case ir.OpIndex, ir.OpDeref:
-			return true
-		case ir.OpDiv, ir.OpRem, ir.OpFloorDiv:
-			by := part.Args[1]
-			return part.Type.IsInteger() && (by.Op != ir.OpConst || by.Bits == 0)
-		case ir.OpShl, ir.OpShr:
-			by := part.Args[1]
-			return by.Op != ir.OpConst || by.Bits >= 64
-		case ir.OpConvert:
-			return part.Type.IsInteger() && part.Args[0].Type.IsFloat()
-		}
-		return false
-	})
+func eachComputedToFind(e *ir.Expr, visit func(*ir.Expr)) {
+	operands := e.Args
+	if isPart(e) {
+		eachComputedToFind(operands[0], visit)
+		operands = operands[1:]
+	}
+	for _, operand := range operands {
+		eachComputed(operand, visit)
+	}
 }

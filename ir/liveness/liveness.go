@@ -20,7 +20,7 @@ import (
 // An Analysis answers for one function as it was when the Analysis was made. It belongs to one goroutine at a time.
 type Analysis struct {
 	fn        *ir.Func
-	addressed effects.Addressed
+	addressed *effects.Aliases
 	uses      map[*ir.Var][]*ir.Node
 	loads     []*ir.Node          // these may use any variable whose address is taken
 	ranges    map[*ir.Var]nodeSet // where each variable that was asked about is live
@@ -28,16 +28,17 @@ type Analysis struct {
 
 // New takes one pass over f. alsoUses, which may be nil, says which accesses count as uses besides the reads.
 func New(f *ir.Func, alsoUses func(effects.Access) bool) *Analysis {
-	a := &Analysis{fn: f, uses: map[*ir.Var][]*ir.Node{}, ranges: map[*ir.Var]nodeSet{}}
+	a := &Analysis{fn: f, addressed: effects.NewAliases(f), uses: map[*ir.Var][]*ir.Node{}, ranges: map[*ir.Var]nodeSet{}}
 	for n := range f.All() {
 		a.addressed.Count(n.Stmt, 1)
 		for access := range effects.Accesses(n.Stmt) {
 			if access.Mode != effects.Read && (alsoUses == nil || !alsoUses(access)) {
 				continue
 			}
-			access.EachVar(func(v *ir.Var) { a.uses[v] = append(a.uses[v], n) })
 			if access.Indirect() {
 				a.loads = append(a.loads, n)
+			} else {
+				a.uses[access.Var] = append(a.uses[access.Var], n)
 			}
 		}
 	}
@@ -54,10 +55,10 @@ func (a *Analysis) Before(v *ir.Var, n *ir.Node) bool {
 
 func (a *Analysis) liveRange(v *ir.Var) nodeSet {
 	uses := a.uses[v]
-	if a.addressed.Has(v) {
+	if a.addressed.Exposed(v) {
 		uses = append(uses, a.loads...)
 	}
-	if a.addressed.Uses(a.fn, a.fn.Exit.Stmt, v) {
+	if a.addressed.Uses(a.fn.Exit.Stmt, v) {
 		uses = append(uses, a.fn.Exit)
 	}
 	var buffer []*ir.Node
@@ -97,10 +98,10 @@ const (
 	Kills        // it overwrites the value unread
 )
 
-// EffectOf returns what s, a statement of f, does to v.
-func EffectOf(f *ir.Func, addressed effects.Addressed, s ir.Stmt, v *ir.Var) Effect {
+// EffectOf returns what s does to v.
+func EffectOf(addressed *effects.Aliases, s ir.Stmt, v *ir.Var) Effect {
 	switch {
-	case addressed.Uses(f, s, v):
+	case addressed.Uses(s, v):
 		return Uses
 	case effects.Def(s) == v:
 		return Kills

@@ -24,12 +24,12 @@ func Example() {
 
 // byDefinition returns the least fixed point of E[not def(v) U use(v)].
 func byDefinition(f *ir.Func, v *ir.Var) map[*ir.Node]bool {
-	addressed, live := effects.AddressedIn(f), map[*ir.Node]bool{}
+	addressed, live := effects.AliasesIn(f), map[*ir.Node]bool{}
 	for size := -1; size != len(live); {
 		size = len(live)
 		for n := range f.All() {
 			liveNext := slices.ContainsFunc(n.Succs(), func(to *ir.Node) bool { return live[to] })
-			if addressed.Uses(f, n.Stmt, v) || effects.Def(n.Stmt) != v && liveNext {
+			if addressed.Uses(n.Stmt, v) || effects.Def(n.Stmt) != v && liveNext {
 				live[n] = true
 			}
 		}
@@ -45,7 +45,7 @@ func TestBothWalksAgreeWithTheDefinition(t *testing.T) {
 				if last := len(f.Vars) - 1; seed%3 == 0 && last > 0 {
 					f.Vars[0].Overlaps, f.Vars[last].Overlaps = f.Vars[last:], f.Vars[:1]
 				}
-				analysis, addressed := liveness.New(f, nil), effects.AddressedIn(f)
+				analysis, addressed := liveness.New(f, nil), effects.AliasesIn(f)
 				for _, v := range f.Vars {
 					want := byDefinition(f, v)
 					effect := func(n *ir.Node) liveness.Effect { return liveness.EffectOf(f, addressed, n.Stmt, v) }

@@ -23,10 +23,10 @@ func TestPredicatesAreThoseOfPackageEffects(t *testing.T) {
 	for range 300 {
 		prog := g.Next().Program
 		fn, w := prog.Funcs[0], &typedProof{proof: &proof{Terms: smt.NewTerms()}}
-		addressed, given, agree := effects.AddressedIn(fn), w.True, w.True
+		addressed, given, agree := effects.AliasesIn(fn), w.True, w.True
 		for _, v := range fn.Vars {
 			v.Meta = ir.MetaVar
-			given = w.And(given, w.Eq(w.id(v), w.Int(int64(v.ID+1))), w.Eq(w.addressed(v), w.Bool(addressed.Has(v))),
+			given = w.And(given, w.Eq(w.id(v), w.Int(int64(v.ID+1))), w.Eq(w.addressed(v), w.Bool(addressed.Exposed(v))),
 				w.Eq(w.about("parameter", v), w.Bool(int(v.ID) < len(fn.Params))))
 		}
 		expect := func(got *smt.Term, want bool) { agree = w.And(agree, w.Eq(got, w.Bool(want))) }
@@ -35,7 +35,7 @@ func TestPredicatesAreThoseOfPackageEffects(t *testing.T) {
 			for _, v := range fn.Vars {
 				expect(w.def(n.Stmt, v), effects.Def(n.Stmt) == v)
 				expect(w.mayDef(n.Stmt, v, w.addressed), addressed.MayDef(n.Stmt, v))
-				expect(w.uses(n.Stmt, v), addressed.Uses(fn, n.Stmt, v))
+				expect(w.uses(n.Stmt, v), addressed.Uses(n.Stmt, v))
 				expect(w.takesAddress(n.Stmt, v), effects.TakesAddress(n.Stmt, v))
 			}
 			for other := range fn.All() {

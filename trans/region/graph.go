@@ -20,7 +20,7 @@ import (
 type Graph struct {
 	Func      *ir.Func
 	Forest    loopnest.View
-	Addressed effects.Addressed
+	Addressed *effects.Aliases
 	Live      func(*ir.Var, *ir.Node) bool // if nil, every variable is taken to be live
 	Spend     func(steps int)              // if not nil, it is told of all work, and may panic to stop it
 

@@ -12,7 +12,7 @@ import (
 func (p *planner) deadStarts() map[int]bool {
 	dead := map[int]bool{}
 	for nth, at := range p.emptyLoops {
-		if v := p.drafts[at].Dst.Var; !p.graph.Addressed.Has(v) && !p.isLiveAfter(at, v) {
+		if v := p.drafts[at].Dst.Var; !p.graph.Addressed.Exposed(v) && !p.isLiveAfter(at, v) {
 			dead[nth] = true
 		}
 	}

@@ -91,7 +91,7 @@ func TestCountedEqualsTheRecogniser(t *testing.T) {
 // recognised returns the counted loops that only their else edge leaves, and whose index is an induction variable.
 func recognised(fn *ir.Func) (loops []loopnest.Counted) {
 	forest := loopnest.New(fn)
-	r := loopnest.Recogniser{Func: fn, Forest: forest, Addressed: effects.AddressedIn(fn)}
+	r := loopnest.Recogniser{Func: fn, Forest: forest, Addressed: effects.AliasesIn(fn)}
 	for _, l := range forest.Loops {
 		c, err := r.Counted(l.Head)
 		if err == nil && c.Exit == l.Head.Succ[1] && r.SideExit(l.Head) == nil && r.IsInduction(c.Header) &&
@@ -113,7 +113,7 @@ func affectsHeaders(r loopnest.Recogniser, nest *loopnest.Loop, n *ir.Node) bool
 		isAffectedStart := func(m *ir.Node) bool {
 			x := m.Dst
 			return !l.Contains(m) && m.Kind == ir.Assign && x.Op == ir.OpVar && test.Src.Mentions(x.Var) &&
-				(r.Addressed.Uses(r.Func, n.Stmt, x.Var) || !r.Addressed.Transparent(n.Stmt, m.Src))
+				(r.Addressed.Uses(n.Stmt, x.Var) || !r.Addressed.Transparent(n.Stmt, m.Src))
 		}
 		if !r.Addressed.Transparent(n.Stmt, test.Src) || slices.ContainsFunc(nest.Nodes, isAffectedStart) {
 			return true

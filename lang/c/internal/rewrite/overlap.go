@@ -136,12 +136,12 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 			return footprint{address: csyntax.Prefix("&", name).To(csyntax.Long), end: size(name)}
 		case !object.Pointer && (object.Dims[0] != tree.Dim{}):
 			return footprint{address: name.To(csyntax.Long), end: size(name)}
-		case len(a.Path()) == 0:
+		case len(a.Subscripts()) == 0:
 			cannot(a.node, "this call may touch any part of "+w.name(v))
 		default:
-			low, high := w.extreme(a.Path()[0], a.node, false), w.extreme(a.Path()[0], a.node, true)
+			low, high := w.extreme(a.Subscripts()[0], a.node, false), w.extreme(a.Subscripts()[0], a.node, true)
 			if low == nil || high == nil {
-				cannot(a.node, "the range of `"+a.Path()[0].String()+"` is not known")
+				cannot(a.node, "the range of `"+a.Subscripts()[0].String()+"` is not known")
 			}
 			first, last = append(first, low), append(last, high)
 		}

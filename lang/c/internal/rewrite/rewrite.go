@@ -107,7 +107,7 @@ func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func) *function {
 	f.pragmas = f.findPragmas()
 	f.reached = now.Reachable()
 	f.oldLoops = loopnest.New(old.Graph)
-	f.oldCounted = loopnest.Recogniser{Func: old.Graph, Forest: f.oldLoops, Addressed: effects.AddressedIn(old.Graph)}
+	f.oldCounted = loopnest.Recogniser{Func: old.Graph, Forest: f.oldLoops, Addressed: effects.AliasesIn(old.Graph)}
 	f.live, f.oldLive = liveness.New(now, takesAddress), liveness.New(old.Graph, takesAddress)
 	for n := range old.Graph.All() {
 		if n.Form == ir.ForInit {
