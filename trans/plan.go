@@ -52,6 +52,7 @@ type obstacle struct {
 // Obstacles that are not errors of type.
 var (
 	errNoChange    = errors.New("it would change nothing")
+	errOmitted     = errors.New("it was left out")
 	errNoType      = errors.New("nothing gives the fresh variable a type")
 	errEndlessLoop = errors.New("the node is all that is left of an endless loop")
 )
@@ -63,6 +64,9 @@ func (pl *planner) canRewrite(c *ruleCase, env ctl.Env) bool {
 
 // prepare makes p the plan for a binding. When it applies rules, it refuses a plan that would change nothing.
 func (pl *planner) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
+	if omit := pl.options.Omit; omit != nil && pl.applying && omit(pl.fn, c.rule, pl.nodeOf(c.first.Node, env)) {
+		return obstacle{c.first, errOmitted}
+	}
 	p.ruleCase = c
 	p.env = append(p.env[:0], env...)
 	p.actions = p.actions[:0]

@@ -84,6 +84,10 @@ func FromRule(r *syntax.Rule) *Rules { return FromStrategy(&syntax.Strategy{Op: 
 
 // Options adjust a run. The zero value runs the main strategy everywhere and explains nothing.
 type Options struct {
+	// Omit, if not nil, makes Apply pass over the matches of a rule whose first action is at a node, as if they did
+	// not hold. Node.Origin and Node.ID are the same in each run up to the first match that is treated differently.
+	// It may be called from several goroutines.
+	Omit   func(fn *ir.Func, rule string, at *ir.Node) bool
 	Rule   string            // the rule or strategy to run in place of the main one
 	At     int               // take only matches whose first action is on this line
 	Set    map[string]string // values for metavariables, as they are written

@@ -130,7 +130,7 @@ func (r *nestRun) execute(s *interp.State) {
 		r.iterations = append(r.iterations, r.at)
 	}
 	for a := range effects.GuardedAccesses(s.Node.Stmt) {
-		if len(a.Path()) > 0 && passes(s, a.Guard) {
+		if len(a.Subscripts()) > 0 && passes(s, a.Guard) {
 			r.record(s, a)
 		}
 	}
@@ -147,7 +147,7 @@ func passes(s *interp.State, guard *effects.Guard) bool {
 
 func (r *nestRun) record(s *interp.State, a effects.Access) {
 	var subscripts []byte
-	for _, subscript := range a.Path() {
+	for _, subscript := range a.Subscripts() {
 		value, ok := s.Eval(subscript)
 		if !ok {
 			return

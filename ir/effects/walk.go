@@ -9,8 +9,10 @@ import (
 type walker struct {
 	yield      func(Access) bool
 	withGuards bool
+}
 
-	// These say when the expression that is being walked is evaluated.
+// A condition says when an expression is evaluated. The zero value means always.
+type condition struct {
 	possible bool
 	guard    *Guard
 }
@@ -19,10 +21,10 @@ func (w *walker) statement(s ir.Stmt) bool { return w.operands(s) && w.changes(s
 
 // operands yields what s reads, and the addresses that it takes.
 func (w *walker) operands(s ir.Stmt) bool {
-	if s.Src != nil && !w.value(s.Src) {
+	if s.Src != nil && !w.value(s.Src, condition{}) {
 		return false
 	}
-	if s.Dst != nil && s.Dst.Op != ir.OpVar && !w.find(s.Dst) {
+	if s.Dst != nil && s.Dst.Op != ir.OpVar && !w.find(s.Dst, condition{}) {
 		return false
 	}
 	return s.Kind != ir.Call || w.calleeReads(s.Src)
@@ -89,28 +91,28 @@ func (w *walker) calleeChanges(call *ir.Expr) bool {
 }
 
 // value yields the accesses that evaluating e makes.
-func (w *walker) value(e *ir.Expr) bool {
+func (w *walker) value(e *ir.Expr, when condition) bool {
 	switch e.Op {
 	case ir.OpConst:
 		return true
 	case ir.OpVar:
-		return w.yield(Access{Ref: e, Var: e.Var, Possible: w.possible || isArray(e), Guard: w.guard})
+		return w.yield(Access{Ref: e, Var: e.Var, Possible: when.possible || isArray(e), Guard: when.guard})
 	case ir.OpIndex, ir.OpMember, ir.OpDeref:
-		return w.place(e, Read)
+		return w.place(e, Read, when)
 	case ir.OpAddr:
-		return w.place(e.Args[0], Address)
+		return w.place(e.Args[0], Address, when)
 	case ir.OpAnd, ir.OpOr:
-		return w.value(e.Args[0]) && w.rightOperand(e)
+		return w.value(e.Args[0], when) && w.rightOperand(e, when)
 	case ir.OpAdd, ir.OpSub:
 		left := e.Args[0]
-		return w.value(left) && w.value(e.Args[1]) && (!isPointer(left) || w.extents(left.Type.Elem))
+		return w.value(left, when) && w.value(e.Args[1], when) && (!isPointer(left) || w.extents(left.Type.Elem, when))
 	}
-	return w.values(e.Args)
+	return w.values(e.Args, when)
 }
 
-func (w *walker) values(list []*ir.Expr) bool {
+func (w *walker) values(list []*ir.Expr, when condition) bool {
 	for _, e := range list {
-		if !w.value(e) {
+		if !w.value(e, when) {
 			return false
 		}
 	}
@@ -118,41 +120,39 @@ func (w *walker) values(list []*ir.Expr) bool {
 }
 
 // rightOperand walks that of an && or an ||.
-func (w *walker) rightOperand(e *ir.Expr) bool {
-	possible, guard := w.possible, w.guard
-	w.possible = true
+func (w *walker) rightOperand(e *ir.Expr, when condition) bool {
+	right := condition{possible: true}
 	if w.withGuards {
-		w.guard = &Guard{Test: e.Args[0], Holds: e.Op == ir.OpAnd, Outer: guard}
+		right.guard = &Guard{Test: e.Args[0], Holds: e.Op == ir.OpAnd, Outer: when.guard}
 	}
-	more := w.value(e.Args[1])
-	w.possible, w.guard = possible, guard
-	return more
+	return w.value(e.Args[1], right)
 }
 
 // place yields the accesses that find the place e, and then the access to it.
-func (w *walker) place(e *ir.Expr, mode Mode) bool {
-	return w.find(e) && w.yield(Access{Ref: e, Var: outermost(e).Var, Mode: mode, Possible: w.possible, Guard: w.guard})
+func (w *walker) place(e *ir.Expr, mode Mode, when condition) bool {
+	return w.find(e, when) &&
+		w.yield(Access{Ref: e, Var: outermost(e).Var, Mode: mode, Possible: when.possible, Guard: when.guard})
 }
 
 // find yields the accesses that compute the address of a place.
-func (w *walker) find(place *ir.Expr) bool {
+func (w *walker) find(place *ir.Expr, when condition) bool {
 	if place.Op == ir.OpVar {
 		return true
 	}
 	base := place.Args[0]
 	switch {
 	case isPart(place):
-		return w.find(base) && w.values(place.Args[1:])
+		return w.find(base, when) && w.values(place.Args[1:], when)
 	case isPointer(base):
-		return w.values(place.Args) && w.extents(base.Type.Elem)
+		return w.values(place.Args, when) && w.extents(base.Type.Elem, when)
 	}
-	return w.values(place.Args)
+	return w.values(place.Args, when)
 }
 
 // extents yields the reads in the extents of a type that a pointer leads to, which are evaluated at each use.
-func (w *walker) extents(t *ir.Type) bool {
+func (w *walker) extents(t *ir.Type, when condition) bool {
 	for ; t != nil && t.Kind == ir.Array; t = t.Elem {
-		if t.Extent != nil && !w.value(t.Extent) {
+		if t.Extent != nil && !w.value(t.Extent, when) {
 			return false
 		}
 	}

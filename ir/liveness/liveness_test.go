@@ -42,13 +42,10 @@ func TestBothWalksAgreeWithTheDefinition(t *testing.T) {
 	for seed := range uint64(30) {
 		for _, text := range []string{randprog.Tangle(15, seed), randprog.Mixed(70, seed), randprog.Calls(15, seed)} {
 			for _, f := range randprog.Parse(text).Funcs {
-				if last := len(f.Vars) - 1; seed%3 == 0 && last > 0 {
-					f.Vars[0].Overlaps, f.Vars[last].Overlaps = f.Vars[last:], f.Vars[:1]
-				}
 				analysis, addressed := liveness.New(f, nil), effects.AliasesIn(f)
 				for _, v := range f.Vars {
 					want := byDefinition(f, v)
-					effect := func(n *ir.Node) liveness.Effect { return liveness.EffectOf(f, addressed, n.Stmt, v) }
+					effect := func(n *ir.Node) liveness.Effect { return liveness.EffectOf(addressed, n.Stmt, v) }
 					for n := range f.All() {
 						answers[want[n]]++
 						backward, forward := analysis.Before(v, n), liveness.Search(n, (*ir.Node).Succs, effect)

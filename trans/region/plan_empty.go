@@ -35,7 +35,7 @@ func (p *planner) isLiveAfter(start int, v *ir.Var) bool {
 		g.spend(1)
 		switch {
 		case at >= 0:
-			return liveness.EffectOf(g.Func, g.Addressed, p.drafts[at].Stmt, v)
+			return liveness.EffectOf(g.Addressed, p.drafts[at].Stmt, v)
 		case at == toFuncExit:
 			return liveness.Kills
 		case g.isLive(v, exitNode(p.region.Exits, at)):
