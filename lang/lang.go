@@ -41,11 +41,24 @@ type Language struct {
 
 // Options say how to read a file. A language ignores those that mean nothing to it.
 type Options struct {
-	Include       []string // where to look for headers, before the built-in ones
+	Include       []string // where to look for headers, before the compiler's own
 	Define        []string // macros, each NAME or NAME=TEXT
 	AssumeNoAlias bool     // no two arrays overlap, as if every pointer were `restrict`
-	StandAlone    bool     // the text is not trusted: refuse it if it could make the reader open another file
+	StandAlone    bool     // the text is not trusted: it gets the built-in headers, and is refused if it names another file
+
+	// Compiler names the C compiler whose macros and headers are used. By default it is the first of cc, gcc and clang
+	// on PATH, if the machine is x86-64 Linux, and else [NoCompiler].
+	Compiler string
+	// Flags are flags of the C compiler, as on its command line. They follow those from the Database.
+	Flags string
+	// Database is a compile_commands.json, or its directory, from which the file's flags are taken.
+	Database string
+	// FlagsLike is a file whose flags serve if the Database has none for the one that is read.
+	FlagsLike string
 }
+
+// NoCompiler is the Compiler that stands for built-in macros and headers, which are the same on every machine.
+const NoCompiler = "none"
 
 // A Change is one rewrite, as far as a writer needs to know of it.
 type Change struct {

@@ -36,11 +36,11 @@ func (c *equivCmd) Run(s *session) error {
 	if c.Budget < 0 {
 		return errors.New("--budget cannot be negative")
 	}
-	old, err := c.load(s, c.Old)
+	old, err := c.loadLike(s, c.Old, c.New)
 	if err != nil {
 		return err
 	}
-	version, err := c.load(s, c.New)
+	version, err := c.loadLike(s, c.New, c.Old)
 	if err != nil {
 		return err
 	}

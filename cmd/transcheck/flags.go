@@ -31,12 +31,23 @@ type programFlags struct {
 	Lang          string   `placeholder:"LANG" group:"Reading programs:" help:"Language of the program: ${languages}. By default, its extension says."`
 	Include       []string `short:"I" sep:"none" placeholder:"DIR" group:"Reading programs:" help:"C: search DIR for headers."`
 	Define        []string `short:"D" sep:"none" placeholder:"NAME[=VALUE]" group:"Reading programs:" help:"C: define a macro."`
+	CC            string   `name:"cc" placeholder:"PROGRAM" group:"Reading programs:" help:"C: compiler whose macros and headers to use, or none for the built-in ones. By default, the first of cc, gcc and clang on PATH."`
+	CFlags        string   `name:"cflags" placeholder:"FLAGS" group:"Reading programs:" help:"C: further flags of the compiler, as in --cflags='-std=c99 -isystem lib'."`
+	Database      string   `name:"compile-commands" short:"p" placeholder:"DIR|FILE" group:"Reading programs:" help:"C: take the file's flags from a compile_commands.json."`
 	AssumeNoAlias bool     `group:"Reading programs:" help:"C: take pointer and array parameters never to overlap."`
 }
 
 // load reads the program in a file, or on standard input if path is "-".
-func (f *programFlags) load(s *session, path string) (_ *transcheck.File, err error) {
-	options := transcheck.LoadOptions{Options: lang.Options{Include: f.Include, Define: f.Define, AssumeNoAlias: f.AssumeNoAlias}}
+func (f *programFlags) load(s *session, path string) (*transcheck.File, error) {
+	return f.loadLike(s, path, "")
+}
+
+// loadLike is load for a version of another file, whose compiler flags serve if it has none of its own.
+func (f *programFlags) loadLike(s *session, path, other string) (_ *transcheck.File, err error) {
+	options := transcheck.LoadOptions{Options: lang.Options{
+		Include: f.Include, Define: f.Define, AssumeNoAlias: f.AssumeNoAlias,
+		Compiler: f.CC, Flags: f.CFlags, Database: f.Database, FlagsLike: other,
+	}}
 	if f.Lang != "" {
 		if options.Language, err = transcheck.LanguageNamed(f.Lang); err != nil {
 			return nil, err

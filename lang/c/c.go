@@ -41,7 +41,7 @@ func read(source *ir.Source, options lang.Options) (lang.File, error) {
 			return nil, err
 		}
 	}
-	parsed, err := tree.Parse(source, options.Include, options.Define)
+	parsed, err := tree.Parse(source, options)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (f *file) Write(after *ir.Program, changes []lang.Change) ([]byte, error) {
 // checkReadable refuses a text that is not C, as when a local type is named outside its scope.
 func (f *file) checkReadable(text []byte) error {
 	source := f.Of.Source
-	_, err := tree.Parse(&ir.Source{Name: source.Name, Text: text}, f.options.Include, f.options.Define)
+	_, err := tree.Parse(&ir.Source{Name: source.Name, Text: text}, f.options)
 	if fault, ok := errors.AsType[*ir.Error](err); ok {
 		same := 0
 		for same < min(len(text), len(source.Text)) && text[same] == source.Text[same] {

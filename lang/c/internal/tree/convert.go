@@ -56,7 +56,7 @@ func (c *converter) unit(list *cc.TranslationUnit) {
 func (c *converter) function(def *cc.FunctionDefinition) {
 	object := c.declare(def.Declarator)
 	signature, ok := def.Declarator.Type().(*cc.FunctionType)
-	if !ok || def.CompoundStatement.Token.Position().Filename != c.file.Source.Name {
+	if !ok || c.file.position(def.CompoundStatement.Token).Filename != c.file.Source.Name {
 		return
 	}
 	c.fn = &Func{Object: object, Void: signature.Result().Kind() == cc.Void}
@@ -122,7 +122,7 @@ func (c *converter) pass(tokens ...cc.Token) {
 		if c.muted || token.Ch == 0 {
 			continue
 		}
-		at := token.Position()
+		at := c.file.position(token)
 		if at.Filename != c.file.Source.Name {
 			c.giveUp("its body holds an #include")
 			at.Offset = 0

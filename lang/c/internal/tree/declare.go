@@ -21,7 +21,7 @@ func (c *converter) declare(d *cc.Declarator) *Object {
 	object := c.linked[name]
 	if !linked || object == nil {
 		object = &Object{Name: name, External: linked && !d.IsStatic(), Scope: Span{End: len(c.file.Source.Text)}}
-		if at := d.Position(); at.Filename == c.file.Source.Name {
+		if at := c.file.position(d); at.Filename == c.file.Source.Name {
 			object.Scope.Start = at.Offset
 		}
 	}

@@ -43,8 +43,7 @@ func (f *File) Hides(s Span, name string) bool {
 	return false
 }
 
-// anyName stands in the replacement of a macro that could make any name or show one: it pastes, it quotes, or it
-// is defined twice.
+// anyName stands in the replacement of a macro that could make any name or show one: it pastes or it quotes.
 const anyName = "##"
 
 // Taken reports whether a name means something in a function: it is a macro, has file scope, or occurs there.

@@ -16,6 +16,10 @@ type File struct {
 	Funcs  []*Func
 	Tokens []csyntax.Token // the file's own, before preprocessing
 
+	Pragmas  []Pragma // those of the file itself, in order
+	LineUses []Span   // the outermost macro calls in which __LINE__ or __COUNTER__ is expanded
+
+	flat   *flatText           // while the file is parsed
 	macros map[string][]string // the names in each macro's replacement, but for its parameters
 	names  map[string]bool     // every macro, and every name at file scope
 }

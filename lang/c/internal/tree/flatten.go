@@ -1,0 +1,120 @@
+package tree
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+	"strings"
+
+	"modernc.org/cc/v4"
+
+	"transcheck/ir"
+	"transcheck/lang/c/internal/cpp"
+	"transcheck/lang/c/internal/toolchain"
+)
+
+// A flatText is a preprocessed file as cc's parser gets it, with the way back from its offsets to the tokens.
+type flatText struct {
+	text    []byte
+	tokens  []cpp.Token
+	starts  []int32         // of each token in text
+	dropped map[string]bool // the functions of system headers that were left out
+}
+
+func flatten(preprocessed *cpp.Result) (*flatText, error) {
+	tokens := preprocessed.Tokens
+	if slices.ContainsFunc(tokens, func(t cpp.Token) bool { return strings.HasPrefix(t.Text, "__builtin_") }) {
+		builtins, err := toolchain.Declarations()
+		if err != nil {
+			return nil, err
+		}
+		tokens = slices.Concat(builtins, tokens)
+	}
+	flat := &flatText{}
+	flat.tokens, flat.dropped = dropUnused(tokens)
+	flat.starts = make([]int32, len(flat.tokens))
+	depth := 0
+	for i := range flat.tokens {
+		t := &flat.tokens[i]
+		text, err := parserSpelling(t)
+		if err != nil {
+			return nil, err
+		}
+		depth += nesting(text)
+		if depth > ir.MaxNesting {
+			return nil, t.At.Errorf("nested more than %d deep", ir.MaxNesting)
+		}
+		flat.starts[i] = int32(len(flat.text))
+		flat.text = append(flat.text, text...)
+		if text == ";" {
+			flat.text = append(flat.text, '\n')
+		} else {
+			flat.text = append(flat.text, ' ')
+		}
+	}
+	flat.text = bytes.TrimRight(flat.text, " ")
+	return flat, nil
+}
+
+// nesting returns 1 for an opening bracket, -1 for a closing one, and else 0.
+func nesting(text string) int {
+	switch text {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
+	}
+	return 0
+}
+
+// parserSpelling returns a token as cc reads it.
+func parserSpelling(t *cpp.Token) (string, error) {
+	switch text := t.Meaning(); {
+	case t.Kind == cpp.Pragma && pragmaName(text) == "pack":
+		return "\n#pragma " + text + "\n", nil
+	case t.Kind == cpp.Pragma:
+		return "", nil
+	case t.Kind == cpp.Other && strings.ContainsAny(text, `"'`):
+		return "", t.At.Errorf("this quotation is not closed on its line")
+	case t.Kind == cpp.Other || text == "#" || text == "##":
+		return "", t.At.Errorf("stray %q in the program", text)
+	case t.Kind == cpp.Character && text[0] == 'U':
+		return "((unsigned)L" + text[1:] + ")", nil
+	case t.Kind == cpp.Character && strings.HasPrefix(text, "u'"):
+		return "((unsigned short)L" + text[1:] + ")", nil
+	case t.Kind == cpp.String && (text[0] == 'U' || strings.HasPrefix(text, `u"`)):
+		return "", t.At.Errorf("strings of char16_t and char32_t are not read")
+	default:
+		return text, nil
+	}
+}
+
+// tokenAt returns the token that holds an offset of the text.
+func (flat *flatText) tokenAt(offset int) *cpp.Token {
+	after := sort.Search(len(flat.starts), func(i int) bool { return int(flat.starts[i]) > offset })
+	return &flat.tokens[max(after-1, 0)]
+}
+
+// A position is where a token is written, or the outermost macro call that made it.
+type position struct {
+	Filename string // empty for what the parser made up
+	Offset   int
+	Macro    string // the innermost macro without parameters that made it, if any
+}
+
+// position returns where a node starts.
+func (f *File) position(node cc.Node) position {
+	flat := node.Position()
+	if flat.Filename != flatName {
+		return position{}
+	}
+	t := f.flat.tokenAt(flat.Offset)
+	at := position{Filename: t.At.File.Name, Offset: int(t.At.Start)}
+	if t.Macro != nil {
+		at.Macro = t.Macro.Name
+	}
+	if t.At.File.Source != f.Source && at.Filename == f.Source.Name { // the file includes itself
+		at.Filename += " (included)"
+	}
+	return at
+}

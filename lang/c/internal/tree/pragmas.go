@@ -1,0 +1,99 @@
+package tree
+
+import (
+	"regexp"
+	"strings"
+
+	"transcheck/lang/c/internal/cpp"
+	"transcheck/lang/c/internal/toolchain"
+)
+
+// A Pragma is a #pragma or a _Pragma. Its span is the directive, or the outermost macro call that made it.
+type Pragma struct {
+	Span
+	Text string // what follows the word `pragma`
+}
+
+// notePragmas records where the file has pragmas and uses __LINE__, and refuses a pragma that changes what C means.
+// The parser honours `pack`.
+func (f *File) notePragmas(preprocessed *cpp.Result) error {
+	for _, t := range preprocessed.Tokens {
+		if t.Kind != cpp.Pragma {
+			continue
+		}
+		if effect := pragmaEffect(t.Text); effect != "" && !t.At.File.System {
+			return t.At.Errorf("`#pragma %s` %s, which is not modelled", t.Text, effect)
+		}
+		if t.At.File == preprocessed.Main {
+			f.Pragmas = append(f.Pragmas, Pragma{spanAt(t.At), t.Text})
+		}
+	}
+	for _, at := range preprocessed.LineUses {
+		if at.File == preprocessed.Main {
+			f.LineUses = append(f.LineUses, spanAt(at))
+		}
+	}
+	return nil
+}
+
+func spanAt(at cpp.Place) Span { return Span{Start: int(at.Start), End: int(at.End)} }
+
+func pragmaWords(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` (),"`, r) })
+}
+
+func pragmaName(text string) string {
+	return append(pragmaWords(text), "")[0]
+}
+
+// pragmaEffect says how a pragma changes the meaning of the code after it, if it does.
+func pragmaEffect(text string) string {
+	words := append(pragmaWords(text), "", "", "")
+	switch words[0] {
+	case "weak", "redefine_extname":
+		return "lets a name stand for another definition"
+	case "scalar_storage_order", "ms_struct", "options":
+		return "changes the layout of structures"
+	case "float_control":
+		return "changes float results"
+	}
+	switch words[0] + " " + words[1] {
+	case "STDC FP_CONTRACT", "STDC FENV_ACCESS", "STDC CX_LIMITED_RANGE", "STDC FLOAT_CONST_DECIMAL64":
+		if words[2] == "ON" {
+			return "changes float results"
+		}
+	case "STDC FENV_ROUND", "clang fp":
+		if words[3] != "off" {
+			return "changes float results"
+		}
+	case "clang attribute":
+		return "gives attributes to the declarations after it"
+	case "GCC target":
+		if regexp.MustCompile(`fma|avx512|arch=|fpmath|no-sse2?\b`).MatchString(text) {
+			return "may change float results"
+		}
+	case "GCC optimize":
+		if toolchain.CheckFlags(optimizeFlags(words[2:])) != nil {
+			return "may change what C means"
+		}
+	}
+	return ""
+}
+
+// optimizeFlags returns the flags that the operands of `#pragma GCC optimize` stand for.
+func optimizeFlags(operands []string) (flags []string) {
+	for _, operand := range operands {
+		switch {
+		case operand == "":
+		case operand[0] == '-':
+			flags = append(flags, operand)
+		case operand[0] == 'O':
+			flags = append(flags, "-"+operand)
+		case '0' <= operand[0] && operand[0] <= '9':
+			flags = append(flags, "-O"+operand)
+		default:
+			flags = append(flags, "-f"+operand)
+		}
+	}
+	return flags
+}
