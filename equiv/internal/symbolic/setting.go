@@ -9,6 +9,7 @@ package symbolic
 
 import (
 	"context"
+	"errors"
 
 	"transcheck/dataflow"
 	"transcheck/dataflow/analyses"
@@ -40,6 +41,9 @@ type Setting struct {
 
 // NewSetting analyses the two versions.
 func NewSetting(ctx context.Context, client *smt.Client, callees *Callees, funcs [2]*ir.Func) (*Setting, error) {
+	if smt.NeedsObjects(callees.Progs[Old]) || smt.NeedsObjects(callees.Progs[New]) {
+		return nil, errors.New("C's memory and bounded integers are not encoded for the solver")
+	}
 	s := &Setting{Frame: smt.NewFrame(smt.NewTerms(), funcs[:]...), Ctx: ctx, Funcs: funcs, Callees: callees}
 	s.Oracle = newOracle(ctx, client, s.Terms, len(funcs[Old].Nodes)+len(funcs[New].Nodes))
 	for side, f := range funcs {
