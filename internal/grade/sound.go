@@ -83,7 +83,7 @@ func (t *ruleTrial) steer(programs *stream, a *attempt) {
 	if a == nil || len(a.got.Rewrites) == 0 {
 		return
 	}
-	exceeds := !a.agrees && goesFurther(a.sample.Program, a.got.Program, a.want.result.Program)
+	exceeds := !a.agrees && goesFurther(a.Program, a.got.Program, a.want.result.Program)
 	t.fired = true
 	t.exceeds = t.exceeds || exceeds
 	if exceeds || !t.exceeds {
@@ -139,7 +139,7 @@ func (a *attempt) test(ctx context.Context) *flaw {
 	} else if a.isGiven() {
 		options.Budget = 0 // which grows with the program
 	}
-	before := *a.sample.Program
+	before := *a.Program
 	before.Source = &ir.Source{Name: "before", Text: before.Source.Text}
 	tested, err := equiv.Test(ctx, &before, a.got.Program, options)
 	if err != nil || tested.Difference == nil {
