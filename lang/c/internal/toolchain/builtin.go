@@ -85,6 +85,11 @@ func macrosOfStandard(standard string) (directives string, ok bool) {
 	if version != "" {
 		directives += "#define __STDC_VERSION__ " + version + "\n"
 	}
+	unicode := "#undef __STDC_UTF_16__\n#undef __STDC_UTF_32__\n"
+	if version >= "2011" || isGNU && version != "" {
+		unicode = "#define __STDC_UTF_16__ 1\n#define __STDC_UTF_32__ 1\n"
+	}
+	directives += unicode
 	if isGNU {
 		return directives + "#undef __STRICT_ANSI__\n#define linux 1\n#define unix 1\n", ok
 	}

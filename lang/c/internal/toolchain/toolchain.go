@@ -33,6 +33,10 @@ var builtInFiles embed.FS
 // builtInDirectory is where the built-in headers seem to lie.
 const builtInDirectory = "<built-in>"
 
+// replacedHeaders are built in even where the library has them. Its assert names its line, so that every rewrite above
+// one would change the program, and its type-generic macros rest on a builtin that the parser lacks.
+var replacedHeaders = []string{"assert.h", "tgmath.h"}
+
 // A Toolchain is a compiler with its flags. It is the [cpp.Host] of one source.
 type Toolchain struct {
 	flags      flags
@@ -182,9 +186,8 @@ func (t *Toolchain) Read(name string) (*ir.Source, error) {
 		return nil, fmt.Errorf("%s is not an ordinary file", name)
 	case info.Size() > MaxFileSize:
 		return nil, fmt.Errorf("%s is too large: a header may have at most %d MiB", name, MaxFileSize>>20)
-	case path.Base(name) == "assert.h" && isLibraryDirectory(path.Dir(name)):
-		// The library's assert names its line, so every rewrite above one would change the program.
-		return builtInHeader("assert.h"), nil
+	case slices.Contains(replacedHeaders, path.Base(name)) && isLibraryDirectory(path.Dir(name)):
+		return builtInHeader(path.Base(name)), nil
 	}
 	return ir.ReadSource(name)
 }

@@ -1,9 +1,8 @@
-#ifndef __STDARG_H
-#define __STDARG_H
-typedef struct __va_list *va_list;
-void *__va(va_list *);
-#define va_start(list, last) ((void)__va(&(list)))
-#define va_arg(list, type) (*(type *)__va(&(list)))
-#define va_copy(to, from) ((void)((to) = (from)))
-#define va_end(list) ((void)__va(&(list)))
+#ifndef __BUILT_IN_STDARG_H
+#define __BUILT_IN_STDARG_H
+typedef __builtin_va_list va_list, __gnuc_va_list;
+#define va_start(list, last) __builtin_va_start(list, last)
+#define va_arg(list, type) __builtin_va_arg(list, type)
+#define va_copy(to, from) __builtin_va_copy(to, from)
+#define va_end(list) __builtin_va_end(list)
 #endif

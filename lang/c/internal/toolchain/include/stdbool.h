@@ -1,6 +1,7 @@
-#ifndef __STDBOOL_H
-#define __STDBOOL_H
+#ifndef __BUILT_IN_STDBOOL_H
+#define __BUILT_IN_STDBOOL_H
 #define bool _Bool
 #define true 1
 #define false 0
+#define __bool_true_false_are_defined 1
 #endif

@@ -1,8 +1,8 @@
-#ifndef __STDDEF_H
-#define __STDDEF_H
-typedef unsigned long size_t;
+#ifndef __BUILT_IN_STDDEF_H
+#define __BUILT_IN_STDDEF_H
+#include <internal/size.h>
 typedef long ptrdiff_t;
 typedef int wchar_t;
-#define NULL ((void *)0)
-#define offsetof(type, member) ((size_t)&((type *)0)->member)
+typedef struct { long long __integer; long double __float; } max_align_t;
+#define offsetof(type, member) __builtin_offsetof(type, member)
 #endif

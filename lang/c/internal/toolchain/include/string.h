@@ -1,9 +1,40 @@
-#ifndef __STRING_H
-#define __STRING_H
-#include <stddef.h>
-void *memcpy(void *, const void *, size_t), *memmove(void *, const void *, size_t), *memset(void *, int, size_t);
+#ifndef __BUILT_IN_STRING_H
+#define __BUILT_IN_STRING_H
+#include <internal/names.h>
+#include <internal/size.h>
+void *memcpy(void *, const void *, size_t);
+void *memmove(void *, const void *, size_t);
+void *memset(void *, int, size_t);
+int memcmp(const void *, const void *, size_t);
 void *memchr(const void *, int, size_t);
-char *strcpy(), *strncpy(), *strcat(), *strncat(), *strchr(), *strrchr(), *strstr(), *strtok(), *strdup(), *strerror();
-size_t strlen(const char *);
+char *strcpy(char *, const char *);
+char *strncpy(char *, const char *, size_t);
+char *strcat(char *, const char *);
+char *strncat(char *, const char *, size_t);
 int strcmp(const char *, const char *);
+int strncmp(const char *, const char *, size_t);
+int strcoll(const char *, const char *);
+size_t strxfrm(char *, const char *, size_t);
+char *strchr(const char *, int);
+char *strrchr(const char *, int);
+size_t strcspn(const char *, const char *);
+size_t strspn(const char *, const char *);
+char *strpbrk(const char *, const char *);
+char *strstr(const char *, const char *);
+char *strtok(char *, const char *);
+size_t strlen(const char *);
+char *strerror(int);
+#ifdef __POSIX_NAMES
+#include <strings.h>
+void *memccpy(void *, const void *, int, size_t);
+char *strdup(const char *);
+char *strndup(const char *, size_t);
+char *strtok_r(char *, const char *, char **);
+size_t strnlen(const char *, size_t);
+void explicit_bzero(void *, size_t);
+char *strsep(char **, const char *);
+char *strsignal(int);
+char *stpcpy(char *, const char *);
+char *stpncpy(char *, const char *, size_t);
+#endif
 #endif

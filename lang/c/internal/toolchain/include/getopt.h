@@ -1,0 +1,11 @@
+#ifndef __BUILT_IN_GETOPT_H
+#define __BUILT_IN_GETOPT_H
+#include <internal/names.h>
+#include <internal/getopt.h>
+struct option { const char *name; int has_arg; int *flag; int val; };
+#define no_argument 0
+#define optional_argument 2
+#define required_argument 1
+int getopt_long(int, char *const *, const char *, const struct option *, int *);
+int getopt_long_only(int, char *const *, const char *, const struct option *, int *);
+#endif

@@ -1,0 +1,6 @@
+#ifndef __BUILT_IN_INTERNAL_GETOPT_H
+#define __BUILT_IN_INTERNAL_GETOPT_H
+extern char *optarg;
+extern int optind, opterr, optopt;
+int getopt(int, char *const *, const char *);
+#endif
