@@ -32,5 +32,5 @@ func (e *Expr) Limit(v *Var, holds bool) (Limit, bool) {
 	}
 	limit := limits[op]
 	limit.Bound = bound
-	return limit, side.Op == OpVar && side.Var == v && v.Type == IntType
+	return limit, side.Op == OpVar && side.Var == v && v.Type.Kind == Int
 }

@@ -1,6 +1,10 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+	"strings"
+)
 
 // This file lays values out in bytes, as the x86-64 System V ABI does. An unbounded int takes 8 bytes.
 
@@ -155,3 +159,14 @@ func (t *Type) Class() Class {
 	}
 	return classes[t.Kind]
 }
+
+// HoldsAnyClass reports whether a value has a member without a model, such as a union. A pointer of any class may lead
+// into one.
+func (t *Type) HoldsAnyClass() bool {
+	return slices.ContainsFunc(t.Element().Fields, func(f *Field) bool {
+		return strings.HasPrefix(f.Name, Unmodelled) || f.Type.HoldsAnyClass()
+	})
+}
+
+// Unmodelled starts the name of each member, and of each opaque function, that stands for C without a model.
+const Unmodelled = "unmodelled"

@@ -1,10 +1,10 @@
-// Package c reads numeric C99 as a program, and writes a rewritten program back into the text that it came from.
+// Package c reads C as a program, and writes a rewritten program back into the text that it came from.
 //
 //	file, err := c.Language.Read(source, lang.Options{Include: []string{"utilities"}})
 //	result, err := rules.Apply(ctx, file.Program(), trans.Options{})
 //	text, err := file.Write(result.Program, transcheck.Changes(result.Rewrites))
 //
-// What has no model (a struct, `volatile`, a call to a function that the file does not define) is read as a call
+// What has no model (`volatile`, a member of a union, a bit-field, a long double, assembly language) is read as a call
 // to an opaque function, and blocks only the loops that hold it. Types are those of x86-64 Linux. No C compiler is
 // needed. docs/c.md has the subset in full.
 package c
@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"transcheck/ir"
-	"transcheck/ir/interp"
 	"transcheck/lang"
 	"transcheck/lang/c/internal/emit"
 	"transcheck/lang/c/internal/lower"
@@ -24,7 +23,7 @@ import (
 
 // Language is C.
 var Language = &lang.Language{
-	Name: "c", Extensions: []string{".c", ".h"}, UnsetIsJunk: true, GlobalsAreParams: true,
+	Name: "c", Extensions: []string{".c", ".h"}, UnsetIsJunk: true,
 	Read: read, Format: Format,
 }
 
@@ -58,11 +57,6 @@ func (f *file) ReadBack(written []byte) (lang.File, error) {
 		return nil, err
 	}
 	return read(source, f.options)
-}
-
-// Input takes the extents that C does not pass from the arrays given, and gives globals their first values.
-func (f *file) Input(name string, args []string) (*interp.Input, error) {
-	return f.unit.Input(name, args)
 }
 
 // Write edits only what changed. What the changes assume of arrays is tested at run time, or the result is refused.

@@ -2,129 +2,168 @@ package lower
 
 import (
 	"slices"
-	"strings"
 
-	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/ir/libc"
 	"transcheck/lang/c/internal/tree"
 )
 
-// callee returns the function of this file that a call runs, if the call can have a model; else the reason.
-func (u *unit) callee(e *tree.Expr) (*reader, string) {
-	o, args := e.Kids[0].Bare().Object, e.Kids[1:]
-	switch {
-	case o == nil || o.Storage != tree.Function:
-		return nil, "it calls through a pointer"
-	case o.Func == nil:
-		return nil, o.Name + " is not defined in this file"
-	case o.Why != "":
-		return nil, o.Name + " has no model, since " + o.Why
-	case u.opaqueFuncs[o.Func] || len(args) != len(o.Func.Params):
-		return nil, o.Name + " holds something that has no model"
-	}
-	var arrays []*tree.Object
-	for i, param := range o.Func.Params {
-		arg := args[i].Bare().Object
-		switch {
-		case param.Why != "":
-			return nil, "the parameter " + param.Name + " of " + o.Name + " " + param.Why
-		case len(param.Dims) == 0:
-		case arg == nil || arg.Why != "" || arg.Number != param.Number || len(arg.Dims) != len(param.Dims):
-			return nil, "what " + o.Name + " is passed for " + param.Name + " is not a whole array"
-		case slices.Contains(arrays, arg):
-			return nil, o.Name + " is passed " + arg.Name + " twice"
-		default:
-			arrays = append(arrays, arg)
-		}
-	}
-	return u.readers[o.Func], ""
-}
-
-// callInto reads `target = e` as one statement if e is a call whose result needs no conversion.
-func (r *reader) callInto(target value, e *tree.Expr) bool {
-	e = e.Bare()
-	if e.Kind != tree.Call || target.expr.Op != ir.OpVar || target.expr.Type != target.number.Type() {
-		return false
-	}
-	o := e.Kids[0].Bare().Object
-	if o == nil || o.Func == nil || o.Number != target.number {
-		return false
-	}
-	r.call(e, target.expr, true)
-	return true
-}
-
-// call reads a call. If its result is needed, that goes to the variable into, or else to a temporary.
+// call reads a call. If its result is needed, that goes to the variable into if it can, and else to a temporary.
+// into may be nil.
 func (r *reader) call(e *tree.Expr, into *ir.Expr, needed bool) value {
-	if o := e.Kids[0].Bare().Object; o != nil && o.Storage == tree.Function && o.Func == nil {
-		if v, ok := r.libraryCall(o.Name, e.Kids[1:]); ok {
-			return v
+	if name := builtinOf(e); name != "" {
+		return r.builtin(name, e)
+	}
+	if f := libraryFunction(e); f != nil {
+		return r.libraryCall(f, e, into, needed)
+	}
+	start, o := r.begin(), e.Callee()
+	if o == nil {
+		r.orderMatters(e, e.Kids...)
+		pointer := r.value(e.Kids[0]).expr
+		args := append([]*ir.Expr{pointer}, r.passed(r.arguments(e), e.Kids[0].Called())...)
+		return r.finishCall(e, start, r.unit.indirect(r.unit.typeOf(e.Type, nil)), args, into, needed)
+	}
+	args := r.arguments(e)
+	if o.Func == nil {
+		return r.finishCall(e, start, r.unit.outside(o), r.passed(args, e.Kids[0].Called()), into, needed)
+	}
+	callee := r.unit.defined[o.Func]
+	passed := r.passed(args, e.Kids[0].Called())
+	for i, param := range o.Func.Params {
+		passed[i] = r.parameterValue(args[i], param.Type, callee.Params[i].Type)
+	}
+	return r.finishCall(e, start, callee, passed, into, needed)
+}
+
+// arguments reads those of a call. Where their order may matter, it is gcc's: from the last to the first.
+func (r *reader) arguments(e *tree.Expr) []value {
+	exprs := e.Kids[1:]
+	args := make([]value, len(exprs))
+	if r.orderMatters(e, exprs...) {
+		for i, arg := range slices.Backward(exprs) {
+			args[i] = r.settled(r.value(arg))
 		}
-		if o.Name == "printf" && !needed && r.print(e.Kids[1:]) {
-			return value{}
+		return args
+	}
+	for i, arg := range exprs {
+		args[i] = r.value(arg)
+	}
+	return args
+}
+
+// passed converts arguments, in place, as a function's type says, and returns them. A pointer keeps its own type.
+func (r *reader) passed(args []value, called *tree.Type) []*ir.Expr {
+	exprs := make([]*ir.Expr, len(args))
+	for i, arg := range args {
+		to := arg.typ.Promoted()
+		if i < len(called.Params) && (called.Params[i].Kind != tree.PointerType || to.Kind != tree.PointerType) {
+			to = called.Params[i]
 		}
-	}
-	callee, why := r.unit.callee(e)
-	if callee == nil {
-		panic(unmodelled(why))
-	}
-	call := &ir.Expr{Op: ir.OpCall, Type: callee.sig.Result, Callee: callee.sig}
-	for _, s := range callee.supply {
-		arg := r.argument(callee, s, e.Kids[1:])
-		if arg.Type.Kind == ir.Array && slices.Contains(call.Args, arg) {
-			panic(unmodelled(callee.Tree.Name + " is passed " + arg.Var.Name + " and names it too"))
+		if to.Kind == tree.NumberType || to.Kind != arg.typ.Kind {
+			args[i] = value{r.stored(arg, to, r.unit.typeOf(to, nil)), to}
 		}
-		call.Args = append(call.Args, arg)
+		exprs[i] = args[i].expr
 	}
-	if needed && into == nil && callee.Tree.Number != 0 {
-		into = r.temporary(callee.Tree.Number)
+	return exprs
+}
+
+// parameterValue converts an argument for a parameter, which has the type t in the graph. A pointer to an array takes
+// the callee's extents as it is passed.
+func (r *reader) parameterValue(arg value, param *tree.Type, t *ir.Type) *ir.Expr {
+	if !param.Varies() || t == ir.VoidPointer {
+		return r.stored(arg, param, t)
 	}
-	r.do(ir.Stmt{Kind: ir.Call, Dst: into, Src: call})
-	if into == nil {
+	if given := arg.expr.Type; given.Kind == ir.Pointer && given.Elem.Kind == ir.Array && given.Elem.Same(t.Elem) {
+		return arg.expr
+	}
+	return pointerOrNull(r.unit.typeOf(param, nil), arg)
+}
+
+// finishCall adds the call for e, which began at a mark, and records its spelling.
+func (r *reader) finishCall(e *tree.Expr, start mark, callee *ir.Signature, args []*ir.Expr, into *ir.Expr, needed bool) value {
+	call := &ir.Expr{Op: ir.OpCall, Type: callee.Result, Callee: callee, Args: args}
+	r.record(start, &Spelling{Span: e.Span, Expr: call, Type: e.Type, Precedence: e.Precedence()})
+	if !needed || callee.Result == nil {
+		r.do(ir.Stmt{Kind: ir.Call, Src: call})
 		return value{}
 	}
-	return value{expr: into, number: callee.Tree.Number}
+	t := e.Type.Decayed()
+	if into == nil || !into.Type.Identical(callee.Result) {
+		into = r.addVar("t", callee.Result, Variable{Type: t, Number: t.Number}).Ref
+	}
+	r.do(ir.Stmt{Kind: ir.Call, Dst: into, Src: call})
+	if t.Varies() {
+		return r.convertTo(value{into, t}, t)
+	}
+	return value{into, t}
 }
 
-func (r *reader) argument(callee *reader, s supply, args []*tree.Expr) *ir.Expr {
-	o := s.object
-	if i := slices.Index(callee.Tree.Params, o); i >= 0 {
-		if len(o.Dims) == 0 {
-			return as(o.Number.Type(), r.convert(r.value(args[i]), o.Number))
-		}
-		o = args[i].Bare().Object
+// bodilessFunc returns the signature with a key, which it first makes if there is none.
+func (u *unit) bodilessFunc(key string, create func() *ir.Signature) *ir.Signature {
+	if u.bodiless[key] == nil {
+		u.bodiless[key] = create()
+		u.bodiless[key].Index = -1
 	}
-	switch v := r.VarOf[r.modelled(o)]; {
-	case s.extent >= 0:
-		return v.Type.Extents()[s.extent]
-	case r.Vars[v.ID].Boxed && !callee.changes[o]:
-		return element(v, []*ir.Expr{ir.IntConst(0)})
-	default:
-		return v.Ref
-	}
+	return u.bodiless[key]
 }
 
-// Formats holds, for each promoted type, the formats by which printf writes all of a value.
-var Formats = map[csyntax.Number][]string{
-	csyntax.Int: {"%d", "%i"}, csyntax.UInt: {"%u"}, csyntax.Long: {"%ld", "%lld"}, csyntax.ULong: {"%lu", "%zu", "%llu"},
-	csyntax.Float: {"%.17g"}, csyntax.Double: {"%.17g"},
+// bodilessName returns the name of a function that is defined elsewhere. It ends in `_` if it is taken or reserved.
+func (u *unit) bodilessName(name string) string {
+	if !u.funcNames.isFree(name) {
+		name += "_"
+	}
+	return u.funcNames.name(name)
 }
 
-// print reads a printf that is exactly a `write`.
-func (r *reader) print(args []*tree.Expr) bool {
-	if len(args) != 2 || args[0].Kind != tree.String {
-		return false
+// signature returns what a pointer to a function leads to.
+func (u *unit) signature(o *tree.Object) *ir.Signature {
+	if o.Func != nil {
+		return u.defined[o.Func]
 	}
-	format, ok := strings.CutSuffix(args[0].Op[1:], `\n"`)
-	return ok && r.try(func() {
-		v := r.number(args[1])
-		if !slices.Contains(Formats[v.number.Promoted()], format) {
-			panic(unmodelled("its format loses something"))
+	name, _ := o.Standard()
+	if f := libc.Lookup(name); f != nil && !f.Variadic && !usesStream(f) {
+		return u.library(name, u.typeOf(o.Type.Elem, nil))
+	}
+	return u.outside(o)
+}
+
+func (u *unit) outside(o *tree.Object) *ir.Signature {
+	return u.bodilessFunc("outside "+o.Name, func() *ir.Signature {
+		name := o.Name
+		if standard, _ := o.Standard(); libc.Lookup(standard) != nil {
+			name += "_outside"
 		}
-		number := v.number.Promoted()
-		if number == csyntax.Float {
-			number = csyntax.Double
+		sig := &ir.Signature{
+			Name: u.bodilessName(name), Result: u.typeOf(o.Type.Elem, nil), Opaque: o.Name + " is not defined in this file",
 		}
-		r.do(ir.Stmt{Kind: ir.Write, Src: r.convert(v, number)})
-	}) == ""
+		if name != o.Name {
+			sig.Opaque = "this use of " + o.Name + " is not one that is known"
+		}
+		u.Callees[sig] = o.Name
+		return sig
+	})
+}
+
+func (u *unit) library(name string, result *ir.Type) *ir.Signature {
+	return u.bodilessFunc("library "+name, func() *ir.Signature {
+		sig := &ir.Signature{Name: u.bodilessName(name), Result: result, Opaque: libc.Reason, Library: true}
+		u.Callees[sig] = name
+		return sig
+	})
+}
+
+// indirect returns the signature of the calls through a pointer that have some result, which may be nil.
+func (u *unit) indirect(result *ir.Type) *ir.Signature {
+	name, key := "call", "indirect"
+	if result != nil {
+		key += " " + result.String()
+		name += "_" + nameFor(result.String())
+		if result.Kind == ir.Pointer {
+			name += "_pointer"
+		}
+	}
+	return u.bodilessFunc(key, func() *ir.Signature {
+		return &ir.Signature{Name: u.funcNames.name(name), Result: result, Opaque: ir.IndirectReason, Indirect: true}
+	})
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"transcheck/internal/csyntax"
@@ -8,108 +9,106 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
-// unmodelled unwinds the reading of a full expression, with the reason why it has no model.
-type unmodelled string
-
-// pending is what a full expression does before its value is ready. It reaches the graph only if all of the
-// expression has a model.
+// pending is what a full expression does before its value is ready, and how its operands are spelled.
 type pending struct {
-	steps []step
-	known []*Spelling
+	steps     []step
+	known     []*Spelling
+	outermost []*Spelling // those of known that are no part of another
 }
 
-// A step is a statement, or else the condition, the `else` or the end of an `if`.
+// A step is a statement, the block of a statement expression, or else the condition, the `else` or the end of an `if`.
 type step struct {
 	ir.Stmt
+	block         *tree.Stmt
 	isElse, isEnd bool
+	implicit      bool // as in Site
 }
 
-// try runs read. If that meets something without a model, it undoes what read did and returns the reason.
-func (r *reader) try(read func()) (why unmodelled) {
+// A mark is how far a full expression had come when one of its parts began.
+type mark struct{ steps, outermost int }
+
+func (r *reader) begin() mark { return mark{len(r.steps), len(r.outermost)} }
+
+// pure returns the value of e if it needs no steps, and else nil. It leaves no spellings.
+func (r *reader) pure(e *tree.Expr) *ir.Expr {
+	if e.HasEffects {
+		return nil
+	}
 	before, vars := r.pending, len(r.vars)
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case unmodelled:
-			r.pending = before
-			r.vars, r.Vars = r.vars[:vars], r.Vars[:vars]
-			why = cause
-		default:
-			panic(cause)
-		}
-	}()
-	read()
-	return ""
-}
-
-// pure returns the value of e if it has a model and no side effects.
-func (r *reader) pure(e *tree.Expr) (v value, ok bool) {
-	why := r.try(func() {
-		steps := len(r.steps)
-		v = r.value(e)
-		if len(r.steps) > steps || v.number == 0 {
-			panic(unmodelled("it has side effects"))
-		}
-	})
-	return v, why == ""
+	r.pending = pending{}
+	defer func() { r.pending = before }()
+	v := r.value(e)
+	if len(r.steps) == 0 {
+		return v.expr
+	}
+	if !slices.ContainsFunc(r.vars[vars:], func(v *ir.Var) bool { return v.Global != nil }) {
+		r.vars, r.Vars = r.vars[:vars], r.Vars[:vars]
+	}
+	return nil
 }
 
 func (r *reader) do(s ir.Stmt) { r.steps = append(r.steps, step{Stmt: s}) }
 
-func (r *reader) temporary(n csyntax.Number) *ir.Expr {
-	return r.addVar("t", n.Type(), Variable{Number: n}).Ref
+func (r *reader) temporary(t *tree.Type) value {
+	return value{r.addVar("t", r.typeOf(t), Variable{Type: t, Number: t.Number}).Ref, t}
 }
 
 // keep returns v in a new temporary.
 func (r *reader) keep(v value) value {
-	t := r.temporary(v.number)
-	r.do(ir.Stmt{Kind: ir.Assign, Dst: t, Src: as(t.Type, v.expr)})
-	return value{expr: t, number: v.number}
+	t := r.temporary(v.typ)
+	r.store(t, v)
+	return t
+}
+
+// evaluate adds a step for a value that is not used, if finding it may fault.
+func (r *reader) evaluate(v value) {
+	if v.expr != nil && len(v.expr.Args) > 0 {
+		r.keep(v)
+	}
 }
 
 // value reads an expression, and records its spelling if it has no side effects.
 func (r *reader) value(e *tree.Expr) value {
-	steps, known := len(r.steps), len(r.known)
+	start := r.begin()
 	v := r.form(e)
-	v.spelling = nil
-	if len(r.steps) == steps && v.number != 0 {
-		v.spelling = &Spelling{Span: e.Span, Expr: v.expr, Number: v.number, Precedence: e.Precedence()}
-		v.spelling.Kids = outermost(r.known[known:])
-		r.known = append(r.known, v.spelling)
-	}
+	r.spell(e, start, v)
 	return v
 }
 
-// outermost returns those of some spellings that are not part of a later one.
-func outermost(known []*Spelling) []*Spelling {
-	var tops []*Spelling
-	for i := len(known) - 1; i >= 0; i-- {
-		tops = append(tops, known[i])
-		for first := known[i]; len(first.Kids) > 0; first = first.Kids[0] {
-			for known[i] != first.Kids[0] {
-				i--
-			}
-		}
+// spell records that e, which has just been read, has the value v, unless that took steps.
+func (r *reader) spell(e *tree.Expr, start mark, v value) {
+	if len(r.steps) == start.steps && v.expr != nil {
+		r.record(start, &Spelling{Span: e.Span, Expr: v.expr, Type: v.typ, Number: v.typ.Number, Precedence: e.Precedence()})
 	}
-	slices.Reverse(tops)
-	return tops
 }
 
-// number reads an expression that must have a value.
-func (r *reader) number(e *tree.Expr) value {
-	v := r.value(e)
-	if v.number == 0 {
-		panic(unmodelled("a value is void"))
+// record adds a spelling, whose kids are those that have been made since a mark.
+func (r *reader) record(start mark, s *Spelling) {
+	s.Kids = inOrder(r.outermost[start.outermost:])
+	r.known, r.outermost = append(r.known, s), append(r.outermost[:start.outermost], s)
+}
+
+// inOrder returns a copy of some spellings, in the order of the text.
+func inOrder(spellings []*Spelling) []*Spelling {
+	if len(spellings) == 0 {
+		return nil
 	}
-	return v
+	sorted := slices.Clone(spellings)
+	slices.SortStableFunc(sorted, func(a, b *Spelling) int { return cmp.Compare(a.Start, b.Start) })
+	return sorted
 }
 
 func (r *reader) form(e *tree.Expr) value {
+	if v, ok := r.namedConstant(e); ok {
+		return v
+	}
+	if why := e.Unmodelled(); why != "" {
+		return r.unmodelled(e, why, true)
+	}
 	switch e.Kind {
 	case tree.Literal:
-		return value{expr: &ir.Expr{Op: ir.OpConst, Type: e.Number.Type(), Bits: e.Bits}, number: e.Number}
-	case tree.Name, tree.Index:
-		return r.place(e)
+		t := numberType(e.Type.Number).Unbounded()
+		return value{&ir.Expr{Op: ir.OpConst, Type: t, Bits: uint64(t.Wrap(int64(e.Bits)))}, e.Type}
 	case tree.Paren:
 		return r.value(e.Kids[0])
 	case tree.Unary:
@@ -119,42 +118,90 @@ func (r *reader) form(e *tree.Expr) value {
 	case tree.Binary:
 		return r.binary(e)
 	case tree.Choice:
-		return r.choice(e)
+		return r.choice(e, e.Type.Kind != tree.VoidType)
 	case tree.Call:
 		return r.call(e, nil, true)
 	case tree.Cast:
-		if e.Number == 0 {
-			r.discard(e.Kids[0])
-			return value{}
-		}
-		return value{expr: r.convert(r.value(e.Kids[0]), e.Number), number: e.Number}
-	case tree.String:
-		panic(unmodelled("it holds a string"))
+		return r.cast(e)
+	case tree.SizeOf:
+		return r.size(e)
+	case tree.Statements:
+		return r.statements(e, e.Type.Kind != tree.VoidType)
 	}
-	panic(unmodelled(e.Op))
+	return r.load(e)
 }
 
-// discard reads an expression for its side effects.
+// namedConstant returns a constant with a Symbol as the global that stands for it.
+func (r *reader) namedConstant(e *tree.Expr) (value, bool) {
+	if e.Symbol == "" || r.folds || e.Type.Kind != tree.NumberType {
+		return value{}, false
+	}
+	r.folds = true
+	literal := r.pure(e)
+	r.folds = false
+	if literal != nil {
+		literal = folded(as(numberType(e.Type.Number), literal))
+	}
+	if literal == nil {
+		return value{}, false
+	}
+	return value{r.global(r.unit.namedConstant(e, literal)).Ref, e.Type}, true
+}
+
+// discard reads an expression for its side effects and its faults.
 func (r *reader) discard(e *tree.Expr) {
 	e = e.Bare()
-	switch {
+	switch why := e.Unmodelled(); {
+	case why != "":
+		r.unmodelled(e, why, false)
 	case e.Changes():
 		r.assignment(e, false)
 	case e.Kind == tree.Call:
-		r.call(e, nil, false)
+		r.evaluate(r.call(e, nil, false))
 	case e.Kind == tree.Binary && e.Op == ",":
 		r.discard(e.Kids[0])
 		r.discard(e.Kids[1])
-	default:
-		e.Walk(func(part *tree.Expr) { // the graph will not show that these are mentioned
-			if part.Kind == tree.Name {
-				part.Object.Pinned = true
-			}
-		})
-		if e.Kind != tree.Name || e.Object.Why == "is volatile" {
-			r.value(e)
-		}
+	case e.Kind == tree.Choice && e.HasEffects:
+		r.choice(e, false)
+	case e.Kind == tree.Statements:
+		r.statements(e, false)
+	case e.Kind == tree.Name: // `(void)x` reads nothing, and the graph will not show that x is mentioned
+		e.Object.Pinned = true
+	case e.Kind != tree.Literal:
+		r.evaluate(r.value(e))
 	}
+}
+
+func (r *reader) cast(e *tree.Expr) value {
+	r.evaluateExtents(e.Extents, false)
+	if e.Type.Kind == tree.VoidType {
+		r.discard(e.Kids[0])
+		return value{}
+	}
+	return r.convertTo(r.value(e.Kids[0]), e.Type)
+}
+
+// size reads a sizeof whose value is found at run time.
+func (r *reader) size(e *tree.Expr) value {
+	r.evaluateExtents(e.Extents, false)
+	for _, operand := range e.Kids {
+		r.discard(operand)
+	}
+	each, _ := e.Of.Element().Size()
+	size := as(ir.Basic(ir.U64), ir.IntConst(each))
+	for _, extent := range r.typeOf(e.Of).Extents() {
+		size = apply(ir.OpMul, size.Type, as(size.Type, extent), size)
+	}
+	return value{size, e.Type}
+}
+
+func (r *reader) statements(e *tree.Expr, needed bool) (result value) {
+	if needed {
+		result = r.temporary(e.Type)
+		r.results[e.Body.Result()] = result
+	}
+	r.steps = append(r.steps, step{block: e.Body})
+	return result
 }
 
 func (r *reader) unary(e *tree.Expr) value {
@@ -162,22 +209,20 @@ func (r *reader) unary(e *tree.Expr) value {
 	case "++", "--":
 		return r.assignment(e, true)
 	case "*":
-		return r.place(e)
+		return r.load(e)
 	case "&":
-		panic(unmodelled("it takes an address"))
-	}
-	v := r.number(e.Kids[0])
-	number := v.number.Promoted()
-	switch x := as(number.Type(), r.convert(v, number)); e.Op {
+		return value{r.address(e.Kids[0]), e.Type}
 	case "!":
-		return value{expr: apply(ir.OpNot, ir.BoolType, truth(v)), number: csyntax.Int}
-	case "-":
-		return value{expr: apply(ir.OpNeg, x.Type, x), number: number}
+		return integerValue(apply(ir.OpNot, ir.BoolType, truth(r.value(e.Kids[0]))))
 	case "~":
-		return r.operate(ir.OpBitXor, v, value{expr: ir.IntConst(-1), number: csyntax.Int})
-	default:
-		return value{expr: x, number: number}
+		return r.operate(ir.OpBitXor, r.value(e.Kids[0]), integerValue(ir.IntConst(-1)))
 	}
+	t := numberType(e.Type.Number)
+	x := r.stored(r.value(e.Kids[0]), e.Type, t)
+	if e.Op == "-" {
+		x = apply(ir.OpNeg, t, x)
+	}
+	return value{x, e.Type}
 }
 
 func (r *reader) binary(e *tree.Expr) value {
@@ -188,62 +233,88 @@ func (r *reader) binary(e *tree.Expr) value {
 	case "&&", "||":
 		return r.logical(e)
 	}
-	x := r.number(e.Kids[0])
-	return r.operate(operators[e.Op], x, r.number(e.Kids[1]))
+	op := operators[e.Op]
+	x := r.value(e.Kids[0])
+	// Like gcc, go from left to right, but read a variable last where the operands can be exchanged.
+	exchangeable := op == ir.OpAdd || op == ir.OpMul || op.IsBitwise() || op.IsComparison()
+	if r.orderMatters(e, e.Kids...) && (x.expr.Op != ir.OpVar || !exchangeable) {
+		x = r.settled(x)
+	}
+	return r.operate(op, x, r.value(e.Kids[1]))
 }
 
-// aside reads an expression that runs only on some condition, and returns its steps apart.
-func (r *reader) aside(e *tree.Expr) (value, []step) {
-	before := len(r.steps)
-	v := r.value(e)
-	steps := slices.Clone(r.steps[before:])
-	r.steps = r.steps[:before]
-	return v, steps
+// aside runs read for what happens only on some condition, and returns its steps apart.
+func (r *reader) aside(read func()) []step {
+	before := r.steps
+	r.steps = nil
+	read()
+	steps := r.steps
+	r.steps = before
+	return steps
+}
+
+// branchOn adds an `if` with some steps on each side.
+func (r *reader) branchOn(c *ir.Expr, then, otherwise []step) {
+	r.do(ir.Stmt{Kind: ir.Cond, Src: c})
+	r.steps = append(r.steps, then...)
+	if len(otherwise) > 0 {
+		r.steps = append(append(r.steps, step{isElse: true}), otherwise...)
+	}
+	r.steps = append(r.steps, step{isEnd: true})
 }
 
 func (r *reader) logical(e *tree.Expr) value {
-	x := truth(r.number(e.Kids[0]))
-	y, steps := r.aside(e.Kids[1])
-	op, right := ir.OpAnd, r.convert(y, csyntax.Bool)
+	x := truth(r.value(e.Kids[0]))
+	var y *ir.Expr
+	steps := r.aside(func() { y = truth(r.value(e.Kids[1])) })
+	op := ir.OpAnd
 	if e.Op == "||" {
 		op = ir.OpOr
 	}
 	if len(steps) == 0 {
-		return value{expr: ir.Binary(op, x, right), number: csyntax.Int}
+		return integerValue(ir.Binary(op, x, y))
 	}
-	t := r.keep(value{expr: x, number: csyntax.Bool}).expr
+	t := r.keep(numberValue(x, csyntax.Bool)).expr
 	goesOn := t
 	if op == ir.OpOr {
 		goesOn = apply(ir.OpNot, ir.BoolType, t)
 	}
-	r.do(ir.Stmt{Kind: ir.Cond, Src: goesOn})
-	r.steps = append(r.steps, steps...)
-	r.do(ir.Stmt{Kind: ir.Assign, Dst: t, Src: right})
-	r.steps = append(r.steps, step{isEnd: true})
-	return value{expr: t, number: csyntax.Int}
+	r.branchOn(goesOn, append(steps, step{Stmt: ir.Stmt{Kind: ir.Assign, Dst: t, Src: y}}), nil)
+	return integerValue(t)
 }
 
-func (r *reader) choice(e *tree.Expr) value {
-	c := truth(r.number(e.Kids[0]))
-	x, xSteps := r.aside(e.Kids[1])
-	y, ySteps := r.aside(e.Kids[2])
-	var result value
-	if x.number != 0 && y.number != 0 {
-		result.number = csyntax.Common(x.number, y.number)
-		a, b := r.convert(x, result.number), r.convert(y, result.number)
-		if len(xSteps)+len(ySteps) == 0 {
-			result.expr = pick(c, a, b)
-			if result.expr != nil {
-				return result
-			}
-		}
-		result.expr = r.temporary(result.number)
-		xSteps = append(xSteps, step{Stmt: ir.Stmt{Kind: ir.Assign, Dst: result.expr, Src: as(result.expr.Type, a)}})
-		ySteps = append(ySteps, step{Stmt: ir.Stmt{Kind: ir.Assign, Dst: result.expr, Src: as(result.expr.Type, b)}})
+func (r *reader) choice(e *tree.Expr, needed bool) value {
+	arms := [2]value{r.value(e.Kids[0])}
+	if len(e.Kids) == 2 { // `x ?: y` has the value of x if that is not zero
+		arms[0] = r.settled(arms[0])
 	}
-	r.do(ir.Stmt{Kind: ir.Cond, Src: c})
-	r.steps = append(append(r.steps, xSteps...), step{isElse: true})
-	r.steps = append(append(r.steps, ySteps...), step{isEnd: true})
+	c := truth(arms[0])
+	if r.folds {
+		c = cmp.Or(folded(c), c)
+	}
+	var steps [2][]step
+	for i, kid := range e.Kids[1:] {
+		i += 3 - len(e.Kids)
+		steps[i] = r.aside(func() {
+			if needed {
+				arms[i] = r.value(kid)
+			} else {
+				r.discard(kid)
+			}
+		})
+	}
+	var result value
+	if needed {
+		x, y := r.convertTo(arms[0], e.Type), r.convertTo(arms[1], e.Type)
+		if picked := pick(c, x.expr, y.expr); picked != nil && len(steps[0])+len(steps[1]) == 0 {
+			return value{picked, e.Type}
+		}
+		result = r.temporary(e.Type)
+		for i, arm := range []value{x, y} {
+			steps[i] = append(steps[i], r.aside(func() { r.store(result, arm) })...)
+		}
+	}
+	r.branchOn(c, steps[0], steps[1])
 	return result
 }
 
@@ -256,14 +327,11 @@ func pick(c, x, y *ir.Expr) *ir.Expr {
 		return y
 	case x.Equal(ir.IntConst(1)) && y.Equal(ir.IntConst(0)):
 		return mathematical(c)
-	case !c.Op.IsComparison() || c.Args[0].Type.IsFloat() != x.Type.IsFloat():
-		return nil
 	case x.Type.IsFloat():
 		return extremum(c, x, y)
+	case !c.Op.IsComparison() || !c.Args[0].Type.IsInteger() || !x.Type.IsInteger():
+		return nil
 	}
 	plain := ir.Binary(c.Op, mathematical(c.Args[0]), mathematical(c.Args[1]))
-	if e := extremum(c, x, y); e != nil {
-		return e
-	}
-	return extremum(plain, mathematical(x), mathematical(y))
+	return cmp.Or(extremum(c, x, y), extremum(plain, mathematical(x), mathematical(y)))
 }

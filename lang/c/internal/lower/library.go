@@ -1,104 +1,115 @@
 package lower
 
 import (
-	"math"
+	"slices"
 	"strings"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/ir/libc"
 	"transcheck/lang/c/internal/tree"
 )
 
-// A mathFunction is a function of <math.h> on doubles: an operator, or else a way to compute it.
-type mathFunction struct {
-	op      ir.Op
-	arity   int
-	compute func([]float64) float64
-}
-
-func ofOne(f func(float64) float64) mathFunction {
-	return mathFunction{arity: 1, compute: func(x []float64) float64 { return f(x[0]) }}
-}
-
-func ofTwo(f func(x, y float64) float64) mathFunction {
-	return mathFunction{arity: 2, compute: func(x []float64) float64 { return f(x[0], x[1]) }}
-}
-
-var mathFunctions = map[string]mathFunction{
-	"fabs": {ir.OpAbs, 1, nil}, "sqrt": {ir.OpSqrt, 1, nil}, "exp": {ir.OpExp, 1, nil}, "log": {ir.OpLog, 1, nil},
-	"sin": {ir.OpSin, 1, nil}, "cos": {ir.OpCos, 1, nil}, "tan": {ir.OpTan, 1, nil}, "pow": {ir.OpPow, 2, nil},
-	"floor": {ir.OpFloor, 1, nil}, "ceil": {ir.OpCeil, 1, nil},
-
-	"asin": ofOne(math.Asin), "acos": ofOne(math.Acos), "atan": ofOne(math.Atan), "atan2": ofTwo(math.Atan2),
-	"sinh": ofOne(math.Sinh), "cosh": ofOne(math.Cosh), "tanh": ofOne(math.Tanh),
-	"asinh": ofOne(math.Asinh), "acosh": ofOne(math.Acosh), "atanh": ofOne(math.Atanh),
-	"exp2": ofOne(math.Exp2), "expm1": ofOne(math.Expm1), "log2": ofOne(math.Log2), "log10": ofOne(math.Log10),
-	"log1p": ofOne(math.Log1p), "logb": ofOne(math.Logb), "cbrt": ofOne(math.Cbrt), "hypot": ofTwo(math.Hypot),
-	"erf": ofOne(math.Erf), "erfc": ofOne(math.Erfc), "tgamma": ofOne(math.Gamma),
-	"round": ofOne(math.Round), "trunc": ofOne(math.Trunc),
-	"rint": ofOne(math.RoundToEven), "nearbyint": ofOne(math.RoundToEven),
-	"fmod": ofTwo(math.Mod), "remainder": ofTwo(math.Remainder), "copysign": ofTwo(math.Copysign),
-	"fdim": ofTwo(math.Dim), "fmin": ofTwo(skippingNaN(math.Min)), "fmax": ofTwo(skippingNaN(math.Max)),
-	"fma":   {arity: 3, compute: func(x []float64) float64 { return math.FMA(x[0], x[1], x[2]) }},
-	"ldexp": ofTwo(func(x, y float64) float64 { return math.Ldexp(x, int(y)) }),
-}
-
-func skippingNaN(f func(x, y float64) float64) func(x, y float64) float64 {
-	return func(x, y float64) float64 {
-		switch {
-		case math.IsNaN(x):
-			return y
-		case math.IsNaN(y):
-			return x
-		}
-		return f(x, y)
+// standardOf returns the name and the type of the library's function or the builtin that a call runs; or "" and nil.
+func standardOf(call *tree.Expr) (string, *tree.Type) {
+	if o := call.Callee(); o != nil {
+		return o.Standard()
 	}
+	return "", nil
 }
 
-// libraryCall reads a call of a pure function of the standard library.
-func (r *reader) libraryCall(name string, args []*tree.Expr) (value, bool) {
-	f, ok := mathFunctions[name]
-	number := csyntax.Double
-	if short, isFloat := strings.CutSuffix(name, "f"); !ok && isFloat {
-		f, ok = mathFunctions[short]
-		number = csyntax.Float
+// libraryFunction returns what package libc knows of a call, or nil if it must be read as one to an outside function:
+// it writes to a stream other than stdout and stderr, or its format is not a literal that suits its arguments.
+func libraryFunction(call *tree.Expr) *libc.Function {
+	name, _ := standardOf(call)
+	if name == "" {
+		return nil
 	}
-	if !ok || len(args) != f.arity {
-		return r.libraryTest(name, args)
+	f, args := libc.Lookup(name), call.Kids[1:]
+	if f == nil || len(args) < f.Arity() || f.Variadic && !suitsFormat(args[f.Arity()-1], args[f.Arity():]) {
+		return nil
 	}
-	operands := make([]*ir.Expr, len(args))
 	for i, arg := range args {
-		operands[i] = r.convert(r.value(arg), number)
+		if o := arg.Bare().Object; f.Use(i) == libc.Stream && (o == nil || !isStandardStream(o)) {
+			return nil
+		}
 	}
-	if f.compute == nil {
-		return value{expr: apply(f.op, number.Type(), operands...), number: number}, true
-	}
-	sig := r.unit.bodilessFunc(name, number.Type(), name+" is a function of <math.h>")
-	sig.Pure = f.compute
-	t := r.temporary(number)
-	r.do(ir.Stmt{Kind: ir.Call, Dst: t, Src: &ir.Expr{Op: ir.OpCall, Type: t.Type, Callee: sig, Args: operands}})
-	return value{expr: t, number: number}, true
+	return f
 }
 
-// libraryTest reads the pure functions whose result is an integer.
-func (r *reader) libraryTest(name string, args []*tree.Expr) (value, bool) {
-	if len(args) != 1 {
-		return value{}, false
-	}
-	switch name {
-	case "abs", "labs", "llabs":
-		number := csyntax.Long
-		if name == "abs" {
-			number = csyntax.Int
+func isStandardStream(o *tree.Object) bool {
+	return (o.Name == "stdout" || o.Name == "stderr") && o.External && !o.Defined
+}
+
+func usesStream(f *libc.Function) bool {
+	for i := range f.Arity() {
+		if f.Use(i) == libc.Stream {
+			return true
 		}
-		return value{expr: apply(ir.OpAbs, ir.IntType, r.convert(r.value(args[0]), number)), number: number}, true
-	case "isnan", "isfinite":
-		x := r.convert(r.value(args[0]), csyntax.Double)
-		if name == "isnan" {
-			return value{expr: ir.Binary(ir.OpNe, x, x), number: csyntax.Int}, true
-		}
-		within := ir.Binary(ir.OpLe, apply(ir.OpAbs, x.Type, x), ir.FloatConst(math.MaxFloat64))
-		return value{expr: within, number: csyntax.Int}, true
 	}
-	return value{}, false
+	return false
+}
+
+func suitsFormat(format *tree.Expr, args []*tree.Expr) bool {
+	if format = format.Bare(); format.Kind != tree.String {
+		return false
+	}
+	text, _, _ := strings.Cut(format.Op, "\x00")
+	parsed := libc.ParseFormat(text)
+	return parsed != nil && slices.EqualFunc(parsed.Operands(), args, func(operand libc.Operand, arg *tree.Expr) bool {
+		t := arg.Type.Promoted()
+		switch operand {
+		case libc.String:
+			return t.Kind == tree.PointerType
+		case libc.Double:
+			return t.Number == csyntax.Double
+		}
+		return t.IsInteger() && (t.Number.Size() == 8) == (operand == libc.Long)
+	})
+}
+
+// mathOperators holds the functions of <math.h> that are operators of the graph.
+var mathOperators = map[string]ir.Op{
+	"fabs": ir.OpAbs, "sqrt": ir.OpSqrt, "exp": ir.OpExp, "log": ir.OpLog, "sin": ir.OpSin, "cos": ir.OpCos,
+	"tan": ir.OpTan, "pow": ir.OpPow, "floor": ir.OpFloor, "ceil": ir.OpCeil,
+}
+
+func (r *reader) libraryCall(f *libc.Function, e *tree.Expr, into *ir.Expr, needed bool) value {
+	start := r.begin()
+	if !needed && f.Name == "printf" && r.print(e.Kids[1:]) {
+		return value{}
+	}
+	_, t := standardOf(e)
+	values := r.arguments(e)
+	args := r.passed(values, t)
+	if f.Math != nil {
+		result := numberType(t.Elem.Number)
+		for i := range args {
+			args[i] = as(result, args[i])
+		}
+		if op := mathOperators[strings.TrimSuffix(f.Name, "f")]; op != 0 && (!f.SetsErrno || r.unit.File.Errno == nil) {
+			return value{apply(op, result, args...), t.Elem}
+		}
+	}
+	return r.finishCall(e, start, r.unit.library(f.Name, r.unit.typeOf(t.Elem, nil)), args, into, needed)
+}
+
+// Formats holds, for each promoted type, the formats by which printf writes all of a value.
+var Formats = map[csyntax.Number][]string{
+	csyntax.Int: {"%d", "%i"}, csyntax.UInt: {"%u"}, csyntax.Long: {"%ld", "%lld"}, csyntax.ULong: {"%lu", "%zu", "%llu"},
+	csyntax.Float: {"%.17g"}, csyntax.Double: {"%.17g"},
+}
+
+// print reads a printf that is exactly a `write`, and reports whether it is one.
+func (r *reader) print(args []*tree.Expr) bool {
+	if len(args) != 2 {
+		return false
+	}
+	t := args[1].Type.Promoted()
+	format, ok := strings.CutSuffix(args[0].Bare().Op, "\n")
+	if !ok || !slices.Contains(Formats[t.Number], format) {
+		return false
+	}
+	r.do(ir.Stmt{Kind: ir.Write, Src: r.convert(r.value(args[1]), t.Number)})
+	return true
 }

@@ -1,11 +1,11 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/ir/effects"
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
 )
@@ -21,7 +21,7 @@ func indexOf(s *tree.Stmt) *tree.Object {
 			side = side.Kids[0].Bare()
 		}
 		o := side.Object
-		if o != nil && o.Storage == tree.Local && o.Why == "" && len(o.Dims) == 0 && !o.Number.IsFloat() &&
+		if o != nil && o.Storage == tree.Local && side.Unmodelled() == "" && o.Type.IsInteger() &&
 			changesOf(o, s.Expr.Walk)+changesOf(o, s.Step.Walk) == 1 {
 			return o
 		}
@@ -43,6 +43,7 @@ func changesOf(o *tree.Object, walk func(func(*tree.Expr))) (count int) {
 func isInduction(s *tree.Stmt, index *tree.Object) bool {
 	ok := index != nil && !index.Escapes && changesOf(index, s.Body[0].WalkExprs) == 0 && casesIn(s.Body[0], nil) == nil
 	s.Body[0].Walk(func(s *tree.Stmt) { ok = ok && s.Kind != tree.Label })
+	s.Init.WalkExprs(func(e *tree.Expr) { ok = ok && e.Kind != tree.Statements }) // these are read after the test
 	return ok
 }
 
@@ -54,8 +55,12 @@ type header struct {
 
 func (r *reader) loop(p *Part) {
 	defer r.env.Scope()()
-	defer func(out, next ir.Label) { r.out, r.next = out, next }(r.out, r.next)
-	r.out, r.next = r.b.NewLabel(""), r.b.NewLabel("")
+	defer func(out, next exit, b *block) { r.out, r.next, r.block = out, next, b }(r.out, r.next, r.block)
+	r.block = r.scopes.blocks[p.Stmt]
+	r.out, r.next = r.newExit(), r.newExit()
+	for _, o := range r.block.outlived {
+		r.caveat("a pointer to " + o.Name + " may outlive the loop that declares it")
+	}
 	if p.Kind == tree.Do {
 		r.doLoop(p)
 	} else if h := r.header(p.Stmt); h.isCounting() {
@@ -63,24 +68,27 @@ func (r *reader) loop(p *Part) {
 	} else {
 		r.whileLoop(p, h)
 	}
-	r.b.Place(r.out)
+	r.b.Place(r.out.label)
 }
 
 // header reads a loop's three parts, and assumes what they show of its index.
 func (r *reader) header(s *tree.Stmt) (h header) {
+	r.inHeader = true
+	defer func() { r.inHeader = false }()
 	s.Init.Walk(func(init *tree.Stmt) {
 		if init.Kind == tree.Declarator {
 			r.declarator(init)
 		} else if init.Expr != nil {
-			r.effect(init.Expr)
+			r.discard(init.Expr)
 		}
 	})
 	h.init, r.pending = r.pending, pending{}
 	index := indexOf(s)
 	if index == nil || !isInduction(s, index) {
 		r.testAndStep(s, &h, nil)
-	} else if v := r.VarOf[index]; !r.countDown(s, &h, v) {
-		r.indexed(s, &h, v)
+		r.mayWrap(index)
+	} else if v := r.VarOf[index]; !r.countDown(s, &h, v) && !r.indexed(s, &h, v) {
+		r.mayWrap(index)
 	}
 	return h
 }
@@ -89,7 +97,7 @@ func (r *reader) header(s *tree.Stmt) (h header) {
 func (r *reader) testAndStep(s *tree.Stmt, h *header, index *ir.Var) {
 	h.cond = ir.BoolConst(true)
 	if s.Expr != nil {
-		h.cond = inclusive(r.result(s.Expr, csyntax.Bool), r.VarOf[indexOf(s)])
+		h.cond = inclusive(truth(r.value(s.Expr)), r.VarOf[indexOf(s)])
 	}
 	h.test, r.pending = r.pending, pending{}
 	if index != nil && len(h.test.steps) == 0 && len(h.cond.Args) == 2 && h.cond.Args[0].Var == index {
@@ -101,7 +109,7 @@ func (r *reader) testAndStep(s *tree.Stmt, h *header, index *ir.Var) {
 		}
 	}
 	if s.Step != nil {
-		r.effect(s.Step)
+		r.discard(s.Step)
 	}
 	h.step, r.pending = r.pending, pending{}
 }
@@ -116,7 +124,7 @@ func inclusive(c *ir.Expr, index *ir.Var) *ir.Expr {
 		index = c.Args[0].Var
 	}
 	limit, ok := c.Limit(index, true)
-	if !ok {
+	if !ok || index.Constant() != nil {
 		return c
 	}
 	if limit.Offset != 0 {
@@ -125,43 +133,40 @@ func inclusive(c *ir.Expr, index *ir.Var) *ir.Expr {
 	return ir.Binary(limit.Op, index.Ref, limit.Bound)
 }
 
-// longestStride is the largest step with which a 64-bit index that starts below 2^63 is taken not to wrap: to do
-// so it would need 2^59 iterations.
-const longestStride = 16
-
-// indexed reads the test and step of a loop whose index is an induction variable.
-func (r *reader) indexed(s *tree.Stmt, h *header, index *ir.Var) {
-	number, stride := r.Vars[index.ID].Number, r.strideOf(s.Step, indexOf(s))
+// indexed reads the test and step of a loop whose index is an induction variable. It reports whether the step adds a
+// constant and cannot wrap.
+func (r *reader) indexed(s *tree.Stmt, h *header, index *ir.Var) bool {
+	next := r.nextValue(s.Step, indexOf(s))
+	if next == nil {
+		r.testAndStep(s, h, index)
+		return false
+	}
 	passed := r.env.Of(index.Ref)
 	if i := assigning(h.init.steps, index); i >= 0 && h.init.steps[i].Kind == ir.Assign && isStraight(h.init.steps) {
 		passed = passed.Meet(r.env.Of(h.init.steps[i].Src))
 	}
-	small := passed.Within(ranges.Bits(63, true))
-	if stride < 0 {
+	if next.Op == ir.OpSub {
 		passed = passed.AtMost()
 	} else {
 		passed = passed.AtLeast()
 	}
-	if stride != 0 && number.Type() == ir.IntType {
+	if index.Type.IsBounded() { // it faults instead of wrapping
 		r.env.Assume(index.Ref, passed)
 	}
 	r.testAndStep(s, h, index)
 	i := assigning(h.step.steps, index)
-	if stride == 0 || i < 0 || h.step.steps[i].Kind != ir.Assign {
-		return
+	if i < 0 || h.step.steps[i].Kind != ir.Assign || !r.env.Of(next).Fits(r.Vars[index.ID].Number) {
+		return false
 	}
-	next := plus(index.Ref, stride)
-	if number.Type() == ir.IntType || r.env.Of(next).Fits(number) ||
-		number == csyntax.ULong && small && 0 < stride && stride <= longestStride {
-		h.step.steps[i].Src = next
-		r.env.Assume(index.Ref, passed)
-	}
+	h.step.steps[i].Src = next
+	r.env.Assume(index.Ref, passed)
+	return true
 }
 
 // assigning returns the place of the last of some steps that sets a variable, or -1.
 func assigning(steps []step, v *ir.Var) int {
 	for i, s := range slices.Backward(steps) {
-		if effects.Def(s.Stmt) == v || effects.TakesAddress(s.Stmt, v) {
+		if s.Dst != nil && s.Dst.Var == v {
 			return i
 		}
 	}
@@ -169,43 +174,51 @@ func assigning(steps []step, v *ir.Var) int {
 }
 
 func isStraight(steps []step) bool {
-	return !slices.ContainsFunc(steps, func(s step) bool { return s.Kind == ir.Cond })
+	return !slices.ContainsFunc(steps, func(s step) bool { return s.Kind == ir.Cond || s.block != nil })
 }
 
-// strideOf returns the constant that e always adds to a variable, or zero.
-func (r *reader) strideOf(e *tree.Expr, index *tree.Object) int64 {
-	if e == nil {
-		return 0
+// nextValue returns `index + c` or `index - c` if e always adds or subtracts the positive constant c; else nil.
+func (r *reader) nextValue(e *tree.Expr, index *tree.Object) *ir.Expr {
+	v := r.VarOf[index]
+	if e == nil || v.Type.Kind != ir.Int {
+		return nil
 	}
 	e = e.Bare()
 	if e.Kind == tree.Binary && e.Op == "," {
-		return r.strideOf(e.Kids[0], index) + r.strideOf(e.Kids[1], index)
+		return cmp.Or(r.nextValue(e.Kids[0], index), r.nextValue(e.Kids[1], index))
 	}
 	if !e.Changes() || e.Kids[0].Bare().Object != index {
-		return 0
+		return nil
 	}
-	op, by := e.Op, int64(1)
+	sign, by := e.Op, ir.IntConst(1)
 	if e.Kind == tree.Assign {
 		amount := e.Kids[1].Bare()
-		if op == "" && amount.Kind == tree.Binary && amount.Kids[0].Bare().Object == index {
-			op, amount = amount.Op, amount.Kids[1]
+		if sign == "" && amount.Kind == tree.Binary && amount.Kids[0].Bare().Object == index {
+			sign, amount = amount.Op, amount.Kids[1]
 		}
-		v, ok := r.pure(amount)
-		r.pending = pending{}
 		// In a wider or an unsigned type, the sum would wrap into a signed index.
-		if !ok || v.expr.Op != ir.OpConst || v.number.IsFloat() || v.expr.Int() != int64(int32(v.expr.Bits)) ||
-			index.Number.Type() == ir.IntType && csyntax.Common(index.Number, v.number) != index.Number {
-			return 0
+		if !amount.Type.IsInteger() || v.Type.IsBounded() && csyntax.Common(index.Number, amount.Type.Number) != index.Number {
+			return nil
 		}
-		by = v.expr.Int()
+		by = r.pure(amount)
 	}
-	switch op {
-	case "+", "++":
-		return by
-	case "-", "--":
-		return -by
+	op := map[string]ir.Op{"+": ir.OpAdd, "++": ir.OpAdd, "-": ir.OpSub, "--": ir.OpSub}[sign]
+	if by == nil || op == 0 {
+		return nil
 	}
-	return 0
+	if by.Op == ir.OpConst && by.Int() < 0 {
+		op, by = op.Dual(), ir.IntConst(-by.Int())
+	}
+	by = mathematical(by)
+	if values := r.env.Of(by); !isConstant(by) || values.Min.Sign() <= 0 || !values.Fits(csyntax.Int) {
+		return nil
+	}
+	return &ir.Expr{Op: op, Type: v.Type, Args: []*ir.Expr{v.Ref, by}}
+}
+
+// isConstant reports whether e is made of literals and named constants.
+func isConstant(e *ir.Expr) bool {
+	return !e.Any(func(part *ir.Expr) bool { return readsMemory(part) || part.Var != nil && part.Var.Constant() == nil })
 }
 
 // countDown reads `for (T i = n; i-- > lo; )` as `for i := n - 1 downto lo`.
@@ -214,19 +227,19 @@ func (r *reader) countDown(s *tree.Stmt, h *header, index *ir.Var) bool {
 	left := test.Kids[0].Bare()
 	if s.Step != nil || s.Init.Kind != tree.Declaration || s.Init.Body[0].Object != indexOf(s) || test.Op != ">" ||
 		left.Kind != tree.Postfix || left.Op != "--" || len(h.init.steps) != 1 || h.init.steps[0].Kind != ir.Assign ||
-		h.init.steps[0].Dst.Var != index {
+		h.init.steps[0].Dst.Var != index || index.Type.Kind != ir.Int || !test.Kids[1].Type.IsInteger() {
 		return false
 	}
-	lo, ok := r.pure(test.Kids[1])
-	if !ok || lo.number.IsFloat() || lo.expr.Mentions(index) || !r.env.Of(lo.expr).Fits(indexOf(s).Number) ||
-		lo.number.IsUnsigned() && !indexOf(s).Number.IsUnsigned() {
-		r.pending = pending{}
+	number := indexOf(s).Number
+	if lo := r.pure(test.Kids[1]); lo == nil || lo.Mentions(index) || !r.env.Of(lo).Fits(number) ||
+		test.Kids[1].Type.Number.IsUnsigned() && !number.IsUnsigned() {
 		return false
 	}
+	lo := r.value(test.Kids[1])
 	h.init.steps[0].Src = plus(h.init.steps[0].Src, -1)
 	h.cond = ir.Binary(ir.OpGe, index.Ref, mathematical(lo.expr))
 	h.test, r.pending = r.pending, pending{}
-	h.step.steps = []step{{Stmt: ir.Stmt{Kind: ir.Assign, Dst: index.Ref, Src: plus(index.Ref, -1)}}}
+	h.step.steps = []step{{Stmt: ir.Stmt{Kind: ir.Assign, Dst: index.Ref, Src: apply(ir.OpSub, index.Type, index.Ref, ir.IntConst(1))}}}
 	r.env.Assume(index.Ref, ranges.Range{Min: r.env.Of(lo.expr).Min, Max: r.env.Of(h.init.steps[0].Src).Max})
 	return true
 }
@@ -248,9 +261,8 @@ func putLast(steps []step, v *ir.Var) bool {
 	}
 	moved := steps[i]
 	for _, s := range steps[i+1:] {
-		other := effects.Def(s.Stmt)
-		if s.Kind != ir.Assign || other == nil || s.Src.Mentions(v) || moved.Src.Mentions(other) ||
-			s.Any(isElement) || moved.Any(isElement) {
+		if s.Kind != ir.Assign || s.Any(readsMemory) || moved.Any(readsMemory) ||
+			s.Src.Mentions(v) || moved.Src.Mentions(s.Dst.Var) {
 			return false
 		}
 	}
@@ -259,13 +271,14 @@ func putLast(steps []step, v *ir.Var) bool {
 	return true
 }
 
-func isElement(e *ir.Expr) bool { return e.Op == ir.OpIndex }
+// readsMemory reports whether e is an element, a member or `*p`.
+func readsMemory(e *ir.Expr) bool { return e.Op.IsPlace() && e.Op != ir.OpVar }
 
 // allButLast adds the steps of a part of a header but the last, and returns the site of that.
 func (r *reader) allButLast(part pending) Site {
 	r.pending = pending{steps: part.steps[:len(part.steps)-1], known: part.known}
 	r.flush(tree.Span{})
-	return Site{Part: r.part, Known: part.known}
+	return r.site(part.known)
 }
 
 func (r *reader) forLoop(p *Part, h header) {
@@ -273,10 +286,10 @@ func (r *reader) forLoop(p *Part, h header) {
 	init := r.allButLast(h.init)
 	r.b.For(h.init.steps[len(h.init.steps)-1].Stmt, h.cond, h.step.steps[len(h.step.steps)-1].Stmt)
 	p.Test = r.count() + 1
-	r.Sites, r.labelled = append(r.Sites, init, Site{Part: p, Known: h.test.known}), false
+	r.Sites, r.labelled = append(r.Sites, init, r.site(h.test.known)), false
 	r.stmt(p.Body[0])
 	r.moveTo(p.Start)
-	r.b.Place(r.next)
+	r.b.Place(r.next.label)
 	step := r.allButLast(h.step)
 	r.b.End()
 	r.Sites = append(r.Sites, step)
@@ -301,7 +314,7 @@ func (r *reader) whileLoop(p *Part, h header) {
 	}
 	r.stmt(p.Body[0])
 	r.moveTo(p.Start)
-	r.b.Place(r.next)
+	r.b.Place(r.next.label)
 	r.pending = h.step
 	if p.Step != nil {
 		r.flush(p.Step.Span)
@@ -316,7 +329,7 @@ func (r *reader) doLoop(p *Part) {
 	head := r.b.NewLabel("")
 	r.b.Place(head)
 	r.stmt(p.Body[0])
-	r.b.Place(r.next)
+	r.b.Place(r.next.label)
 	r.moveTo(p.Expr.Start)
 	p.Test = r.count()
 	c, own := r.condition(p.Expr)

@@ -1,12 +1,12 @@
 // Package lower turns the functions of a C file into graphs, and records which text each node stands for.
 //
-//	void f(size_t n, double *a) {          func f(n: u64, a_len: int, a: [a_len]float) {
+//	void f(size_t n, double *a) {          func f(n: u64, a: *float) {
 //	  for (size_t i = 0; i < n; i++)         for i := 0 to int(n) - 1 {
 //	    a[i] *= 2;                             a[i] := a[i] * 2.0
 //	}                                      } }
 //
-// A full expression that holds anything without a model becomes one call to an opaque function, which is passed
-// all that the expression could reach.
+// The graph faults just where C leaves the behaviour undefined. An operation without a model becomes, with its
+// operands, one call to an opaque function (unmodelled.go).
 package lower
 
 import (
@@ -20,6 +20,11 @@ type Unit struct {
 	File    *tree.File
 	Program *ir.Program
 	Funcs   []*Func // as in Program.Funcs
+
+	Globals map[*ir.Global]Variable
+	Callees map[*ir.Signature]string // the name in C of each function that has one
+	Types   map[*ir.Type]*tree.Type  // of the structures
+	Members map[*ir.Field]string     // empty for one that C cannot name
 }
 
 // A Func ties a graph to its definition.
@@ -30,26 +35,16 @@ type Func struct {
 	VarOf map[*tree.Object]*ir.Var
 	Sites []Site // by node ID
 	Body  *Part
-	// Written holds the places in Graph.Params of the parameters that a call in C writes. The others are
-	// extents and globals.
-	Written []int
 
-	supply []supply // by parameter
 	labels map[string]*Part
-}
-
-// A supply says what a caller passes for a parameter: an object, or one of its extents.
-type supply struct {
-	object *tree.Object
-	extent int // -1 for the object itself
 }
 
 // A Variable says what a variable of the graph is in C.
 type Variable struct {
-	Name    string // empty for a temporary or an extent that C does not have
-	Number  csyntax.Number
+	Name    string // its text, such as `x`, `N` or `sizeof(int)`; empty for a temporary
+	Type    *tree.Type
+	Number  csyntax.Number // of a number, or of the innermost elements
 	Objects []*tree.Object // locals of one name and type share a variable if their scopes are apart
-	Boxed   bool           // a scalar that outlives the call, held as an array of one element
 }
 
 // A Site says where a node comes from.
@@ -60,13 +55,17 @@ type Site struct {
 	Own *Spelling
 	// Known holds the operands of the node's full expression, outermost last.
 	Known []*Spelling
+	// Implicit says that no text stands for the node: it starts or ends the life of an object, or saves or checks
+	// an extent.
+	Implicit bool
 }
 
-// A Spelling is an expression without side effects as it is written.
+// A Spelling is a call, or an expression without side effects, as it is written.
 type Spelling struct {
 	tree.Span
 	Expr       *ir.Expr
-	Number     csyntax.Number
+	Type       *tree.Type
+	Number     csyntax.Number // zero for a call, and for what is no number
 	Precedence csyntax.Precedence
 	Kids       []*Spelling // in order
 }
@@ -141,6 +140,8 @@ func (f *Func) Leads(p *Part, atEnd bool) int32 {
 			return p.End
 		case parent.IsLoop():
 			return parent.Test
+		case parent.Kind == tree.Block && p.Index+1 == len(parent.Kids) && p.End < parent.End:
+			return p.End
 		case parent.Kind != tree.If && p.Index+1 < len(parent.Kids):
 			p, atEnd = parent.Kids[p.Index+1], false
 		default:

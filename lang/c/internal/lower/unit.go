@@ -2,55 +2,73 @@ package lower
 
 import (
 	"bytes"
-	"slices"
 	"sort"
-	"strconv"
-	"strings"
 
 	"transcheck/ir"
-	"transcheck/ir/text"
 	"transcheck/lang/c/internal/tree"
 )
 
-// limits is what C allows. All of its signed types from int upward are the graph's int, and long is the widest.
+// limits is what C allows.
 var limits = ir.Limits{
-	IntWidth:              64,
-	UncheckedOuterExtents: true,
-	NoInlining:            "the graph does not hold the C types that copies of the callee's variables would need",
+	Widens:     true,
+	NoInlining: "the graph does not hold the C types that copies of the callee's variables would need",
 }
 
 // A unit is the state of reading one file.
 type unit struct {
 	*Unit
-	noAlias  bool
-	lines    []int // the offset of each line's end
-	readers  map[*tree.Func]*reader
-	bodiless map[string]*ir.Signature
-	names    namer
-	// opaqueFuncs holds the functions that hold something opaque, or call one that does. A call to one is opaque too,
-	// since it may touch globals that it does not name.
-	opaqueFuncs map[*tree.Func]bool
+	noAlias bool
+	lines   []int // the offset of each line's end
+
+	structures
+	statics
+	defined      map[*tree.Func]*ir.Signature
+	bodiless     map[string]*ir.Signature // by kind and name
+	funcNames    *namer
+	fingerprints tree.Fingerprinter
+
+	scopes    map[*tree.Func]*scopes
+	usage     *usage
+	summaries *summaries
 }
 
-// File returns the program of a file. With noAlias, no two arrays overlap.
+// File returns the program of a file. With noAlias, every pointer variable is restricted.
 func File(file *tree.File, noAlias bool) (*Unit, error) {
-	opaqueFuncs := map[*tree.Func]bool{}
-	for {
-		u := &unit{
-			Unit:    &Unit{File: file, Program: &ir.Program{Source: file.Source, Limits: limits}},
-			noAlias: noAlias, lines: lineEnds(file.Source.Text), opaqueFuncs: opaqueFuncs,
-			readers: map[*tree.Func]*reader{}, bodiless: map[string]*ir.Signature{}, names: namer{},
+	u := newUnit(file, noAlias)
+	for i, fn := range file.Funcs {
+		u.defined[fn] = &ir.Signature{Name: u.funcNames.name(fn.Name), Index: i, Fixed: fn.Fixed}
+		u.Callees[u.defined[fn]] = fn.Name
+		u.scopes[fn] = findScopes(fn)
+	}
+	u.declareStatics()
+	u.usage = findUsage(u)
+	u.settleStatics()
+	u.summaries = summarise(u)
+	heads := make([]*reader, len(file.Funcs))
+	for i, fn := range file.Funcs {
+		u.scopes[fn].findLifetimes(u.usage)
+		heads[i] = u.declare(fn)
+	}
+	for _, head := range heads {
+		f, err := head.read()
+		if err != nil {
+			return nil, err
 		}
-		readers := u.declare()
-		for _, r := range readers {
-			if err := r.define(); err != nil {
-				return nil, err
-			}
-			u.Funcs, u.Program.Funcs = append(u.Funcs, r.Func), append(u.Program.Funcs, r.Graph)
-		}
-		if !u.propagateOpaque(readers) { // true at most once, as it follows the calls to their end
-			return u.Unit, nil
-		}
+		u.Funcs, u.Program.Funcs = append(u.Funcs, f), append(u.Program.Funcs, f.Graph)
+	}
+	return u.Unit, nil
+}
+
+func newUnit(file *tree.File, noAlias bool) *unit {
+	return &unit{
+		Unit: &Unit{
+			File: file, Program: &ir.Program{Source: file.Source, Limits: limits},
+			Globals: map[*ir.Global]Variable{}, Callees: map[*ir.Signature]string{},
+			Types: map[*ir.Type]*tree.Type{}, Members: map[*ir.Field]string{},
+		},
+		noAlias: noAlias, lines: lineEnds(file.Source.Text), structures: newStructures(), statics: newStatics(),
+		defined: map[*tree.Func]*ir.Signature{}, bodiless: map[string]*ir.Signature{},
+		funcNames: newNamer(ir.IsBuiltinName), fingerprints: tree.Fingerprinter{}, scopes: map[*tree.Func]*scopes{},
 	}
 }
 
@@ -65,66 +83,3 @@ func lineEnds(text []byte) []int {
 }
 
 func (u *unit) line(offset int) int32 { return int32(sort.SearchInts(u.lines, offset+1)) + 1 }
-
-// declare makes the signatures of all functions that have a model.
-func (u *unit) declare() []*reader {
-	var readers []*reader
-	for _, fn := range u.File.Funcs {
-		if fn.Why == "" && fn.Func == fn {
-			u.readers[fn] = newReader(u, fn)
-			readers = append(readers, u.readers[fn])
-		}
-	}
-	for _, r := range readers {
-		r.survey()
-	}
-	for todo := slices.Clone(readers); len(todo) > 0; todo = todo[1:] {
-		for _, caller := range todo[0].callers {
-			if caller.inherit(todo[0]) {
-				todo = append(todo, caller)
-			}
-		}
-	}
-	for i, r := range readers {
-		r.declare(i)
-	}
-	return readers
-}
-
-// propagateOpaque reports whether some call that was given a model should not have been.
-func (u *unit) propagateOpaque(readers []*reader) (again bool) {
-	todo := slices.DeleteFunc(slices.Clone(readers), func(r *reader) bool { return !r.holdsOpaque || u.opaqueFuncs[r.Tree] })
-	for ; len(todo) > 0; todo = todo[1:] {
-		if r := todo[0]; !u.opaqueFuncs[r.Tree] {
-			u.opaqueFuncs[r.Tree] = true
-			todo = append(todo, r.callers...)
-			again = again || len(r.callers) > 0
-		}
-	}
-	return again
-}
-
-// A namer gives out names that a program may use.
-type namer map[string]bool
-
-func (used namer) name(want string) string {
-	want = strings.Map(func(r rune) rune {
-		if r == '$' || r > 'z' {
-			return '_'
-		}
-		return r
-	}, want)
-	name := want
-	for n := 2; used[name] || text.IsReserved(name); n++ {
-		name = want + "_" + strconv.Itoa(n)
-	}
-	used[name] = true
-	return name
-}
-
-func (u *unit) funcName(want string) string {
-	if ir.IsBuiltinName(want) {
-		u.names[want] = true
-	}
-	return u.names.name(want)
-}

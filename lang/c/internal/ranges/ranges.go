@@ -6,6 +6,7 @@
 package ranges
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 
@@ -90,8 +91,10 @@ func (r Range) mirrored() Range {
 
 // An Env is what is known at some place in a function.
 type Env struct {
-	Holds func(*ir.Var) Range // all that a variable or its elements may hold
-	facts []fact
+	Holds func(*ir.Var) Range // all that a variable may hold
+	// OverflowFaults says that a bounded operation has no value outside its type.
+	OverflowFaults bool
+	facts          []fact
 }
 
 type fact struct {
@@ -111,6 +114,9 @@ func (env *Env) Scope() (forget func()) {
 // Of returns the range of an integer or boolean expression.
 func (env *Env) Of(e *ir.Expr) Range {
 	r := env.byForm(e)
+	if env.OverflowFaults && e.Type.IsBounded() {
+		r = r.Meet(Bits(int(e.Type.Bits), false))
+	}
 	if e.Op == ir.OpVar || e.Op == ir.OpConvert || e.Op == ir.OpIndex {
 		for _, f := range env.facts {
 			if f.of.Equal(e) {
@@ -127,14 +133,16 @@ func (env *Env) byForm(e *ir.Expr) Range {
 		return hull(new(big.Int).SetUint64(e.Bits))
 	case e.Op == ir.OpConst:
 		return Exactly(e.Int())
+	case e.Op == ir.OpVar && e.Var.Constant() != nil:
+		return env.byForm(e.Var.Constant())
 	case e.Type.Kind != ir.Int:
 		return OfNumber(csyntax.NumberOf(e.Type))
 	case e.Op == ir.OpVar:
 		return env.Holds(e.Var)
-	case e.Op == ir.OpIndex:
-		return env.Holds(e.Args[0].Var)
-	case e.Op == ir.OpDeref || e.Op == ir.OpCall || e.Args[0].Type.IsFloat():
-		return OfNumber(csyntax.Long)
+	case e.Op.IsPlace() || e.Op == ir.OpCall || e.Args[0].Type.IsFloat() || e.Args[0].Type.Kind == ir.Pointer:
+		return Bits(int(cmp.Or(e.Type.Bits, 64)), false)
+	case e.Op == ir.OpWithin:
+		return env.Of(e.Args[0]).Meet(env.Of(e.Args[1]).Join(env.Of(e.Args[2])))
 	case len(e.Args) == 2:
 		return Apply(e.Op, env.Of(e.Args[0]), env.Of(e.Args[1]))
 	}

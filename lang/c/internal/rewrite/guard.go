@@ -61,9 +61,6 @@ func baseOf(target *ir.Expr) *ir.Var {
 
 // invariant reports whether e can be evaluated at the region's start, and has that value throughout.
 func (w *writer) invariant(e *ir.Expr) bool {
-	if e.Op == ir.OpIndex && w.inC(e.Args[0].Var).Boxed {
-		return w.invariant(e.Args[0])
-	}
 	if v := e.Var; v != nil {
 		return w.inC(v).Name != "" && w.inScopeAt(v, w.region.span().Start) && !w.changed[v]
 	}

@@ -132,9 +132,9 @@ func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
 		case a.Var != v:
 		case !object.Scope.Holds(w.region.span().Start) && object.Storage != tree.Param:
 			cannot(a.node, w.name(v)+" is not yet declared")
-		case len(object.Dims) == 0:
+		case object.Type.Elem == nil:
 			return footprint{address: csyntax.Prefix("&", name).To(csyntax.Long), end: size(name)}
-		case !object.Pointer && (object.Dims[0] != tree.Dim{}):
+		case object.Type.Kind == tree.ArrayType:
 			return footprint{address: name.To(csyntax.Long), end: size(name)}
 		case len(a.Subscripts()) == 0:
 			cannot(a.node, "this call may touch any part of "+w.name(v))

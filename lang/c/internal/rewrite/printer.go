@@ -48,16 +48,6 @@ type term struct {
 func (f *function) newPrinter(r *region) *printer {
 	p := &printer{function: f, region: r, spellings: map[string]*lower.Spelling{}}
 	p.env.Holds = p.valuesOf
-	for _, o := range f.old.Tree.Params {
-		for _, dim := range o.Dims { // C99 6.7.5.2: such an extent is positive
-			if dim.Expr == nil {
-				continue
-			}
-			if n := dim.Expr.Bare().Object; f.variableOf(n) != nil && n.Storage == tree.Param && !n.Assigned {
-				p.env.Assume(f.variableOf(n).Ref, ranges.Exactly(0).AtLeast())
-			}
-		}
-	}
 	if r != nil {
 		p.indexSpellings(r.oldNodes)
 	}
@@ -244,7 +234,7 @@ func (p *printer) plain(e *ir.Expr) csyntax.Expr { return p.expr(e, nil).Expr }
 func (p *printer) element(e *ir.Expr) term {
 	array := e.Args[0].Var
 	made := csyntax.Primary(p.name(array), p.number(array))
-	if !p.inC(array).Boxed {
+	if array != nil {
 		defer setUntil(&p.inHeader, false)()
 		made.Text = csyntax.Print(e, func(arg *ir.Expr) csyntax.Expr {
 			if arg == e.Args[0] {

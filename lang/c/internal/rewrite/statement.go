@@ -202,9 +202,8 @@ func (p *printer) call(n *ir.Node) string {
 		return target + csyntax.Call(callee.Name, 0, csyntax.Each(n.Src.Args, p.plain)...).Text
 	case callee.Opaque == "":
 		f := p.unit.Funcs[callee.Index]
-		p.checkGlobals(n, f)
-		args := csyntax.Each(f.Written, func(i int) csyntax.Expr {
-			return p.fitted(n.Src.Args[i], nil, f.Vars[i].Number).Expr
+		args := csyntax.Each(f.Graph.Params, func(v *ir.Var) csyntax.Expr {
+			return p.fitted(n.Src.Args[v.ID], nil, f.Vars[v.ID].Number).Expr
 		})
 		return target + csyntax.Call(f.Tree.Name, 0, args...).Text
 	}
@@ -217,23 +216,6 @@ func (p *printer) call(n *ir.Node) string {
 	}
 	p.refuseAt(n, "this has no model (%s), and its text cannot be changed as the rewrite needs", callee.Opaque)
 	return ""
-}
-
-// checkGlobals refuses if a call is now passed the value of a global by other means, and a store to that global has
-// changed. The graph passes globals as arguments, but in C the callee would still read the global itself.
-func (p *printer) checkGlobals(call *ir.Node, callee *lower.Func) {
-	if p.original.Kind != ir.Call || p.original.Src.Callee != call.Src.Callee {
-		return
-	}
-	for i, old := range p.original.Src.Args {
-		if slices.Contains(callee.Written, i) || old.Op != ir.OpIndex || old.Equal(call.Src.Args[i]) {
-			continue
-		}
-		if changes(slices.Concat(p.diff.Unpaired(p.old.Graph), p.diff.Unpaired(p.now)), baseOf(old)) {
-			p.refuseAt(call, "%s reads the global %s, and the rewrite changes a store to it",
-				callee.Tree.Name, p.name(baseOf(old)))
-		}
-	}
 }
 
 func (p *printer) resultRange(callee *ir.Signature) ranges.Range {

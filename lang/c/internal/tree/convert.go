@@ -2,243 +2,268 @@ package tree
 
 import (
 	"slices"
-	"strings"
 
 	"modernc.org/cc/v4"
-
-	"transcheck/internal/csyntax"
-	"transcheck/ir"
 )
 
-// A converter turns cc's trees into ours. It passes over a function's tokens in order and logs where each lies.
-// All the tokens of a macro call lie at the call's start, so a part is whole if its neighbours lie elsewhere.
+// A converter turns cc's trees into ours. It resolves names and finds types itself, since cc's types lose qualifiers
+// and attributes. From cc's checker it takes only the layout of structures and the choice that _Generic makes.
 type converter struct {
 	file   *File
-	scopes []map[string]*Object // a nil Object is a type or an enumerator
+	scopes []map[string]meaning // a tag is entered as `struct name`, whatever its keyword
 	linked map[string]*Object   // the globals, however they were declared
-	fn     *Func
-	named  map[*Object]bool
+
+	definitions map[*Object]*cc.FunctionDefinition
+	mentioned   map[*Object]bool // by a function or an initializer
+	reached     []*Object        // the functions that are mentioned, and may yet have to be converted
+	aliased     []string         // the names for which an `alias` attribute makes a second one
+
+	fn      *Func
+	named   map[*Object]bool
+	gaveUp  map[*Func]string
+	extents []*Expr // those met in types, and not yet given to a declarator or an expression
+
 	log    []logged
 	spans  []pendingSpan
-	muted  bool // the tokens have been logged already
+	muted  bool // parts get no spans
+	anchor int  // the offset that stands for them
 	depth  int
 }
 
-type logged struct {
-	offset int
-	word   string
-}
-
-type pendingSpan struct {
-	span        *Span
-	first, last int
+// A meaning is what a name stands for. One field is set.
+type meaning struct {
+	object     *Object
+	typ        *Type
+	enumerator *Expr
 }
 
 func newConverter(file *File) *converter {
-	return &converter{file: file, scopes: []map[string]*Object{{}}, linked: map[string]*Object{}}
+	return &converter{
+		file: file, scopes: []map[string]meaning{{}}, linked: map[string]*Object{}, muted: true,
+		definitions: map[*Object]*cc.FunctionDefinition{}, mentioned: map[*Object]bool{}, gaveUp: map[*Func]string{},
+	}
 }
 
 func (c *converter) unit(list *cc.TranslationUnit) {
 	for ; list != nil; list = list.TranslationUnit {
 		switch d := list.ExternalDeclaration; {
 		case d.Case == cc.ExternalDeclarationFuncDef:
-			c.function(d.FunctionDefinition)
+			c.definition(d.FunctionDefinition)
 		case d.Case == cc.ExternalDeclarationDecl && d.Declaration != nil:
-			c.muted = true
-			for l := d.Declaration.InitDeclaratorList; l != nil; l = l.InitDeclaratorList {
-				c.initialize(c.declare(l.InitDeclarator.Declarator), l.InitDeclarator)
-			}
-			c.muted = false
+			c.log = nil
+			c.declaration(d.Declaration)
+		}
+	}
+	for _, name := range c.aliased {
+		if target := c.linked[name]; target != nil {
+			target.External = true // since it can be reached without its name
+			c.mention(target)
+		}
+	}
+	// Headers define thousands of inline functions, so only those that are mentioned are converted.
+	for done := 0; done < len(c.file.Funcs) || len(c.reached) > 0; {
+		if len(c.reached) == 0 {
+			c.settleWhole(c.file.Funcs[done])
+			done++
+			continue
+		}
+		o := c.reached[0]
+		c.reached = c.reached[1:]
+		if def := c.definitions[o]; def != nil && o.Func == nil {
+			c.function(o, def)
 		}
 	}
 }
 
-func (c *converter) function(def *cc.FunctionDefinition) {
-	object := c.declare(def.Declarator)
-	signature, ok := def.Declarator.Type().(*cc.FunctionType)
-	if !ok || c.file.position(def.CompoundStatement.Token).Filename != c.file.Source.Name {
-		return
-	}
-	c.fn = &Func{Object: object, Void: signature.Result().Kind() == cc.Void}
-	c.named = map[*Object]bool{}
-	c.log = c.log[:0]
-	c.spans = c.spans[:0]
-	object.Func, object.Number = c.fn, numberOf(signature.Result())
-	c.open()
-	c.muted = true
-	for _, param := range signature.Parameters() {
-		if param.Declarator != nil && param.Name() != "" {
-			c.fn.Params = append(c.fn.Params, c.declare(param.Declarator))
+func (c *converter) isOwn(token cc.Token) bool {
+	return c.file.position(token).Filename == c.file.Source.Name
+}
+
+// definition declares a function, and converts it if it is the file's own.
+func (c *converter) definition(def *cc.FunctionDefinition) {
+	specifiers := c.declarationSpecifiers(def.DeclarationSpecifiers)
+	t := c.declaredType(&specifiers, def.Declarator)
+	object := c.declare(def.Declarator, t, specifiers)
+	switch own := c.isOwn(def.CompoundStatement.Token); {
+	case object == nil || t.Kind != FuncType:
+	case own && object.Func == nil:
+		c.definitions[object] = def
+		c.function(object, def)
+	case !own && !specifiers.gnuInline: // such a body only repeats that of the library
+		c.definitions[object] = def
+		if object.Implicit || object.External && !specifiers.inline {
+			c.mention(object)
 		}
 	}
-	c.muted = false
+}
+
+func (c *converter) function(object *Object, def *cc.FunctionDefinition) {
+	c.fn = &Func{Object: object}
+	object.Func, object.Defined = c.fn, true
+	c.named = map[*Object]bool{}
+	c.log, c.spans, c.anchor = nil, nil, 0
+	own := c.isOwn(def.CompoundStatement.Token)
+	if own {
+		c.anchor = c.file.position(def.CompoundStatement.Token).Offset
+	} else {
+		c.fn.Fixed = "it is defined in a header"
+	}
+	c.open()
+	c.extents = nil
+	c.fn.Params = c.definedParameters(def)
+	c.fn.Extents = c.takeExtents(0)
+	c.log, c.muted = nil, !own
 	c.fn.Body = c.block(def.CompoundStatement)
 	c.close()
 	c.settleSpans()
+	c.checkJumps(c.fn.Body)
 	for _, param := range c.fn.Params {
-		param.Storage, param.Scope = Param, c.fn.Body.Span
+		param.Scope = c.fn.Body.Span
 	}
-	c.file.Funcs, c.fn = append(c.file.Funcs, c.fn), nil
+	c.file.Funcs = append(c.file.Funcs, c.fn)
+	c.fn, c.muted = nil, true
 }
 
 // giveUp leaves the whole function without a model, since its flow of control is not known.
 func (c *converter) giveUp(why string) {
-	if c.fn != nil && c.fn.Why == "" {
-		c.fn.Why = why
+	if c.fn != nil && c.gaveUp[c.fn] == "" {
+		c.gaveUp[c.fn] = why
 	}
 }
 
-func (c *converter) open() { c.scopes = append(c.scopes, map[string]*Object{}) }
+// settleWhole sets fn.Whole if the function has no model. By now every name at file scope is known.
+func (c *converter) settleWhole(fn *Func) {
+	why := c.gaveUp[fn]
+	if fn.Why != "" {
+		why = fn.Name + " " + fn.Why
+	}
+	if why == "" {
+		return
+	}
+	c.log = nil
+	fn.Whole = c.unknown(c.definitions[fn.Object], why)
+	fn.Whole.Type, fn.Whole.tokens = fn.Type.Elem, c.log
+	for _, o := range fn.Named {
+		if o.Storage != Local {
+			fn.Whole.Kids = append(fn.Whole.Kids, addressOf(o))
+		}
+	}
+	fn.Fixed = "it has no model, since " + why
+}
+
+// checkJumps looks for jumps within `({ … })`. The writer does not follow them, and where the expression is part of
+// a loop's header or has no model, neither does the graph.
+func (c *converter) checkJumps(body *Stmt) {
+	body.Walk(func(s *Stmt) {
+		s.Exprs(func(e *Expr) {
+			jumps, modelled := false, s.Kind != For && s.Kind != While && s.Kind != Do && s.Kind != Switch
+			e.Walk(func(part *Expr) { jumps = jumps || part.Body != nil && jumpsOut(part.Body, false, false) })
+			if !jumps {
+				return
+			}
+			c.fn.Fixed = "it jumps within an expression"
+			e.Walk(func(part *Expr) { modelled = modelled && part.Unmodelled() == "" })
+			if !modelled {
+				c.giveUp(c.fn.Fixed)
+			}
+		})
+	})
+}
+
+// jumpsOut reports whether s holds a jump or a label that may belong to a statement around it.
+func jumpsOut(s *Stmt, inLoop, inSwitch bool) bool {
+	switch s.Kind {
+	case Goto, Label, Return:
+		return true
+	case Break:
+		return !inLoop && !inSwitch
+	case Continue:
+		return !inLoop
+	case For, While, Do:
+		inLoop = true
+	case Switch:
+		inSwitch = true
+	}
+	return slices.ContainsFunc(s.Body, func(kid *Stmt) bool { return jumpsOut(kid, inLoop, inSwitch) })
+}
+
+func (c *converter) open() { c.scopes = append(c.scopes, map[string]meaning{}) }
 
 // close ends a scope at the last token logged.
 func (c *converter) close() {
-	for _, object := range c.scopes[len(c.scopes)-1] {
-		if object != nil && !object.External && len(c.log) > 0 {
-			object.Scope.End = c.log[len(c.log)-1].offset + 1
+	for _, m := range c.innermost() {
+		if m.object != nil && m.object.Within != nil {
+			m.object.Scope.End = c.here() + 1
 		}
 	}
 	c.scopes = c.scopes[:len(c.scopes)-1]
 }
 
-func (c *converter) lookUp(name string) *Object {
+func (c *converter) innermost() map[string]meaning { return c.scopes[len(c.scopes)-1] }
+
+func (c *converter) lookUp(name string) meaning {
 	for _, scope := range slices.Backward(c.scopes) {
-		if object, ok := scope[name]; ok {
-			return object
+		if m, ok := scope[name]; ok {
+			return m
 		}
 	}
-	return nil
+	return meaning{}
 }
 
+// mention notes that the program needs an object.
 func (c *converter) mention(object *Object) {
 	if c.fn != nil && !c.named[object] {
 		c.named[object] = true
 		c.fn.Named = append(c.fn.Named, object)
 	}
-}
-
-// pass logs the tokens that are present.
-func (c *converter) pass(tokens ...cc.Token) {
-	for _, token := range tokens {
-		if c.muted || token.Ch == 0 {
-			continue
-		}
-		at := c.file.position(token)
-		if at.Filename != c.file.Source.Name {
-			c.giveUp("its body holds an #include")
-			at.Offset = 0
-		}
-		c.log = append(c.log, logged{at.Offset, token.SrcStr()})
+	if c.mentioned[object] {
+		return
+	}
+	c.mentioned[object] = true
+	switch object.Storage {
+	case Static:
+		c.file.Statics = append(c.file.Statics, object)
+	case Function:
+		c.reached = append(c.reached, object)
+	}
+	if object.External && readsErrno(object.Name) {
+		c.errno()
 	}
 }
 
-// begin starts a part of the tree, and returns the mark that ends it.
-func (c *converter) begin() int {
-	c.depth++
-	if c.depth > ir.MaxNesting {
-		panic(c.file.tooDeep(c.here()))
-	}
-	return len(c.log)
+// takeExtents returns the extents that have been met since there were some number of them.
+func (c *converter) takeExtents(since int) []*Expr {
+	taken := slices.Clone(c.extents[since:])
+	c.extents = c.extents[:since]
+	return taken
 }
 
-func (c *converter) end(s *Span, mark int) {
-	c.depth--
-	c.cover(s, mark)
-}
-
-// cover makes s the span of the tokens logged since mark.
-func (c *converter) cover(s *Span, mark int) {
-	if mark < len(c.log) && !c.muted {
-		c.spans = append(c.spans, pendingSpan{s, mark, len(c.log) - 1})
-	} else {
-		*s = Span{Start: c.here(), End: c.here()}
-	}
-}
-
-func (c *converter) here() int {
-	if c.fn == nil || len(c.log) == 0 {
-		return 0
-	}
-	return c.log[len(c.log)-1].offset
-}
-
-func (c *converter) settleSpans() {
-	for _, p := range c.spans {
-		first := c.log[p.first].offset
-		last := c.log[p.last].offset
-		next := len(c.file.Source.Text)
-		if p.last+1 < len(c.log) {
-			next = c.log[p.last+1].offset
-		}
-		whole := next > last && (p.first == 0 || c.log[p.first-1].offset < first)
-		*p.span = Span{Start: first, End: max(first, c.file.endOf(c.log[p.last], next)), Whole: whole}
-	}
-}
-
-// endOf returns the end of a token, with the arguments of a macro or the rest of a string.
-// The parser's next token lies at limit.
-func (f *File) endOf(last logged, limit int) int {
-	i := f.tokenAt(last.offset)
-	if i == len(f.Tokens) || f.Tokens[i].Kind == csyntax.Punctuation {
-		return min(last.offset+len(last.word), len(f.Source.Text))
-	}
-	first, depth := f.Tokens[i], 0
-	end := first.End
-	for _, token := range f.Tokens[i+1:] {
-		c := f.Source.Text[token.Start]
-		switch {
-		case token.Start >= limit || first.Kind != csyntax.Word && first.Kind != csyntax.Quoted:
-			return end
-		case token.Kind == csyntax.Comment:
-			continue
-		case c == '(':
-			depth++
-		case c == ')':
-			depth--
-		case depth == 0 && token.Kind != csyntax.Quoted && first.Kind != csyntax.Quoted:
-			return end
-		}
-		end = token.End
-	}
-	return end
-}
-
-// unknown passes over something that we do not model, and returns it with each variable that it mentions.
+// unknown passes over something whose form we do not model, and returns it with all that its tokens may name.
 func (c *converter) unknown(node cc.Node, why string) *Expr {
-	e, mark := &Expr{Kind: Unknown, Op: why}, c.begin()
+	e := &Expr{Kind: Unknown, Type: unknownType, Why: why, HasEffects: true}
 	tokens := cc.NodeTokens(node)
 	c.pass(tokens...)
-	changes := slices.ContainsFunc(tokens, mayChange)
-	words := make([]string, len(tokens))
-	for i, token := range tokens {
-		words[i] = token.SrcStr()
-		switch words[i] {
-		case "goto", "return", "break", "continue":
-			c.giveUp("it jumps from within an expression")
+	for _, token := range tokens {
+		word := token.SrcStr()
+		if word == "goto" {
+			c.giveUp("it jumps from within assembly language")
 		}
-		if object := c.lookUp(words[i]); object != nil && (i == 0 || words[i-1] != "." && words[i-1] != "->") {
-			c.mention(object)
-			object.Pinned = true
-			object.Escapes = object.Escapes || changes || len(object.Dims) > 0
-			object.Assigned = object.Assigned || changes
-			e.Kids = append(e.Kids, &Expr{Kind: Name, Object: object})
-			if changes {
-				e.Kids[len(e.Kids)-1] = &Expr{Kind: Unary, Op: "&", Kids: []*Expr{e.Kids[len(e.Kids)-1]}}
+		for _, m := range []meaning{c.lookUp(word), c.lookUp(tagName(word))} {
+			switch {
+			case m.object != nil:
+				c.mention(m.object)
+				m.object.Pinned = true
+				e.Kids = append(e.Kids, addressOf(m.object))
+			case m.typ != nil:
+				e.Kids = append(e.Kids, &Expr{Kind: Unknown, Type: m.typ})
+			case m.enumerator != nil:
+				e.Kids = append(e.Kids, m.enumerator)
 			}
 		}
 	}
-	e.Words = strings.Join(words, " ")
-	c.end(&e.Span, mark)
 	return e
 }
 
-// mayChange reports whether a token can be part of assigning to a variable or taking its address.
-func mayChange(token cc.Token) bool {
-	switch word := token.SrcStr(); word {
-	case "&", "++", "--", "asm", "__asm", "__asm__":
-		return true
-	case "==", "!=", "<=", ">=":
-		return false
-	default:
-		return strings.HasSuffix(word, "=")
-	}
+func addressOf(o *Object) *Expr {
+	return &Expr{Kind: Unary, Op: "&", Type: pointerTo(o.Type), Kids: []*Expr{{Kind: Name, Type: o.Type, Object: o}}}
 }

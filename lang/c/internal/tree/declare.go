@@ -2,152 +2,34 @@ package tree
 
 import (
 	"cmp"
-	"slices"
 
 	"modernc.org/cc/v4"
 
 	"transcheck/internal/csyntax"
 )
 
-// declare enters a name in the innermost scope, and returns its object; nil for a type.
-func (c *converter) declare(d *cc.Declarator) *Object {
-	name, scope := d.Name(), c.scopes[len(c.scopes)-1]
-	if d.IsTypename() {
-		scope[name] = nil
-		return nil
-	}
-	isFunction := d.Type().Kind() == cc.Function
-	linked := len(c.scopes) == 1 || d.IsExtern() || isFunction
-	object := c.linked[name]
-	if !linked || object == nil {
-		object = &Object{Name: name, External: linked && !d.IsStatic(), Scope: Span{End: len(c.file.Source.Text)}}
-		if at := c.file.position(d); at.Filename == c.file.Source.Name {
-			object.Scope.Start = at.Offset
-		}
-	}
-	if linked {
-		c.linked[name] = object
-	}
-	switch {
-	case isFunction:
-		object.Storage = Function
-	case linked || d.IsStatic() || d.IsThreadLocal():
-		object.Storage, object.Defined = Static, object.Defined || !d.IsExtern()
-		fallthrough
-	default:
-		c.describe(object, d)
-	}
-	scope[name] = object
-	c.mention(object)
-	return object
-}
-
-// describe sets what an object holds.
-func (c *converter) describe(o *Object, d *cc.Declarator) {
-	t, known := d.Type().Undecay(), o.Dims
-	o.Dims, o.Const = nil, d.IsConst()
-	if p, ok := t.(*cc.PointerType); ok {
-		o.Why = qualified(t, o.Why)
-		o.Dims, t = []Dim{{}}, p.Elem()
-	}
-	o.Pointer = len(o.Dims) > 0
-	for a, ok := t.Undecay().(*cc.ArrayType); ok; a, ok = t.Undecay().(*cc.ArrayType) {
-		o.Why = qualified(a, o.Why)
-		o.Dims, t = append(o.Dims, c.extent(a)), a.Elem()
-	}
-	if len(known) > 0 && len(o.Dims) > 0 && o.Dims[0] == (Dim{}) {
-		o.Dims[0] = known[0]
-	}
-	if d.IsParam() && len(o.Dims) > 0 {
-		o.Pointer = true
-		o.Restrict = slices.ContainsFunc(cc.NodeTokens(d), func(t cc.Token) bool { return t.Ch == rune(cc.RESTRICT) })
-	}
-	o.Number = numberOf(t)
-	switch {
-	case d.IsVolatile() || d.IsAtomic():
-		o.Why = "is volatile"
-	case o.Number == 0:
-		o.Why = whatIs(t, len(o.Dims) > 0)
-	default:
-		o.Why = qualified(t, o.Why)
-	}
-}
-
-// qualified returns why accesses to a type are not plain ones, if they are not; else why.
-func qualified(t cc.Type, why string) string {
-	a := t.Attributes()
-	switch def := t.Typedef(); {
-	case a != nil && a.IsVolatile(), def != nil && (def.IsVolatile() || def.IsAtomic()):
-		return "is volatile"
-	case a != nil && slices.ContainsFunc([]string{"alias", "cleanup", "mode", "may_alias"}, a.IsAttrSet):
-		return "has an attribute that changes its meaning"
-	}
-	return why
-}
-
-var kindNames = map[cc.Kind]string{
-	cc.Struct: "a struct", cc.Union: "a union", cc.Ptr: "a pointer", cc.Function: "a function", cc.LongDouble: "a long double",
-}
-
-func whatIs(t cc.Type, within bool) string {
-	what := cmp.Or(kindNames[t.Kind()], "of a type that has no model")
-	if within {
-		return "leads to what is " + what
-	}
-	return "is " + what
-}
-
-func (c *converter) extent(a *cc.ArrayType) Dim {
-	if !a.IsVLA() || a.SizeExpression() == nil {
-		return Dim{Count: max(a.Len(), 0)}
-	}
-	defer func(was bool) { c.muted = was }(c.muted)
-	c.muted = true
-	return Dim{Expr: c.expr(a.SizeExpression())}
-}
-
-func numberOf(t cc.Type) csyntax.Number {
-	if e, ok := t.(*cc.EnumType); ok {
-		t = e.UnderlyingType()
-	}
-	if t == nil || t.VectorSize() > 0 {
-		return 0
-	}
-	return numbers[t.Kind()]
-}
-
-var numbers = map[cc.Kind]csyntax.Number{
-	cc.Bool: csyntax.Bool, cc.Char: csyntax.Char, cc.SChar: csyntax.Char, cc.UChar: csyntax.UChar,
-	cc.Short: csyntax.Short, cc.UShort: csyntax.UShort, cc.Int: csyntax.Int, cc.UInt: csyntax.UInt,
-	cc.Long: csyntax.Long, cc.LongLong: csyntax.Long, cc.ULong: csyntax.ULong, cc.ULongLong: csyntax.ULong,
-	cc.Float: csyntax.Float, cc.Double: csyntax.Double,
-}
-
 func (c *converter) declaration(d *cc.Declaration) *Stmt {
 	s, mark := &Stmt{Kind: Declaration}, c.begin()
 	defer c.end(&s.Span, mark)
-	if d.Case != cc.DeclarationDecl {
-		c.pass(cc.NodeTokens(d)...)
-		if d.Case == cc.DeclarationAuto {
-			c.giveUp("it uses __auto_type")
-		}
+	switch d.Case {
+	case cc.DeclarationAuto:
+		s.Body = []*Stmt{c.inferred(d)}
+		return s
+	case cc.DeclarationAssert:
+		c.passAll(d)
 		return s
 	}
-	specifiers := cc.NodeTokens(d.DeclarationSpecifiers)
-	c.pass(specifiers...)
+	extents := len(c.extents)
+	c.forwardDeclaration(d)
+	specifiers := c.declarationSpecifiers(d.DeclarationSpecifiers)
+	c.passAll(d.DeclarationSpecifiers)
 	c.cover(&s.Head, mark)
-	for _, token := range specifiers {
-		if object := c.lookUp(token.SrcStr()); object != nil {
-			object.Pinned = true
-		}
-	}
-	c.fn.Others = append(c.fn.Others, enumerators(specifiers)...)
 	for l := d.InitDeclaratorList; l != nil; l = l.InitDeclaratorList {
-		if declarator := l.InitDeclarator.Declarator; declarator.IsTypename() {
-			c.fn.Others = append(c.fn.Others, declarator.Name())
-		}
+		own := specifiers
 		c.pass(l.Token)
-		s.Body = append(s.Body, c.declarator(l.InitDeclarator))
+		c.passAll(l.AttributeSpecifierList)
+		c.attributeList(&own.attributes, l.AttributeSpecifierList)
+		s.Body = append(s.Body, c.declarator(l.InitDeclarator, own, extents))
 	}
 	c.pass(d.Token)
 	if len(s.Body) == 0 {
@@ -156,88 +38,206 @@ func (c *converter) declaration(d *cc.Declaration) *Stmt {
 	return s
 }
 
-// enumerators returns the constants that some specifiers declare.
-func enumerators(specifiers []cc.Token) (names []string) {
-	inEnum, before := false, ""
-	for _, token := range specifiers {
-		if inEnum && (before == "{" || before == ",") {
-			names = append(names, token.SrcStr())
-		}
-		before = token.SrcStr()
-		inEnum = before == "enum" || inEnum && before != "}"
+// passAll logs the tokens of a part of a function's declaration.
+func (c *converter) passAll(n cc.Node) {
+	if c.fn != nil {
+		c.pass(cc.NodeTokens(n)...)
 	}
-	return names
 }
 
-func (c *converter) declarator(d *cc.InitDeclarator) *Stmt {
+// forwardDeclaration enters the tag of `struct s;`, which hides that of an outer scope.
+func (c *converter) forwardDeclaration(d *cc.Declaration) {
+	first := d.DeclarationSpecifiers
+	if d.InitDeclaratorList != nil || first == nil || first.TypeSpecifier == nil {
+		return
+	}
+	if n := first.TypeSpecifier.StructOrUnionSpecifier; n != nil && n.Case == cc.StructOrUnionSpecifierTag {
+		key := tagName(n.Token.SrcStr())
+		c.innermost()[key] = c.innermost()[key]
+	}
+}
+
+// inferred converts `__auto_type x = e;`.
+func (c *converter) inferred(d *cc.Declaration) *Stmt {
 	s, mark := &Stmt{Kind: Declarator}, c.begin()
 	defer c.end(&s.Span, mark)
-	if variesInSize(d.Declarator.Type()) {
-		c.scopes[len(c.scopes)-1][d.Declarator.Name()] = nil
-		s.Expr = c.sizes(d.Declarator)
-	}
-	c.pass(cc.NodeTokens(d.Declarator)...)
-	if d.AttributeSpecifierList != nil {
-		c.pass(cc.NodeTokens(d.AttributeSpecifierList)...)
-	}
-	c.cover(&s.Head, mark)
-	s.Object = c.declare(d.Declarator)
-	c.initialize(s.Object, d)
+	c.pass(d.Token)
+	c.passAll(d.Declarator)
+	c.pass(d.Token2)
+	value := c.expr(d.Initializer.AssignmentExpression)
+	c.pass(d.Token3)
+	o := c.declare(d.Declarator, value.Type.Unqualified(), specifiers{})
+	o.Initializer, o.Init = value, []Element{{Type: o.Type, Value: value}}
+	s.Object = o
 	return s
 }
 
-// sizes returns what the extents in a declarator evaluate.
-func (c *converter) sizes(d *cc.Declarator) *Expr {
-	e := &Expr{Kind: Unknown, Op: "the size of " + d.Name() + " is found at run time"}
-	for t := d.Type(); elementOf(t) != nil; t = elementOf(t) {
-		if a, ok := t.(*cc.ArrayType); ok && a.IsVLA() && a.SizeExpression() != nil {
-			e.Kids = append(e.Kids, c.extent(a).Expr)
-		}
+// declarator converts one name of a declaration, with the extents that have been met since there were some number.
+func (c *converter) declarator(d *cc.InitDeclarator, specifiers specifiers, extents int) *Stmt {
+	s, mark := &Stmt{Kind: Declarator}, c.begin()
+	defer c.end(&s.Span, mark)
+	c.attributeList(&specifiers.attributes, d.AttributeSpecifierList)
+	if d.Asm != nil && c.isOwn(d.Asm.Token) {
+		specifiers.why = "named by " + cc.NodeSource(d.Asm)
 	}
-	return e
-}
-
-func variesInSize(t cc.Type) bool {
-	for ; t != nil; t = elementOf(t) {
-		if a, ok := t.(*cc.ArrayType); ok && a.IsVLA() {
-			return true
-		}
-	}
-	return false
-}
-
-func elementOf(t cc.Type) cc.Type {
-	if holder, ok := t.(interface{ Elem() cc.Type }); ok {
-		return holder.Elem()
-	}
-	return nil
-}
-
-func (c *converter) initialize(o *Object, d *cc.InitDeclarator) {
+	t := c.declaredType(&specifiers, d.Declarator)
+	s.Extents = c.takeExtents(extents)
+	c.passAll(d.Declarator)
+	c.passAll(d.Asm)
+	c.passAll(d.AttributeSpecifierList)
+	c.cover(&s.Head, mark)
+	s.Object = c.declare(d.Declarator, t, specifiers)
 	c.pass(d.Token)
-	if o != nil && d.Initializer != nil {
-		o.Defined, o.Init = true, nil
-		c.initializer(o, d.Initializer)
+	if s.Object != nil && d.Initializer != nil {
+		s.Object.Defined = true
+		c.initialize(s.Object, d.Initializer)
+	}
+	if o := s.Object; o != nil && o.Storage == Static && o.Defined && o.Name != "__predefined_declarator" {
+		c.mention(o)
+	}
+	return s
+}
+
+// declare enters a name in the innermost scope, and returns its object; nil for a type.
+func (c *converter) declare(d *cc.Declarator, t *Type, s specifiers) *Object {
+	name := d.Name()
+	if s.typedef {
+		c.declareType(name, t.unmodelled(cmp.Or(s.why, s.typeWhy)))
+		return nil
+	}
+	linked := len(c.scopes) == 1 || s.extern || t.Kind == FuncType
+	o := c.linked[name]
+	if !linked || o == nil {
+		o = &Object{Name: name, External: linked && !s.static, Scope: Span{End: len(c.file.Source.Text)}}
+		if at := c.file.position(d); at.Filename == c.file.Source.Name {
+			o.Scope.Start = at.Offset
+		}
+	}
+	switch {
+	case t.Kind == FuncType:
+		o.Storage = Function
+	case linked || s.static:
+		o.Storage, o.Defined = Static, o.Defined || !s.extern
+	}
+	if linked {
+		c.linked[name] = o
+	} else {
+		o.Within = c.fn
+	}
+	if s.why != "" {
+		o.Why = "is " + s.why
+	} else if s.typeWhy != "" && t.Kind != FuncType {
+		t = t.unmodelled(s.typeWhy)
+	}
+	if o.External && name == errnoName {
+		t = t.Unqualified()
+	}
+	o.Implicit = o.Implicit || s.implicit
+	o.setType(t)
+	c.innermost()[name] = meaning{object: o}
+	if c.fn != nil {
+		c.mention(o)
+	}
+	return o
+}
+
+func (c *converter) declareType(name string, t *Type) {
+	if t.Kind == RecordType && t.Record.Name == "" {
+		t.Record.Name = name
+	}
+	named := *t
+	named.name = name
+	c.innermost()[name] = meaning{typ: &named}
+	if c.fn != nil {
+		c.fn.Others = append(c.fn.Others, name)
 	}
 }
 
-func (c *converter) initializer(o *Object, init *cc.Initializer) {
-	if init.Case == cc.InitializerExpr {
-		place := init.Offset() / max(o.Number.Size(), 1)
-		o.Init = append(o.Init, Element{Place: place, Value: c.expr(init.AssignmentExpression)})
+// setType gives an object a type, unless an earlier declaration has said more.
+func (o *Object) setType(t *Type) {
+	if old := o.Type; old != nil && old.Kind == t.Kind && (t.Kind == ArrayType && t.Count < 0 && t.Extent == nil ||
+		t.Kind == FuncType && !t.Prototyped && old.Prototyped) {
 		return
 	}
-	c.pass(init.Token)
-	for l := init.InitializerList; l != nil; l = l.InitializerList {
-		c.pass(l.Token)
-		if l.Designation != nil {
-			tokens := cc.NodeTokens(l.Designation)
-			c.pass(tokens...)
-			if slices.ContainsFunc(tokens, func(t cc.Token) bool { return t.Ch == rune(cc.DDD) }) {
-				o.Why = "is initialised by ranges"
-			}
-		}
-		c.initializer(o, l.Initializer)
+	o.Type, o.Const = t, t.Element().Const
+	if t.Kind == FuncType {
+		o.Number = t.Elem.Number
+		return
 	}
-	c.pass(init.Token2, init.Token3)
+	for t.Elem != nil && t.Kind != FuncType {
+		t = t.Elem
+	}
+	o.Number = t.Number
+}
+
+// parameters declares those of a prototype.
+func (c *converter) parameters(list *cc.ParameterTypeList) []*Object {
+	var params []*Object
+	for l := list.ParameterList; l != nil; l = l.ParameterList {
+		d := l.ParameterDeclaration
+		s := c.declarationSpecifiers(d.DeclarationSpecifiers)
+		c.attributeList(&s.attributes, d.AttributeSpecifierList)
+		if d.Declarator != nil {
+			params = append(params, c.parameter(d.Declarator, s))
+		} else if t := s.applyTo(c.abstractType(s.base, d.AbstractDeclarator)); t.Kind != VoidType {
+			params = append(params, &Object{Name: "unused", Storage: Param, Type: adjusted(t), Number: t.Number})
+		}
+	}
+	return params
+}
+
+func (c *converter) parameter(d *cc.Declarator, s specifiers) *Object {
+	o := c.declare(d, adjusted(c.declaredType(&s, d)), s)
+	o.Storage = Param
+	return o
+}
+
+// adjusted returns the type that a parameter has if it is declared as a t.
+func adjusted(t *Type) *Type {
+	if t.Kind == ArrayType {
+		return &Type{Kind: PointerType, Elem: t.Elem, Restrict: t.Restrict}
+	}
+	return t.Decayed()
+}
+
+// definedParameters declares the parameters of a definition.
+func (c *converter) definedParameters(def *cc.FunctionDefinition) []*Object {
+	var innermost *cc.DirectDeclarator
+	for n := def.Declarator.DirectDeclarator; n != nil; n = n.DirectDeclarator {
+		for n.Case == cc.DirectDeclaratorDecl {
+			n = n.Declarator.DirectDeclarator
+		}
+		if n.Case == cc.DirectDeclaratorFuncParam || n.Case == cc.DirectDeclaratorFuncIdent {
+			innermost = n
+		}
+	}
+	switch {
+	case innermost == nil:
+		return nil
+	case innermost.ParameterTypeList != nil:
+		return c.parameters(innermost.ParameterTypeList)
+	}
+	return c.listedParameters(innermost.IdentifierList, def.DeclarationList)
+}
+
+// listedParameters declares the parameters of a definition without a prototype. One that is not declared is an int.
+func (c *converter) listedParameters(names *cc.IdentifierList, declarations *cc.DeclarationList) []*Object {
+	for ; declarations != nil; declarations = declarations.DeclarationList {
+		s := c.declarationSpecifiers(declarations.Declaration.DeclarationSpecifiers)
+		for l := declarations.Declaration.InitDeclaratorList; l != nil; l = l.InitDeclaratorList {
+			c.parameter(l.InitDeclarator.Declarator, s)
+		}
+	}
+	var params []*Object
+	for ; names != nil; names = names.IdentifierList {
+		name := cmp.Or(names.Token2.SrcStr(), names.Token.SrcStr())
+		if c.innermost()[name].object == nil {
+			o := &Object{Name: name, Storage: Param, Within: c.fn}
+			o.setType(TypeOf(csyntax.Int))
+			c.innermost()[name] = meaning{object: o}
+			c.mention(o)
+		}
+		params = append(params, c.innermost()[name].object)
+	}
+	return params
 }

@@ -1,7 +1,7 @@
 package tree
 
 import (
-	"math"
+	"slices"
 	"strings"
 
 	"modernc.org/cc/v4"
@@ -9,14 +9,51 @@ import (
 	"transcheck/internal/csyntax"
 )
 
-func (c *converter) expr(node cc.ExpressionNode) *Expr {
+func (c *converter) expr(node cc.Node) *Expr {
 	mark := c.begin()
 	e := c.form(node)
-	c.end(&e.Span, mark)
+	c.depth--
+	c.coverExpr(e, mark)
+	e.HasEffects = e.HasEffects || e.Changes() || slices.ContainsFunc(e.Kids, func(kid *Expr) bool { return kid.HasEffects })
+	switch e.Kind {
+	case Literal:
+		e.Constant = true
+	case Paren, Unary, Binary, Choice, Cast:
+		e.Constant = e.Type.Kind == NumberType && e.Op != "," &&
+			!slices.ContainsFunc(e.Kids, func(kid *Expr) bool { return !kid.Constant })
+	}
+	c.foldOffset(e)
 	return e
 }
 
-func (c *converter) form(node cc.ExpressionNode) *Expr {
+// exprAs converts an expression whose value is converted to a type as if by assignment.
+func (c *converter) exprAs(node cc.Node, to *Type) *Expr { return c.convertedTo(c.expr(node), to) }
+
+// convertedTo returns e if its conversion to a type has a model; else a Cast without one. e is the latest expression.
+func (c *converter) convertedTo(e *Expr, to *Type) *Expr {
+	why := whyNotConverted(e, to)
+	if why == "" {
+		return e
+	}
+	cast := &Expr{Kind: Cast, Type: to.Unqualified(), Kids: []*Expr{e}, Why: why, HasEffects: e.HasEffects}
+	c.coverExpr(cast, max(len(c.log)-len(e.tokens), 0))
+	cast.tokens = e.tokens
+	return cast
+}
+
+// unevaluated converts an expression of which only the type or the constant value matters.
+func (c *converter) unevaluated(node cc.Node) *Expr {
+	defer c.mute()()
+	e := c.expr(node)
+	e.Walk(func(part *Expr) {
+		if part.Object != nil {
+			part.Object.Pinned = true
+		}
+	})
+	return e
+}
+
+func (c *converter) form(node cc.Node) *Expr {
 	switch n := node.(type) {
 	case *cc.PrimaryExpression:
 		return c.primary(n)
@@ -49,9 +86,7 @@ func (c *converter) form(node cc.ExpressionNode) *Expr {
 	case *cc.ConditionalExpression:
 		return c.choice(n)
 	case *cc.AssignmentExpression:
-		e := c.binary(n.UnaryExpression, n.Token, n.AssignmentExpression)
-		e.Kind, e.Op = Assign, strings.TrimSuffix(e.Op, "=")
-		return noteChange(e)
+		return c.assignment(n)
 	case *cc.ExpressionList:
 		if n.ExpressionList == nil {
 			return c.form(n.AssignmentExpression)
@@ -59,160 +94,180 @@ func (c *converter) form(node cc.ExpressionNode) *Expr {
 		return c.binary(n.AssignmentExpression, n.ExpressionList.Token, n.ExpressionList)
 	case *cc.ConstantExpression:
 		return c.form(n.ConditionalExpression)
+	case *cc.Asm:
+		return c.unknown(n, "it is assembly language")
 	}
-	return c.unknown(node, "it is not C99")
+	return c.unknown(node, "it is not C11")
 }
 
 func (c *converter) binary(left cc.ExpressionNode, op cc.Token, right cc.ExpressionNode) *Expr {
 	x := c.expr(left)
 	c.pass(op)
-	return &Expr{Kind: Binary, Op: op.SrcStr(), Kids: []*Expr{x, c.expr(right)}}
+	e := &Expr{Kind: Binary, Op: op.SrcStr(), Kids: []*Expr{x, c.expr(right)}}
+	e.Type, e.Why = binaryType(e.Op, x, e.Kids[1])
+	return e
 }
 
-func noteChange(e *Expr) *Expr {
-	if target := e.Kids[0].Bare(); target.Kind == Name {
-		target.Object.Assigned = true
+func (c *converter) assignment(n *cc.AssignmentExpression) *Expr {
+	target := c.expr(n.UnaryExpression)
+	c.pass(n.Token)
+	e := &Expr{Kind: Assign, Op: strings.TrimSuffix(n.Token.SrcStr(), "="), Type: target.Type.Unqualified()}
+	value := c.expr(n.AssignmentExpression)
+	if e.Op == "" {
+		value = c.convertedTo(value, target.Type)
+	} else {
+		var result *Type
+		if result, e.Why = binaryType(e.Op, target, value); e.Why == "" && result.Kind != e.Type.Kind {
+			e.Why = unsuited
+		}
 	}
+	e.Kids = []*Expr{target, value}
 	return e
 }
 
 func (c *converter) choice(n *cc.ConditionalExpression) *Expr {
-	if n.ExpressionList == nil {
-		return c.unknown(n, "a ?: has no middle operand")
+	e := &Expr{Kind: Choice, Kids: []*Expr{c.expr(n.LogicalOrExpression)}}
+	c.pass(n.Token)
+	if n.ExpressionList != nil {
+		e.Kids = append(e.Kids, c.expr(n.ExpressionList))
 	}
-	e := c.binary(n.LogicalOrExpression, n.Token, n.ExpressionList)
 	c.pass(n.Token2)
-	e.Kind, e.Kids = Choice, append(e.Kids, c.expr(n.ConditionalExpression))
+	e.Kids = append(e.Kids, c.expr(n.ConditionalExpression))
+	e.Type, e.Why = choiceType(e.Kids[0], e.Kids[len(e.Kids)-2], e.Kids[len(e.Kids)-1])
 	return e
 }
 
 func (c *converter) primary(n *cc.PrimaryExpression) *Expr {
 	switch n.Case {
 	case cc.PrimaryExpressionIdent:
-		if _, isEnumerator := n.ResolvedTo().(*cc.Enumerator); !isEnumerator {
-			return c.name(n.Token, true)
-		}
+		return c.name(n.Token)
 	case cc.PrimaryExpressionExpr:
 		c.pass(n.Token)
 		defer c.pass(n.Token2)
-		return &Expr{Kind: Paren, Kids: []*Expr{c.expr(n.ExpressionList)}}
-	case cc.PrimaryExpressionString, cc.PrimaryExpressionLString:
-		c.pass(n.Token)
-		return &Expr{Kind: String, Op: n.Token.SrcStr()}
-	case cc.PrimaryExpressionStmt, cc.PrimaryExpressionGeneric:
-		return c.unknown(n, "it is not C99")
-	}
-	e := literal(n)
-	if e == nil {
-		return c.unknown(n, n.Token.SrcStr()+" is of a type that has no model")
-	}
-	if n.Case == cc.PrimaryExpressionIdent && int64(e.Bits) == int64(int32(e.Bits)) {
-		e.Number = csyntax.Int
+		inner := c.expr(n.ExpressionList)
+		return &Expr{Kind: Paren, Type: inner.Type, Kids: []*Expr{inner}}
+	case cc.PrimaryExpressionStmt:
+		return c.statements(n)
+	case cc.PrimaryExpressionGeneric:
+		return c.generic(n.GenericSelection)
 	}
 	c.pass(n.Token)
+	e := literal(n)
+	if e.Kind == String && strings.Contains(e.Op, "%m") {
+		c.errno()
+	}
 	return e
 }
 
-// name returns the use of a variable or a function. An array decays unless it is about to be subscripted.
-func (c *converter) name(token cc.Token, decays bool) *Expr {
+func (c *converter) statements(n *cc.PrimaryExpression) *Expr {
+	if c.fn == nil {
+		return c.unknown(n, "it holds statements outside a function")
+	}
+	c.pass(n.Token)
+	defer c.pass(n.Token2)
+	e := &Expr{Kind: Statements, Type: voidType, Body: c.block(n.CompoundStatement), HasEffects: true}
+	if last := e.Body.Result(); last != nil {
+		e.Type = last.Expr.Type.Unqualified()
+	}
+	return e
+}
+
+func (c *converter) generic(n *cc.GenericSelection) *Expr {
+	if n.Associated() == nil {
+		return c.unknown(n, "the choice of _Generic is not known")
+	}
+	c.pass(cc.NodeTokens(n)...)
+	defer c.mute()()
+	chosen := c.expr(n.Associated().AssignmentExpression)
+	return &Expr{Kind: Paren, Type: chosen.Type, Kids: []*Expr{chosen}}
+}
+
+// name returns the use of a variable, a function or an enumerator.
+func (c *converter) name(token cc.Token) *Expr {
 	c.pass(token)
 	word := token.SrcStr()
-	if strings.HasSuffix(word, "setjmp") || word == "vfork" {
+	if returnsTwice(word) {
 		c.giveUp("it calls " + word)
 	}
-	object := c.lookUp(word)
+	m := c.lookUp(word)
 	switch {
-	case word == "__func__":
-		return &Expr{Kind: String, Op: word}
-	case object == nil: // a function that C89 lets a call declare
-		object = &Object{Name: word, Storage: Function, External: true}
-		c.scopes[0][word], c.linked[word] = object, object
+	case m.enumerator != nil:
+		use := *m.enumerator
+		return &use
+	case m.object == nil && c.fn != nil && (word == "__func__" || word == "__FUNCTION__" || word == "__PRETTY_FUNCTION__"):
+		return text(c.fn.Name)
+	case m.object == nil:
+		m.object = c.implicitFunction(word)
 	}
-	c.mention(object)
-	object.Escapes = object.Escapes || decays && len(object.Dims) > 0
-	return &Expr{Kind: Name, Object: object}
-}
-
-// literal returns the value that cc found for a constant, if it has a model.
-func literal(n cc.ExpressionNode) *Expr {
-	e := &Expr{Kind: Literal, Number: numberOf(n.Type())}
-	switch v := n.Value().(type) {
-	case cc.Int64Value:
-		e.Bits = uint64(v)
-	case cc.UInt64Value:
-		e.Bits = uint64(v)
-	case cc.Float64Value:
-		e.Bits = math.Float64bits(float64(v))
-	default:
-		return nil
+	if strings.Contains(m.object.Why, "returns_twice") {
+		c.giveUp("it calls " + word)
 	}
-	if e.Number == 0 {
-		return nil
-	}
-	return e
+	c.mention(m.object)
+	return &Expr{Kind: Name, Type: m.object.Type, Object: m.object}
 }
 
 func (c *converter) postfix(n *cc.PostfixExpression) *Expr {
 	switch n.Case {
 	case cc.PostfixExpressionIndex:
-		e := c.subscripted(n)
-		noteDecay(e)
-		return e
-	case cc.PostfixExpressionCall:
-		e := &Expr{Kind: Call, Kids: []*Expr{c.expr(n.PostfixExpression)}}
+		base := c.expr(n.PostfixExpression)
 		c.pass(n.Token)
-		for l := n.ArgumentExpressionList; l != nil; l = l.ArgumentExpressionList {
-			c.pass(l.Token)
-			e.Kids = append(e.Kids, c.expr(l.AssignmentExpression))
-		}
-		c.pass(n.Token2)
-		return e
+		defer c.pass(n.Token2)
+		return element(base, c.expr(n.ExpressionList))
+	case cc.PostfixExpressionCall:
+		return c.call(n)
 	case cc.PostfixExpressionSelect, cc.PostfixExpressionPSelect:
 		defer c.pass(n.Token, n.Token2)
-		member := n.Token2.SrcStr()
-		return &Expr{Kind: Unknown, Op: member + " is a member of a struct or union", Words: n.Token.SrcStr() + member,
-			Kids: []*Expr{c.expr(n.PostfixExpression)}}
+		return member(c.expr(n.PostfixExpression), n.Token.SrcStr(), n.Token2.SrcStr())
 	case cc.PostfixExpressionInc, cc.PostfixExpressionDec:
 		defer c.pass(n.Token)
-		return noteChange(&Expr{Kind: Postfix, Op: n.Token.SrcStr(), Kids: []*Expr{c.expr(n.PostfixExpression)}})
+		e := prefixed(n.Token.SrcStr(), c.expr(n.PostfixExpression))
+		e.Kind = Postfix
+		return e
+	case cc.PostfixExpressionComplit:
+		return c.compound(n)
 	}
-	return c.unknown(n, "it holds a compound literal")
+	return c.form(n.PrimaryExpression)
 }
 
-// subscripted converts the base of a subscript, in which an array does not yet decay.
-func (c *converter) subscripted(node cc.ExpressionNode) *Expr {
-	switch n := node.(type) {
-	case *cc.PrimaryExpression:
-		if _, isEnumerator := n.ResolvedTo().(*cc.Enumerator); n.Case == cc.PrimaryExpressionIdent && !isEnumerator {
-			return c.name(n.Token, false)
+func (c *converter) call(n *cc.PostfixExpression) *Expr {
+	function := c.expr(n.PostfixExpression)
+	e := &Expr{Kind: Call, Type: unknownType, Kids: []*Expr{function}, HasEffects: true}
+	t := function.Called()
+	if t == nil {
+		t, e.Why = &Type{Kind: FuncType, Elem: unknownType}, unsuited
+	}
+	c.pass(n.Token)
+	for l := n.ArgumentExpressionList; l != nil; l = l.ArgumentExpressionList {
+		c.pass(l.Token)
+		arg := c.expr(l.AssignmentExpression)
+		if i := len(e.Kids) - 1; i < len(t.Params) {
+			arg = c.convertedTo(arg, t.Params[i])
 		}
-	case *cc.PostfixExpression:
-		if n.Case == cc.PostfixExpressionIndex {
-			mark := c.begin()
-			base := c.subscripted(n.PostfixExpression)
-			c.end(&base.Span, mark)
-			c.pass(n.Token)
-			defer c.pass(n.Token2)
-			return &Expr{Kind: Index, Kids: []*Expr{base, c.expr(n.ExpressionList)}}
-		}
+		e.Kids = append(e.Kids, arg)
 	}
-	return c.form(node)
+	c.pass(n.Token2)
+	e.Type = t.Elem
+	return e
 }
 
-// Root returns the variable that e is or is an element of, with the number of subscripts; nil if there is none.
-func (e *Expr) Root() (*Object, int) {
-	subscripts := 0
-	for e = e.Bare(); e.Kind == Index; e = e.Kids[0].Bare() {
-		subscripts++
+// compound converts a compound literal, which makes an object without a name.
+func (c *converter) compound(n *cc.PostfixExpression) *Expr {
+	extents := len(c.extents)
+	o := &Object{Within: c.fn, Defined: true, Scope: Span{Start: c.here(), End: c.here()}}
+	o.setType(c.typeName(n.TypeName))
+	if c.fn == nil {
+		o.Storage = Static
 	}
-	return e.Object, subscripts
-}
-
-// noteDecay marks the array of which e is a row.
-func noteDecay(e *Expr) {
-	if root, subscripts := e.Root(); root != nil && subscripts < len(root.Dims) {
-		root.Escapes = true
-	}
+	e := &Expr{Kind: Compound, Object: o, Extents: c.takeExtents(extents), HasEffects: true}
+	c.pass(n.Token)
+	c.pass(cc.NodeTokens(n.TypeName)...)
+	c.pass(n.Token2)
+	c.initialize(o, &cc.Initializer{
+		Case: cc.InitializerInitList, Token: n.Token3, InitializerList: n.InitializerList, Token2: n.Token4, Token3: n.Token5,
+	})
+	c.mention(o)
+	e.Type, e.Kids = o.Type, []*Expr{o.Initializer}
+	return e
 }
 
 func (c *converter) unary(n *cc.UnaryExpression) *Expr {
@@ -220,51 +275,78 @@ func (c *converter) unary(n *cc.UnaryExpression) *Expr {
 	switch n.Case {
 	case cc.UnaryExpressionInc, cc.UnaryExpressionDec:
 		c.pass(n.Token)
-		return noteChange(&Expr{Kind: Unary, Op: op, Kids: []*Expr{c.expr(n.UnaryExpression)}})
+		return prefixed(op, c.expr(n.UnaryExpression))
 	case cc.UnaryExpressionAddrof, cc.UnaryExpressionDeref, cc.UnaryExpressionPlus, cc.UnaryExpressionMinus,
 		cc.UnaryExpressionCpl, cc.UnaryExpressionNot:
 		c.pass(n.Token)
-		e := &Expr{Kind: Unary, Op: op, Kids: []*Expr{c.expr(n.CastExpression)}}
-		if root, subscripts := e.Kids[0].Root(); op == "&" && root != nil {
-			root.Escapes, root.Assigned = true, root.Assigned || subscripts == 0
+		operand := c.expr(n.CastExpression)
+		if op == "*" && isErrnoLocation(operand) {
+			return &Expr{Kind: Name, Type: c.errno().Type, Object: c.errno()}
 		}
-		return e
-	case cc.UnaryExpressionSizeofExpr, cc.UnaryExpressionSizeofType, cc.UnaryExpressionAlignofExpr,
-		cc.UnaryExpressionAlignofType:
+		return prefixed(op, operand)
+	case cc.UnaryExpressionSizeofExpr, cc.UnaryExpressionSizeofType:
 		return c.size(n)
+	case cc.UnaryExpressionAlignofExpr, cc.UnaryExpressionAlignofType:
+		if align, ok := n.Value().(cc.UInt64Value); ok {
+			return c.symbol(n, uint64(align))
+		}
+	case cc.UnaryExpressionLabelAddr:
+		c.giveUp("it takes the address of a label")
 	}
-	return c.unknown(n, "it is not C99")
+	return c.unknown(n, "it is not C11")
 }
 
-func (c *converter) size(n *cc.UnaryExpression) *Expr {
-	e := literal(n)
-	if e == nil || n.TypeName != nil && variesInSize(n.TypeName.Type()) ||
-		n.UnaryExpression != nil && variesInSize(n.UnaryExpression.Type().Undecay()) {
-		return c.unknown(n, "a size is found at run time")
-	}
-	tokens := cc.NodeTokens(n)
-	c.pass(tokens...)
-	for _, token := range tokens {
-		if object := c.lookUp(token.SrcStr()); object != nil {
+// symbol passes a sizeof or an alignof, and returns it as a Literal.
+func (c *converter) symbol(n *cc.UnaryExpression, value uint64) *Expr {
+	mark := len(c.log)
+	c.pass(cc.NodeTokens(n)...)
+	e := &Expr{Kind: Literal, Type: TypeOf(csyntax.ULong), Bits: value, tokens: c.log[mark:]}
+	e.Symbol = e.Words()
+	for _, token := range e.tokens {
+		if object := c.lookUp(token.word).object; object != nil {
 			object.Pinned, object.Sizes = true, append(object.Sizes, e)
 		}
 	}
 	return e
 }
 
-func (c *converter) cast(n *cc.CastExpression) *Expr {
-	c.pass(n.Token)
-	to := n.TypeName.Type()
-	name := c.unknown(n.TypeName, castsTo+"a type that is no number")
-	c.pass(n.Token2)
-	operand := c.expr(n.CastExpression)
-	if numberOf(to) == 0 && to.Kind() != cc.Void {
-		return &Expr{Kind: Unknown, Op: name.Op, Words: name.Words, Kids: append(name.Kids, operand)}
+func (c *converter) size(n *cc.UnaryExpression) *Expr {
+	var operand *Expr
+	var t *Type
+	extents := len(c.extents)
+	if n.TypeName != nil {
+		t = c.typeName(n.TypeName)
+	} else {
+		operand = c.unevaluated(n.UnaryExpression)
+		t = operand.Type
 	}
-	return &Expr{Kind: Cast, Number: numberOf(to), Kids: []*Expr{operand}}
+	evaluated := c.takeExtents(extents)
+	if size, known := t.Size(); known {
+		return c.symbol(n, uint64(size))
+	}
+	if _, known := t.Element().Size(); !known || !t.Varies() {
+		e := c.unknown(n, "a size is not known")
+		e.Type = TypeOf(csyntax.ULong)
+		return e
+	}
+	e := c.symbol(n, 0)
+	e.Kind, e.Symbol = SizeOf, ""
+	e.Of, e.Extents = t, evaluated
+	if operand != nil && operand.HasEffects {
+		e.Kids = []*Expr{operand}
+	}
+	return e
 }
 
-const castsTo = "it casts to "
-
-// IsPointerCast reports whether e is a cast to a type without a model. Its operand is the last of Kids.
-func (e *Expr) IsPointerCast() bool { return e.Kind == Unknown && strings.HasPrefix(e.Op, castsTo) }
+func (c *converter) cast(n *cc.CastExpression) *Expr {
+	extents := len(c.extents)
+	e := &Expr{Kind: Cast, Type: c.typeName(n.TypeName).Unqualified()}
+	e.Extents = c.takeExtents(extents)
+	c.pass(n.Token)
+	c.pass(cc.NodeTokens(n.TypeName)...)
+	c.pass(n.Token2)
+	e.Kids = []*Expr{c.expr(n.CastExpression)}
+	e.Why = whyNotConverted(e.Kids[0], e.Type)
+	e.HasEffects = len(e.Extents) > 0
+	return e
+}

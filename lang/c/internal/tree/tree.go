@@ -1,19 +1,26 @@
 // Package tree reads a C file into small syntax trees whose names are resolved and whose parts know their bytes.
 // It is the only importer of modernc.org/cc.
 //
-// In `a[i] += SCALE(x) * s.w`, the assignment and each of its operands has a [Span]; the operands that SCALE made
-// have none of their own, and `s.w` is an [Unknown] expression that says why. Types are those of x86-64 Linux.
+// In `a[i] += SCALE(x) * s.w`, the assignment and each of its operands has a [Type] and a [Span]; the operands that
+// SCALE made have no span of their own. [Expr.Unmodelled] says which operations the graph cannot express.
+// Types are those of x86-64 Linux.
 package tree
 
 import (
+	"strings"
+
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 )
 
-// A File is the functions that a C file defines.
+// A File is what a C file defines, with those functions of its headers that it can reach.
 type File struct {
 	Source *ir.Source
 	Funcs  []*Func
+	// Statics are the objects of static storage that it defines or mentions, in order.
+	Statics []*Object
+	// Errno is the library's errno if the file can tell its value; else nil.
+	Errno  *Object
 	Tokens []csyntax.Token // the file's own, before preprocessing
 
 	Pragmas  []Pragma // those of the file itself, in order
@@ -35,12 +42,15 @@ func (s Span) Holds(offset int) bool { return s.Start <= offset && offset < s.En
 
 // A Func is a function's definition.
 type Func struct {
-	*Object // its Number is the result's; Why says why the function has no model
+	*Object
 	Params  []*Object
+	Extents []*Expr // those in the parameters' types that are found at run time
 	Body    *Stmt
-	Void    bool
 	Named   []*Object // what it declares or mentions, in order of first mention
 	Others  []string  // the typedefs and enumeration constants that it declares
+	// Whole, if not nil, is the Unknown that stands for the body, whose flow of control is not known.
+	Whole *Expr
+	Fixed string // if not empty, why its text cannot be rewritten
 }
 
 // A Storage says how long an object lives.
@@ -58,32 +68,32 @@ const (
 type Object struct {
 	Name    string
 	Storage Storage
-	Number  csyntax.Number // of a scalar, or of the elements
-	Dims    []Dim          // of an array; a pointer has one more than what it points to
-	Why     string         // if not empty, why it is none of those
+	Type    *Type
+	Number  csyntax.Number // of a scalar, of the innermost elements, or of a function's result
+	Why     string         // if not empty, why no use of it has a model
 	Scope   Span           // where it can be named
+	Within  *Func          // the function that declares it, unless it has linkage
 
-	Pointer, Restrict, Const bool
-	External                 bool    // other files can name it
-	Defined                  bool    // this file gives it its first value
-	Assigned                 bool    // as a whole, other than by its declaration
-	Escapes                  bool    // its address is taken, or it is an array and is used as a pointer
-	Pinned                   bool    // its type matters: it stands under sizeof
-	Sizes                    []*Expr // the sizeofs that name it, each of which is a Literal
-	Init                     []Element
-	Func                     *Func // the definition of a function
+	Const    bool
+	External bool    // other files can name it
+	Defined  bool    // this file gives it its first value
+	Implicit bool    // it is used with no mention: a constructor, or the target of an alias
+	Assigned bool    // as a whole, other than by its declaration. Package lower finds this
+	Escapes  bool    // its address is taken, or it is an array and is used as a pointer. Package lower finds this
+	Pinned   bool    // its type matters: it stands under sizeof
+	Sizes    []*Expr // the sizeofs that name it
+	// Initializer stands for all of its initializer, or is nil. Its Why is set if Init does not say all that it does.
+	Initializer *Expr
+	Init        []Element // in the order of their offsets; the rest of an object with an initializer is zero
+	Func        *Func     // the definition of a function
 }
 
-// A Dim is an extent: a Count, an Expr, or neither if C does not give it.
-type Dim struct {
-	Count int64
-	Expr  *Expr
-}
-
-// An Element is the first value of a scalar, or of the element that has a place in row-major order.
+// An Element is the first value of an object, or of a part of one.
 type Element struct {
-	Place int64
-	Value *Expr
+	Path   []int64 // the subscript or the number of the member at each level
+	Offset int64
+	Type   *Type
+	Value  *Expr
 }
 
 // An ExprKind is the form of an expression.
@@ -91,31 +101,55 @@ type ExprKind uint8
 
 // The forms, each with what it keeps in Kids.
 const (
-	Name    ExprKind = iota // Object
-	Literal                 // Number and Bits
-	Paren                   // the operand
-	Unary                   // the operand; Op is one of + - ~ ! * & ++ --
-	Postfix                 // the operand; Op is ++ or --
-	Binary                  // both operands; Op may be a comma
-	Assign                  // both sides; Op is empty for a plain assignment, else the operator without its =
-	Choice                  // the three operands of ?:
-	Cast                    // the operand; Number, or none for void
-	Index                   // the array and the subscript
-	Call                    // the function, then the arguments
-	String                  // Op is the text, with its quotes
-	Unknown                 // whatever it mentions; Op is the reason
+	Name       ExprKind = iota // Object
+	Literal                    // Bits; also an enumerator, or a sizeof or offsetof that is constant
+	Paren                      // the operand
+	Unary                      // the operand; Op is one of + - ~ ! * & ++ --
+	Postfix                    // the operand; Op is ++ or --
+	Binary                     // both operands; Op may be a comma
+	Assign                     // both sides; Op is empty for a plain assignment, else the operator without its =
+	Choice                     // the three operands of ?:, or two if the middle one is left out
+	Cast                       // the operand
+	Index                      // the array or pointer, and the subscript
+	Select                     // the structure, or the pointer to it; Op is . or ->; Member
+	Call                       // the function, then the arguments
+	String                     // Op is the bytes, without the closing zero
+	SizeOf                     // the operand, if it is evaluated; Of is a type whose size is found at run time
+	Compound                   // the initializer of Object, which a compound literal makes
+	Statements                 // Body, the block of `({ … })`
+	Unknown                    // whatever it mentions
 )
 
 // An Expr is an expression.
 type Expr struct {
 	Span
-	Kind   ExprKind
-	Op     string
-	Kids   []*Expr
-	Object *Object
-	Number csyntax.Number
-	Bits   uint64 // as in ir.Expr
-	Words  string // of an Unknown: its tokens after preprocessing
+	Kind    ExprKind
+	Type    *Type // before an array or a function becomes a pointer
+	Op      string
+	Kids    []*Expr
+	Object  *Object
+	Member  *Member
+	Of      *Type
+	Body    *Stmt
+	Extents []*Expr // those in a type name that are found at run time
+	Bits    uint64  // as in ir.Expr
+	Why     string  // if not empty, why its own operation has no model; see also [Expr.Unmodelled]
+	// Symbol, if not empty, is the text of a constant whose value must not be written in its place: a macro, an
+	// enumerator or a sizeof.
+	Symbol     string
+	Constant   bool // it is made of literals
+	HasEffects bool // it assigns or calls
+
+	tokens []logged
+}
+
+// Words returns the tokens of e after preprocessing, with spaces between them.
+func (e *Expr) Words() string {
+	words := make([]string, len(e.tokens))
+	for i, token := range e.tokens {
+		words[i] = token.word
+	}
+	return strings.Join(words, " ")
 }
 
 // Bare returns e without its parentheses.
@@ -135,7 +169,7 @@ func (e *Expr) Precedence() csyntax.Precedence {
 		return csyntax.PrecAssign
 	case Choice:
 		return csyntax.PrecChoice
-	case Unary, Cast:
+	case Unary, Cast, SizeOf:
 		return csyntax.PrecUnary
 	case Unknown:
 		return csyntax.PrecComma
@@ -150,12 +184,17 @@ func (e *Expr) Changes() bool {
 
 // Walk visits e, which may be nil, and then each of its parts.
 func (e *Expr) Walk(visit func(*Expr)) {
-	if e != nil {
-		visit(e)
-		for _, kid := range e.Kids {
-			kid.Walk(visit)
-		}
+	if e == nil {
+		return
 	}
+	visit(e)
+	for _, extent := range e.Extents {
+		extent.Walk(visit)
+	}
+	for _, kid := range e.Kids {
+		kid.Walk(visit)
+	}
+	e.Body.WalkExprs(visit)
 }
 
 // A StmtKind is the form of a statement.
@@ -166,13 +205,13 @@ const (
 	Eval        StmtKind = iota // Expr, or nil for an empty statement
 	Block                       // Body
 	Declaration                 // Head is the specifiers; Body holds a Declarator for each name
-	Declarator                  // Object, or nil for a type; Head ends before the =; Expr is what its type evaluates
+	Declarator                  // Object, or nil for a type; Head ends before the =; Extents
 	If                          // Expr, and one or two in Body
 	While                       // Expr, Body
 	Do                          // Body, Expr
 	For                         // Init, Expr and Step, each perhaps nil; Body
 	Switch                      // Expr, Body
-	Case                        // Expr, or nil for default; Body
+	Case                        // Expr, a Literal, or nil for default; Step, the last of a range, or nil; Body
 	Label                       // Name, Body
 	Goto                        // Name
 	Break                       //
@@ -190,9 +229,10 @@ type Stmt struct {
 	Body       []*Stmt
 	Name       string
 	Object     *Object
+	Extents    []*Expr // those in a declarator's type that are found at run time
 }
 
-// Walk visits s, which may be nil, and then each statement in it, in source order.
+// Walk visits s, which may be nil, and then each statement in it, in source order. It does not enter expressions.
 func (s *Stmt) Walk(visit func(*Stmt)) {
 	if s != nil {
 		visit(s)
@@ -203,15 +243,38 @@ func (s *Stmt) Walk(visit func(*Stmt)) {
 	}
 }
 
+// Exprs visits the full expressions of s itself, and not those of the statements in it.
+func (s *Stmt) Exprs(visit func(*Expr)) {
+	for _, extent := range s.Extents {
+		visit(extent)
+	}
+	if o := s.Object; o != nil && o.Storage == Local && o.Initializer != nil {
+		visit(o.Initializer)
+	}
+	if s.Expr != nil {
+		visit(s.Expr)
+	}
+	if s.Step != nil {
+		visit(s.Step)
+	}
+}
+
 // WalkExprs visits every expression in s, and their parts.
 func (s *Stmt) WalkExprs(visit func(*Expr)) {
-	s.Walk(func(s *Stmt) {
-		s.Expr.Walk(visit)
-		s.Step.Walk(visit)
-		if s.Object != nil && s.Object.Storage == Local {
-			for _, element := range s.Object.Init {
-				element.Value.Walk(visit)
-			}
-		}
-	})
+	s.Walk(func(s *Stmt) { s.Exprs(func(e *Expr) { e.Walk(visit) }) })
+}
+
+// Result returns the last statement of a block if that is an expression, whose value `({ … })` has; else nil.
+func (s *Stmt) Result() *Stmt {
+	if len(s.Body) == 0 {
+		return nil
+	}
+	last := s.Body[len(s.Body)-1]
+	for last.Kind == Label && len(last.Body) > 0 {
+		last = last.Body[0]
+	}
+	if last.Kind != Eval || last.Expr == nil {
+		return nil
+	}
+	return last
 }

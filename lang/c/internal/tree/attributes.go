@@ -1,0 +1,103 @@
+package tree
+
+import (
+	"strings"
+
+	"modernc.org/cc/v4"
+)
+
+// attributes is what the GNU attributes of a declaration say.
+type attributes struct {
+	mode       string
+	vectorSize int64
+	packed     bool
+	gnuInline  bool
+	implicit   bool   // the function runs before or after main
+	typeWhy    string // why values of the type have no model
+	why        string // why what is declared has none
+}
+
+// harmless holds the attributes that do not change what a valid program does. Those that change a layout are among
+// them, since offsets come from cc.
+var harmless = setOf(`access aligned alloc_align alloc_size always_inline artificial assume_aligned cold const
+	counted_by deprecated error fallthrough flatten format format_arg hot leaf malloc no_icf no_instrument_function
+	no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector noclone noinline noipa nonnull nonstring
+	noplt noreturn nothrow pure returns_nonnull sentinel target transparent_union unavailable unused used visibility
+	warn_unused_result warning`)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+func (c *converter) attributeList(a *attributes, list *cc.AttributeSpecifierList) {
+	for ; list != nil; list = list.AttributeSpecifierList {
+		for l := list.AttributeSpecifier.AttributeValueList; l != nil; l = l.AttributeValueList {
+			if l.AttributeValue != nil {
+				c.attribute(a, l.AttributeValue)
+			}
+		}
+	}
+}
+
+func (c *converter) attribute(a *attributes, n *cc.AttributeValue) {
+	name := strings.Trim(n.Token.SrcStr(), "_")
+	if harmless[name] {
+		return
+	}
+	var argument string
+	if n.ArgumentExpressionList != nil {
+		argument = cc.NodeSource(n.ArgumentExpressionList)
+	}
+	switch name {
+	case "mode":
+		a.mode = strings.Trim(argument, "_")
+		return
+	case "packed":
+		a.packed = true
+		return
+	case "gnu_inline":
+		a.gnuInline = true
+		return
+	case "may_alias":
+		a.typeWhy = "marked may_alias"
+		return
+	case "vector_size":
+		a.vectorSize = -1
+		if list := n.ArgumentExpressionList; list != nil {
+			a.vectorSize, _ = constantOf(c.unevaluated(list.AssignmentExpression), nil)
+		}
+		return
+	case "cleanup":
+		c.giveUp("a variable has the attribute cleanup")
+	case "constructor", "destructor":
+		a.implicit = true
+	case "alias", "weakref", "ifunc":
+		c.aliased = append(c.aliased, strings.Trim(argument, `"`))
+	}
+	if argument != "" {
+		name += "(" + argument + ")"
+	}
+	a.why = strings.TrimPrefix(a.why+" and marked "+name, " and ")
+}
+
+// modeSizes holds the bytes of the integers that `mode` can ask for.
+var modeSizes = map[string]int64{"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, "word": 8, "pointer": 8}
+
+// applyTo returns a declared type as the attributes change it.
+func (a *attributes) applyTo(t *Type) *Type {
+	switch size := modeSizes[a.mode]; {
+	case a.vectorSize != 0 && t.Kind == NumberType:
+		return &Type{Kind: OtherType, Why: "a vector of " + t.Number.String(), size: a.vectorSize}
+	case a.vectorSize != 0:
+		return unknownType
+	case a.mode == "":
+		return t
+	case size > 0 && t.IsInteger():
+		return t.with(func(made *Type) { made.Number, made.name = integerOfSize(size, t.Number.IsUnsigned()), "" })
+	}
+	return &Type{Kind: OtherType, Why: "of the mode " + a.mode}
+}
