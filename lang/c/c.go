@@ -10,9 +10,6 @@
 package c
 
 import (
-	"errors"
-	"strings"
-
 	"transcheck/ir"
 	"transcheck/lang"
 	"transcheck/lang/c/internal/emit"
@@ -59,30 +56,17 @@ func (f *file) ReadBack(written []byte) (lang.File, error) {
 	return read(source, f.options)
 }
 
-// Write edits only what changed. What the changes assume of arrays is tested at run time, or the result is refused.
+// Write edits only what changed. What the changes assume of memory is tested at run time. The changes that C cannot
+// express are named by a [lang.Refusals].
 func (f *file) Write(after *ir.Program, changes []lang.Change) ([]byte, error) {
-	text, err := rewrite.Text(f.unit, after, changes)
+	text, err := rewrite.Text(f.unit, after, changes, func(text []byte) error {
+		_, err := tree.Parse(&ir.Source{Name: f.Of.Source.Name, Text: text}, f.options)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := f.checkReadable(text); err != nil {
-		return nil, err
-	}
 	return f.Of.Source.Saved(text), nil
-}
-
-// checkReadable refuses a text that is not C, as when a local type is named outside its scope.
-func (f *file) checkReadable(text []byte) error {
-	source := f.Of.Source
-	_, err := tree.Parse(&ir.Source{Name: source.Name, Text: text}, f.options)
-	if fault, ok := errors.AsType[*ir.Error](err); ok {
-		same := 0
-		for same < min(len(text), len(source.Text)) && text[same] == source.Text[same] {
-			same++
-		}
-		return source.Errorf(ir.Pos(same+1), "the rewritten C would not compile: %s, in `%s`", fault.Cause, strings.TrimSpace(fault.Text))
-	}
-	return err
 }
 
 // Format returns any program as C99, or names what C has no form for. The C has the program's outcome on each

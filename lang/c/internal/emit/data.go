@@ -99,6 +99,11 @@ func (w *program) defineGlobals() {
 			declared = "const " + declared
 		}
 		storage := [...]string{ir.Exported: "", ir.Internal: "static ", ir.Imported: "extern "}[g.Linkage]
+		if isStream(g) { // no header says what a FILE is
+			declared = "void *" + w.globals[g]
+		} else if _, sized := g.Var.Type.Size(); w.checking && sized && g.Linkage == ir.Imported {
+			storage = "static " // there is no other file
+		}
 		w.need(storage + declared + ";")
 		if len(g.Init) > 0 {
 			fmt.Fprintf(&w.out, "%s%s = %s;\n", storage, declared, constants.initialiser(g))

@@ -148,7 +148,7 @@ func (used names) claim(want string) string {
 // reserved returns the functions that we call or that a compiler may take for its own.
 func reserved() names {
 	used := names{}
-	for word := range strings.FieldsSeq(`main getchar abs labs llabs ffs isdigit isalpha isnan isinf tolower
+	for word := range strings.FieldsSeq(`main dprintf open_memstream stdout stderr getchar abs labs llabs ffs isdigit isalpha isnan isinf tolower
 		toupper signbit`) {
 		used[word] = true
 	}

@@ -12,16 +12,20 @@
 //  3. It recovers the loops and branches of a region from the new graph (outline.go). Where the nodes of an old
 //     statement are still intact, that statement's text is reused (reuse.go), perhaps with variables replaced
 //     (substitution.go).
-//  4. It places the declarations (scope.go), and checks that no name is captured (names.go).
-//  5. It prints the statements in the old layout and with the old comments (list.go, header.go, statement.go,
-//     layout.go). Expressions keep their old spelling, macros included, where that is safe (printer.go, splice.go).
-//     New arithmetic is done in a type in which it cannot overflow (integer.go).
-//  6. What must hold and is not known, that arrays do not overlap (overlap.go) or that a 64-bit bound is not huge,
-//     is tested at run time by a guard, whose other branch is the old text (guard.go).
+//  4. It places the declarations (scope.go, declaration.go), and checks that no name is captured (names.go).
+//  5. It prints the statements in the old layout and with the old comments (list.go, header.go, statement.go, call.go,
+//     layout.go). Expressions keep their old spelling, macros included, where that is safe (printer.go, spelling.go,
+//     splice.go). New or moved arithmetic is done in a type in which it cannot overflow (integer.go, speculation.go),
+//     and pointers keep their C types (pointer.go).
+//  6. What must hold and is not known, that memory does not overlap (overlap.go, footprint.go) or that an integer is
+//     not huge, is tested at run time by a guard, whose other branch is the old text (guard.go). A guard evaluates only
+//     what is safe (evaluable.go), and is left out where an enclosing one tests as much (enclosing.go).
+//  7. It checks that no macro was written out (macros.go), that no pragma's statement changed (pragma.go), and that
+//     each __LINE__ keeps its value (lines.go).
 //
 // Printing may show that an earlier choice was wrong: an index needs a wider type, a patch needs a guard. The choice
 // is then revised and the text made again (write.go). Regions only grow, and the guard has a last setting, so this
 // ends. The result is a list of edits to the file.
 //
-// What cannot be written is refused, with its place and the cause. A refusal is a panic that [Text] recovers.
+// What cannot be written is refused, with its place, its cause and the changes at fault (refusal.go).
 package rewrite

@@ -17,7 +17,7 @@ import (
 // Each index is replaced by one of its own bounds, innermost first, so that `k - i` under `i <= k` cancels.
 func (w *writer) extreme(e *ir.Expr, at *ir.Node, above bool) *ir.Expr {
 	e = w.expanded(e, at, 0)
-	for loop := w.oldLoops.Innermost(at); loop != nil && w.owner[loop.Head.ID] == w.region; loop = loop.Parent {
+	for loop := w.oldLoops.Innermost(at); loop != nil && w.region.hasOld(loop.Head); loop = loop.Parent {
 		if index, low, high := w.counter(loop); index != nil && at != loop.Head {
 			e = w.monotone(simplify(e), index, w.expanded(low, loop.Head, 0), w.expanded(high, loop.Head, 0), at, above)
 		}
@@ -28,7 +28,7 @@ func (w *writer) extreme(e *ir.Expr, at *ir.Node, above bool) *ir.Expr {
 	}
 	limits := w.env.Of(e) // a table that a small or a masked value indexes
 	switch {
-	case !limits.Fits(csyntax.UShort):
+	case !limits.Fits(csyntax.UShort) || e.Any(func(part *ir.Expr) bool { return isNamedConstant(part.Var) }):
 		return nil
 	case above:
 		return ir.IntConst(limits.Max.Int64())
@@ -41,7 +41,7 @@ const longestChain = 8
 
 // expanded returns e with each variable that the region assigns once, before a node, replaced by its value.
 func (w *writer) expanded(e *ir.Expr, at *ir.Node, depth int) *ir.Expr {
-	if e.Op != ir.OpVar || !w.changed[e.Var] || !w.movable(e.Var) || depth == longestChain {
+	if e.Op != ir.OpVar || !w.isRegister(e.Var) || depth == longestChain {
 		return e.MapArgs(func(arg *ir.Expr) *ir.Expr { return w.expanded(arg, at, depth) })
 	}
 	defs := slices.DeleteFunc(slices.Clone(w.region.oldNodes),
@@ -98,6 +98,9 @@ func (w *writer) monotone(e *ir.Expr, index *ir.Var, low, high *ir.Expr, at *ir.
 
 // directions reports for each operand of e whether e rises with it; nil if that is not known.
 func (w *writer) directions(e *ir.Expr, index *ir.Var, at *ir.Node) []bool {
+	if e.Type.Kind != ir.Int || !e.Args[0].Type.IsInteger() {
+		return nil
+	}
 	switch e.Op {
 	case ir.OpAdd, ir.OpMin, ir.OpMax:
 		return []bool{true, true}
@@ -105,6 +108,8 @@ func (w *writer) directions(e *ir.Expr, index *ir.Var, at *ir.Node) []bool {
 		return []bool{true, false}
 	case ir.OpNeg:
 		return []bool{false}
+	case ir.OpConvert:
+		return []bool{true}
 	case ir.OpMul, ir.OpDiv, ir.OpFloorDiv, ir.OpShr:
 		factor := e.Args[1]
 		if e.Op == ir.OpMul && factor.Mentions(index) {
@@ -112,6 +117,9 @@ func (w *writer) directions(e *ir.Expr, index *ir.Var, at *ir.Node) []bool {
 		}
 		if factor.Op == ir.OpConst {
 			return []bool{factor.Int() >= 0, factor.Int() >= 0}
+		}
+		if isNamedConstant(factor.Var) && w.env.Of(factor).Min.Sign() >= 0 {
+			return []bool{true, true}
 		}
 		if e.Op == ir.OpMul && !factor.Mentions(index) && w.requireNotNegative(factor, at) {
 			return []bool{true, true}
@@ -139,8 +147,9 @@ func (w *writer) requireNotNegative(e *ir.Expr, at *ir.Node) bool {
 	if limits := w.env.Of(e); limits.Min.Sign() >= 0 || limits.Max.Sign() < 0 {
 		return limits.Min.Sign() >= 0
 	}
-	if test := csyntax.Binary(w.plain(e), ">=", csyntax.Integer(0)).Text; !slices.Contains(w.conditions, test) {
-		w.conditions = append(w.conditions, test)
+	t, ok := w.inGuard(e)
+	if ok {
+		w.require(csyntax.Binary(t.Expr, ">=", csyntax.Integer(0)))
 	}
-	return true
+	return ok
 }

@@ -9,12 +9,41 @@ import (
 	"transcheck/ir/effects"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
-	"transcheck/lang/c/internal/tree"
 )
 
 // A guard is `if (conditions) { new text } else { old text }`. overlap.go supplies the conditions on addresses. This
 // file supplies those on integers: where new arithmetic could overflow even a `long`, the guard bounds the region's
 // inputs, the integers that it reads and does not change.
+
+// guardState is what one attempt at a region knows of its guard.
+type guardState struct {
+	conditions   []string          // in the order in which they must be tested
+	testsOverlap bool              // it is to test that the region's accesses to different bases are apart
+	stores       []access          // what the old text may change
+	loaded       []*ir.Expr        // what could fault, and does not if the conditions so far hold
+	bounding     map[string]bool   // the factors whose sign is being sought
+	reaching     map[*ir.Node]bool // the old nodes for which conditions are being sought
+}
+
+// prepareGuard finds what the guard's conditions may rest on.
+func (w *writer) prepareGuard() {
+	w.bounding, w.reaching = map[string]bool{}, map[*ir.Node]bool{}
+	w.stores = slices.DeleteFunc(accesses(w.region.oldNodes), func(a access) bool { return !a.Changes() })
+	w.startNode(w.now.Entry, w.old.Graph.Entry)
+	w.assumeEnclosing()
+	w.testsOverlap = w.needsOverlapTest()
+	w.noteEvaluated(w.region.first())
+}
+
+// require adds a condition to the guard, unless it has it.
+func (w *writer) require(condition csyntax.Expr) {
+	if text := condition.Within(csyntax.PrecAnd); !slices.Contains(w.conditions, text) {
+		w.conditions = append(w.conditions, text)
+	}
+}
+
+// refuseGuard refuses the changes that assume memory to be apart.
+func (w *writer) refuseGuard(err *ir.Error) { panic(refusal{err: err, assumes: ir.AllAssumptions}) }
 
 // guard returns a test of the conditions, with the new statements as one branch and the old text as the other.
 func (w *writer) guard(statements string, column int) string {
@@ -34,14 +63,14 @@ func (w *writer) guardEnd() int { return w.lineEnd(w.region.span().End, w.old.Bo
 func (f *function) oldTextStillWorks(r *region) bool {
 	kept := map[int32]bool{}
 	for n := range f.now.All() {
-		if old := f.origin(n); n.Dst != nil && old.Dst != nil && baseOf(n.Dst) == baseOf(old.Dst) {
+		if old := f.origin(n); n.Dst != nil && old.Dst != nil && n.Dst.Root() == old.Dst.Root() {
 			kept[n.Origin] = true
 		}
 	}
 	olds := r.oldNodes
 	for old := range f.old.Graph.All() {
 		if old.Dst != nil && !kept[old.ID] && f.owner[old.ID] != r && len(olds) > 0 &&
-			f.oldLive.Before(baseOf(old.Dst), f.old.Graph.Nodes[f.old.Leads(r.first(), false)]) {
+			(!f.isRegister(old.Dst.Var) || f.oldLive.Before(old.Dst.Var, f.old.Graph.Nodes[f.old.Leads(r.first(), false)])) {
 			return false
 		}
 	}
@@ -49,29 +78,6 @@ func (f *function) oldTextStillWorks(r *region) bool {
 		return f.movable(v) && !f.inScopeAt(v, r.span().Start) && !f.isLocalTo(v, r) ||
 			f.isNew(v) && changes(r.nodes, v) && f.liveAfter(v, r.nodes)
 	})
-}
-
-// baseOf returns the variable that a target is, or is an element of.
-func baseOf(target *ir.Expr) *ir.Var {
-	if target.Op == ir.OpIndex {
-		return target.Args[0].Var
-	}
-	return target.Var
-}
-
-// invariant reports whether e can be evaluated at the region's start, and has that value throughout.
-func (w *writer) invariant(e *ir.Expr) bool {
-	if v := e.Var; v != nil {
-		return w.inC(v).Name != "" && w.inScopeAt(v, w.region.span().Start) && !w.changed[v]
-	}
-	// Only the operator's own safety is asked here, since a global is an element and yet cannot fault.
-	alone := e.MapArgs(func(arg *ir.Expr) *ir.Expr {
-		if arg.Op == ir.OpConst {
-			return arg
-		}
-		return ir.NewVar("", arg.Type, 0).Ref
-	})
-	return effects.Safe(alone) && !slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return !w.invariant(arg) })
 }
 
 // inputBits holds the settings of the guard, loosest first. With the first it bounds nothing; with each other, it
@@ -98,7 +104,7 @@ func (w *writer) tightenGuard() {
 // addInputs notes the invariant integers that e is computed from.
 func (w *writer) addInputs(e *ir.Expr) {
 	switch {
-	case e.Type != ir.IntType || e.Op != ir.OpVar && e.Op != ir.OpConvert && e.Op != ir.OpIndex:
+	case !e.Type.IsInteger() || !e.Op.IsPlace() && (e.Op != ir.OpConvert || e.Type.Kind != ir.Int):
 		for _, arg := range e.Args {
 			w.addInputs(arg)
 		}
@@ -109,41 +115,33 @@ func (w *writer) addInputs(e *ir.Expr) {
 
 // assumeInputs adds a condition for each input that may lie outside the present bound, and assumes that bound.
 func (w *writer) assumeInputs() {
-	w.changed = map[*ir.Var]bool{}
-	all := slices.Concat(w.region.nodes, w.region.oldNodes)
-	calls := slices.ContainsFunc(all, isImpureCall)
-	for _, v := range variables(all...) {
-		w.changed[v] = changes(all, v) || calls &&
-			slices.ContainsFunc(w.inC(v).Objects, func(o *tree.Object) bool { return o.Escapes })
-	}
-	w.assumeFirst(w.region.first())
-	w.startNode(w.now.Entry, w.old.Graph.Entry)
 	bits := inputBits[w.choices.limit]
 	limit := ranges.Bits(bits+1, false)
 	bound := csyntax.Binary(csyntax.Primary("1L", csyntax.Long), "<<", csyntax.Integer(int64(bits)))
 	for _, e := range w.choices.inputs {
-		t := w.expr(e, nil)
-		var tests []string
+		if w.env.Of(e).Within(limit) {
+			continue
+		}
+		t, ok := w.inGuard(e)
+		if !ok {
+			continue
+		}
 		if t.Min.Cmp(limit.Min) < 0 {
-			tests = append(tests, csyntax.Binary(t.Expr, ">=", csyntax.Prefix("-", bound)).Text)
+			w.require(csyntax.Binary(t.Expr, ">=", csyntax.Prefix("-", bound)))
 		}
 		if t.Max.Cmp(limit.Max) > 0 {
-			tests = append(tests, csyntax.Binary(t.Expr, "<", bound).Text)
+			w.require(csyntax.Binary(t.Expr, "<", bound))
 		}
 		w.env.Assume(e, limit)
-		if tests != nil {
-			w.conditions = append(w.conditions, strings.Join(tests, " && "))
-		}
 	}
 }
 
-// assumeFirst notes what the header of a loop that starts the region evaluated. If that loop counts up to a
-// 64-bit bound and has no other way out, the bound is below 2^62, or else the loop would run for decades.
-func (w *writer) assumeFirst(p *lower.Part) {
+// noteEvaluated notes what the header of a loop that starts the region computed, and so cannot overflow.
+func (w *writer) noteEvaluated(p *lower.Part) {
 	if !p.Canonical {
 		return
 	}
-	init, test, step := w.old.Header(p)
+	init, test, _ := w.old.Header(p)
 	for _, n := range []*ir.Node{init, test} {
 		effects.EachComputed(n.Stmt, func(e *ir.Expr) {
 			spelled := slices.ContainsFunc(w.old.Sites[n.ID].Known, func(s *lower.Spelling) bool { return s.Expr == e })
@@ -152,22 +150,13 @@ func (w *writer) assumeFirst(p *lower.Part) {
 			}
 		})
 	}
-	body := w.old.Graph.Nodes[p.Test+1 : p.End-1]
-	leaves := slices.ContainsFunc(body, func(n *ir.Node) bool {
-		return isImpureCall(n) ||
-			slices.ContainsFunc(n.Succs(), func(to *ir.Node) bool { return to.ID <= p.Test || to.ID >= p.End })
-	})
-	if leaves || test.Src.Op != ir.OpLe || init.Dst.Type != ir.IntType || changes(body, init.Dst.Var) ||
-		!w.env.Of(init.Src).Fits(csyntax.Int) || !w.env.Of(difference(step.Src, step.Dst)).Within(ranges.Bits(4, true)) {
-		return
-	}
-	bound := test.Src.Args[1]
-	if bound.Op == ir.OpSub && w.env.Of(bound.Args[1]).Fits(csyntax.Int) {
-		bound = bound.Args[0]
-	}
-	if w.invariant(bound) {
-		w.env.Assume(bound, ranges.Bits(63, false).AtMost())
-	}
 }
 
-func isImpureCall(n *ir.Node) bool { return n.Kind == ir.Call && n.Src.Callee.Pure == nil }
+// isImpureCall reports whether n is a call that may be an event, or not return.
+func isImpureCall(n *ir.Node) bool {
+	if n.Kind != ir.Call {
+		return false
+	}
+	known := effects.Library(n.Src)
+	return known == nil || known.Output
+}

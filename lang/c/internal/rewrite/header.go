@@ -18,13 +18,9 @@ import (
 
 // header returns `for (…)`, and assumes the range of its index.
 func (w *writer) header(st *stmt) string {
-	v, declaration := st.Node.Dst.Var, ""
-	if st.declares {
-		declaration = w.typeName(v, false) + " "
-	}
-	if v == nil || v.Type != ir.IntType {
-		return "for (" + declaration + w.simple(st.Node, st.declares) + "; " + w.condition(st.test()) + "; " +
-			w.simple(st.Step, false) + ")"
+	v := st.Node.Dst.Var
+	if v == nil || v.Type.Kind != ir.Int {
+		return "for (" + w.declaring(st) + "; " + w.condition(st.test()) + "; " + w.simple(st.Step, false) + ")"
 	}
 	if w.isNew(v) && !w.counters[v] {
 		w.counters[v] = true
@@ -39,15 +35,16 @@ func (w *writer) header(st *stmt) string {
 		w.env.Assume(v.Ref, h.bodyRange())
 		return w.file.TextOf(h.oldLoop.Head)
 	}
-	defer setUntil(&w.inHeader, true)()
 	start := h.start() // each part uses what those before it have found
 	test := h.test()
 	step := h.step()
 	if old := h.oldLoop; h.isUnchanged() && old.Head.Whole && st.declares == (old.Init.Kind == tree.Declaration) {
 		return w.file.TextOf(old.Head)
 	}
-	if start != "" {
-		start = declaration + w.name(v) + " = " + start
+	if st.declares {
+		start = w.declaration(v, false) + " = " + start
+	} else if start != "" {
+		start = w.name(v) + " = " + start
 	}
 	return "for (" + start + "; " + test + "; " + step + ")"
 }
@@ -201,10 +198,9 @@ func (h *header) bodyRange() ranges.Range {
 
 // isInduction reports whether only the header changes the index, and the body runs only after the test.
 func (h *header) isInduction() bool {
-	return !h.stmt.labelled && (h.movable(h.index) || len(h.index.Overlaps) == 0) &&
+	return !h.stmt.labelled && h.isRegister(h.index) &&
 		!slices.ContainsFunc(h.stmt.nodes[len(h.stmt.headerNodes()):], func(n *ir.Node) bool {
-			return effects.Def(n.Stmt) == h.index || n.Kind == ir.Call && !h.movable(h.index) ||
-				effects.TakesAddress(n.Stmt, h.index)
+			return effects.Def(n.Stmt) == h.index
 		})
 }
 
@@ -233,7 +229,7 @@ func (w *writer) widenVariable(v *ir.Var, helps bool) bool {
 	return true
 }
 
-// checkStore widens each index to which the simple statement n gave too large a value, or notes an overflow.
+// checkStore widens each variable to which the simple statement n gave too large a value, or notes an overflow.
 func (w *writer) checkStore(n *ir.Node) {
 	for _, v := range w.tooNarrow {
 		if !w.widenVariable(v, w.env.Of(n.Src).Fits(csyntax.Long)) {

@@ -22,13 +22,13 @@ func typeRange(n csyntax.Number) ranges.Range {
 
 // isArithmetic reports whether e's own operator can overflow.
 func isArithmetic(e *ir.Expr) bool {
-	return e.Type == ir.IntType && (isRing(e) || e.Op == ir.OpDiv || e.Op == ir.OpAbs || e.Op == ir.OpFloorDiv ||
-		e.Op == ir.OpShl)
+	return isRing(e) ||
+		(e.Op == ir.OpDiv || e.Op == ir.OpAbs || e.Op == ir.OpFloorDiv || e.Op == ir.OpShl) && e.Type.Kind == ir.Int
 }
 
 // isRing reports whether e is +, - or * on ints, which give the right low bits even when they wrap.
 func isRing(e *ir.Expr) bool {
-	return e.Type == ir.IntType && (e.Op == ir.OpAdd || e.Op == ir.OpSub || e.Op == ir.OpMul || e.Op == ir.OpNeg)
+	return (e.Op == ir.OpAdd || e.Op == ir.OpSub || e.Op == ir.OpMul || e.Op == ir.OpNeg) && e.Args[0].Type.Kind == ir.Int
 }
 
 // fitted returns e, whose value fits a C type wherever it matters. If its parts might not fit any, it is computed

@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"transcheck/internal/csyntax"
@@ -10,7 +9,7 @@ import (
 	"transcheck/lang/c/internal/tree"
 )
 
-// This file reads the layout of the old text, its indentation, comments and pragmas, so that new text can keep it.
+// This file reads the layout of the old text, its indentation and comments, so that new text can keep it.
 
 const tabWidth = 8
 
@@ -147,37 +146,4 @@ func (f *function) missingInlineComments(span tree.Span, text string) (comments 
 		}
 	}
 	return comments
-}
-
-// checkPragmas refuses to change a statement to which a pragma applies.
-func (f *function) checkPragmas(changed tree.Span, restructured bool) {
-	for _, pragma := range f.pragmas {
-		if pragma.target.Start < changed.End && changed.Start < pragma.target.End &&
-			(pragma.coversAll || restructured && changed.Holds(pragma.target.Start)) {
-			f.refuse(pragma.at, "this pragma may not hold of the rewritten code")
-		}
-	}
-}
-
-type pragma struct {
-	at        int
-	target    tree.Span // the next statement
-	coversAll bool      // OpenMP's and OpenACC's describe all of the target; others only its outer loop
-}
-
-func (f *function) findPragmas() (found []pragma) {
-	all := lower.Flatten(f.old.Body)
-	for _, token := range f.file.TokensIn(f.old.Body.Start, f.old.Body.Span.End) {
-		if token.Kind != csyntax.Directive {
-			continue
-		}
-		word, family := f.file.Directive(token)
-		if word != "pragma" || family == "scop" || family == "endscop" {
-			continue
-		}
-		if i := slices.IndexFunc(all, func(p *lower.Part) bool { return p.Start > token.Start }); i >= 0 {
-			found = append(found, pragma{token.Start, all[i].Span, family == "omp" || family == "acc"})
-		}
-	}
-	return found
 }

@@ -19,7 +19,7 @@ func (w *writer) list(stmts []*stmt, column int) string {
 	var source strings.Builder
 	for _, st := range stmts {
 		for _, v := range st.declaredBefore {
-			source.WriteString(w.line(column) + w.declarationAs(w.typeName(v, false), v, w.firstNode(st)))
+			source.WriteString(w.line(column) + w.completed(w.declaration(v, false), v, w.firstNode(st)))
 		}
 		var above, beside string // its comments
 		start := w.line(column)
@@ -75,7 +75,7 @@ func (w *writer) isSingle(stmts []*stmt) bool {
 	st := stmts[0]
 	return len(st.declaredBefore) == 0 && st.Kind != text.LineLabel && (st.Kind == text.LineFor || !st.declares) &&
 		(st.reused == nil || st.reused.part.Kind != tree.Declarator && st.reused.part.Kind != tree.Block) &&
-		(st.Node == nil || st.reused != nil || st.Node.Kind != ir.Declare)
+		(st.Node == nil || st.reused != nil || w.fixedDeclarator(st.Node) == nil)
 }
 
 // statement returns the text of st. A block keeps its braces if it is a whole body or declares something.
@@ -102,12 +102,23 @@ func (w *writer) statement(st *stmt, column int, isBody bool) string {
 	case text.LineContinue:
 		return "continue;"
 	}
-	source := w.shift(w.simple(st.Node, st.declares), column-w.column(int(st.Node.Pos)-1))
-	w.checkStore(st.Node)
-	if st.declares {
-		source = w.typeName(st.Node.Dst.Var, true) + " " + source
+	var source string
+	if p := w.fixedDeclarator(st.Node); p != nil {
+		source = w.fixedDeclaration(st.Node, p)
+	} else {
+		source = w.declaring(st)
 	}
-	return source + ";"
+	w.checkStore(st.Node)
+	return w.shift(source, column-w.column(int(st.Node.Pos)-1)) + ";"
+}
+
+// declaring returns the simple statement that is or starts st, as a declaration if it is to be one.
+func (w *writer) declaring(st *stmt) string {
+	text := w.simple(st.Node, st.declares)
+	if st.declares {
+		return initialised(w.declaration(st.Node.Dst.Var, true), text)
+	}
+	return text
 }
 
 func (w *writer) label(name string) string {
@@ -166,9 +177,9 @@ func (w *writer) reusedText(st *stmt, column int, isBody bool) string {
 	case w.isFixed(r.part):
 		return w.declarator(r.part, text)
 	case st.declares:
-		return w.typeName(w.variableOf(r.part.Object), true) + " " + text + ";"
+		return initialised(w.declaration(w.variableOf(r.part.Object), true), w.asAssignment(r.part, text)) + ";"
 	}
-	return text + ";"
+	return w.asAssignment(r.part, text) + ";"
 }
 
 // layoutModel returns the old if or loop whose layout st takes, if it has one of the kinds; else nil.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/text"
 	"transcheck/lang/c/internal/lower"
@@ -38,34 +39,66 @@ func (w *writer) bindings(declared []*ir.Var) map[string]*ir.Var {
 // newlyNamed returns the old variables that n must name and that the node it comes from did not.
 func (f *function) newlyNamed(n *ir.Node) []*ir.Var {
 	return slices.DeleteFunc(variables(n), func(v *ir.Var) bool {
-		return f.isNew(v) || mentions(f.origin(n).Stmt, v) || f.onlyPassed(v, []*ir.Node{n})
+		return f.isNew(v) || mentions(f.origin(n).Stmt, v)
 	})
+}
+
+// canName reports whether the name of v stands for it at the region's start.
+func (w *writer) canName(v *ir.Var) bool {
+	at, name := w.region.span().Start, w.inC(v).Name
+	other, known := w.bindingsAt(at)[name]
+	return name != "" && w.inScopeAt(v, at) && (!known || other == v)
 }
 
 func (f *function) refuseHidden(n *ir.Node, name string) {
 	f.refuseAt(n, "after the rewrite, another %s would hide this one; rename either", name)
 }
 
-// checkPatchNames refuses if a node that is patched needs a variable that is hidden where it stands.
-func (f *function) checkPatchNames(n *ir.Node) {
+// checkPatchNames refuses if a node that is patched needs a variable that is hidden at an offset.
+func (f *function) checkPatchNames(n *ir.Node, offset int) {
 	for _, v := range f.newlyNamed(n) {
-		if other, known := f.bindingsAt(f.old.Sites[n.ID].Own.End - 1)[f.name(v)]; known && other != v {
+		if other, known := f.bindingsAt(offset)[f.name(v)]; known && other != v {
 			f.refuseHidden(n, f.name(v))
 		}
 	}
 }
 
-// checkTypeNames refuses if a node comes to need a variable that shares its name with a typedef or an enumerator.
-func (f *function) checkTypeNames() {
-	if len(f.old.Tree.Others) == 0 {
+// checkNewlyNamed refuses each node that comes to need a name whose meaning is not the same throughout the function.
+func (f *function) checkNewlyNamed() {
+	for n := range f.now.All() {
+		if !f.differs(n) {
+			continue
+		}
+		for _, v := range f.newlyNamed(n) {
+			f.try(nil, func() { f.checkSteady(n, v) })
+		}
+	}
+}
+
+// checkSteady refuses if v shares its name with a typedef or an enumerator. A named constant may be made of several
+// words, none of which the function may define anew, nor declare twice.
+func (f *function) checkSteady(n *ir.Node, v *ir.Var) {
+	name := f.inC(v).Name
+	if slices.Contains(f.old.Tree.Others, name) {
+		f.refuseHidden(n, name)
+	}
+	if !isNamedConstant(v) {
 		return
 	}
-	for n := range f.now.All() {
-		for _, v := range f.newlyNamed(n) {
-			if slices.Contains(f.old.Tree.Others, f.inC(v).Name) {
-				f.refuseHidden(n, f.name(v))
-			}
+	for _, token := range f.file.TokensIn(f.old.Body.Start, f.old.Body.Span.End) {
+		if token.Kind != csyntax.Directive {
+			continue
 		}
+		if word, macro := f.file.Directive(token); word == "undef" || word == "define" && linesWith(name, macro) != nil {
+			f.refuseAt(n, "the rewrite would move %s, and this function defines macros", name)
+		}
+	}
+	declared := map[string]bool{}
+	for _, o := range f.old.Tree.Named {
+		if declared[o.Name] && len(linesWith(name, o.Name)) > 0 {
+			f.refuseHidden(n, o.Name)
+		}
+		declared[o.Name] = true
 	}
 }
 
@@ -102,16 +135,15 @@ func (w *writer) checkNames(stmts []*stmt, outer map[string]*ir.Var) {
 			here[r.part.Object.Name] = w.variableOf(r.part.Object)
 		case st.declares && r != nil:
 			w.addBinding(here, w.variableOf(r.part.Object), st)
-		case st.declares || st.reused == nil && st.Node != nil && st.Node.Kind == ir.Declare:
+		case st.declares || st.reused == nil && st.Node != nil && w.fixedDeclarator(st.Node) != nil:
 			w.addBinding(here, st.Node.Dst.Var, st)
 		}
 		if st.reused == nil && st.Node != nil {
 			nodes = st.headerNodes()
 		}
-		for _, v := range variables(nodes...) {
+		for _, v := range variables(slices.DeleteFunc(slices.Clone(nodes), w.isImplicit)...) {
 			name := w.inC(v).Name
-			if other, known := here[name]; known && other != v && (st.reused == nil || !st.reused.private[v]) &&
-				!w.onlyPassed(v, nodes) {
+			if other, known := here[name]; known && other != v && (st.reused == nil || !st.reused.private[v]) {
 				w.refuseHidden(nodes[0], name)
 			}
 		}
@@ -133,13 +165,6 @@ func (w *writer) addBinding(bound map[string]*ir.Var, v *ir.Var, st *stmt) {
 	bound[name] = v
 }
 
-// onlyPassed reports whether some nodes mention v only as what a call may reach without naming it.
-func (f *function) onlyPassed(v *ir.Var, nodes []*ir.Node) bool {
-	return !slices.ContainsFunc(nodes, func(n *ir.Node) bool {
-		return mentions(n.Stmt, v) && (n.Kind != ir.Call || f.movable(v) || n.Dst.Mentions(v))
-	})
-}
-
 // nodelessDeclarations returns the region's own declarations that have no nodes and cannot be made anew. It refuses if
 // any other such declaration would lose its place.
 func (w *writer) nodelessDeclarations(stmts []*stmt, column int) (texts []string) {
@@ -149,7 +174,7 @@ func (w *writer) nodelessDeclarations(stmts []*stmt, column int) (texts []string
 		for i, st := range stmts {
 			if st.reused != nil {
 				startingAt[st.reused.part] = stmts[i:]
-			} else if st.Node != nil && st.Node.Kind == ir.Declare {
+			} else if st.Node != nil && w.fixedDeclarator(st.Node) != nil {
 				startingAt[w.old.Sites[st.Node.Origin].Part] = stmts[i:]
 			}
 			visit(st.body)
@@ -173,12 +198,22 @@ func (w *writer) nodelessDeclarations(stmts []*stmt, column int) (texts []string
 			w.refuse(p.Start, "this declaration lies among statements that need a guard; move it above them")
 		case top && p.First == p.End && p.Parent.Head.Whole:
 			texts = append(texts, w.declarator(p, w.moved(p.Start, p.Span.End, column)))
+		case startingAt[p] == nil && top && w.canBeBare(p):
+			texts = append(texts, w.declarator(p, w.file.TextOf(p.Head)))
+		case startingAt[p] == nil && !top && w.variableOf(p.Object) != nil && !p.Object.Pinned &&
+			!anyMentions(slices.DeleteFunc(slices.Clone(w.region.nodes), w.isImplicit), w.variableOf(p.Object)):
 		case !w.coversUses(p, startingAt[p]) ||
 			top && w.region.to < len(w.region.parent.Kids) && !slices.Contains(stmts, startingAt[p][0]):
 			w.refuse(p.Start, "the rewrite would part this declaration from its uses; move it above the rewritten code")
 		}
 	}
 	return texts
+}
+
+// canBeBare reports whether a declarator can do without its initial value, and stand earlier.
+func (w *writer) canBeBare(p *lower.Part) bool {
+	return p.Object != nil && p.Head.Whole && p.Parent.Head.Whole && p.Object.Storage == tree.Local &&
+		p.Object.Type.IsScalar() && !p.Object.Type.Const && !p.Object.Type.Varies()
 }
 
 func (w *writer) checkForDeclaration(loop *lower.Part) {
@@ -200,8 +235,25 @@ func (w *writer) coversUses(p *lower.Part, stmts []*stmt) bool {
 	v := w.variableOf(p.Object)
 	return len(stmts) > 0 && p.Object != nil && !slices.ContainsFunc(w.region.nodes, func(n *ir.Node) bool {
 		names := v != nil && mentions(n.Stmt, v) || v == nil && n.Kind == ir.Call && p.Object.Scope.Holds(int(n.Pos))
+		if names && w.isImplicit(n) { // the scope must last as long as it did, since a pointer may lead to v
+			return !w.followsOnly(n, inside, map[*ir.Node]bool{})
+		}
 		return names && !inside[n]
 	})
+}
+
+// followsOnly reports whether n is one of some nodes, or is written as nothing and comes only after them.
+func (w *writer) followsOnly(n *ir.Node, nodes, seen map[*ir.Node]bool) bool {
+	if nodes[n] || seen[n] {
+		return true
+	}
+	seen[n] = true
+	for from := range w.now.Preds(n) {
+		if n.Kind != ir.Skip && !w.isSilent(n) || !w.followsOnly(from, nodes, seen) {
+			return false
+		}
+	}
+	return n.Kind != ir.Entry
 }
 
 // declarator returns the text of one declarator as a declaration of its own.

@@ -117,7 +117,7 @@ func (w *writer) outline() []*stmt {
 func (w *writer) addFirst(g *regionGraph, nodes []*ir.Node) (added *ir.Node, succs []*ir.Node) {
 	n := nodes[0]
 	st := &stmt{Line: text.Line{Node: n}, nodes: nodes[:1]}
-	if w.isDeadInit(n) {
+	if w.isDeadInit(n) || w.isSilent(n) {
 		st.Node = &ir.Node{Stmt: ir.Stmt{Kind: ir.Skip}}
 	}
 	st.reused = w.reusedAt(nodes)

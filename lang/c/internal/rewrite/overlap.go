@@ -1,32 +1,27 @@
 package rewrite
 
 import (
-	"maps"
 	"slices"
 
-	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
-	"transcheck/lang/c/internal/tree"
 )
 
-// This file writes the run-time test that arrays do not overlap, for rewrites that assumed so. For each pair of
-// variables that may overlap, of which the region writes one, the test is that the bytes which the region touches in
-// one end before those in the other begin. extreme.go bounds the subscripts.
+// This file writes the run-time test that memory does not overlap, for rewrites that took accesses with different
+// bases to be apart. For each pair of bases that may overlap, of which the region writes one, the test is that the
+// bytes which the region touches by way of one are not among those of the other. footprint.go finds those bytes.
 
-// An access is a node's access to a variable that may overlap another.
+// An access is a node's access to memory.
 type access struct {
 	effects.Access
 	node *ir.Node
 }
 
-func (a access) writes() bool { return a.Mode != effects.Read }
-
+// accesses returns what some nodes read and change.
 func accesses(nodes []*ir.Node) (all []access) {
 	for _, n := range nodes {
 		for a := range effects.Accesses(n.Stmt) {
-			declares := n.Kind == ir.Declare && a.Mode == effects.Write
-			if a.Var != nil && len(a.Var.Overlaps) > 0 && !declares {
+			if a.Mode != effects.Address {
 				all = append(all, access{a, n})
 			}
 		}
@@ -34,139 +29,144 @@ func accesses(nodes []*ir.Node) (all []access) {
 	return all
 }
 
-// mayConflict returns the pairs of accessed variables that may overlap, and of which at least one is written.
-func mayConflict(all []access) (pairs [][2]*ir.Var) {
-	writes := map[*ir.Var]bool{}
-	for _, a := range all {
-		writes[a.Var] = writes[a.Var] || a.writes()
+// baseOf returns the variable in which an access lies, or else the pointer from which it is an offset. It is nil for
+// what a call may do to memory that it is not given, which no rewrite takes to be apart from anything.
+func baseOf(a effects.Access) *ir.Expr {
+	if a.Var != nil {
+		return a.Var.Ref
 	}
-	vars := slices.SortedFunc(maps.Keys(writes), byID)
-	for i, a := range vars {
-		for _, b := range vars[i+1:] {
-			if (writes[a] || writes[b]) && slices.Contains(a.Overlaps, b) {
-				pairs = append(pairs, [2]*ir.Var{a, b})
+	base := a.Pointer()
+	for base != nil && base.Op == ir.OpAddr {
+		place := effects.Access{Ref: base.Args[0], Var: base.Args[0].Root()}
+		if place.Var != nil {
+			return place.Var.Ref
+		}
+		base = place.Pointer()
+	}
+	return base
+}
+
+// haveOtherBases reports whether two accesses have bases, and not the same. A pointer variable is not the same base
+// as what it leads to.
+func haveOtherBases(x, y effects.Access) bool {
+	a, b := baseOf(x), baseOf(y)
+	return a != nil && b != nil && (!a.Equal(b) || a.Type.Kind == ir.Pointer && x.Indirect() != y.Indirect())
+}
+
+// memoryAccesses returns the accesses of some nodes that have a base, and that another base could reach.
+func (f *function) memoryAccesses(nodes []*ir.Node) []access {
+	return slices.DeleteFunc(accesses(nodes), func(a access) bool {
+		return baseOf(a.Access) == nil || a.node.Kind == ir.Declare ||
+			a.Var != nil && !f.oldAliases.Exposed(a.Var)
+	})
+}
+
+// byBase groups some accesses by their bases, in the order of the first of each.
+func byBase(all []access) (groups [][]access) {
+	for _, a := range all {
+		i := slices.IndexFunc(groups, func(group []access) bool { return !haveOtherBases(group[0].Access, a.Access) })
+		if i < 0 {
+			groups = append(groups, []access{a})
+		} else {
+			groups[i] = append(groups[i], a)
+		}
+	}
+	return groups
+}
+
+// mayConflict reports whether an old access of one group may be to the same memory as one of another.
+func (f *function) mayConflict(xs, ys []access) bool {
+	return slices.ContainsFunc(xs, func(x access) bool {
+		return slices.ContainsFunc(ys, func(y access) bool { return f.oldAliases.MayAliasInAnyOrder(x.Access, y.Access) })
+	})
+}
+
+// conflicts returns the accesses of some old nodes by their bases, and the pairs of those groups that may conflict.
+func (f *function) conflicts(olds []*ir.Node) (groups [][]access, pairs [][2]int) {
+	groups = byBase(f.memoryAccesses(olds))
+	for i, xs := range groups {
+		for j := i + 1; j < len(groups); j++ {
+			if f.mayConflict(xs, groups[j]) {
+				pairs = append(pairs, [2]int{i, j})
 			}
 		}
 	}
-	return pairs
+	return groups, pairs
 }
 
-// reorders reports whether some new nodes read and write other variables, or in another order, than the old did.
+// reorders reports whether some new nodes read and write other memory, or in another order, than the old did.
 // A load whose value was never used does not count.
 func (f *function) reorders(olds, nodes []*ir.Node) bool {
-	unused := func(a access) bool {
-		old := f.origin(a.node)
-		v := effects.Def(old.Stmt)
-		return old.Kind == ir.Assign && v != nil && f.movable(v) && !f.oldLive.Before(v, old.Succ[0])
-	}
-	return !slices.EqualFunc(slices.DeleteFunc(accesses(olds), unused), slices.DeleteFunc(accesses(nodes), unused),
-		func(a, b access) bool {
-			return a.Var == b.Var && a.writes() == b.writes() && a.node.Origin == b.node.Origin
+	used := func(nodes []*ir.Node) []access {
+		return slices.DeleteFunc(f.memoryAccesses(nodes), func(a access) bool {
+			old := f.origin(a.node)
+			v := effects.Def(old.Stmt)
+			return old.Kind == ir.Assign && v != nil && f.movable(v) && !f.oldLive.Before(v, old.Succ[0])
 		})
+	}
+	return !slices.EqualFunc(used(olds), used(nodes), func(a, b access) bool {
+		return !haveOtherBases(a.Access, b.Access) && a.Changes() == b.Changes() && a.node.Origin == b.node.Origin
+	})
 }
 
-// needsWholeGuard returns the whole body if it must be guarded as one. That is so if a rule that may assume arrays
+// needsWholeGuard returns the whole body if it must be guarded as one. That is so if a rule that may assume memory
 // apart has changed accesses outside any loop, since nothing then says over which statements it assumed that.
 func (f *function) needsWholeGuard() []stmtRange {
-	whole := f.wholeBody()
-	if !f.assumes.Has(ir.ArraysApartThroughout) || slices.Contains(f.regionRanges(), whole) ||
-		mayConflict(accesses(f.old.Graph.Nodes)) == nil {
+	if !f.assumes.Has(ir.ArraysApartThroughout) || slices.Contains(f.regionRanges(), f.wholeBody()) {
 		return nil
 	}
 	patchReorders := func(n *ir.Node) bool { return f.reorders([]*ir.Node{f.origin(n)}, []*ir.Node{n}) }
 	regionReorders := func(r *region) bool { return !r.mayLoop() && f.reorders(r.oldNodes, r.nodes) }
-	if slices.ContainsFunc(f.patches, patchReorders) || slices.ContainsFunc(f.regions, regionReorders) {
-		return []stmtRange{whole}
+	if !slices.ContainsFunc(f.patches, patchReorders) && !slices.ContainsFunc(f.regions, regionReorders) {
+		return nil
 	}
-	return nil
+	if _, pairs := f.conflicts(f.old.Graph.Nodes); pairs == nil {
+		return nil
+	}
+	return []stmtRange{f.wholeBody()}
 }
 
-// guardOverlap adds a condition for each pair of variables that the new text needs to be apart.
-func (w *writer) guardOverlap() {
+// needsOverlapTest reports whether the region's new text needs memory to be apart that may not be.
+func (w *writer) needsOverlapTest() bool {
 	olds := w.region.oldNodes
 	if !w.assumes.Has(ir.ArraysApart) || !w.region.mayLoop() && !w.reorders(olds, w.region.nodes) {
-		return
+		return false
 	}
-	all, prints := accesses(olds), map[*ir.Var]footprint{}
-	for _, pair := range mayConflict(all) {
-		for i, v := range pair {
-			if _, known := prints[v]; !known {
-				prints[v] = w.footprint(v, pair[1-i], all)
+	_, pairs := w.conflicts(olds)
+	return pairs != nil
+}
+
+// testOverlap adds the conditions for each pair of bases that may conflict.
+func (w *writer) testOverlap() {
+	groups, pairs := w.conflicts(w.region.oldNodes)
+	prints := map[int][]footprint{}
+	for _, pair := range pairs {
+		for i, group := range pair {
+			if _, known := prints[group]; known {
+				continue
+			}
+			prints[group] = w.footprints(groups[group], func(n *ir.Node, why string) {
+				own, other := baseOf(groups[group][0].Access), baseOf(groups[pair[1-i]][0].Access)
+				w.refuseGuard(w.errorAt(int(n.Pos)-1, "%s and %s may overlap, and that cannot be tested first, since %s; "+
+					"declare them restrict", w.quoted(own), w.quoted(other), why).MendedBy(ir.OptionNoAlias, ""))
+			})
+		}
+		for _, a := range prints[pair[0]] {
+			for _, b := range prints[pair[1]] {
+				w.require(a.endsBefore(b))
+				w.require(b.endsBefore(a))
 			}
 		}
-		a, b := prints[pair[0]], prints[pair[1]]
-		w.conditions = append(w.conditions, "("+csyntax.Binary(a.below(b), "||", b.below(a)).Text+")")
-	}
-	if len(w.conditions) == 1 && w.conditions[0][0] == '(' && len(prints) > 0 {
-		w.conditions[0] = w.conditions[0][1 : len(w.conditions[0])-1]
 	}
 }
 
-// A footprint is the bytes of a variable that a region touches: from its address plus start, up to that plus end.
-// The offsets are doubles, which hold any real one exactly and cannot overflow.
-type footprint struct {
-	address, start, end csyntax.Expr // start may be empty
-}
-
-// below returns the test that a ends before b starts.
-func (a footprint) below(b footprint) csyntax.Expr {
-	needed := a.end
-	if b.start.Text != "" {
-		needed = csyntax.Binary(needed, "-", b.start)
+// quoted returns e for a message: as the text has it, if it does.
+func (f *function) quoted(e *ir.Expr) string {
+	if e.Op == ir.OpVar && f.inC(e.Var).Name != "" {
+		return f.inC(e.Var).Name
 	}
-	return csyntax.Binary(csyntax.Binary(b.address, "-", a.address), ">=", needed)
-}
-
-func (w *writer) footprint(v, other *ir.Var, all []access) footprint {
-	name, object := csyntax.Primary(w.name(v), 0), w.inC(v).Objects[0]
-	size := func(of csyntax.Expr) csyntax.Expr {
-		return csyntax.Expr{Text: "sizeof " + of.Text, Precedence: csyntax.PrecUnary}.To(csyntax.Double)
+	if s := f.spellingInFunction(e); s != nil {
+		return f.file.TextOf(s.Span)
 	}
-	cannot := func(n *ir.Node, why string) {
-		panic(w.file.Source.Errorf(n.Pos, "%s and %s may overlap, and that cannot be tested first, since %s; "+
-			"declare them restrict", w.name(v), w.name(other), why).MendedBy(ir.OptionNoAlias, ""))
-	}
-	var first, last []*ir.Expr
-	for _, a := range all {
-		switch {
-		case a.Var != v:
-		case !object.Scope.Holds(w.region.span().Start) && object.Storage != tree.Param:
-			cannot(a.node, w.name(v)+" is not yet declared")
-		case object.Type.Elem == nil:
-			return footprint{address: csyntax.Prefix("&", name).To(csyntax.Long), end: size(name)}
-		case object.Type.Kind == tree.ArrayType:
-			return footprint{address: name.To(csyntax.Long), end: size(name)}
-		case len(a.Subscripts()) == 0:
-			cannot(a.node, "this call may touch any part of "+w.name(v))
-		default:
-			low, high := w.extreme(a.Subscripts()[0], a.node, false), w.extreme(a.Subscripts()[0], a.node, true)
-			if low == nil || high == nil {
-				cannot(a.node, "the range of `"+a.Subscripts()[0].String()+"` is not known")
-			}
-			first, last = append(first, low), append(last, high)
-		}
-	}
-	row := size(csyntax.Prefix("*", name))
-	made := footprint{address: name.To(csyntax.Long), end: w.rows(ir.OpMax, last, 1, row)}
-	if start := w.rows(ir.OpMin, first, 0, row); start.Text != "0" {
-		made.start = start
-	}
-	return made
-}
-
-// rows returns `(op(subscripts…) + plus) * row`, where op is min or max and row is the size of one row.
-func (w *writer) rows(op ir.Op, subscripts []*ir.Expr, plus int64, row csyntax.Expr) csyntax.Expr {
-	count := subscripts[0]
-	for _, e := range subscripts[1:] {
-		count = simplify(ir.Binary(op, count, e))
-	}
-	count = simplify(ir.Binary(ir.OpAdd, count, ir.IntConst(plus)))
-	switch {
-	case count.Equal(ir.IntConst(0)):
-		return csyntax.Integer(0)
-	case count.Equal(ir.IntConst(1)):
-		return row
-	}
-	defer setUntil(&w.inHeader, true)()
-	return csyntax.Binary(w.plain(count), "*", row)
+	return e.String()
 }

@@ -85,11 +85,26 @@ func (f *function) cover(a, b stmtRange) stmtRange {
 type region struct {
 	stmtRange
 	oldNodes []*ir.Node
-	nodes    []*ir.Node     // the new nodes whose origins are in oldNodes, in source order
-	entry    *ir.Node       // where control goes from its start; outside it if it only jumps
-	exits    []exit         // the first is its end
-	tests    map[int32]bool // the IDs of the old conditions of which it still has a copy
-	keepsOld bool           // its old text is the other branch of a guard
+	nodes    []*ir.Node         // the new nodes whose origins are in oldNodes, in source order
+	entry    *ir.Node           // where control goes from its start; outside it if it only jumps
+	exits    []exit             // the first is its end
+	tests    map[int32]bool     // the IDs of the old conditions of which it still has a copy
+	passed   map[*ir.Node]int32 // see earliestPassed; made on first use
+	keepsOld bool               // its old text is the other branch of a guard
+}
+
+// newRegion gives the whole body the implicit nodes that start and end it too.
+func (f *function) newRegion(r stmtRange) *region {
+	first, end := r.first().First, r.last().End
+	if r == f.wholeBody() {
+		first, end = 1, f.old.Graph.Exit.ID
+	}
+	return &region{stmtRange: r, tests: map[int32]bool{}, oldNodes: f.old.Graph.Nodes[first:end]}
+}
+
+// hasOld reports whether an old node is one of the region's.
+func (r *region) hasOld(old *ir.Node) bool {
+	return len(r.oldNodes) > 0 && r.oldNodes[0].ID <= old.ID && old.ID <= r.oldNodes[len(r.oldNodes)-1].ID
 }
 
 // An exit is a way to leave a region.
@@ -127,7 +142,7 @@ func (f *function) reindexedNest(n *ir.Node) *loopnest.Loop {
 	if !f.assumes.Has(ir.ArraysApart) || n.Removed || !f.patchable(n) {
 		return nil
 	}
-	old, now := accesses([]*ir.Node{f.origin(n)}), accesses([]*ir.Node{n})
+	old, now := f.memoryAccesses([]*ir.Node{f.origin(n)}), f.memoryAccesses([]*ir.Node{n})
 	if slices.EqualFunc(old, now, func(a, b access) bool { return a.Ref.Equal(b.Ref) }) {
 		return nil
 	}
@@ -173,25 +188,6 @@ func (f *function) wholeLoop(loop *loopnest.Loop) stmtRange {
 		}
 	}
 	return r
-}
-
-// patchable reports whether n's new statement can stand where its old one does.
-func (f *function) patchable(n *ir.Node) bool {
-	if f.inserted(n) || n.Removed {
-		return false
-	}
-	site, old := f.old.Sites[n.ID], f.origin(n)
-	switch {
-	case site.Own == nil || !site.Own.Whole || n.Kind == ir.Skip:
-		return false
-	case slices.ContainsFunc(variables(n), func(v *ir.Var) bool { return !f.inScopeAt(v, site.Own.End-1) }):
-		return false
-	case site.Part.Kind == tree.Declarator:
-		return n.Dst.Equal(old.Dst) && n.Dst != nil && n.Kind != ir.Declare && old.Kind != ir.Declare
-	case old.Kind == ir.Cond || old.Kind == ir.Return:
-		return n.Kind == old.Kind && n.Src != nil
-	}
-	return n.Kind == ir.Assign || n.Kind == ir.Call || n.Kind == ir.Write
 }
 
 // growRegions grows ranges until each can be a region, and the text outside them is right as it stands.
@@ -273,8 +269,7 @@ func (f *function) partition(ranges []stmtRange) {
 	f.regions, f.patches = nil, nil
 	f.owner = make([]*region, len(f.old.Graph.Nodes))
 	for _, r := range ranges {
-		made := &region{stmtRange: r, tests: map[int32]bool{}}
-		made.oldNodes = f.old.Graph.Nodes[r.first().First:r.last().End]
+		made := f.newRegion(r)
 		f.regions = append(f.regions, made)
 		for _, old := range made.oldNodes {
 			f.owner[old.ID] = made
@@ -292,13 +287,24 @@ func (f *function) partition(ranges []stmtRange) {
 		f.entryOf(r)
 	}
 	for _, r := range f.regions {
-		r.exits = []exit{{to: f.successorFor(f.old.Leads(r.last(), true))}}
+		r.exits = []exit{{to: f.now.Exit}}
+		if r.stmtRange != f.wholeBody() {
+			r.exits[0].to = f.successorFor(f.old.Leads(r.last(), true))
+		}
 		for _, p := range r.all() {
 			if target := f.old.Target(p); target != nil && !r.holds(target) {
-				r.exits = append(r.exits, exit{f.successorFor(f.old.Leads(p, false)), p})
+				r.exits = append(r.exits, exit{f.successorFor(f.jumpsTo(p)), p})
 			}
 		}
 	}
+}
+
+// jumpsTo returns the ID of the old node to which a goto, break or continue leads, after the scopes that it ends.
+func (f *function) jumpsTo(jump *lower.Part) int32 {
+	if jump.Kind != tree.Case && jump.First < jump.End {
+		return f.old.Graph.Nodes[jump.End-1].Succ[0].ID
+	}
+	return f.old.Leads(jump, false)
 }
 
 // ownerOf returns the region of a new node, or nil.

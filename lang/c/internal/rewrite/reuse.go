@@ -43,6 +43,8 @@ func (w *writer) mayReuse(p *lower.Part) bool {
 	switch {
 	case !p.Whole || w.choices.notReusable[p] || p.Kind == tree.Label || p.Kind == tree.Case || p.Kind == tree.Declaration:
 		return false
+	case p.Kind == tree.Goto || p.Kind == tree.Break || p.Kind == tree.Continue: // its nodes only end scopes
+		return false
 	case p.Kind == tree.Declarator:
 		return p.Parent.Head.Whole && (w.isFixed(p) || p.End-p.First > 1)
 	}
@@ -65,6 +67,11 @@ func (w *writer) match(p *lower.Part, nodes []*ir.Node) *reusedStmt {
 		r.values = w.unify(olds, nodes)
 		if r.values == nil || !w.needsItsText(p) || !w.substitutable(p.Span, r.values) {
 			return nil
+		}
+		for v, value := range r.values {
+			if w.dependsOnOrder(v.Ref, value, olds) {
+				return nil
+			}
 		}
 	}
 	for v := range w.choices.widened {

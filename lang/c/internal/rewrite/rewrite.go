@@ -2,7 +2,10 @@ package rewrite
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"sort"
+	"strings"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
@@ -21,39 +24,65 @@ type edit struct {
 	text       string
 }
 
+// A placedEdit is an edit with the function and the old nodes that it is for.
+type placedEdit struct {
+	edit
+	in   *function
+	olds []*ir.Node
+}
+
 // Text returns the file with the changes that turned its program into after. A function that no change names may rest
-// on any assumption.
-func Text(unit *lower.Unit, after *ir.Program, changes []lang.Change) (text []byte, err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *ir.Error:
-			text, err = nil, cause
-		default:
-			panic(cause)
-		}
-	}()
+// on any assumption. parse says whether a text is C. The error is a [lang.Refusals], unless it is parse's own.
+func Text(unit *lower.Unit, after *ir.Program, changes []lang.Change, parse func([]byte) error) ([]byte, error) {
 	assumed := map[string]ir.Assumptions{}
 	for _, change := range changes {
 		assumed[change.Func.Name] |= change.Assumes
 	}
-	var edits []edit
+	var edits []placedEdit
+	var refusals lang.Refusals
 	for i, old := range unit.Funcs {
-		if f := newFunction(unit, old, after.Funcs[i]); f != nil {
+		if f := newFunction(unit, old, after.Funcs[i], changes); f != nil {
 			if assumes, named := assumed[f.now.Name]; named {
 				f.assumes = assumes
 			}
-			edits = append(edits, f.edits()...)
+			f.try(nil, func() { edits = append(edits, f.edits()...) })
+			refusals = append(refusals, f.refusals...)
 		}
 	}
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
-	source, at := unit.File.Source.Text, 0
+	if refusals != nil {
+		return nil, refusals
+	}
+	slices.SortStableFunc(edits, func(a, b placedEdit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	text := edited(unit.File.Source.Text, edits)
+	if len(edits) == 0 || parse(text) == nil {
+		return text, nil
+	}
+	return nil, blameUnparsable(unit.File.Source.Text, edits, parse)
+}
+
+// edited returns a text with some edits, which are in order.
+func edited(source []byte, edits []placedEdit) (text []byte) {
+	at := 0
 	for _, e := range edits {
 		text = append(text, source[at:max(at, e.start)]...)
 		text = append(text, e.text...)
-		at = e.end
+		at = max(at, e.end)
 	}
-	return append(text, source[at:]...), nil
+	return append(text, source[at:]...)
+}
+
+// blameUnparsable refuses the first edit with which the text is no longer C, as when it names a local type outside
+// the scope of that.
+func blameUnparsable(source []byte, edits []placedEdit, parse func([]byte) error) error {
+	first := sort.Search(len(edits)-1, func(i int) bool { return parse(edited(source, edits[:i+1])) != nil })
+	err, e := parse(edited(source, edits[:first+1])), edits[first]
+	fault, isFault := errors.AsType[*ir.Error](err)
+	if !isFault {
+		return err
+	}
+	e.in.noteRefusal(refusal{err: e.in.errorAt(e.start, "the rewritten C would not compile: %s, in `%s`", fault.Cause,
+		strings.TrimSpace(fault.Text))}, e.olds)
+	return e.in.refusals
 }
 
 // A function is the state of rewriting one function.
@@ -64,16 +93,21 @@ type function struct {
 	now     *ir.Func       // the rewritten graph
 	assumes ir.Assumptions // what the changes to it rest on
 	style
+	changes  []lang.Change // to the whole program
+	refusals lang.Refusals
 
 	// Facts about the two graphs.
-	diff          *diff.Diff
-	reached       []bool // by ID in now
-	live, oldLive *liveness.Analysis
-	indices       map[*ir.Var]bool // the indices of the old `for` loops
-	affected      map[*ir.Var]bool // the variables that a changed statement mentions, or mentioned
-	oldLoops      *loopnest.Forest
-	oldCounted    loopnest.Recogniser
-	pragmas       []pragma
+	diff                *diff.Diff
+	reached             []bool // by ID in now
+	live, oldLive       *liveness.Analysis
+	indices             map[*ir.Var]bool // the indices of the old `for` loops
+	affected            map[*ir.Var]bool // the variables that a changed statement mentions, or mentioned
+	aliases, oldAliases *effects.Aliases
+	implied             map[*ir.Var]bool // the temporaries that nodes without text assign
+	oldLoops            *loopnest.Forest
+	oldCounted          loopnest.Recogniser
+	pragmas             []pragma
+	allSpellings        map[string]*lower.Spelling // by their expression; made on first use
 
 	// The plan, which region.go and scope.go make.
 	regions    []*region     // in source order, and disjoint
@@ -84,34 +118,46 @@ type function struct {
 
 	// What printing has found out about the variables that rules made.
 	names    map[*ir.Var]string
-	taken    map[string]bool  // the fresh names that have been given out
-	long     map[*ir.Var]bool // an `int` cannot hold its values
+	types    map[*ir.Var]*tree.Type // of those that are no numbers
+	taken    map[string]bool        // the fresh names that have been given out
+	long     map[*ir.Var]bool       // an `int` cannot hold its values
 	assigned map[*ir.Var]assignedRange
 	counters map[*ir.Var]bool // it is the index of a `for`, so it may hold any value of its type
 	outdated bool             // long, assigned or counters has grown, so the text must be made again
 }
 
 // newFunction returns nil if nothing has changed.
-func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func) *function {
+func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func, changes []lang.Change) *function {
 	d := diff.ByID(old.Graph, now, diff.All)
 	if len(d.Changed(old.Graph))+len(d.Changed(now)) == 0 {
 		return nil
 	}
 	f := &function{
-		old: old, unit: unit, file: unit.File, now: now, diff: d, assumes: ir.AllAssumptions,
+		old: old, unit: unit, file: unit.File, now: now, diff: d, assumes: ir.AllAssumptions, changes: changes,
 		indices: map[*ir.Var]bool{}, affected: map[*ir.Var]bool{},
-		names: map[*ir.Var]string{}, taken: map[string]bool{}, long: map[*ir.Var]bool{},
+		implied: map[*ir.Var]bool{},
+		names:   map[*ir.Var]string{}, types: map[*ir.Var]*tree.Type{}, taken: map[string]bool{}, long: map[*ir.Var]bool{},
 		assigned: map[*ir.Var]assignedRange{}, counters: map[*ir.Var]bool{},
 	}
+	return f
+}
+
+// analyse finds the facts about the two graphs.
+func (f *function) analyse() {
+	old, now := f.old, f.now
 	f.style = styleOf(f.file, old.Body)
 	f.pragmas = f.findPragmas()
 	f.reached = now.Reachable()
 	f.oldLoops = loopnest.New(old.Graph)
-	f.oldCounted = loopnest.Recogniser{Func: old.Graph, Forest: f.oldLoops, Addressed: effects.AliasesIn(old.Graph)}
+	f.aliases, f.oldAliases = effects.AliasesIn(now), effects.AliasesIn(old.Graph)
+	f.oldCounted = loopnest.Recogniser{Func: old.Graph, Forest: f.oldLoops, Addressed: f.oldAliases}
 	f.live, f.oldLive = liveness.New(now, takesAddress), liveness.New(old.Graph, takesAddress)
 	for n := range old.Graph.All() {
 		if n.Form == ir.ForInit {
 			f.indices[n.Dst.Var] = true
+		}
+		if n.Kind == ir.Assign && f.isImplicit(n) {
+			f.implied[n.Dst.Var] = true
 		}
 	}
 	for _, n := range now.Nodes {
@@ -121,7 +167,6 @@ func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func) *function {
 			}
 		}
 	}
-	return f
 }
 
 func (f *function) inserted(n *ir.Node) bool { return int(n.ID) >= len(f.old.Graph.Nodes) }
@@ -134,70 +179,89 @@ func (f *function) differs(n *ir.Node) bool {
 	return f.diff.Twin(n) == nil && (!n.Removed || !f.inserted(n))
 }
 
-func (f *function) refuse(offset int, format string, args ...any) {
-	panic(f.file.Source.Errorf(ir.Pos(offset+1), format, args...))
-}
-
-func (f *function) refuseAt(n *ir.Node, format string, args ...any) {
-	f.refuse(int(n.Pos)-1, format, args...)
-}
-
-// edits plans and prints the function, again and again until printing revises nothing.
-func (f *function) edits() []edit {
-	f.checkTypeNames()
+// edits plans and prints the function, again and again until printing revises nothing or refuses.
+func (f *function) edits() []placedEdit {
+	if f.now.Fixed != "" {
+		panic(refusal{err: f.file.Source.Errorf(f.now.Entry.Pos, "%s cannot be rewritten: %s", f.now.Name, f.now.Fixed)})
+	}
+	f.analyse()
+	f.checkImplicit()
+	f.checkNewlyNamed()
+	if f.refusals != nil {
+		return nil
+	}
 	f.findRegions()
 	for {
 		f.outdated = false
-		edits, outer := f.write()
+		edits, larger := f.write()
 		switch {
-		case outer != nil:
-			f.growRegions(append(f.regionRanges(), *outer))
+		case f.refusals != nil:
+			return nil
+		case larger != nil:
+			f.growRegions(append(f.regionRanges(), larger...))
 		case !f.outdated:
 			return edits
 		}
 	}
 }
 
-// write returns the edits, or else a range of statements that must first become a region.
-func (f *function) write() ([]edit, *stmtRange) {
-	var edits []edit
+// write returns the edits, or else the ranges of statements that must first become regions.
+func (f *function) write() (edits []placedEdit, larger []stmtRange) {
+	add := func(e edit, olds []*ir.Node) { edits = append(edits, placedEdit{f.keepLines(e), f, olds}) }
 	f.sharedVars = f.sharedVariables()
 	for _, r := range f.regions {
-		made, guarded := f.writeRegion(r)
-		if whole := f.wholeBody(); guarded && r.stmtRange != whole && !f.oldTextStillWorks(r) {
-			return nil, &whole
-		}
-		if guarded && !r.keepsOld {
-			r.keepsOld = true
-			f.outdated = true // its old text may name what an earlier region declares
-		}
-		edits = append(edits, made)
+		f.try(r.oldNodes, func() {
+			made, guarded := f.writeRegion(r)
+			if whole := f.wholeBody(); guarded && r.stmtRange != whole && !f.oldTextStillWorks(r) {
+				larger = append(larger, whole)
+			}
+			if guarded && !r.keepsOld {
+				r.keepsOld = true
+				f.outdated = true // its old text may name what an earlier region declares
+			}
+			add(made, r.oldNodes)
+		})
 	}
 	for _, n := range f.patches {
-		own := f.old.Sites[n.ID].Own
-		f.checkPragmas(own.Span, false)
-		f.checkPatchNames(n)
-		p := f.newPrinter(nil)
-		text := p.inPlace(n)
-		if len(p.overflows) > 0 && !f.outdated {
-			part := f.rangeOf(f.old.Sites[n.ID].Part)
-			return nil, &part
-		}
-		edits = append(edits, edit{own.Start, own.End, text + f.missingInlineComments(own.Span, text)})
+		olds := []*ir.Node{f.origin(n)}
+		f.try(olds, func() {
+			made, ok := f.writePatch(n)
+			for _, e := range made {
+				add(e, olds)
+			}
+			if !ok && !f.outdated {
+				larger = append(larger, f.rangeOf(f.old.Sites[n.ID].Part))
+			}
+		})
 	}
 	for _, p := range f.zeroed {
-		edits = append(edits, edit{p.Span.End, p.Span.End, " = 0"})
+		add(edit{p.Span.End, p.Span.End, " = 0"}, nil)
 	}
-	return append(edits, f.topDeclarations()...), nil
+	if len(f.sharedVars) > 0 {
+		f.try(f.originsMentioning(f.sharedVars), func() { add(f.topDeclarations(), f.originsMentioning(f.sharedVars)) })
+	}
+	return edits, larger
 }
 
-// isNew reports whether a rule made v.
-func (f *function) isNew(v *ir.Var) bool { return int(v.ID) >= len(f.old.Vars) }
+// originsMentioning returns the origins of the new nodes that mention one of some variables.
+func (f *function) originsMentioning(vars []*ir.Var) (olds []*ir.Node) {
+	for n := range f.now.All() {
+		if slices.ContainsFunc(vars, func(v *ir.Var) bool { return mentions(n.Stmt, v) }) {
+			olds = append(olds, f.origin(n))
+		}
+	}
+	return olds
+}
+
+// isNew reports whether a rule made v, which may be nil.
+func (f *function) isNew(v *ir.Var) bool {
+	return v != nil && v.Global == nil && int(v.ID) >= len(f.old.Vars)
+}
 
 // inC returns the C variable that v models, or the zero value if a rule made v.
 func (f *function) inC(v *ir.Var) lower.Variable {
-	if f.isNew(v) {
-		return lower.Variable{}
+	if int(v.ID) >= len(f.old.Vars) {
+		return f.unit.Globals[v.Global]
 	}
 	return f.old.Vars[v.ID]
 }
@@ -219,15 +283,15 @@ func (f *function) freshName(want string) string {
 	return name
 }
 
-// number returns the C type of v or of its elements.
+// number returns the C type of v, or zero if v is no number.
 func (f *function) number(v *ir.Var) csyntax.Number {
-	switch t := v.Type.Element(); {
+	switch {
+	case csyntax.NumberOf(v.Type) == 0:
+		return 0
 	case !f.isNew(v):
-		return f.old.Vars[v.ID].Number
-	case t.Kind == ir.Pointer || v.Type.Kind == ir.Array:
-		f.refuse(f.old.Body.Start, "the rewrite adds %s, a %s, and only a number can be added to C", v.Name, v.Type)
-	case t.Kind == ir.Int && !f.long[v]:
+		return f.inC(v).Number
+	case v.Type.Kind == ir.Int && !f.long[v]:
 		return csyntax.Int
 	}
-	return csyntax.NumberOf(v.Type)
+	return csyntax.NumberOf(v.Type.Unbounded())
 }

@@ -18,20 +18,36 @@ import (
 // inScopeAt reports whether v can be named at an offset. One that a rule made always can, since we declare it.
 func (f *function) inScopeAt(v *ir.Var, offset int) bool {
 	inC := f.inC(v)
-	if f.isNew(v) || inC.Name == "" && int(v.ID) < len(f.old.Graph.Params) { // an extent is passed but never written
+	if f.isNew(v) || v.Global != nil && len(inC.Objects) == 0 || f.implied[v] {
 		return true
 	}
 	return slices.ContainsFunc(inC.Objects, func(o *tree.Object) bool {
-		return o.Storage != tree.Local || o.Scope.Start < offset && offset < o.Scope.End
+		return o.Storage == tree.Param || o.Storage == tree.Static && o.Within == nil ||
+			o.Scope.Start < offset && offset < o.Scope.End
 	})
 }
 
-// movable reports whether v is a scalar whose declaration may go wherever its uses need it.
+// isRegister reports whether v, which may be nil, is a scalar that only assignments to its name can change.
+func (f *function) isRegister(v *ir.Var) bool {
+	return v != nil && v.Global == nil && v.Type.IsScalar() && !f.isAddressed(v)
+}
+
+func (f *function) isAddressed(v *ir.Var) bool {
+	return f.aliases.Addressed(v) || f.oldAliases.Addressed(v)
+}
+
+// movable reports whether the declaration of v may go wherever its uses need it: v is a local scalar without an
+// address and of a fixed type, or a temporary that holds a structure.
 func (f *function) movable(v *ir.Var) bool {
-	if int(v.ID) < len(f.old.Graph.Params) || v.Type.Kind == ir.Array {
+	inC := f.inC(v)
+	switch {
+	case v.Global != nil || int(v.ID) < len(f.old.Graph.Params) || f.isAddressed(v) || f.implied[v]:
 		return false
+	case inC.Name == "":
+		return v.Type.Kind != ir.Array
 	}
-	return !slices.ContainsFunc(f.inC(v).Objects, func(o *tree.Object) bool { return o.Escapes })
+	return v.Type.IsScalar() && !inC.Type.Varies() &&
+		!slices.ContainsFunc(inC.Objects, func(o *tree.Object) bool { return o.Escapes || o.Why != "" })
 }
 
 // variableOf returns the variable that models an object, or nil.
@@ -45,8 +61,9 @@ func (f *function) variableOf(o *tree.Object) *ir.Var {
 // outOfScope returns the ranges to which regions must grow so that no value leaves its variable's scope.
 func (f *function) outOfScope() (more []stmtRange) {
 	for _, r := range f.regions {
-		for _, v := range variables(r.nodes...) {
+		for _, v := range variables(slices.DeleteFunc(slices.Clone(r.nodes), f.isImplicit)...) {
 			switch {
+			case !f.movable(v) && f.inC(v).Name == "": // the text that makes it must be reused
 			case f.isNew(v) || f.inScopeAt(v, r.span().Start) || r.stmtRange == f.wholeBody():
 			case !f.movable(v) && !slices.ContainsFunc(f.inC(v).Objects, r.declares),
 				f.movable(v) && f.live.Before(v, r.entry) && !f.unassignedAt(v, r.entry),
@@ -66,13 +83,13 @@ func (f *function) uninitialised() (more []stmtRange) {
 	f.zeroed = nil
 	for _, p := range lower.Flatten(f.old.Body) {
 		v := f.variableOf(p.Object)
-		if v == nil || !f.affected[v] || v.Type.Kind == ir.Array || p.Object.Storage != tree.Local ||
+		if v == nil || !f.affected[v] || !v.Type.IsScalar() || p.Object.Storage != tree.Local ||
 			f.regionAt(p.Start) != nil {
 			continue
 		}
 		switch at := f.successorFor(f.old.Leads(p, false)); {
 		case !f.live.Before(v, at):
-		case len(p.Object.Init) == 0 && p.Whole && (f.unassignedAt(v, at) || !f.movable(v)):
+		case p.Object.Initializer == nil && p.Whole && (f.unassignedAt(v, at) || !f.movable(v)):
 			f.zeroed = append(f.zeroed, p)
 		case f.movable(v):
 			more = append(more, f.rangeOf(p.Parent.Parent))
@@ -114,24 +131,16 @@ func (f *function) sharedVariables() []*ir.Var {
 }
 
 // topDeclarations declares the shared variables at the start of the body.
-func (f *function) topDeclarations() []edit {
+func (f *function) topDeclarations() edit {
 	var text strings.Builder
 	for _, v := range f.sharedVars {
 		text.WriteString(f.newline + f.indent(f.column(f.old.Body.Kids[0].Start)))
-		text.WriteString(f.declarationAs(f.number(v).String(), v, f.now.Entry))
+		text.WriteString(f.completed(f.newDeclaration(v, f.number(v).String()), v, f.now.Entry))
 	}
-	if text.Len() > 0 && f.file.Source.Text[f.old.Body.Start] != '{' {
+	if f.file.Source.Text[f.old.Body.Start] != '{' {
 		f.refuse(f.old.Body.Start, "a macro makes the body of %s", f.old.Tree.Name)
 	}
-	return []edit{{f.old.Body.Start + 1, f.old.Body.Start + 1, text.String()}}
-}
-
-// declarationAs returns a declaration of v that takes effect at a node. It gives v its zero if that may be read.
-func (f *function) declarationAs(specifiers string, v *ir.Var, at *ir.Node) string {
-	if f.live.Before(v, at) {
-		return specifiers + " " + f.name(v) + " = 0;"
-	}
-	return specifiers + " " + f.name(v) + ";"
+	return edit{f.old.Body.Start + 1, f.old.Body.Start + 1, text.String()}
 }
 
 // declareAll decides where a region declares each variable that it must. It returns those that go before all
@@ -222,34 +231,4 @@ func (w *writer) declareIn(v *ir.Var, stmts []*stmt) bool {
 		first.declaredBefore = append(first.declaredBefore, v)
 	}
 	return true
-}
-
-// typeName returns the specifiers with which to declare v: those of its old declaration, if they still suit it.
-func (w *writer) typeName(v *ir.Var, initialised bool) string {
-	declaration := w.oldDeclaration(v)
-	assignments := 0
-	for _, n := range w.region.nodes {
-		if effects.Def(n.Stmt) == v {
-			assignments++
-		}
-	}
-	if declaration == nil || !declaration.Head.Whole || w.choices.widened[v] ||
-		declaration.Body[0].Object.Const && (!initialised || assignments > 1) {
-		return w.number(v).String()
-	}
-	return w.file.TextOf(declaration.Head)
-}
-
-// oldDeclaration returns the region's first declaration of v, or else the last in a loop's header, or nil.
-func (w *writer) oldDeclaration(v *ir.Var) (inHeader *tree.Stmt) {
-	declares := func(s *tree.Stmt) bool { return w.variableOf(s.Object) == v }
-	for _, p := range w.region.all() {
-		if declares(p.Stmt) {
-			return p.Parent.Stmt
-		}
-		if p.Init != nil && slices.ContainsFunc(p.Init.Body, declares) {
-			inHeader = p.Init
-		}
-	}
-	return inHeader
 }

@@ -33,16 +33,16 @@ func (p *printer) editSpelling(e *ir.Expr, like *lower.Spelling) (term, bool) {
 
 // safeInPlace reports whether the operator of a spelling gives e's value, on e's operands in the old ones' types.
 func (p *printer) safeInPlace(e *ir.Expr, like *lower.Spelling) bool {
-	if like.Expr.Op == ir.OpIndex {
+	if like.Expr.Op.IsPlace() || like.Expr.Op == ir.OpAddr {
 		return true
 	}
 	// Where an int met an unsigned type, the reader may have left out a conversion that its old range made needless.
 	unsigned, mathematical := like.Number.IsUnsigned(), false
 	for _, kid := range like.Kids {
 		unsigned = unsigned || kid.Number.Promoted().IsUnsigned()
-		mathematical = mathematical || kid.Expr.Type == ir.IntType
+		mathematical = mathematical || isInt(kid.Expr)
 	}
-	return (!unsigned || !mathematical) && (e.Type != ir.IntType || p.env.Of(e).Fits(like.Number))
+	return (!unsigned || !mathematical) && (e.Type.Kind != ir.Int || p.env.Of(e).Fits(like.Number))
 }
 
 // A newOperand is what now stands for one of a spelling's operands.
@@ -87,7 +87,7 @@ func (p *printer) splice(s *lower.Spelling, old, now ir.Stmt) (string, bool) {
 	before, at := len(p.overflows), s.Start
 	var text strings.Builder
 	for i, kid := range s.Kids {
-		if bound[i].value == nil && kid.Expr.Op == ir.OpConst {
+		if bound[i].value == nil && (kid.Expr.Op == ir.OpConst || isDecayedArray(kid.Expr)) {
 			continue
 		}
 		operand, ok := p.operand(s, kid, bound[i])
@@ -105,13 +105,26 @@ func (p *printer) splice(s *lower.Spelling, old, now ir.Stmt) (string, bool) {
 	return text.String() + p.file.Text(at, s.End), true
 }
 
+// isDecayedArray reports whether e is `&a[0]`, which C writes as the name of the array or as a string.
+func isDecayedArray(e *ir.Expr) bool {
+	if e.Op != ir.OpAddr || e.Args[0].Op != ir.OpIndex {
+		return false
+	}
+	args := e.Args[0].Args
+	return len(args) == 2 && args[0].Op == ir.OpVar && args[0].Type.Kind == ir.Array && args[1].Equal(ir.IntConst(0))
+}
+
 // operand returns what takes the place of one operand of a spelling, and has its type.
 func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool) {
 	if now.value == nil || !kid.Whole {
 		return "", false
 	}
 	if kid.Expr.Op == ir.OpCall {
-		return p.opaque(kid, now.value)
+		made, ok := p.editedCall(kid, now.value)
+		return made.Text, ok
+	}
+	if kid.Expr.Type.Kind == ir.Pointer && !kid.Expr.Equal(now.value) && !isAssignedTo(s, kid, p.original.Stmt) {
+		return p.pointerAs(now.value, kid, kid.Type).Within(kid.Precedence), true
 	}
 	inBrackets := now.isSubscript && p.isBracketed(kid)
 	if inBrackets && !p.sameValue(kid.Expr, now.value) {
@@ -146,23 +159,7 @@ func (p *printer) isBracketed(s *lower.Spelling) bool {
 	return strings.HasSuffix(before, "[")
 }
 
-// opaque returns the text of an opaque call, with its arguments as they are now.
-func (p *printer) opaque(s *lower.Spelling, call *ir.Expr) (string, bool) {
-	if !s.Whole || !s.Expr.SameHead(call) {
-		return "", false
-	}
-	old, now := &ir.Node{Stmt: ir.Stmt{Kind: ir.Call, Src: s.Expr}}, &ir.Node{Stmt: ir.Stmt{Kind: ir.Call, Src: call}}
-	values := substitution{}
-	if !old.Equal(now.Stmt) {
-		values = p.unify([]*ir.Node{old}, []*ir.Node{now})
-	}
-	for v := range p.wide {
-		if values != nil && values[v] == nil && call.Mentions(v) {
-			values[v] = v.Ref
-		}
-	}
-	if values == nil || !p.substitutable(s.Span, values) {
-		return "", false
-	}
-	return p.substituted(s.Start, s.End, p.replacements(values, old)), true
+// isAssignedTo reports whether an operand is the target of the statement that s spells.
+func isAssignedTo(s, kid *lower.Spelling, old ir.Stmt) bool {
+	return s.Expr == nil && kid == s.Kids[0] && kid.Expr == old.Dst
 }

@@ -5,9 +5,7 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/ir/effects"
 	"transcheck/lang/c/internal/lower"
-	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
 )
 
@@ -26,6 +24,7 @@ func (p *printer) inPlace(n *ir.Node) (text string) {
 	case ir.Return:
 		p.startNode(n, p.origin(n))
 		text = p.result(n)
+		p.checkMacros(n, text)
 	default:
 		text = p.simple(n, false)
 	}
@@ -39,7 +38,7 @@ func (p *printer) inPlace(n *ir.Node) (text string) {
 func (p *printer) spellingOf(old *ir.Expr) *lower.Spelling {
 	known := p.old.Sites[p.original.ID].Known
 	for i, s := range slices.Backward(known) {
-		if s.Expr == old && s.Number != 0 {
+		if s.Expr == old {
 			for ; i > 0 && isParenthesised(known[i], known[i-1]) && known[i-1].Whole; i-- {
 				s = known[i-1]
 			}
@@ -52,11 +51,11 @@ func (p *printer) spellingOf(old *ir.Expr) *lower.Spelling {
 // editedOriginal returns the original's text with the new node's operands, if that is possible and safe.
 func (p *printer) editedOriginal() (string, bool) {
 	site, n := p.old.Sites[p.original.ID], p.node
-	if site.Own == nil || !site.Own.Whole || n.Kind != p.original.Kind || n.Dst != nil && p.isNew(baseOf(n.Dst)) {
+	if site.Own == nil || !site.Own.Whole || n.Kind != p.original.Kind || n.Dst != nil && p.isNew(n.Dst.Var) {
 		return "", false
 	}
 	// A statement's own operator, as in `x += e`, has no spelling to check it.
-	if p.runsAsBefore && (n.Kind != ir.Assign || !p.changesIndex(n)) ||
+	if p.runsAsBefore && (n.Kind != ir.Assign || !p.changesIndex(n)) && p.keepsFitting() ||
 		p.cannotOverflow([]*ir.Node{n}) && n.Kind == ir.Cond {
 		if text, ok := p.splice(site.Own, p.original.Stmt, n.Stmt); ok {
 			return text, true
@@ -69,13 +68,24 @@ func (p *printer) editedOriginal() (string, bool) {
 	return "", false
 }
 
+// keepsFitting reports whether the integer that the node stores or returns, if any, fits where it goes, since the
+// original's did.
+func (p *printer) keepsFitting() bool {
+	n, old := p.node, p.original
+	if n.Kind != ir.Assign && n.Kind != ir.Return || n.Src == nil || n.Src.Type.Kind != ir.Int {
+		return true
+	}
+	return n.Kind == old.Kind && old.Src != nil && (n.Dst == nil || n.Dst.Type == old.Dst.Type) && p.standsFor(old.Src, n.Src)
+}
+
 // changesIndex reports whether a node gives an index a value that the old program may not have given it.
 func (p *printer) changesIndex(n *ir.Node) bool {
 	v := n.Dst.Var
 	return p.indices[v] && (p.original.Kind != ir.Assign || p.original.Dst.Var != v || !p.sameValue(p.original.Src, n.Src))
 }
 
-func (p *printer) condition(n *ir.Node) string {
+func (p *printer) condition(n *ir.Node) (text string) {
+	defer p.checkText(n, &text)
 	p.startNode(n, p.origin(n))
 	own := p.old.Sites[p.original.ID].Own
 	if own != nil && own.Whole && n.Equal(p.original.Stmt) && p.runsAsBefore && len(p.wide) == 0 {
@@ -94,14 +104,18 @@ func (p *printer) condition(n *ir.Node) string {
 }
 
 // simple returns a simple statement without its semicolon. If it is to declare its target, it starts with that.
-func (p *printer) simple(n *ir.Node, declares bool) string {
+func (p *printer) simple(n *ir.Node, declares bool) (text string) {
+	defer p.checkText(n, &text)
 	p.startNode(n, p.origin(n))
 	if n.Kind == ir.Return && n.Src != nil {
 		return "return " + p.result(n)
 	}
-	if part := p.old.Sites[p.original.ID].Part; n.Kind != ir.Declare &&
-		(!declares || part != nil && part.Kind == tree.Declarator) {
-		if text, ok := p.editedOriginal(); ok {
+	part := p.old.Sites[p.original.ID].Part
+	inDeclarator := part != nil && part.Kind == tree.Declarator
+	if n.Kind != ir.Declare && (!declares || inDeclarator) && (!inDeclarator || n.Dst.Equal(p.original.Dst)) {
+		if text, ok := p.editedOriginal(); ok && inDeclarator {
+			return p.asAssignment(part, text)
+		} else if ok {
 			return text
 		}
 	}
@@ -113,11 +127,12 @@ func (p *printer) simple(n *ir.Node, declares bool) string {
 	case ir.Call:
 		return p.call(n)
 	case ir.Declare:
-		return p.array(n)
+		if n.Dst.Type.IsScalar() && !n.Src.IsUnset() {
+			return p.variable(n.Dst.Var).Text + " = 0"
+		}
 	case ir.Write:
 		if n.Src.Type != ir.BoolType && p.file.Taken("printf", p.old.Tree) {
-			t := p.expr(n.Src, nil)
-			return `printf("` + lower.Formats[t.Number.Promoted()][0] + `\n", ` + t.Expr.Within(csyntax.PrecAssign) + ")"
+			return csyntax.PrintLine(p.plain(n.Src)).Text
 		}
 	}
 	p.refuseAt(n, "the rewrite makes `%s`, which has no form in this C", n)
@@ -131,36 +146,61 @@ func (p *printer) result(n *ir.Node) string {
 	return p.stored(n.Src, p.old.Tree.Number).Text
 }
 
-// stored returns e, whose value is stored in a place of the type to and so is known to fit it.
+// stored returns the source of the node, which is stored in a place of the type to. If that is not known to hold the
+// value, it notes so.
 func (p *printer) stored(e *ir.Expr, to csyntax.Number) term {
 	var like *lower.Spelling
 	if p.original.Src != nil && p.original.Kind == p.node.Kind {
 		like = p.spellingOf(p.original.Src)
 	}
-	if like != nil && p.sameValue(like.Expr, e) && !to.IsFloat() {
-		to = like.Number
-	}
-	if to.IsFloat() && e.Op == ir.OpConvert && like == nil { // C converts as it stores
+	switch {
+	case to.IsFloat() && e.Op == ir.OpConvert && like == nil: // C converts as it stores
 		return p.expr(e.Args[0], nil)
+	case e.Type.Kind == ir.Pointer && p.node.Dst == nil:
+		return term{Expr: p.assignable(e, like, p.old.Tree.Type.Elem)}
+	case e.Type.Kind == ir.Pointer && p.node.Dst.Equal(p.original.Dst):
+		return term{Expr: p.assignable(e, like, p.typeOf(p.node.Dst))}
+	case e.Type.Kind == ir.Pointer:
+		return term{Expr: p.assignable(e, nil, p.typeOf(p.node.Dst))}
+	case e.Type.Kind != ir.Int || to.IsFloat():
+		return p.expr(e, like)
+	case !p.keepsFitting():
+		value := p.expr(e, like)
+		p.requireStorable(value, to)
+		return value
+	case like != nil && p.runsAsBefore:
+		return p.fitted(e, like, like.Number)
+	case p.runsAsBefore:
+		return p.fitted(e, nil, to)
 	}
-	return p.fitted(e, like, to)
+	// Where the original would not have run the value is not used, and may be cut short as it is stored.
+	return p.fitted(e, like, csyntax.Long)
+}
+
+// requireStorable notes it if the target of the node, which has a type, may not hold a value.
+func (p *printer) requireStorable(value term, to csyntax.Number) {
+	switch n := p.node; {
+	case value.Fits(to):
+	case n.Dst != nil && n.Dst.Op == ir.OpVar:
+		p.tooNarrow = append(p.tooNarrow, n.Dst.Var)
+	default:
+		p.overflows = append(p.overflows, n.Src)
+	}
 }
 
 func (p *printer) assignment(n *ir.Node, declares bool) string {
 	var like *lower.Spelling
-	if p.original.Dst != nil && n.Dst.Op == ir.OpIndex {
+	if p.original.Dst != nil && n.Dst.Op != ir.OpVar {
 		like = p.spellingOf(p.original.Dst)
 	}
-	target, v := p.compose(n.Dst, like, 0), n.Dst.Var
+	target, v := p.target(n.Dst, like), n.Dst.Var
 	var value term
 	switch {
-	case v == nil || v.Type != ir.IntType:
+	case v == nil || v.Type.Kind != ir.Int:
 		value = p.stored(n.Src, target.Number)
 	case p.changesIndex(n):
 		value = p.expr(n.Src, nil)
-		if !value.Fits(target.Number) {
-			p.tooNarrow = append(p.tooNarrow, v)
-		}
+		p.requireStorable(value, target.Number)
 	case p.isNew(v):
 		if !p.env.Of(n.Src).Fits(csyntax.Long) && p.wasComputed(n.Src) {
 			value = p.fitted(n.Src, nil, csyntax.Long)
@@ -174,10 +214,26 @@ func (p *printer) assignment(n *ir.Node, declares bool) string {
 	default:
 		value = p.stored(n.Src, target.Number)
 	}
-	if short, ok := csyntax.Step(target.Text, n.Stmt); ok && p.uncast && !declares {
+	if short, ok := csyntax.Step(target.Within(csyntax.PrecPostfix), n.Stmt); ok && p.uncast && !declares {
 		return short
 	}
 	return target.Text + " = " + value.Expr.Within(csyntax.PrecAssign)
+}
+
+// target returns a place that is assigned to.
+func (p *printer) target(place *ir.Expr, like *lower.Spelling) csyntax.Expr {
+	if place.Op == ir.OpVar {
+		return p.variable(place.Var)
+	}
+	if like != nil && like.Whole {
+		if t, ok := p.editSpelling(place, like); ok {
+			return t.Expr
+		}
+	}
+	if t := p.typeOf(place); t != nil && t.Const {
+		p.refuseAt(p.node, "the rewrite stores through a pointer to const")
+	}
+	return p.compose(place, nil, 0).Expr
 }
 
 // wasComputed reports whether the old text has e in a signed type, so that its value fits wherever it is used.
@@ -187,62 +243,4 @@ func (f *function) wasComputed(e *ir.Expr) bool {
 			return s.Number != 0 && !s.Number.IsUnsigned() && s.Expr.Equal(e)
 		})
 	})
-}
-
-func (p *printer) call(n *ir.Node) string {
-	target, callee := "", n.Src.Callee
-	if n.Dst != nil {
-		target = p.name(n.Dst.Var) + " = "
-	}
-	if v := effects.Def(n.Stmt); v != nil && v.Type == ir.IntType && p.isNew(v) {
-		p.noteAssigned(v, p.resultRange(callee))
-	}
-	switch {
-	case callee.Pure != nil:
-		return target + csyntax.Call(callee.Name, 0, csyntax.Each(n.Src.Args, p.plain)...).Text
-	case callee.Opaque == "":
-		f := p.unit.Funcs[callee.Index]
-		args := csyntax.Each(f.Graph.Params, func(v *ir.Var) csyntax.Expr {
-			return p.fitted(n.Src.Args[v.ID], nil, f.Vars[v.ID].Number).Expr
-		})
-		return target + csyntax.Call(f.Tree.Name, 0, args...).Text
-	}
-	for _, s := range p.old.Sites[p.original.ID].Known {
-		if text, ok := p.opaque(s, n.Src); ok && target == "" {
-			return text
-		} else if ok {
-			return target + textOf(s, text).Within(csyntax.PrecAssign)
-		}
-	}
-	p.refuseAt(n, "this has no model (%s), and its text cannot be changed as the rewrite needs", callee.Opaque)
-	return ""
-}
-
-func (p *printer) resultRange(callee *ir.Signature) ranges.Range {
-	if callee.Opaque == "" {
-		return typeRange(p.unit.Funcs[callee.Index].Tree.Number)
-	}
-	return typeRange(csyntax.Long)
-}
-
-// array returns the declaration of an array whose extents or first values have changed.
-func (p *printer) array(n *ir.Node) string {
-	v, part := n.Dst.Var, p.old.Sites[p.original.ID].Part
-	if v.Type.Kind != ir.Array {
-		return p.name(v) + " = 0"
-	}
-	if part == nil || p.variableOf(part.Object) != v {
-		p.refuseAt(n, "the rewrite declares the array %s anew, which C cannot", v.Name)
-	}
-	text := p.number(v).String() + " " + p.name(v)
-	if head := part.Parent.Head; head.Whole && !part.Object.Const {
-		text = p.file.TextOf(head) + " " + p.name(v)
-	}
-	for _, extent := range n.Src.Args {
-		text += "[" + p.fitted(extent, nil, csyntax.Long).Text + "]"
-	}
-	if len(part.Object.Init) > 0 {
-		text += " = {0}"
-	}
-	return text
 }

@@ -21,6 +21,9 @@ type substitution map[*ir.Var]*ir.Expr
 
 func simplify(e *ir.Expr) *ir.Expr { return bounds.Facts{}.Simplify(e) }
 
+// isInt reports whether e is a mathematical integer. A call may have no type.
+func isInt(e *ir.Expr) bool { return e.Type != nil && e.Type.Kind == ir.Int }
+
 // difference returns x - y, simplified.
 func difference(x, y *ir.Expr) *ir.Expr { return simplify(ir.Binary(ir.OpSub, x, y)) }
 
@@ -34,7 +37,7 @@ func (values substitution) turnsInto(old, now *ir.Expr) bool {
 	case values[old.Var] == nil && old.SameHead(now) && slices.EqualFunc(old.Args, now.Args, values.turnsInto):
 		return true
 	}
-	return old.Type == ir.IntType && now.Type == ir.IntType &&
+	return isInt(old) && isInt(now) &&
 		difference(bounds.Substitute(old, values), now).Equal(ir.IntConst(0))
 }
 
@@ -51,11 +54,11 @@ func (f *function) unify(olds, nodes []*ir.Node) substitution {
 		if old == nil || now == nil || old.Equal(now) {
 			return
 		}
-		if old.Op == ir.OpVar && old.Type.Kind != ir.Array && guesses[0][old.Var] == nil {
+		if old.Op == ir.OpVar && old.Type.IsScalar() && !isNamedConstant(old.Var) && guesses[0][old.Var] == nil {
 			guesses[0][old.Var] = now
 		}
 		old.Walk(func(e *ir.Expr) {
-			if f.indices[e.Var] && old.Type == ir.IntType && now.Type == ir.IntType && len(guesses) < maxGuesses {
+			if f.indices[e.Var] && isInt(old) && isInt(now) && len(guesses) < maxGuesses {
 				guesses = append(guesses, substitution{e.Var: difference(now, ir.Binary(ir.OpSub, old, e))})
 			}
 		})
@@ -101,12 +104,19 @@ func (f *function) substitutable(span tree.Span, values substitution) bool {
 	for v, value := range values {
 		name := f.inC(v).Name
 		if name == "" || !span.Whole || f.file.Hides(span, name) || !f.inScopeAt(v, span.Start) ||
-			f.declaresName(span, v) ||
+			f.declaresName(span, v) || f.isUnderSizeof(span, v) && v.Type.Kind != ir.Pointer ||
 			value.Any(func(e *ir.Expr) bool { return e.Var != nil && f.declaresName(span, e.Var) }) {
 			return false
 		}
 	}
 	return true
+}
+
+// isUnderSizeof reports whether a span asks for the size of v, or of something that names it.
+func (f *function) isUnderSizeof(span tree.Span, v *ir.Var) bool {
+	return slices.ContainsFunc(f.inC(v).Objects, func(o *tree.Object) bool {
+		return slices.ContainsFunc(o.Sizes, func(e *tree.Expr) bool { return span.Holds(e.Start) })
+	})
 }
 
 // declaresName reports whether a span declares something with v's name.
@@ -129,7 +139,7 @@ func widenable(s ir.Stmt, v *ir.Var) bool {
 
 // madeUnsigned reports whether e may be a negative operand that C converted to match an unsigned one, as in `-1 < i`.
 func madeUnsigned(e *ir.Expr) bool {
-	if e.Type != ir.IntType {
+	if e.Type.Kind != ir.Int {
 		return false
 	}
 	if e.Op == ir.OpConvert {
@@ -151,7 +161,12 @@ func (p *printer) replacements(values substitution, olds ...*ir.Node) map[string
 		if value == nil {
 			continue
 		}
-		t := p.fitted(value, nil, number).Expr
+		var t csyntax.Expr
+		if v.Type.Kind == ir.Pointer {
+			t = p.pointerAs(value, nil, p.typeOfVariable(v))
+		} else {
+			t = p.fitted(value, nil, number).Expr
+		}
 		if t.Number.Promoted() != number.Promoted() && (keepsType || t.Number != csyntax.Long) {
 			t = retyped(t, value, number)
 		}

@@ -20,14 +20,13 @@ type writer struct {
 	*printer
 	choices *choices
 
-	conditions    []string // of the guard
+	guardState
+
 	labels        map[string]string
 	commented     map[*lower.Part]bool // the statements whose comments have been written
 	copied        map[*lower.Part]bool // the statements whose text has been written
 	commentedEnds map[int]bool         // where the comments beside statements that have been written end
 	innermost     *stmt                // the loop of the region around what is being written, or nil
-	changed       map[*ir.Var]bool     // the variables that the old text or the new may change
-	bounding      map[string]bool      // the factors whose sign is being sought
 	toWiden       []*ir.Var            // the indices that the next attempt is to widen
 	retry         bool                 // choices has changed
 }
@@ -40,17 +39,26 @@ type choices struct {
 	inputs      []*ir.Expr           // the values that its guard bounds
 }
 
+func newChoices() *choices {
+	return &choices{widened: map[*ir.Var]bool{}, notReusable: map[*lower.Part]bool{}}
+}
+
+func (f *function) newWriter(r *region, c *choices) *writer {
+	w := &writer{
+		printer: f.newPrinter(r), choices: c,
+		labels: map[string]string{}, commented: map[*lower.Part]bool{}, copied: map[*lower.Part]bool{},
+		commentedEnds: map[int]bool{},
+	}
+	w.wide = c.widened
+	return w
+}
+
 // writeRegion returns the edit, and whether it keeps the old text as another branch.
 func (f *function) writeRegion(r *region) (edit, bool) {
 	f.checkPragmas(r.span(), true)
-	c := &choices{widened: map[*ir.Var]bool{}, notReusable: map[*lower.Part]bool{}}
+	c := newChoices()
 	for {
-		w := &writer{
-			printer: f.newPrinter(r), choices: c,
-			labels: map[string]string{}, commented: map[*lower.Part]bool{}, copied: map[*lower.Part]bool{},
-			commentedEnds: map[int]bool{}, bounding: map[string]bool{},
-		}
-		w.wide = c.widened
+		w := f.newWriter(r, c)
 		text := w.attempt()
 		switch {
 		case w.retry:
@@ -69,27 +77,35 @@ func (w *writer) guarded() bool { return len(w.conditions) > 0 }
 
 // attempt returns the region's new text, for the place where its old text starts.
 func (w *writer) attempt() string {
+	w.prepareGuard()
+	w.testsOverlap = w.testsOverlap && !w.isGuardedAlready()
 	w.assumeInputs()
-	w.guardOverlap()
+	if w.testsOverlap {
+		w.testOverlap()
+	}
 	stmts, column := w.outline(), w.column(w.region.span().Start)
 	outliving, braces := w.declareAll(stmts)
 	w.checkNames(stmts, w.bindings(outliving))
 	var head []string
 	for _, v := range outliving {
-		head = append(head, w.declarationAs(w.typeName(v, false), v, w.region.entry))
+		head = append(head, w.completed(w.declaration(v, false), v, w.region.entry))
 	}
 	head = append(head, w.nodelessDeclarations(stmts, column)...)
 	w.commented[w.region.first()] = true
-	var body string
-	switch {
-	case w.guarded():
-		body = w.guard(w.list(stmts, column+w.step), column)
-	case braces:
-		body = w.line(column) + "{" + w.list(stmts, column+w.step) + w.line(column) + "}"
-	default:
-		body = w.list(stmts, column)
+	inner := column
+	if w.guarded() || braces {
+		inner += w.step
 	}
-	w.checkDirectives()
+	body := w.list(stmts, inner)
+	if !w.retry {
+		w.checkRegionMacros(strings.Join(head, "\n") + body)
+		w.checkDirectives()
+	}
+	if w.guarded() {
+		body = w.guard(body, column)
+	} else if braces {
+		body = w.line(column) + "{" + body + w.line(column) + "}"
+	}
 	for _, token := range w.missingComments(w.region.span(), strings.Join(head, "\n")+body) {
 		head = append(head, w.moved(token.Start, token.End, column))
 	}

@@ -22,6 +22,12 @@ func (f *File) tokenAt(offset int) int {
 	return sort.Search(len(f.Tokens), func(i int) bool { return f.Tokens[i].Start >= offset })
 }
 
+// IsMacro reports whether a name is that of a macro anywhere in the file.
+func (f *File) IsMacro(name string) bool {
+	_, is := f.macros[name]
+	return is
+}
+
 // Hides reports whether a macro that is called in s may mention a name that its arguments do not.
 func (f *File) Hides(s Span, name string) bool {
 	var todo, seen []string
