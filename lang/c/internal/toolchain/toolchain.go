@@ -186,7 +186,8 @@ func (t *Toolchain) Read(name string) (*ir.Source, error) {
 		return nil, fmt.Errorf("%s is not an ordinary file", name)
 	case info.Size() > MaxFileSize:
 		return nil, fmt.Errorf("%s is too large: a header may have at most %d MiB", name, MaxFileSize>>20)
-	case slices.Contains(replacedHeaders, path.Base(name)) && isLibraryDirectory(path.Dir(name)):
+	case slices.Contains(replacedHeaders, path.Base(name)) &&
+		(isLibraryDirectory(path.Dir(name)) || t.compiler != nil && slices.Contains(t.compiler.directories, path.Dir(name))):
 		return builtInHeader(path.Base(name)), nil
 	}
 	return ir.ReadSource(name)

@@ -13,6 +13,8 @@ import (
 	"transcheck/lang/c/internal/toolchain"
 )
 
+const maxExpression = 100_000
+
 // A flatText is a preprocessed file as cc's parser gets it, with the way back from its offsets to the tokens.
 type flatText struct {
 	text    []byte
@@ -32,8 +34,10 @@ func flatten(preprocessed *cpp.Result) (*flatText, error) {
 	}
 	flat := &flatText{}
 	flat.tokens, flat.dropped = dropUnused(tokens)
+	respell(flat.tokens)
 	flat.starts = make([]int32, len(flat.tokens))
 	depth := 0
+	unbroken := 0 // tokens since the last `;` or `,`, which bounds the parser's recursion on operators
 	for i := range flat.tokens {
 		t := &flat.tokens[i]
 		text, err := parserSpelling(t)
@@ -43,6 +47,13 @@ func flatten(preprocessed *cpp.Result) (*flatText, error) {
 		depth += nesting(text)
 		if depth > ir.MaxNesting {
 			return nil, t.At.Errorf("nested more than %d deep", ir.MaxNesting)
+		}
+		unbroken++
+		if text == ";" || text == "," {
+			unbroken = 0
+		}
+		if unbroken > maxExpression {
+			return nil, t.At.Errorf("an expression may have at most %d tokens", maxExpression)
 		}
 		flat.starts[i] = int32(len(flat.text))
 		flat.text = append(flat.text, text...)
@@ -59,34 +70,12 @@ func flatten(preprocessed *cpp.Result) (*flatText, error) {
 // nesting returns 1 for an opening bracket, -1 for a closing one, and else 0.
 func nesting(text string) int {
 	switch text {
-	case "(", "[", "{":
+	case "(", "[", "{", attributeStart:
 		return 1
 	case ")", "]", "}":
 		return -1
 	}
 	return 0
-}
-
-// parserSpelling returns a token as cc reads it.
-func parserSpelling(t *cpp.Token) (string, error) {
-	switch text := t.Meaning(); {
-	case t.Kind == cpp.Pragma && pragmaName(text) == "pack":
-		return "\n#pragma " + text + "\n", nil
-	case t.Kind == cpp.Pragma:
-		return "", nil
-	case t.Kind == cpp.Other && strings.ContainsAny(text, `"'`):
-		return "", t.At.Errorf("this quotation is not closed on its line")
-	case t.Kind == cpp.Other || text == "#" || text == "##":
-		return "", t.At.Errorf("stray %q in the program", text)
-	case t.Kind == cpp.Character && text[0] == 'U':
-		return "((unsigned)L" + text[1:] + ")", nil
-	case t.Kind == cpp.Character && strings.HasPrefix(text, "u'"):
-		return "((unsigned short)L" + text[1:] + ")", nil
-	case t.Kind == cpp.String && (text[0] == 'U' || strings.HasPrefix(text, `u"`)):
-		return "", t.At.Errorf("strings of char16_t and char32_t are not read")
-	default:
-		return text, nil
-	}
 }
 
 // tokenAt returns the token that holds an offset of the text.

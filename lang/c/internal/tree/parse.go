@@ -101,6 +101,9 @@ func translate(flat []byte) (*cc.AST, error) {
 	if err != nil {
 		return nil, err
 	}
+	for kind, size := range map[cc.Kind]int64{cc.Float16: 2, cc.BFloat16: 2, cc.ComplexFloat16: 4} { // the headers of intrinsics name these
+		abi.Types[kind] = cc.AbiType{Size: size, Align: 2, FieldAlign: 2}
+	}
 	config := &cc.Config{ABI: abi, UnsignedEnums: true, ABILayout: true, IgnoreNegativeShiftAmounts: true}
 	return cc.Translate(config, []cc.Source{
 		{Name: "<predefined>", Value: parserTypes}, {Name: flatName, Value: flat},

@@ -1,0 +1,110 @@
+package tree
+
+import (
+	"strings"
+
+	"transcheck/lang/c/internal/cpp"
+)
+
+// This file spells what gcc accepts and cc does not in a way that means the same to both.
+
+// respell changes the tokens whose spelling depends on their neighbours.
+func respell(tokens []cpp.Token) {
+	textAt := func(i int) string {
+		if i < 0 || i >= len(tokens) {
+			return ""
+		}
+		return tokens[i].Meaning()
+	}
+	var inRecord []bool // for each open brace, whether it holds members
+	for i := range tokens {
+		t := &tokens[i]
+		switch text := t.Meaning(); {
+		case text == "{":
+			inRecord = append(inRecord, opensRecord(tokens[:i]))
+		case text == "}" && len(inRecord) > 0:
+			inRecord = inRecord[:len(inRecord)-1]
+		case text == ";" && len(inRecord) > 0 && inRecord[len(inRecord)-1] &&
+			(textAt(i-1) == ";" || textAt(i-1) == "{" || textAt(i-1) == ""): // cc would take it for an int
+			t.Text = ""
+		case t.Kind == cpp.String && text[0] == 'L':
+			for j := i - 1; j >= 0 && tokens[j].Kind == cpp.String && tokens[j].Text[0] != 'L'; j-- {
+				tokens[j].Text = "L" + tokens[j].Text
+			}
+		case text == ":" && textAt(i+1) == "}": // a label may end a block
+			t.Text = ": ;"
+		case text == "*" && textAt(i-1) == "[" && textAt(i+1) == "]": // an extent that a prototype leaves open
+			t.Text = ""
+		case text == "[" && textAt(i+1) == "[":
+			respellAttribute(tokens[i:])
+		case (text == "printf" || text == "scanf" || text == "strftime") && textAt(i-1) == "(" && textAt(i+1) == "," &&
+			strings.Trim(textAt(i-2), "_") == "format" && (textAt(i-4) == "(" || textAt(i-3) == ","):
+			t.Text = "__" + text + "__" // cc would take the name in a format attribute for a function's declaration
+		}
+	}
+}
+
+// opensRecord reports whether some tokens end in `struct` or `union`, perhaps with attributes and a tag.
+func opensRecord(before []cpp.Token) bool {
+	last := len(before) - 1
+	isKeyword := func() bool { return last >= 0 && (before[last].Text == "struct" || before[last].Text == "union") }
+	if last >= 0 && before[last].Kind == cpp.Name && !isKeyword() {
+		last--
+	}
+	for last > 0 && before[last].Text == ")" && before[last-1].Text == ")" {
+		depth := -1
+		for last--; last >= 0 && depth < 0; last-- {
+			depth += nesting(before[last].Text)
+		}
+		if last >= 0 && takesOperand(before[last].Text) {
+			last--
+		}
+	}
+	return isKeyword()
+}
+
+const attributeStart = "__attribute__ ("
+
+// respellAttribute turns the `[[gnu::name(…)]]` that starts some tokens into `__attribute__((name(…)))`.
+func respellAttribute(tokens []cpp.Token) {
+	depth := 0
+	for i := range tokens {
+		t := &tokens[i]
+		text := t.Meaning()
+		depth += nesting(text)
+		switch {
+		case text == "[" && depth <= 2:
+			t.Text = "("
+		case text == "]" && depth <= 1:
+			t.Text = ")"
+		case depth == 2 && (text == ":" || strings.Trim(text, "_") == "gnu"):
+			t.Text = ""
+		}
+		if depth == 0 {
+			break
+		}
+	}
+	tokens[0].Text = attributeStart
+}
+
+// parserSpelling returns a token as cc reads it.
+func parserSpelling(t *cpp.Token) (string, error) {
+	switch text := t.Meaning(); {
+	case t.Kind == cpp.Pragma && pragmaName(text) == "pack":
+		return "\n#pragma " + text + "\n", nil
+	case t.Kind == cpp.Pragma:
+		return "", nil
+	case t.Kind == cpp.Other && strings.ContainsAny(text, `"'`):
+		return "", t.At.Errorf("this quotation is not closed on its line")
+	case t.Kind == cpp.Other || text == "#" || text == "##":
+		return "", t.At.Errorf("stray %q in the program", text)
+	case t.Kind == cpp.Character && text[0] == 'U':
+		return "((unsigned)L" + text[1:] + ")", nil
+	case t.Kind == cpp.Character && strings.HasPrefix(text, "u'"):
+		return "((unsigned short)L" + text[1:] + ")", nil
+	case t.Kind == cpp.String && (text[0] == 'U' || strings.HasPrefix(text, `u"`)):
+		return "", t.At.Errorf("strings of char16_t and char32_t are not read")
+	default:
+		return text, nil
+	}
+}
