@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"transcheck/lang/c/internal/cpp"
@@ -35,6 +37,8 @@ func respell(tokens []cpp.Token) {
 			t.Text = ": ;"
 		case text == "*" && textAt(i-1) == "[" && textAt(i+1) == "]": // an extent that a prototype leaves open
 			t.Text = ""
+		case t.Kind == cpp.Name && strings.Trim(text, "_") == "typeof" && textAt(i+1) == "(":
+			postponeQualifiers(tokens[i+2:])
 		case text == "[" && textAt(i+1) == "[":
 			respellAttribute(tokens[i:])
 		case (text == "printf" || text == "scanf" || text == "strftime") && textAt(i-1) == "(" && textAt(i+1) == "," &&
@@ -61,6 +65,24 @@ func opensRecord(before []cpp.Token) bool {
 		}
 	}
 	return isKeyword()
+}
+
+// postponeQualifiers turns the `const T` that starts some tokens into `T const`, which alone cc reads after typeof.
+func postponeQualifiers(tokens []cpp.Token) {
+	qualifiers := slices.IndexFunc(tokens, func(t cpp.Token) bool { return t.Text != "const" && t.Text != "volatile" })
+	if qualifiers <= 0 || tokens[qualifiers].Kind != cpp.Name || takesOperand(tokens[qualifiers].Text) {
+		return
+	}
+	end := qualifiers + 1
+	if word := tokens[qualifiers].Text; word == "struct" || word == "union" || word == "enum" {
+		end++
+	}
+	if end >= len(tokens) || tokens[end-1].Kind != cpp.Name {
+		return
+	}
+	for i, t := range slices.Concat(tokens[qualifiers:end], tokens[:qualifiers]) {
+		tokens[i].Text = t.Text
+	}
 }
 
 const attributeStart = "__attribute__ ("
@@ -98,6 +120,12 @@ func parserSpelling(t *cpp.Token) (string, error) {
 		return "", t.At.Errorf("this quotation is not closed on its line")
 	case t.Kind == cpp.Other || text == "#" || text == "##":
 		return "", t.At.Errorf("stray %q in the program", text)
+	case t.Kind == cpp.Character && text[0] == '\'' && len(text) > len("'a'") && !strings.Contains(text, `\`):
+		var value int32 // as in gcc, several bytes make an int, the last of them the lowest
+		for _, c := range []byte(text[1 : len(text)-1]) {
+			value = value<<8 | int32(c)
+		}
+		return fmt.Sprintf("((int)%d)", value), nil
 	case t.Kind == cpp.Character && text[0] == 'U':
 		return "((unsigned)L" + text[1:] + ")", nil
 	case t.Kind == cpp.Character && strings.HasPrefix(text, "u'"):
