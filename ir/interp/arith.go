@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"transcheck/ir"
+	"transcheck/ir/libc"
 )
 
 // A trap is the reason why an operator gave no value.
@@ -17,6 +18,8 @@ const (
 	trapDivision
 	trapShift
 	trapNotFinite
+	trapBounds // of an int32 or an int64
+	trapWithin
 )
 
 var trapCauses = [...]string{
@@ -26,10 +29,28 @@ var trapCauses = [...]string{
 	trapNotFinite: "a NaN or an infinity has no integer value",
 }
 
-// operate applies an operator other than && and || to operands of type t, for a result of type result.
+// operate applies the operator of e to its operands. It is not && or ||, and takes no pointers but to compare them.
 // A unary operator ignores y.
-func operate(op ir.Op, t, result *ir.Type, x, y uint64) (uint64, trap) {
+func operate(e *ir.Expr, x, y uint64) (uint64, trap) {
+	t := e.Args[0].Type
+	if e.Op == ir.OpWithin && !(compare(ir.OpGe, t, x, e.Args[1].Bits) && compare(ir.OpLe, t, x, e.Args[2].Bits)) {
+		return 0, trapWithin
+	}
+	v, trapped := unboundedOp(e.Op, t, e.Type, x, y)
+	if !e.Type.IsBounded() {
+		return v, trapped
+	}
+	least := int64(-1) << (e.Type.Bits - 1)
+	if trapped == trapOverflow || !e.Type.Fits(int64(v)) || e.Op == ir.OpRem && int64(x) == least && int64(y) == -1 {
+		return 0, trapBounds
+	}
+	return v, trapped
+}
+
+func unboundedOp(op ir.Op, t, result *ir.Type, x, y uint64) (uint64, trap) {
 	switch {
+	case op == ir.OpWithin:
+		return x, noTrap
 	case op == ir.OpNot:
 		return fromBool(x == 0), noTrap
 	case op == ir.OpConvert:
@@ -38,8 +59,6 @@ func operate(op ir.Op, t, result *ir.Type, x, y uint64) (uint64, trap) {
 		return fromBool(compare(op, t, x, y)), noTrap
 	case t.IsFloat():
 		return round(t, floatOp(op, toFloat(x), toFloat(y))), noTrap
-	case t.Kind == ir.Pointer:
-		return movePointer(op, x, int64(y))
 	}
 	v, trapped := integerOp(op, t, x, y)
 	if trapped == trapOverflow && t.Wraps() {
@@ -97,13 +116,13 @@ func floatOp(op ir.Op, a, b float64) float64 {
 		}
 		return a
 	case ir.OpPow:
-		return math.Pow(a, b)
+		return libc.Pow(a, b)
 	}
 	return floatFunctions[op](a)
 }
 
 var floatFunctions = [...]func(float64) float64{
-	ir.OpAbs: math.Abs, ir.OpSqrt: math.Sqrt, ir.OpExp: math.Exp, ir.OpLog: math.Log, ir.OpSin: math.Sin,
+	ir.OpAbs: math.Abs, ir.OpSqrt: math.Sqrt, ir.OpExp: libc.Exp, ir.OpLog: libc.Log, ir.OpSin: math.Sin,
 	ir.OpCos: math.Cos, ir.OpTan: math.Tan, ir.OpFloor: math.Floor, ir.OpCeil: math.Ceil,
 }
 
@@ -221,14 +240,16 @@ func truncate(to *ir.Type, v float64) (uint64, trap) {
 	return uint64(to.Wrap(int64(low))), noTrap
 }
 
-// movePointer leaves nil as it is.
-func movePointer(op ir.Op, p uint64, by int64) (uint64, trap) {
-	if p == 0 {
-		return 0, noTrap
+// mathFunctions has the function of C's library for each operator that can have a domain or a range error.
+var mathFunctions = map[ir.Op]string{
+	ir.OpSqrt: "sqrt", ir.OpExp: "exp", ir.OpLog: "log", ir.OpPow: "pow", ir.OpSin: "sin", ir.OpCos: "cos", ir.OpTan: "tan",
+}
+
+// setsErrno reports whether C's function for the operator of e would have set errno.
+func setsErrno(e *ir.Expr, x, y, result uint64) bool {
+	if v := math.Abs(toFloat(result)); !e.Op.TakesFloats() || 0 < v && v <= math.MaxFloat64 {
+		return false
 	}
-	if op == ir.OpSub {
-		by = -by
-	}
-	offset := int64(int32(p)) + by
-	return p&^math.MaxUint32 | uint64(uint32(offset)), overflowIf(offset != int64(int32(offset)))
+	f := libc.Lookup(mathFunctions[e.Op])
+	return f != nil && f.Error([]float64{toFloat(x), toFloat(y)}[:len(e.Args)], toFloat(result)) != 0
 }

@@ -1,39 +1,36 @@
 package interp
 
 import (
-	"cmp"
+	"slices"
 
 	"transcheck/ir"
 )
 
-// A compiler turns one graph into register code, in a single pass over its nodes.
+// A compiler turns one graph into register code.
 type compiler struct {
-	*function
-	node      int32
+	*procedure
+	image     *image
+	source    source // of the instructions that come next
 	temps     []int32
-	busy      int       // how many of temps hold a value
-	constants [64]int32 // a cache by hash; a miss only costs a second register
-	jumps     []int32   // the instructions whose target is still a node ID
+	busy      int              // how many of temps hold a value
+	constants [64]int32        // a cache by hash; a miss only costs a second register
+	jumps     []int32          // the instructions whose target is still a node ID
+	comparing bool             // the expression is only a step on the way to a comparison
+	resized   map[*ir.Var]bool // the arrays of which some `var` has other extents than the type
 }
 
 // noRegister, as a destination, lets the compiler choose one, or drops the result of a call.
 const noRegister = -1
 
-func compile(f *ir.Func) *function {
+func compile(f *ir.Func, im *image) *procedure {
 	n := len(f.Nodes)
 	tables := make([]int32, 2*n+len(f.Vars))
-	c := compiler{function: &function{
-		Func: f, start: tables[:n], elseJump: tables[n : 2*n], reg: tables[2*n:],
-		code: make([]instr, 0, 2*n+8), init: make([]uint64, 0, len(f.Vars)+32),
+	c := compiler{image: im, procedure: &procedure{
+		Func: f, start: tables[:n], elseJump: tables[n : 2*n], reg: tables[2*n:], homes: make([]home, len(f.Vars)),
+		code: make([]instr, 0, 2*n+8), sources: make([]source, 0, 2*n+8), init: make([]uint64, 0, len(f.Vars)+32),
 	}}
-	for _, v := range f.Vars {
-		c.reg[v.ID] = c.register(0)
-		if v.Type.Kind == ir.Array {
-			c.arrays = append(c.arrays, v)
-			c.init = append(c.init, make([]uint64, rank(v.Type))...)
-		}
-	}
-	c.result = c.register(0)
+	c.chooseHomes()
+	c.allotRegisters()
 	var next *ir.Node // where the last node goes on to
 	for node := range f.All() {
 		if next != nil && next != node {
@@ -44,7 +41,86 @@ func compile(f *ir.Func) *function {
 	for _, at := range c.jumps {
 		c.code[at].a = c.start[c.code[at].a]
 	}
-	return c.function
+	return c.procedure
+}
+
+func (c *compiler) isParameter(v *ir.Var) bool { return int(v.ID) < len(c.Params) }
+
+func (c *compiler) chooseHomes() {
+	for _, v := range c.Vars {
+		switch isArray := v.Type.Kind == ir.Array; {
+		case v.Global != nil, !v.Type.Element().IsScalar(), isArray && v.MayBeUnset:
+			c.homes[v.ID] = inMemory
+		case isArray:
+			c.homes[v.ID] = plainArray
+		}
+	}
+	for n := range c.All() {
+		c.findAddresses(n.Dst)
+		c.findAddresses(n.Src)
+		switch {
+		case n.Kind == ir.Declare && !slices.EqualFunc(n.Src.Args, n.Dst.Type.Extents(), (*ir.Expr).Equal):
+			if c.resized == nil {
+				c.resized = map[*ir.Var]bool{}
+			}
+			c.resized[n.Dst.Var] = true
+		case n.Kind == ir.Declare && n.Src.IsUnset():
+			c.noteUnset(n.Dst.Var)
+		case n.Kind == ir.Call && n.Src.Callee.Opaque != "":
+			for _, arg := range n.Src.Args {
+				if arg.Type.Kind == ir.Array && !c.isParameter(arg.Var) {
+					c.homes[arg.Var.ID] = inMemory
+				}
+			}
+		}
+	}
+}
+
+// noteUnset does not rely on Var.MayBeUnset, which a variable that a rewrite has made may lack.
+func (c *compiler) noteUnset(v *ir.Var) {
+	if v.Type.Kind == ir.Array {
+		c.homes[v.ID] = inMemory
+		return
+	}
+	if c.unsetFlags == nil {
+		c.unsetFlags = map[int32]int32{}
+	}
+	c.unsetFlags[v.ID] = noRegister
+}
+
+func (c *compiler) findAddresses(e *ir.Expr) {
+	if e == nil {
+		return
+	}
+	if e.Op == ir.OpAddr {
+		if root := e.Args[0].Root(); root != nil {
+			c.homes[root.ID] = inMemory
+		}
+	}
+	for _, arg := range e.Args {
+		c.findAddresses(arg)
+	}
+}
+
+func (c *compiler) allotRegisters() {
+	for _, v := range c.Vars {
+		c.reg[v.ID] = c.register(0)
+		if v.Global != nil {
+			_, c.init[c.reg[v.ID]] = c.image.global(v.Global.Var.Name)
+			continue
+		}
+		c.init = append(c.init, make([]uint64, rank(v.Type))...)
+		if c.homes[v.ID] != inRegister && (v.Type.Kind != ir.Array || !c.isParameter(v)) {
+			c.owned = append(c.owned, v)
+		}
+	}
+	c.result = c.register(0)
+	if c.ResultUnset {
+		c.resultUnset = c.register(1)
+	}
+	for id := range c.unsetFlags {
+		c.unsetFlags[id] = c.register(0)
+	}
 }
 
 func rank(t *ir.Type) (dimensions int) {
@@ -80,9 +156,22 @@ func (c *compiler) destination(dst int32) int32 {
 }
 
 func (c *compiler) emit(in instr) int32 {
-	in.node = c.node
 	c.code = append(c.code, in)
+	c.sources = append(c.sources, c.source)
 	return in.a
+}
+
+// emitFor emits an instruction that does the work of an expression, or a part of it.
+func (c *compiler) emitFor(e *ir.Expr, in instr) int32 {
+	c.emit(in)
+	c.sources[len(c.sources)-1].expr = e
+	return in.a
+}
+
+// giveUp emits an instruction that ends the run, and returns a register for the value that never comes.
+func (c *compiler) giveUp(reason string) int32 {
+	c.reasons = append(c.reasons, reason)
+	return c.emit(instr{op: opGiveUp, a: c.constant(0), c: int32(len(c.reasons) - 1)})
 }
 
 func (c *compiler) here() int32 { return int32(len(c.code)) }
@@ -96,7 +185,7 @@ func (c *compiler) jump(in instr, to *ir.Node) {
 // statement compiles a node, and returns the node that its last instruction falls into, if any.
 func (c *compiler) statement(n *ir.Node) *ir.Node {
 	first, next := c.here(), n.Succ[0]
-	c.node = n.ID
+	c.source = source{node: n.ID}
 	c.start[n.ID] = first
 	c.busy = 0
 	switch n.Kind {
@@ -123,6 +212,14 @@ func (c *compiler) statement(n *ir.Node) *ir.Node {
 
 func (c *compiler) prologue() {
 	c.emit(instr{op: opNop})
+	if slices.ContainsFunc(c.Params, func(v *ir.Var) bool { return v.Restrict }) {
+		c.emit(instr{op: opRestrict})
+	}
+	for _, v := range c.owned {
+		if v.Type.Kind != ir.Array {
+			c.emit(instr{op: opMake, a: c.reg[v.ID], c: v.ID})
+		}
+	}
 	for position, v := range c.Params {
 		if v.Type.Kind == ir.Array {
 			c.emit(instr{op: opShape, a: c.reg[v.ID], b: c.list(v.Type.Extents()), c: int32(position)})
@@ -132,68 +229,176 @@ func (c *compiler) prologue() {
 
 // effect compiles a statement other than an assignment or a condition.
 func (c *compiler) effect(s ir.Stmt) {
-	dst := int32(noRegister)
-	if s.Dst != nil {
-		dst = c.reg[s.Dst.Var.ID]
-	}
-	switch {
-	case s.Kind == ir.Call:
-		c.emit(instr{op: opCall, a: dst, b: c.list(s.Src.Args), c: int32(s.Src.Callee.Index)})
-	case s.Kind == ir.New:
-		c.emit(instr{op: opNew, a: dst, b: c.list(s.Src.Args)})
-	case s.Kind == ir.Declare && s.Dst.Type.Kind == ir.Array:
-		c.emit(instr{op: opDeclare, a: dst, b: c.list(s.Src.Args)})
-	case s.Kind == ir.Declare:
-		c.emit(instr{op: opMove, a: dst, b: c.constant(0)})
-	case s.Kind == ir.Read:
-		c.emit(instr{op: opRead, a: dst})
-	case s.Kind == ir.Write:
+	switch s.Kind {
+	case ir.Call:
+		c.produce(s, instr{op: opCall, b: c.arguments(s.Src), c: int32(s.Src.Callee.Index)})
+	case ir.New:
+		c.produce(s, instr{op: opNew, b: c.list(s.Src.Args)})
+	case ir.Read:
+		c.produce(s, instr{op: opRead})
+	case ir.Declare:
+		c.declare(s.Dst.Var, s.Src)
+	case ir.Write:
 		c.emit(instr{op: opWrite, a: c.expr(s.Src, noRegister)})
-	case s.Kind == ir.Free:
+	case ir.Free:
 		c.emit(instr{op: opFree, a: c.expr(s.Src, noRegister)})
-	case s.Kind == ir.Return && s.Src != nil:
-		c.expr(s.Src, c.result)
+	case ir.Return:
+		c.setResult(s.Src)
+	}
+}
+
+// produce emits an instruction whose result goes to the variable of a statement, if that has one.
+func (c *compiler) produce(s ir.Stmt, in instr) {
+	switch {
+	case s.Dst == nil:
+		in.a = noRegister
+	case c.homes[s.Dst.Var.ID] == inRegister:
+		in.a = c.reg[s.Dst.Var.ID]
+	default:
+		in.a = c.destination(noRegister)
+	}
+	c.emitFor(s.Src, in)
+	switch {
+	case s.Dst == nil:
+	case s.Dst.Type.Kind == ir.Struct:
+		c.emitFor(s.Dst, instr{op: opTake, a: c.pointerTo(s.Dst), b: in.a, d: c.sizeOf(s.Dst.Type)})
+	case s.Kind == ir.Call:
+		c.put(s.Dst, c.fit(s.Src, in.a, s.Dst.Type))
+	default:
+		c.put(s.Dst, in.a)
+	}
+}
+
+func (c *compiler) declare(v *ir.Var, shape *ir.Expr) {
+	switch c.homes[v.ID] {
+	case plainArray:
+		c.emit(instr{op: opDeclare, a: c.reg[v.ID], b: c.list(shape.Args)})
+	case inMemory:
+		c.emitFor(shape, instr{op: opRemake, a: c.reg[v.ID], b: c.list(shape.Args), c: v.ID})
+	default:
+		c.move(c.reg[v.ID], c.constant(0))
+		if flag, mayBeUnset := c.unsetFlags[v.ID]; mayBeUnset {
+			c.move(flag, c.constant(fromBool(shape.IsUnset())))
+		}
+	}
+}
+
+func (c *compiler) setResult(e *ir.Expr) {
+	switch {
+	case e == nil:
+		return
+	case e.Type.Kind == ir.Struct:
+		c.emitFor(e, instr{op: opReturnCopy, a: c.result, b: c.pointerTo(e), d: c.sizeOf(e.Type)})
+	default:
+		c.fit(e, c.expr(e, c.result), c.Result)
+	}
+	if c.ResultUnset {
+		c.move(c.resultUnset, c.constant(0))
 	}
 }
 
 // list evaluates the expressions, and returns the index of the list of their registers.
 func (c *compiler) list(exprs []*ir.Expr) int32 {
-	regs := make([]int32, 0, len(exprs))
-	for _, e := range exprs {
-		first := c.expr(e, noRegister)
-		for i := range int32(rank(e.Type)) + 1 {
-			regs = append(regs, first+i)
-		}
+	regs := make([]int32, len(exprs))
+	for i, e := range exprs {
+		regs[i] = c.expr(e, noRegister)
 	}
+	return c.addList(regs)
+}
+
+func (c *compiler) addList(regs []int32) int32 {
 	c.lists = append(c.lists, regs)
 	return int32(len(c.lists) - 1)
 }
 
-func (c *compiler) assign(dst, src *ir.Expr) {
-	switch dst.Op {
-	case ir.OpVar:
-		c.expr(src, c.reg[dst.Var.ID])
-	case ir.OpDeref:
-		c.emit(instr{op: opStore, a: c.expr(src, noRegister), b: c.expr(dst.Args[0], noRegister)})
-	default:
-		value := c.expr(src, noRegister)
-		in := c.element(dst, opStore1, opStore2)
-		in.a = value
-		c.emit(in)
+// arguments is like list. A structure is passed as its address, and an array parameter also takes the extents.
+func (c *compiler) arguments(call *ir.Expr) int32 {
+	regs := make([]int32, 0, len(call.Args))
+	for i, e := range call.Args {
+		hasBody := call.Callee.Opaque == ""
+		switch {
+		case e.Type.Kind == ir.Struct:
+			regs = append(regs, c.pointerTo(e))
+		case e.Type.Kind == ir.Array:
+			if hasBody && c.homes[e.Var.ID] == inMemory && e.Type.Element().IsScalar() {
+				c.giveUp("a pointer leads into " + e.Var.Name + ", so it cannot be passed as an array")
+			}
+			regs = append(regs, c.reg[e.Var.ID])
+			for d := 0; hasBody && d < rank(e.Type); d++ {
+				regs = append(regs, c.reg[e.Var.ID]+1+int32(d))
+			}
+		case hasBody && i < len(call.Callee.Params):
+			regs = append(regs, c.fit(e, c.expr(e, noRegister), call.Callee.Params[i].Type))
+		default:
+			regs = append(regs, c.expr(e, noRegister))
+		}
+		if hasBody && i >= len(call.Callee.Params) { // only va_arg could read it
+			regs = regs[:len(regs)-1-rank(e.Type)]
+		}
 	}
+	return c.addList(regs)
 }
 
-// jumpForms has the instructions for comparisons. For > and >=, the operands are swapped.
-var jumpForms = opcodes{ir.OpEq: opIfEq, ir.OpNe: opIfNe, ir.OpLt: opIfLt, ir.OpLe: opIfLe}
+func (c *compiler) assign(dst, src *ir.Expr) {
+	if dst.Type.Kind == ir.Struct {
+		c.emitFor(dst, instr{op: opCopy, b: c.pointerTo(src), a: c.pointerTo(dst), d: c.sizeOf(dst.Type)})
+		return
+	}
+	target := int32(noRegister)
+	if dst.Op == ir.OpVar && c.homes[dst.Var.ID] == inRegister {
+		target = c.reg[dst.Var.ID]
+	}
+	c.put(dst, c.fit(src, c.expr(src, target), dst.Type))
+}
+
+// put completes an assignment to a scalar. A variable in a register has its value by now.
+func (c *compiler) put(dst *ir.Expr, value int32) {
+	if dst.Op == ir.OpVar && c.homes[dst.Var.ID] == inRegister {
+		if flag, mayBeUnset := c.unsetFlags[dst.Var.ID]; mayBeUnset {
+			c.move(flag, c.constant(0))
+		}
+		return
+	}
+	in := c.access(dst, [...]opcode{opStore, opStore1, opStore2})
+	in.a = value
+	c.emitFor(dst, in)
+}
+
+// fit checks that the value of e, in a register, can go to a place of type t. It returns that register.
+func (c *compiler) fit(e *ir.Expr, value int32, t *ir.Type) int32 {
+	if t == ir.Int32Type && !fits32(e) {
+		c.emitFor(e, instr{op: opFit, b: value})
+	}
+	return value
+}
+
+// fits32 reports whether the value of an integer expression always fits in an int32.
+func fits32(e *ir.Expr) bool {
+	t := e.Type
+	if e.Op == ir.OpConst && t.Kind != ir.U64 {
+		return ir.Int32Type.Fits(e.Int())
+	}
+	return t == ir.Int32Type || t.Kind == ir.Bool || t.Kind == ir.I32 || t.Wraps() && t.Width() < 32
+}
+
+// The instructions for comparisons. For > and >=, the operands are swapped.
+var (
+	signedJumps   = opcodes{ir.OpEq: opIfEq, ir.OpNe: opIfNe, ir.OpLt: opIfLt, ir.OpLe: opIfLe}
+	unsignedJumps = opcodes{ir.OpEq: opIfEq, ir.OpNe: opIfNe, ir.OpLt: opIfBelow, ir.OpLe: opIfNotAbove}
+)
 
 // branch ends every condition in one conditional jump and one plain jump, whose counts give those of the edges.
 func (c *compiler) branch(n *ir.Node) {
 	e := n.Src
-	if e.Op.IsComparison() && comparesSigned(e.Args[0].Type) {
-		in := instr{b: c.expr(e.Args[0], noRegister), c: c.expr(e.Args[1], noRegister)}
-		in.op = jumpForms[e.Op]
+	if e.Op.IsComparison() && !e.Args[0].Type.IsFloat() {
+		forms := &signedJumps
+		if e.Args[0].Type.Kind == ir.U64 {
+			forms = &unsignedJumps
+		}
+		in := c.operands(e)
+		in.op = forms[e.Op]
 		if in.op == opNop {
-			in = instr{op: jumpForms[e.Op.Mirrored()], b: in.c, c: in.b}
+			in = instr{op: forms[e.Op.Mirrored()], b: in.c, c: in.b}
 		}
 		c.jump(in, n.Succ[0])
 	} else {
@@ -201,116 +406,4 @@ func (c *compiler) branch(n *ir.Node) {
 	}
 	c.elseJump[n.ID] = c.here()
 	c.jump(instr{op: opJump}, n.Succ[1])
-}
-
-// comparesSigned reports whether values of type t compare as their bits do, read as an int64.
-func comparesSigned(t *ir.Type) bool { return !t.IsFloat() && t.Kind != ir.U64 }
-
-// expr compiles e and returns the register of its value: dst, unless that is noRegister.
-// Only the last instruction writes dst, so e may read it.
-func (c *compiler) expr(e *ir.Expr, dst int32) int32 {
-	busy := c.busy
-	var in instr
-	switch e.Op {
-	case ir.OpConst:
-		return c.move(dst, c.constant(e.Bits))
-	case ir.OpVar:
-		return c.move(dst, c.reg[e.Var.ID])
-	case ir.OpAnd, ir.OpOr:
-		return c.move(dst, c.shortCircuit(e))
-	case ir.OpIndex:
-		in = c.element(e, opLoad1, opLoad2)
-	case ir.OpDeref:
-		in = instr{op: opLoad, b: c.expr(e.Args[0], noRegister)}
-	case ir.OpAddr:
-		in = instr{op: opAddress, b: c.reg[e.Args[0].Var.ID]}
-	default:
-		in = c.operator(e)
-	}
-	c.busy = busy
-	in.a = c.destination(dst)
-	return c.emit(in)
-}
-
-func (c *compiler) move(dst, src int32) int32 {
-	if dst == noRegister {
-		return src
-	}
-	return c.emit(instr{op: opMove, a: dst, b: src})
-}
-
-func (c *compiler) shortCircuit(e *ir.Expr) int32 {
-	value, skip := c.destination(noRegister), opIfEq
-	if e.Op == ir.OpOr {
-		skip = opIfNe
-	}
-	busy := c.busy
-	c.expr(e.Args[0], value)
-	at := c.here()
-	c.emit(instr{op: skip, b: value, c: c.constant(0)})
-	c.expr(e.Args[1], value)
-	c.code[at].a, c.busy = c.here(), busy
-	return value
-}
-
-// element evaluates the subscripts of e, and returns the access that lacks only its operand a.
-func (c *compiler) element(e *ir.Expr, one, two opcode) instr {
-	array, subscripts := c.reg[e.Args[0].Var.ID], e.Args[1:]
-	switch len(subscripts) {
-	case 1:
-		return instr{op: one, b: array, c: c.expr(subscripts[0], noRegister)}
-	case 2:
-		return instr{op: two, b: array, c: c.expr(subscripts[0], noRegister), d: c.expr(subscripts[1], noRegister)}
-	}
-	offset, previous := c.destination(noRegister), c.constant(0)
-	for d, subscript := range subscripts {
-		previous = c.emit(instr{op: opOffset, a: offset, b: array + 1 + int32(d), c: c.expr(subscript, noRegister), d: previous})
-	}
-	return instr{op: one, b: array, c: offset}
-}
-
-func (c *compiler) operator(e *ir.Expr) instr {
-	t := e.Args[0].Type
-	in := instr{op: fastForm(e.Op, t), operator: e.Op, kind: t.Kind, b: c.expr(e.Args[0], noRegister), d: int32(e.Type.Kind)}
-	in.c = in.b
-	if len(e.Args) > 1 {
-		in.c = c.expr(e.Args[1], noRegister)
-	}
-	switch {
-	case in.op == opAddSized, in.op == opSubSized, in.op == opMulSized:
-		in.d = int32(64 - t.Width())
-	case e.Op == ir.OpGt && in.op != opOperate:
-		in.b, in.c = in.c, in.b
-	}
-	return in
-}
-
-// opcodes gives the instruction for an operator, or opNop if there is none.
-type opcodes [256]opcode
-
-// The instructions that runFast has for operands of each class.
-var (
-	floatForms   = opcodes{ir.OpAdd: opAddFloat, ir.OpSub: opSubFloat, ir.OpMul: opMulFloat, ir.OpDiv: opDivFloat}
-	intForms     = opcodes{ir.OpAdd: opAdd, ir.OpSub: opSub, ir.OpMul: opMul}
-	sizedForms   = opcodes{ir.OpAdd: opAddSized, ir.OpSub: opSubSized, ir.OpMul: opMulSized}
-	signedForms  = opcodes{ir.OpDiv: opDiv, ir.OpRem: opRem, ir.OpMin: opMin, ir.OpMax: opMax}
-	compareForms = opcodes{ir.OpLt: opLess, ir.OpGt: opLess, ir.OpEq: opEqual}
-)
-
-// fastForm returns the instruction that runFast has for an operator on operands of type t, or else opOperate.
-func fastForm(op ir.Op, t *ir.Type) opcode {
-	var form opcode
-	switch {
-	case t.IsFloat() && (op == ir.OpLt || op == ir.OpGt):
-		form = opLessFloat
-	case comparesSigned(t) && op.IsComparison():
-		form = compareForms[op]
-	case t.Kind == ir.Float:
-		form = floatForms[op]
-	case t.Kind == ir.Int:
-		form = cmp.Or(intForms[op], signedForms[op])
-	case t.Wraps() && !t.IsUnsigned():
-		form = cmp.Or(sizedForms[op], signedForms[op])
-	}
-	return cmp.Or(form, opOperate)
 }

@@ -6,45 +6,63 @@ import (
 	"transcheck/ir"
 )
 
-// fault ends the run. Like limit, it returns false, which its callers pass on.
-func (m *Machine) fault(format string, args ...any) bool {
-	m.result.Status, m.result.Cause = Fault, fmt.Sprintf(format, args...)
+// A stop is the reason why a run ends early. Its zero value says that the run goes on.
+type stop struct {
+	status Status
+	bound  Bound
+	cause  string
+}
+
+func (s *stop) stopped() bool { return s.status != OK }
+
+// fault ends the run, unless it has ended. Like limit, it returns false, which its callers may pass on.
+func (s *stop) fault(format string, args ...any) bool {
+	if !s.stopped() {
+		*s = stop{status: Fault, cause: fmt.Sprintf(format, args...)}
+	}
 	return false
 }
 
-func (m *Machine) limit(bound Bound, cause string) bool {
-	m.result.Status, m.result.Bound, m.result.Cause = Limit, bound, cause
+func (s *stop) limit(bound Bound, cause string) bool {
+	if !s.stopped() {
+		*s = stop{Limit, bound, cause}
+	}
 	return false
 }
 
-func (m *Machine) subscriptFault(f *frame, in *instr) bool {
-	var array *ir.Var
-	for _, v := range f.fn.arrays {
-		if f.fn.reg[v.ID] <= in.b {
-			array = v
-		}
-	}
-	r := f.regs
-	if r[f.fn.reg[array.ID]] == 0 {
-		return m.fault("the array %s is used before its `var`", array.Name)
-	}
-	index, extent := r[in.c], r[in.b]
-	if in.op != opOffset {
-		extent = r[in.b+1]
-		if index < extent { // then it is the second subscript
-			index, extent = r[in.d], r[in.b+2]
-		}
-	}
-	return m.fault("the subscript %d of %s is out of range: the extent is %d", int64(index), array.Name, extent)
+func (s *stop) outOfMemory() bool {
+	return s.limit(OutOfMemory, "the run needs more memory than it may have")
 }
 
-func (m *Machine) pointerFault(p uint64) bool {
-	switch b := m.liveBlock(p); {
-	case p == 0:
-		return m.fault("the pointer is nil")
-	case b == nil:
-		return m.fault("the pointer's cell was freed, or belongs to a call that has returned")
+// blame puts the name of what has gone wrong before the cause.
+func (s *stop) blame(name string) {
+	if s.status == Fault || s.bound == CannotTell {
+		s.cause = name + ": " + s.cause
+	}
+}
+
+// trapped ends the run at an operation that gave no value.
+func (s *stop) trapped(why trap, e *ir.Expr, operand uint64) {
+	switch why {
+	case noTrap:
+	case trapOverflow:
+		s.limit(Overflow, trapCauses[why])
+	case trapBounds:
+		s.fault("%s does not fit in %s", e, e.Type)
+	case trapWithin:
+		s.fault("%s is %s, which is not between %s and %s", e.Args[0], Value{e.Args[0].Type, operand}, e.Args[1], e.Args[2])
 	default:
-		return m.fault("the pointer is outside its cells: it is at %d of %d", int32(p), len(b.cells))
+		s.fault("%s", trapCauses[why])
 	}
+}
+
+func (s *stop) undeclared(array *ir.Var) {
+	s.fault("the array %s is used before its `var`", array.Name)
+}
+
+func (s *stop) unset(v *ir.Var) { s.fault("%s is read before it is set", v.Name) }
+
+// fit checks that the value of e can go to a place of type t.
+func (s *stop) fit(e *ir.Expr, bits uint64, t *ir.Type) bool {
+	return t.Fits(int64(bits)) || s.fault("%s is %d, which does not fit in %s", e, int64(bits), t)
 }

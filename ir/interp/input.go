@@ -58,70 +58,139 @@ func (in *Input) Clone() *Input {
 	return &made
 }
 
-// bindScalars starts a run. Cell k of the input takes slot k+1, so the input's pointers need no translation.
-func (m *Machine) bindScalars() bool {
-	for _, cell := range m.input.Cells {
-		if !m.reserve(len(cell.Values)) {
-			return false
+// eachPointer visits the pointers of the input that are not nil.
+func (in *Input) eachPointer(visit func(p *uint64)) {
+	among := func(elem *ir.Type, values []uint64) {
+		if len(values) == 0 {
+			return
 		}
-		if _, ok := m.newBlock(slices.Clone(cell.Values), cell.Heap); !ok {
-			return m.outOfMemory()
+		types := ScalarTypes(elem)
+		for i := range values {
+			if types[i%len(types)].Kind == ir.Pointer && values[i] != 0 {
+				visit(&values[i])
+			}
+		}
+	}
+	for i, v := range in.Func.Params {
+		if v.Type.Kind == ir.Pointer && in.Args[i].Bits != 0 {
+			visit(&in.Args[i].Bits)
+		}
+		among(v.Type.Element(), in.Args[i].Elements)
+	}
+	for _, cell := range in.Cells {
+		among(cell.Type, cell.Values)
+	}
+}
+
+// bind starts a run: it makes the cells of the input, and passes the arguments other than arrays.
+func (m *Machine) bind() bool {
+	m.startCells()
+	for k, cell := range m.input.Cells[:len(m.cells)] {
+		if o := m.objectOf(m.cells[k]); o != nil && m.takesValues(o) {
+			m.fillCell(o, 0, cell.Type, cell.Values)
 		}
 	}
 	f := m.current()
 	for i, v := range f.fn.Params {
-		if v.Type.Kind != ir.Array {
-			f.regs[f.fn.reg[v.ID]] = m.input.Args[i].Bits
+		switch arg, reg := m.input.Args[i], f.fn.reg[v.ID]; v.Type.Kind {
+		case ir.Array:
+		case ir.Struct:
+			if o := m.newVariable(v.Name, v.Type, sizeOf(v.Type), 0); o != nil {
+				m.fillCell(o, 0, CellType(v.Type), arg.Elements)
+				f.regs[reg] = o.origin
+			}
+		default:
+			f.regs[reg] = m.fromInput(v.Type, arg.Bits)
+			m.fit(v.Ref, arg.Bits, v.Type)
 		}
 	}
-	return true
+	return !m.stopped()
 }
 
-// checkShape compares an array argument with its parameter's extents.
-func (m *Machine) checkShape(f *frame, in *instr) bool {
-	r, name := f.regs, f.fn.Params[in.c].Name
-	if len(m.frames) == 1 {
-		return m.bindArray(f, in)
+// takesValues reports whether the object of a cell starts with the cell's values.
+func (m *memory) takesValues(o *object) bool {
+	if g := o.global; g != nil {
+		return !g.Const || g.Linkage == ir.Imported
 	}
-	if r[in.a] == 0 {
-		return m.fault("the array passed for %s is used before its `var`", name)
-	}
-	for d, reg := range f.fn.lists[in.b] {
-		if given := r[int(in.a)+1+d]; given != r[reg] {
-			return m.fault("the array passed for %s has the extent %d, not %d", name, given, int64(r[reg]))
-		}
-	}
-	return true
+	return !o.draws
 }
 
-// bindArray gives the first call a copy of an array of the input.
-func (m *Machine) bindArray(f *frame, in *instr) bool {
-	regs, arg := f.fn.lists[in.b], &m.input.Args[in.c]
-	count, ok := m.reserveArray(f.regs, regs)
-	if !ok {
-		return false
+// startCells makes the objects of those cells of the input that have none yet.
+func (m *memory) startCells() {
+	for k := len(m.cells); k < len(m.input.Cells); k++ {
+		m.cells = append(m.cells, 0)
+		m.cells[k] = m.startCell(k)
 	}
-	extents := make([]int, len(regs))
-	for d, reg := range regs {
-		extents[d] = int(f.regs[reg])
+}
+
+func (m *memory) startCell(k int) uint64 {
+	cell := m.input.Cells[k]
+	if cell.Func != "" {
+		return m.symbolPointer(cell.Func, function(m.prog, cell.Func))
 	}
-	if !slices.Equal(extents, arg.Extents) || len(arg.Elements) != count {
-		switch {
-		case m.options.Fill != nil:
-			*arg = Arg{Extents: extents, Elements: m.options.Fill(int(in.c), extents, count)}
-		case count > 0 || len(arg.Elements) > 0: // an empty array cannot show all its extents
-			return m.fault("the array passed for %s has the extents %v, not %v", f.fn.Params[in.c].Name, arg.Extents, extents)
+	l := m.layoutOf(cell.Type)
+	size := int64((len(cell.Values)+len(l.types)-1)/len(l.types)) * l.size
+	if index, found := m.globals[cell.Global]; found {
+		o := m.objects[firstGlobalSlot+index]
+		if o == nothing {
+			o = m.startGlobal(index, k)
+		}
+		if o.endUnknown {
+			o.end = max(o.end, size)
+		}
+		return o.origin
+	}
+	o := m.newObject(cell.Type, size, 0)
+	if o == nil {
+		return 0
+	}
+	o.cell = k
+	if !cell.Heap {
+		o.declare(cell.Global)
+	}
+	if m.trial != nil && cell.Global == "" {
+		o.end = 0
+		o.draws = true
+		return o.origin
+	}
+	o.charged = len(cell.Values)
+	m.reserve(o.charged)
+	return o.origin
+}
+
+// fillCell stores the scalars of elements of the input, from an offset on, as far as the object goes.
+// Allocated storage keeps no class, as if it had been filled by memcpy.
+func (m *memory) fillCell(o *object, start int64, elem *ir.Type, values []uint64) {
+	if len(values) == 0 {
+		return
+	}
+	l := m.layoutOf(elem)
+	last, t := l.scalar(len(values) - 1)
+	if m.stopped() || !m.cover(o, start, min(start+last+sizeOf(t), o.end)) {
+		return
+	}
+	for i, bits := range values {
+		if offset, t := l.scalar(i); start+offset+sizeOf(t) <= o.end {
+			o.poke(start+offset, t, m.fromInput(t, bits), ir.Bytes)
 		}
 	}
-	cells := slices.Clone(arg.Elements)
-	p, ok := m.newBlock(cells, false)
-	if !ok {
-		return m.outOfMemory()
+}
+
+// cover is like widen, but goes no further than it must, and draws nothing.
+func (m *memory) cover(o *object, from, to int64) bool {
+	was, until := o.window()
+	return was <= from && to <= until || m.setWindow(o, min(from, was), max(to, until))
+}
+
+// fromInput returns a scalar of the input as the run has it.
+func (m *memory) fromInput(t *ir.Type, bits uint64) uint64 {
+	if t.Kind != ir.Pointer || bits == 0 {
+		return bits
 	}
-	setArray(f.regs, in.a, p, regs)
-	if m.result.Arrays == nil {
-		m.result.Arrays = make([]Arg, len(f.fn.Params))
+	m.startCells()
+	k, offset := Target(bits)
+	if m.trial != nil {
+		m.trial.pointers = append(m.trial.pointers, bits)
 	}
-	m.result.Arrays[in.c] = Arg{Extents: extents, Elements: cells}
-	return true
+	return m.cells[k] + uint64(offset)
 }

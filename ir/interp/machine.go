@@ -4,14 +4,17 @@
 //	result := machine.Run(ctx, &interp.Input{Func: prog.Func("main").Signature}, interp.Options{})
 //
 // A function is compiled to register code when it is first called, so a run costs nothing for the rest of the
-// program. An int is held in 64 bits and a pointer's offset in 32. A value that does not fit ends the run as [Limit],
-// as does going past Options.Steps, Options.Cells or [MaxDepth], or a call to a function without a body, unless
-// Input.Stubs is set.
+// program. Scalars live in registers and plain arrays in slices. All that a pointer can reach is an object of bytes,
+// each with a tag that says whether it is set and what it may be read as (object.go).
+//
+// A run is a [Fault] only where the program is undefined. It ends as [Limit] at an int that does not fit in 64 bits,
+// past Options.Steps, Options.Cells or [MaxDepth], where the model cannot tell what comes next, and at a call to a
+// function that has no body and is not of C's library, unless Input.Stubs is set. A broken promise of `restrict` is
+// not found, only suspected: see Result.RestrictShared.
 package interp
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"transcheck/ir"
@@ -48,34 +51,41 @@ type Options struct {
 // A Machine runs one program any number of times. It belongs to one goroutine, and the program must not change
 // while it is in use.
 type Machine struct {
-	prog  *ir.Program
-	funcs []*function // nil until called
+	*memory // of the run that is under way
 
-	input   *Input
+	shared  *image
+	funcs   []*procedure // nil until called
+	trialer *Machine     // for trial runs, so that they leave the counts alone; nil until needed
+
 	options Options
 	result  *Result
 	reads   int // how many of input.Read are used up
 	state   State
 
-	frames    []frame
-	stack     []uint64 // the frames' registers. A larger one serves only new frames, since pointers lead into the old
-	top       int      // how much of stack is in use
-	blocks    []block
-	freeSlots []uint32 // in blocks
-	locals    []local
-	used      int // the cells in memory now
+	frames      []frame
+	stack       []uint64 // the frames' registers. A larger one serves only new frames
+	top         int      // how much of stack is in use
+	arrays      [][]uint64
+	spareArrays []uint64 // indices in arrays
+
+	line         []byte // printed, but not yet an event
+	lineToStderr bool
+	escapes      []uint64 // the objects that an outside function can reach
 }
 
 type frame struct {
-	fn     *function
-	regs   []uint64
-	pc     int
-	locals int // where its entries in Machine.locals start
+	fn   *procedure
+	regs []uint64
+	pc   int
 }
 
+func (f *frame) node() *ir.Node { return f.fn.Nodes[f.fn.sources[f.pc].node] }
+
 // Compile returns a machine for a well-typed program.
-func Compile(prog *ir.Program) *Machine {
-	return &Machine{prog: prog, funcs: make([]*function, len(prog.Funcs))}
+func Compile(prog *ir.Program) *Machine { return newMachine(newImage(prog)) }
+
+func newMachine(im *image) *Machine {
+	return &Machine{shared: im, funcs: make([]*procedure, len(im.prog.Funcs))}
 }
 
 // Run calls the function that has the name of in.Func, whose parameters must have the types of in.Func's.
@@ -87,20 +97,37 @@ func (m *Machine) Run(ctx context.Context, in *Input, options Options) *Result {
 	if options.Cells <= 0 || options.Cells > MaxCells {
 		options.Cells = MaxCells
 	}
-	result := &Result{input: in}
+	trials := m.complete(ctx, in, options)
+	result := m.run(ctx, in, options, nil)
+	result.Allocated += trials
+	result.collect()
+	return result
+}
+
+func (m *Machine) run(ctx context.Context, in *Input, options Options, t *trial) *Result {
+	result := &Result{}
+	result.memory.start(m.shared, in, options)
 	*m = Machine{ // keep only the code, and memory to reuse
-		prog: m.prog, funcs: m.funcs, input: in, options: options, result: result, stack: m.stack,
-		frames: m.frames[:0], freeSlots: m.freeSlots[:0], locals: m.locals[:0], blocks: append(m.blocks[:0], block{}),
+		memory: &result.memory, shared: m.shared, funcs: m.funcs, trialer: m.trialer, options: options, result: result,
+		stack: m.stack, frames: m.frames[:0], arrays: append(m.arrays[:0], nil), spareArrays: m.spareArrays[:0],
 	}
-	if m.push(m.indexOf(in.Func)) && m.bindScalars() {
+	m.trial = t
+	if m.push(m.indexOf(in.Func)) && m.bind() {
 		m.execute(ctx)
 	}
-	if result.Status != OK && len(m.frames) > 0 {
-		f := m.current()
-		result.Func, result.Node = f.fn.Func, f.fn.Nodes[f.fn.code[f.pc].node]
+	if m.status == Fault || m.bound == NoBody || m.bound == CannotTell {
+		m.flush()
 	}
-	m.collect()
-	clear(m.blocks)
+	result.Status, result.Bound, result.Cause = m.status, m.bound, m.cause
+	if m.stopped() && len(m.frames) > 0 {
+		result.Func = m.current().fn.Func
+		result.Node = m.current().node()
+	}
+	result.Allocated = m.allocated
+	result.Addresses = m.addresses
+	m.stop = stop{} // and nothing limits a look at what the run has left
+	m.maxCells = math.MaxInt / 2
+	clear(m.arrays)
 	return result
 }
 
@@ -118,7 +145,7 @@ func (m *Machine) execute(ctx context.Context) {
 	fuel := 0 // already counted in Steps
 	for running := true; running; {
 		f := m.current()
-		f.pc, fuel = runFast(f.fn.code, f.regs, &m.blocks, f.pc, fuel)
+		f.pc, fuel = runFast(f.fn.code, f.regs, m, f.pc, fuel)
 		if fuel >= 0 {
 			running = m.runSlow(f, &f.fn.code[f.pc])
 			continue
@@ -150,160 +177,55 @@ func (m *Machine) refuel(ctx context.Context, f *frame) int {
 
 func (m *Machine) observe(f *frame) {
 	m.state = State{
-		Func: f.fn.Func, Node: f.fn.Nodes[f.fn.code[f.pc].node], Depth: len(m.frames) - 1, Steps: m.result.Steps,
-		machine: m, frame: f,
+		Func: f.fn.Func, Node: f.node(), Depth: len(m.frames) - 1, Steps: m.result.Steps,
+		evaluator: evaluator{memory: m.memory, arrays: m.arrays, frame: f},
 	}
 	m.options.Observe(&m.state)
 }
 
 // runSlow executes one instruction at which runFast stopped, and reports whether the run goes on.
-func (m *Machine) runSlow(f *frame, in *instr) (ok bool) {
-	r := f.regs
+func (m *Machine) runSlow(f *frame, in *instr) bool {
 	switch in.op {
 	case opCall:
 		return m.call(f, in)
 	case opReturn:
-		return m.returnFrom(f, r[in.a])
+		return m.returnFrom(f, f.regs[in.a])
+	}
+	switch r, e := f.regs, f.fn.sources[f.pc].expr; in.op {
 	case opLoad1, opLoad2, opStore1, opStore2, opOffset:
-		return m.subscriptFault(f, in)
-	case opLoad, opStore:
-		return m.pointerFault(r[in.b])
-	case opAddress:
-		r[in.a], ok = m.address(f, in.b)
-		ok = ok || m.outOfMemory()
-	case opNew:
-		r[in.a], ok = m.allocate(r, f.fn.lists[in.b], true)
+		m.subscriptFault(f, in, e)
 	case opDeclare:
-		ok = m.declare(f, in.a, f.fn.lists[in.b])
+		m.declareArray(r, in.a, f.fn.lists[in.b])
 	case opShape:
-		ok = m.checkShape(f, in)
-	case opFree:
-		ok = m.free(r[in.a])
+		m.checkShape(f, in)
+	case opFit:
+		m.fit(e, r[in.b], ir.Int32Type)
+	case opIsSet:
+		m.unset(e.Var)
 	case opRead:
-		r[in.a], ok = m.read(f.fn.Func, f.fn.Nodes[in.node])
+		r[in.a] = m.read(f)
 	case opWrite:
-		n := f.fn.Nodes[in.node]
-		ok = m.event(Event{Func: f.fn.Func, Node: n, Value: Value{n.Src.Type, r[in.a]}})
+		m.write(Value{f.node().Src.Type, r[in.a]})
+	case opGiveUp:
+		m.limit(CannotTell, f.fn.reasons[in.c])
 	default:
-		ok = m.operate(r, in)
+		if in.op >= opLoad {
+			m.runOnMemory(f, in, e)
+		} else {
+			m.operate(r, in, e)
+		}
 	}
-	if ok {
-		f.pc++
-	}
-	return ok
-}
-
-func (m *Machine) operate(r []uint64, in *instr) bool {
-	v, trapped := operate(in.operator, typeOfKind(in.kind), typeOfKind(ir.Kind(in.d)), r[in.b], r[in.c])
-	switch trapped {
-	case noTrap:
-		r[in.a] = v
-		return true
-	case trapOverflow:
-		return m.limit(Overflow, trapCauses[trapped])
-	}
-	return m.fault("%s", trapCauses[trapped])
-}
-
-func typeOfKind(k ir.Kind) *ir.Type {
-	if k == ir.Pointer {
-		return ir.NilType
-	}
-	return ir.Basic(k)
-}
-
-// push starts a call of the function with that index.
-func (m *Machine) push(index int) bool {
-	if m.funcs[index] == nil {
-		m.funcs[index] = compile(m.prog.Funcs[index])
-	}
-	fn := m.funcs[index]
-	if len(m.frames) == MaxDepth {
-		return m.limit(TooDeep, fmt.Sprintf("more than %d calls are under way", MaxDepth))
-	}
-	if !m.reserve(len(fn.init)) {
+	if m.stopped() {
 		return false
 	}
-	end := m.top + len(fn.init)
-	if end > len(m.stack) {
-		m.stack = make([]uint64, 2*end)
-	}
-	regs := m.stack[m.top:end]
-	copy(regs, fn.init)
-	m.top = end
-	m.frames = append(m.frames, frame{fn: fn, regs: regs, locals: len(m.locals)})
+	f.pc++
 	return true
 }
 
-func (m *Machine) call(f *frame, in *instr) bool {
-	if in.c < 0 {
-		return m.callOpaque(f, in)
-	}
-	from, args := f.regs, f.fn.lists[in.b]
-	if !m.push(int(in.c)) {
-		return false
-	}
-	to := m.current().regs
-	for i, reg := range args {
-		to[i] = from[reg]
-	}
-	return true
-}
-
-func (m *Machine) returnFrom(f *frame, value uint64) bool {
-	if m.options.Observe != nil {
-		m.observe(f)
-	}
-	for _, o := range m.locals[f.locals:] {
-		m.release(slotOf(o.pointer))
-	}
-	m.top -= len(f.regs)
-	m.used -= len(f.regs)
-	m.locals, m.frames = m.locals[:f.locals], m.frames[:len(m.frames)-1]
-	if len(m.frames) == 0 {
-		m.result.Value = Value{f.fn.Result, value}
-		return false
-	}
-	caller := m.current()
-	if dst := caller.fn.code[caller.pc].a; dst != noRegister {
-		caller.regs[dst] = value
-	}
-	caller.pc++
-	return true
-}
-
-func (m *Machine) read(f *ir.Func, n *ir.Node) (uint64, bool) {
-	given, ok := m.nextValue(n.Dst.Type)
-	if !ok {
-		return 0, m.fault("read past the end of the input")
-	}
-	v, ok := given.As(n.Dst.Type)
-	if !ok {
-		return 0, m.fault("the input has %s where %s needs a value of type %s", given, n.Dst, n.Dst.Type)
-	}
-	return v.Bits, m.event(Event{Func: f, Node: n, Value: v})
-}
-
-func (m *Machine) nextValue(t *ir.Type) (v Value, ok bool) {
-	if m.reads < len(m.input.Read) {
-		m.reads++
-		return m.input.Read[m.reads-1], true
-	}
-	if m.options.Read != nil {
-		v, ok = m.options.Read(t)
-	}
-	if ok && (m.options.Event == nil || m.options.KeepReads) {
-		m.reads++
-		m.input.Read = append(m.input.Read, v)
-	}
-	return v, ok
-}
-
-func (m *Machine) event(e Event) bool {
-	const cellsPerEvent = 4
-	if m.options.Event != nil {
-		return m.options.Event(e) || m.limit(Stopped, "the run was stopped")
-	}
-	m.result.Events = append(m.result.Events, e)
-	return m.reserve(cellsPerEvent)
+func (m *Machine) operate(r []uint64, in *instr, e *ir.Expr) {
+	x, y := r[in.b], r[in.c]
+	v, why := operate(e, x, y)
+	m.trapped(why, e, x)
+	m.result.MathError = m.result.MathError || setsErrno(e, x, y, v)
+	r[in.a] = v
 }

@@ -1,166 +1,238 @@
 package interp
 
-import "slices"
+import (
+	"slices"
 
-// A pointer is a block's id in its high word and a signed offset in its low word. An id's low bits are the block's
-// slot in Machine.blocks, and its high bits count how often that slot was reused. So a dangling pointer never equals
-// a newer one.
-const (
-	slotBits = 22
-	slotMask = 1<<slotBits - 1
+	"transcheck/ir"
 )
 
-// A block is an array, a result of `new`, a cell of the input, or a variable whose address was taken.
-// Slot 0 has no cells: it stands for nil, and for an array before its declaration.
-type block struct {
-	cells []uint64
-	id    uint32
-	live  bool
-	heap  bool // it may be freed
+// A memory is the objects of one run, and the reason why that run has stopped, if it has.
+// Its methods return zero values once they fail, and only the first failure counts.
+type memory struct {
+	*image
+	objects []*object // by slot; a global has none until the run comes to it
+	spare   []*object // dead ones, whose slots and bytes can be used again
+	input   *Input
+	cells   []uint64 // by cell of the input, the pointer to it
+	trial   *trial   // nil unless this run completes the input
+
+	stop
+	addresses AddressUse
+	used      int // the cells in memory now
+	allocated int // see Result.Allocated
+	maxCells  int
+	maxSteps  int
 }
 
-func slotOf(p uint64) uint64 { return p >> 32 & slotMask }
+var noObjects = [firstGlobalSlot]*object{nothing, nothing}
 
-// cellAt returns the cell that p points to, or nil.
-func cellAt(blocks []block, p uint64) *uint64 {
-	if b, at := &blocks[slotOf(p)], uint64(uint32(p)); b.id == uint32(p>>32) && at < uint64(len(b.cells)) {
-		return &b.cells[at]
-	}
-	return nil
-}
-
-// liveBlock returns the block of p, whatever its offset, or nil if p is nil or dangles.
-func (m *Machine) liveBlock(p uint64) *block {
-	if b := &m.blocks[slotOf(p)]; b.live && b.id == uint32(p>>32) {
-		return b
-	}
-	return nil
-}
-
-// newBlock makes a block of cells that are already reserved, and returns the pointer to its start.
-func (m *Machine) newBlock(cells []uint64, heap bool) (uint64, bool) {
-	slot := uint32(len(m.blocks))
-	switch last := len(m.freeSlots) - 1; {
-	case last >= 0:
-		slot, m.freeSlots = m.freeSlots[last], m.freeSlots[:last]
-	case slot > slotMask:
-		return 0, false
-	default:
-		m.blocks = append(m.blocks, block{id: slot})
-	}
-	b := &m.blocks[slot]
-	*b = block{cells: cells, id: b.id, live: true, heap: heap}
-	return uint64(b.id) << 32, true
-}
-
-// release ends a block. Its slot is retired when the count in its id would overflow.
-func (m *Machine) release(slot uint64) {
-	b := &m.blocks[slot]
-	m.used -= len(b.cells)
-	*b = block{id: b.id}
-	if next := b.id + 1<<slotBits; next > b.id {
-		b.id = next
-		m.freeSlots = append(m.freeSlots, uint32(slot))
+func (m *memory) start(im *image, in *Input, options Options) {
+	*m = memory{image: im, input: in, objects: noObjects[:], maxCells: options.Cells, maxSteps: options.Steps}
+	if len(im.prog.Globals) > 0 {
+		m.objects = slices.Repeat([]*object{nothing}, firstGlobalSlot+len(im.prog.Globals))
 	}
 }
 
-// reserve accounts for more cells. Clearing them takes time that no step counts, so their total is bounded too.
-func (m *Machine) reserve(cells int) bool {
-	const cellsPerStep = 64
+// reserve accounts for more cells.
+func (m *memory) reserve(cells int) bool {
 	m.used += cells
-	m.result.Allocated += cells
-	if m.used > m.options.Cells || (m.result.Allocated-m.options.Cells)/cellsPerStep > m.options.Steps {
-		return m.outOfMemory()
+	return m.work(cells) && (m.used <= m.maxCells || m.outOfMemory())
+}
+
+// work accounts for clearing, copying or reading cells. That takes time which no step counts, so it is bounded too.
+func (m *memory) work(cells int) bool {
+	const cellsPerStep = 64
+	m.allocated += cells
+	return (m.allocated-m.maxCells)/cellsPerStep <= m.maxSteps || m.outOfMemory()
+}
+
+func cellsFor(bytes int64) int { return int((bytes + 7) / 8) }
+
+// newObject returns allocated storage without a window, or nil. Its elem may be nil.
+func (m *memory) newObject(elem *ir.Type, size int64, blank byte) *object {
+	var o *object
+	switch last := len(m.spare) - 1; {
+	case size > maxObject || last < 0 && len(m.objects) > slotMask:
+		m.outOfMemory()
+		return nil
+	case last >= 0:
+		o = m.spare[last]
+		m.spare = m.spare[:last]
+	default:
+		o = &object{origin: slotPointer(len(m.objects))}
+		m.objects = append(m.objects, o)
 	}
-	return true
+	*o = object{base: o.origin, origin: o.origin, data: o.data, tags: o.tags, end: size, blank: blank, elem: elem, cell: -1}
+	o.heap = true
+	return o
 }
 
-func (m *Machine) outOfMemory() bool {
-	return m.limit(OutOfMemory, "the run needs more memory than it may have")
-}
-
-// reserveArray reserves the cells of an array with the extents in those registers, and returns their number.
-func (m *Machine) reserveArray(r []uint64, extents []int32) (int, bool) {
-	cells, most := 1, m.options.Cells+1
-	for _, reg := range extents {
-		extent := int(r[reg])
-		if extent < 0 {
-			return 0, m.fault("the extent %d is negative", extent)
-		}
-		cells = min(cells*min(extent, most), most)
+// declare makes o a variable, which has the classes of its type for good. It must have no window yet.
+func (o *object) declare(name string) {
+	if !o.elem.HoldsAnyClass() {
+		o.fixed = classMask
 	}
-	return cells, m.reserve(cells)
+	o.heap = false
+	o.name = name
 }
 
-func (m *Machine) allocate(r []uint64, extents []int32, heap bool) (uint64, bool) {
-	cells, ok := m.reserveArray(r, extents)
-	if !ok {
-		return 0, false
+// newVariable returns the object of a variable, or nil.
+func (m *memory) newVariable(name string, elem *ir.Type, size int64, blank byte) *object {
+	o := m.newObject(CellType(elem), size, blank)
+	if o != nil {
+		o.declare(name)
 	}
-	p, ok := m.newBlock(make([]uint64, cells), heap)
-	return p, ok || m.outOfMemory()
+	return o
 }
 
-// A local is a block that ends when the call that made it returns.
-type local struct {
-	reg     int32 // of the array, or of the variable that it points to
-	pointer uint64
+// release ends the life of an object. Its slot is retired when the count in its pointers would overflow.
+func (m *memory) release(o *object) {
+	const mostKept = 1024 // bytes, for the next object in the slot
+	m.used -= o.charged
+	dead := object{origin: o.origin + nextReuse}
+	if cap(o.data) <= mostKept {
+		dead.data = o.data[:0]
+		dead.tags = o.tags[:0]
+	}
+	if dead.origin > o.origin {
+		m.spare = append(m.spare, o)
+	} else {
+		m.objects[slotOf(o.origin)] = nothing
+	}
+	*o = dead
 }
 
-// localAt returns the block that the call has made for a register, or nil.
-func (m *Machine) localAt(f *frame, reg int32) *local {
-	mine := m.locals[f.locals:]
-	if at := slices.IndexFunc(mine, func(o local) bool { return o.reg == reg }); at >= 0 {
-		return &mine[at]
+// objectOf returns the object of p, whatever its offset; nil if p is nil, dangles or leads to a function.
+func (m *memory) objectOf(p uint64) *object {
+	slot := int(slotOf(p))
+	if slot >= len(m.objects) {
+		return nil
+	}
+	if i := slot - firstGlobalSlot; m.objects[slot] == nothing && i >= 0 && i < len(m.prog.Globals) {
+		m.startGlobal(i, -1)
+	}
+	if o := m.objects[slot]; o.base != 0 && sameObject(p, o.origin) {
+		return o
 	}
 	return nil
 }
 
-// address returns the pointer to a register. Frames never move, so the block's one cell is the register itself.
-func (m *Machine) address(f *frame, reg int32) (uint64, bool) {
-	if o := m.localAt(f, reg); o != nil {
-		return o.pointer, true
+// startGlobal makes the object of a global. It has the values of a cell of the input, if that has any.
+func (m *memory) startGlobal(index, cell int) *object {
+	g := m.prog.Globals[index]
+	size, known := g.Var.Type.Size()
+	origin := slotPointer(firstGlobalSlot + index)
+	o := &object{
+		base: origin, origin: origin, end: min(size, maxObject), elem: CellType(g.Var.Type), global: g, cell: cell,
+		readOnly: g.Const, endUnknown: !known || size > maxObject,
 	}
-	p, ok := m.newBlock(f.regs[reg:reg+1], false)
-	if ok {
-		m.used++
-		m.locals = append(m.locals, local{reg, p})
+	o.declare(g.Var.Name)
+	m.objects[firstGlobalSlot+index] = o
+	switch {
+	case m.trial != nil && m.trial.vary(m, o):
+	case cell >= 0 && len(m.input.Cells[cell].Values) > 0 && (!g.Const || g.Linkage == ir.Imported):
+	case isStream(g):
+		m.initialise(o, []ir.Initial{{Value: ir.FuncAddress(&ir.Signature{Name: o.name, Index: -1})}})
+	case g.Linkage == ir.Imported && !isErrno(g) && !m.input.Stubs:
+		o.blank = tagUnset
+	case len(g.Init) > 0:
+		m.initialise(o, g.Init)
 	}
-	return p, ok
+	return o
 }
 
-func (m *Machine) declare(f *frame, reg int32, extents []int32) bool {
-	o := m.localAt(f, reg)
-	if o != nil {
-		m.release(slotOf(o.pointer))
-	} else {
-		m.locals = append(m.locals, local{reg: reg})
-		o = &m.locals[len(m.locals)-1]
+// initialise stores a global's initial values. They are part of the program, so they do not count against the limit.
+func (m *memory) initialise(o *object, values []ir.Initial) {
+	const room = 2 * leastWindow
+	from, to := values[0].Offset, min(values[len(values)-1].Offset+8, o.end)
+	m.maxCells += min(cellsFor(to-from+room+2*sizeOf(o.elem)), MaxCells)
+	if !m.widen(o, from, to) {
+		return
 	}
-	var ok bool
-	o.pointer, ok = m.allocate(f.regs, extents, false)
-	if ok {
-		setArray(f.regs, reg, o.pointer, extents)
-	}
-	return ok
-}
-
-func setArray(r []uint64, reg int32, p uint64, extents []int32) {
-	r[reg] = slotOf(p)
-	for d, extent := range extents {
-		r[int(reg)+1+d] = r[extent]
+	for _, init := range values {
+		t := o.global.Var.Type.ScalarAt(init.Offset)
+		if t != nil && init.Offset < to {
+			o.poke(init.Offset, t, (&evaluator{memory: m}).value(init.Value), ir.Bytes)
+		}
 	}
 }
 
-func (m *Machine) free(p uint64) bool {
-	switch b := m.liveBlock(p); {
-	case p == 0:
-		return m.fault("free of nil")
-	case b == nil:
-		return m.fault("free of a pointer whose cells are already gone")
-	case !b.heap || uint32(p) != 0:
-		return m.fault("free of a pointer that `new` did not give")
+// leastWindow is the number of bytes by which a window grows at first.
+const leastWindow = 256
+
+// widen makes the window cover the bytes between two offsets, which lie within o.
+func (m *memory) widen(o *object, from, to int64) bool {
+	was, until := o.window()
+	switch {
+	case from >= to || was <= from && to <= until:
+		return true
+	case o.draws:
+		return m.trial.widen(m, o, from, to)
+	case was == until:
+		return m.setWindow(o, from-leastWindow, to+leastWindow)
 	}
-	m.release(slotOf(p))
+	more := until - was
+	if from < was {
+		was = min(from, was-more)
+	}
+	if to > until {
+		until = max(to, until+more)
+	}
+	return m.setWindow(o, was, until)
+}
+
+// setWindow gives o a window that covers the old one. It is cut to o's size, and rounded to whole elements.
+func (m *memory) setWindow(o *object, from, to int64) bool {
+	unit := int64(8)
+	if o.elem != nil {
+		unit = sizeOf(o.elem)
+	}
+	from = max(roundDown(from, unit), o.start)
+	to = min(-roundDown(-to, unit), o.end)
+	if more := cellsFor(to-from) - o.charged; more > 0 {
+		o.charged += more
+		if !m.reserve(more) {
+			return false
+		}
+	}
+	was, _ := o.window()
+	kept := int64(len(o.data))
+	if kept == 0 {
+		was = from
+	}
+	o.data = extend(o.data, was-from, to-from)
+	o.tags = extend(o.tags, was-from, to-from)
+	o.base = o.origin + uint64(from)
+	m.blankTags(o, o.tags[:was-from])
+	m.blankTags(o, o.tags[was-from+kept:])
 	return true
+}
+
+func roundDown(n, unit int64) int64 { return n - (n%unit+unit)%unit }
+
+// extend returns b with so many zeros before it, and others after it up to a length.
+func extend(b []byte, before, length int64) []byte {
+	if before == 0 {
+		return append(b, make([]byte, length-int64(len(b)))...)
+	}
+	made := make([]byte, length)
+	copy(made[before:], b)
+	return made
+}
+
+// blankTags sets the tags of elements that are new in a window.
+func (m *memory) blankTags(o *object, tags []byte) {
+	if len(tags) == 0 || o.fixed == 0 && o.blank == 0 {
+		return
+	}
+	done := 1
+	if o.fixed != 0 {
+		done = copy(tags, m.layoutOf(o.elem).tags)
+	}
+	for i := range tags[:done] {
+		tags[i] |= o.blank
+	}
+	for done < len(tags) {
+		done += copy(tags[done:], tags[:done])
+	}
 }

@@ -1,12 +1,10 @@
 package interp
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,37 +12,32 @@ import (
 	"transcheck/ir"
 )
 
-// An item is a JSON value with its place in the file, which encoding/json's own trees do not keep.
-type item struct {
-	pos   ir.Pos
-	token json.Token // the opening delimiter of a list or an object
-	items []item     // of an object, keys and values in turn
-}
-
-func (it item) isList() bool   { return it.token == json.Delim('[') }
-func (it item) isObject() bool { return it.token == json.Delim('{') }
-
-// An inputParser keeps its first error, and goes on with zero values.
+// An inputParser gives JSON the types of a program.
 type inputParser struct {
-	source  *ir.Source
-	decoder *json.Decoder
-	err     error
+	jsonReader
+	prog    *ir.Program
 	input   Input
-	cells   []item
-	pending []int // cells whose type is known and whose values are not yet read
+	cells   []item         // by cell; none for one that has no values
+	listed  int            // how many of them "cells" has
+	named   map[string]int // the cells of globals and functions
+	pending []int          // cells whose type is known and whose values are not yet read
+	scalars int            // read or filled in so far
 }
 
 // ParseInput reads an input for a function of prog:
 //
-//	{"func": "f", "args": {"n": 2, "a": [1.5, "NaN"], "p": {"cell": 0}}, "cells": [7], "read": [4]}
+//	{"func": "f", "args": {"n": 2, "a": [1.5, "NaN"], "p": {"cell": 0}}, "cells": [7], "globals": {"g": 1}, "read": [4]}
 //
 // Without "func" it is for main, or else for the only function. An item of "cells" is a value, or a list of values
-// that stands for a result of `new`. A pointer is null or {"cell": k}, with an "offset" if it is not at the start.
-// "stubs": true sets Input.Stubs.
+// that stands for allocated storage. A structure is an object, in which a member that is left out is zero.
+//
+// A pointer is null, {"cell": k}, {"global": name} or {"func": name}; or a list or a string, which is then a cell of
+// its own. Its "offset" counts the cell's elements, and "byte" goes on within one. If those are not what the pointer
+// leads to, it names their "type". The fields "stubs" and "seed" are those of [Input].
 func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
-	p := &inputParser{}
+	p := &inputParser{prog: prog, named: map[string]int{}}
 	root := p.document(source)
-	fields := p.fields(root, "an input", "func", "args", "cells", "read", "stubs")
+	fields := p.fields(root, "an input", "func", "args", "cells", "globals", "read", "stubs", "seed")
 	name, isName := fields["func"].token.(string)
 	if !isName && fields["func"].pos != 0 {
 		p.failf(fields["func"].pos, "expected the name of a function")
@@ -58,12 +51,15 @@ func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
 	}
 	p.input.Func = f.Signature
 	p.input.Stubs = fields["stubs"].pos != 0 && p.value(fields["stubs"], ir.BoolType) != 0
-	p.cells = p.list(fields["cells"])
-	p.input.Cells = make([]Cell, len(p.cells))
-	p.args(root, fields["args"])
-	for ; len(p.pending) > 0; p.pending = p.pending[1:] {
-		p.cell(p.pending[0])
+	if fields["seed"].pos != 0 {
+		p.input.Seed = p.value(fields["seed"], ir.Basic(ir.U64))
 	}
+	p.cells = slices.Clip(p.list(fields["cells"]))
+	p.listed = len(p.cells)
+	p.input.Cells = make([]Cell, len(p.cells))
+	p.globals(fields["globals"])
+	p.args(root, fields["args"])
+	p.readPending()
 	for k, cell := range p.input.Cells {
 		if cell.Type == nil { // nothing points to it
 			p.input.Cells[k] = Cell{Type: ir.IntType, Values: []uint64{0}}
@@ -96,83 +92,6 @@ func chooseFunc(prog *ir.Program, name string) (*ir.Func, error) {
 	return prog.Funcs[0], nil
 }
 
-func (p *inputParser) document(source *ir.Source) item {
-	p.source, p.decoder = source, json.NewDecoder(bytes.NewReader(source.Text))
-	p.decoder.UseNumber()
-	root := p.item(0)
-	if pos := p.pos(); int(pos) <= len(source.Text) {
-		p.failf(pos, "there is more text after the JSON")
-	}
-	return root
-}
-
-func (p *inputParser) failf(pos ir.Pos, format string, args ...any) {
-	if p.err == nil {
-		p.err = p.source.Errorf(pos, format, args...)
-	}
-}
-
-// pos returns the position of the next token.
-func (p *inputParser) pos() ir.Pos {
-	rest := bytes.TrimLeft(p.source.Text[p.decoder.InputOffset():], " \t\r\n,:")
-	return ir.Pos(len(p.source.Text) - len(rest) + 1)
-}
-
-func (p *inputParser) token() item {
-	it := item{pos: p.pos()}
-	var err error
-	it.token, err = p.decoder.Token()
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		p.failf(it.pos, "the JSON ends too soon")
-	} else if err != nil {
-		p.failf(it.pos, "not JSON: %v", err)
-	}
-	return it
-}
-
-func (p *inputParser) item(depth int) item {
-	it := p.token()
-	if depth > ir.MaxNesting {
-		p.failf(it.pos, "nested more than %d levels deep", ir.MaxNesting)
-	}
-	if it.isList() || it.isObject() {
-		for p.err == nil && p.decoder.More() {
-			it.items = append(it.items, p.item(depth+1))
-		}
-		p.token()
-	}
-	return it
-}
-
-// fields returns the values of an object for those keys; one that is absent has no position.
-func (p *inputParser) fields(it item, what string, keys ...string) map[string]item {
-	values := map[string]item{}
-	if !it.isObject() {
-		p.failf(it.pos, "%s must be an object", what)
-	}
-	for i := 0; p.err == nil && i < len(it.items); i += 2 {
-		key, _ := it.items[i].token.(string)
-		switch {
-		case !slices.Contains(keys, key):
-			p.failf(it.items[i].pos, "%s has no %q%s", what, key, ir.DidYouMean(key, keys))
-		case values[key].pos != 0:
-			p.failf(it.items[i].pos, "%q is given twice", key)
-		default:
-			values[key] = it.items[i+1]
-		}
-	}
-	return values
-}
-
-// list takes null for an empty list.
-func (p *inputParser) list(it item) []item {
-	if it.token != nil && !it.isList() {
-		p.failf(it.pos, "expected a list")
-		return nil
-	}
-	return it.items
-}
-
 func (p *inputParser) args(root, it item) {
 	if it.token == nil {
 		it = item{pos: root.pos, token: json.Delim('{')}
@@ -183,22 +102,54 @@ func (p *inputParser) args(root, it item) {
 		names = append(names, v.Name)
 	}
 	p.input.Args = make([]Arg, len(names))
-	fields := p.fields(it, "the parameter list of "+sig.Name, names...)
+	fields := p.fields(p.withoutFormerParameters(it, names), "the parameter list of "+sig.Name, names...)
 	for i, name := range names {
-		switch given, t := fields[name], sig.Params[i].Type; {
-		case given.pos == 0:
+		if fields[name].pos == 0 {
 			p.failf(it.pos, "there is no argument for %s", name)
-		case t.Kind == ir.Array:
-			p.array(&p.input.Args[i], given, t, 0)
-		default:
-			p.input.Args[i].Bits = p.value(given, t)
+		} else {
+			p.argument(&p.input.Args[i], fields[name], sig.Params[i].Type)
 		}
 	}
 }
 
-func (p *inputParser) array(arg *Arg, it item, t *ir.Type, depth int) {
-	if t.Kind != ir.Array {
-		arg.Elements = append(arg.Elements, p.value(it, t))
+// withoutFormerParameters takes out of "args" what stored inputs for C have there: the length `a_len` of the array
+// that a pointer `a` leads to, and the values of globals.
+func (p *inputParser) withoutFormerParameters(args item, names []string) item {
+	if !args.isObject() {
+		return args
+	}
+	var kept []item
+	for pair := range slices.Chunk(args.items, 2) {
+		key, _ := pair[0].token.(string)
+		array, isLength := strings.CutSuffix(key, "_len")
+		switch at := slices.Index(names, array); {
+		case slices.Contains(names, key):
+			kept = append(kept, pair...)
+		case p.prog.Global(key) != nil:
+			p.globals(item{pos: args.pos, token: args.token, items: pair})
+		case !isLength || at < 0 || p.input.Func.Params[at].Type.Kind != ir.Pointer:
+			kept = append(kept, pair...)
+		}
+	}
+	args.items = kept
+	return args
+}
+
+func (p *inputParser) argument(arg *Arg, it item, t *ir.Type) {
+	switch t.Kind {
+	case ir.Array:
+		p.array(arg, it, t.Element(), rank(t), 0)
+	case ir.Struct:
+		arg.Elements = p.element(nil, it, t)
+	default:
+		arg.Bits = p.value(it, t)
+	}
+}
+
+// array reads lists that are nested so deep.
+func (p *inputParser) array(arg *Arg, it item, elem *ir.Type, rank, depth int) {
+	if depth == rank {
+		arg.Elements = p.element(arg.Elements, it, elem)
 		return
 	}
 	rows := p.list(it)
@@ -209,24 +160,146 @@ func (p *inputParser) array(arg *Arg, it item, t *ir.Type, depth int) {
 		p.failf(it.pos, "this row has the length %d, and the first has %d", len(rows), arg.Extents[depth])
 	}
 	for _, row := range rows {
-		p.array(arg, row, t.Elem, depth+1)
+		p.array(arg, row, elem, rank, depth+1)
 	}
 }
 
-func (p *inputParser) cell(k int) {
-	cell, values := &p.input.Cells[k], p.cells[k:k+1]
-	cell.Heap = p.cells[k].isList()
-	if cell.Heap {
-		values = p.cells[k].items
+// element appends the scalars of a value of constant size. An item without a position stands for zeros.
+func (p *inputParser) element(values []uint64, it item, t *ir.Type) []uint64 {
+	const mostScalars = 1 << 24
+	switch {
+	case p.err != nil:
+	case t.Kind == ir.Struct:
+		var names []string
+		for _, f := range t.Fields {
+			names = append(names, f.Name)
+		}
+		var members map[string]item
+		if it.pos != 0 {
+			members = p.fields(it, "a "+t.Name, names...)
+		}
+		for _, f := range t.Fields {
+			values = p.element(values, members[f.Name], f.Type)
+		}
+	case t.Kind == ir.Array:
+		items, extent := p.list(it), int(sizeOf(t)/max(sizeOf(t.Elem), 1))
+		if len(items) > extent {
+			p.failf(it.pos, "this list has the length %d, and %s has room for %d", len(items), t, extent)
+		}
+		for i := 0; i < extent && p.err == nil; i++ {
+			var given item
+			if i < len(items) {
+				given = items[i]
+			}
+			values = p.element(values, given, t.Elem)
+		}
+	case it.pos != 0:
+		values = append(values, p.value(it, t))
+	case p.scalars == mostScalars:
+		p.failf(1, "the input leaves out more than %d values of structures", mostScalars)
+	default:
+		p.scalars++
+		values = append(values, 0)
 	}
-	for _, it := range values {
-		cell.Values = append(cell.Values, p.value(it, cell.Type))
+	return values
+}
+
+func (p *inputParser) globals(it item) {
+	if it.token == nil {
+		return
+	}
+	var names []string
+	for _, g := range p.prog.Globals {
+		names = append(names, g.Var.Name)
+	}
+	p.fields(it, "the list of globals", names...)
+	for i := 0; p.err == nil && i < len(it.items); i += 2 {
+		k := p.globalCell(it.items[i])
+		if g := p.prog.Global(p.input.Cells[k].Global); g.Const && g.Linkage != ir.Imported {
+			p.failf(it.items[i].pos, "%s is a constant", g.Var.Name)
+		}
+		p.cells[k] = it.items[i+1]
+		p.pending = append(p.pending, k)
+	}
+}
+
+// addCell adds a cell whose values are those of an item, which may be none.
+func (p *inputParser) addCell(cell Cell, it item) int {
+	p.input.Cells = append(p.input.Cells, cell)
+	p.cells = append(p.cells, it)
+	if it.pos != 0 {
+		p.pending = append(p.pending, len(p.cells)-1)
+	}
+	return len(p.cells) - 1
+}
+
+func (p *inputParser) namedCell(name string, cell Cell) int {
+	if _, known := p.named[name]; !known {
+		p.named[name] = p.addCell(cell, item{})
+	}
+	return p.named[name]
+}
+
+func (p *inputParser) globalCell(name item) int {
+	text, _ := name.token.(string)
+	g := p.prog.Global(text)
+	if g == nil || g.Named {
+		p.failf(name.pos, "the program has no global %q", text)
+		g = ir.NewGlobal(text, ir.IntType, ir.Internal)
+	}
+	return p.namedCell("global "+text, GlobalCell(g))
+}
+
+func (p *inputParser) readPending() {
+	for ; len(p.pending) > 0; p.pending = p.pending[1:] {
+		k := p.pending[0]
+		cell := p.cell(p.input.Cells[k], p.cells[k])
+		p.input.Cells[k] = cell
+	}
+}
+
+// cell gives a cell its values: one, those of lists nested to any depth, or the characters of a string.
+func (p *inputParser) cell(cell Cell, it item) Cell {
+	if text, isText := it.token.(string); isText && cell.Type.Wraps() && cell.Type.Width() == 8 {
+		for _, b := range []byte(text + "\x00") {
+			cell.Values = append(cell.Values, decode(cell.Type, uint64(b)))
+		}
+		cell.Heap = cell.Global == ""
+		return cell
+	}
+	depth := 0
+	for first := it; first.isList(); first = first.items[0] {
+		depth++
+		if len(first.items) == 0 {
+			break
+		}
+	}
+	var arg Arg
+	p.array(&arg, it, cell.Type, depth, 0)
+	cell.Values = arg.Elements
+	switch {
+	case p.err != nil:
+	case cell.Global != "":
+		p.checkGlobal(it, cell, arg.Extents)
+	case depth > 0:
+		cell.Heap = true
+		cell.Rows = arg.Extents[1:]
+	}
+	return cell
+}
+
+func (p *inputParser) checkGlobal(it item, cell Cell, extents []int) {
+	t := p.prog.Global(cell.Global).Var.Type
+	size, known := t.Size()
+	if known && int64(len(cell.Values)/len(ScalarTypes(cell.Type))) > size/sizeOf(cell.Type) ||
+		len(extents) > 1 && !slices.Equal(extents[1:], cell.Rows) {
+		p.failf(it.pos, "these values do not fit %s, which is %s", cell.Global, t)
 	}
 }
 
 func (p *inputParser) value(it item, t *ir.Type) uint64 {
 	if t.Kind == ir.Pointer {
-		return p.pointer(it, t.Elem)
+		return p.pointer(it, CellType(t.Elem))
 	}
 	given := p.scalar(it)
 	v, ok := given.As(t)
@@ -259,28 +332,84 @@ func (p *inputParser) pointer(it item, elem *ir.Type) uint64 {
 	if it.token == nil {
 		return 0
 	}
-	fields := p.fields(it, "a pointer other than null", "cell", "offset")
-	if fields["cell"].pos == 0 {
+	if _, isText := it.token.(string); isText || it.isList() {
+		return PointerTo(p.addCell(Cell{Type: elem}, it))
+	}
+	fields := p.fields(it, "a pointer other than null", "cell", "global", "func", "type", "offset", "byte")
+	var k int
+	switch name, _ := fields["func"].token.(string); {
+	case fields["global"].pos != 0:
+		k = p.globalCell(fields["global"])
+	case fields["func"].pos != 0:
+		if function(p.prog, name) == nil {
+			p.failf(fields["func"].pos, "the program has no function %q", name)
+		}
+		k = p.namedCell("func "+name, Cell{Type: elem, Func: name})
+	case fields["cell"].pos == 0:
 		p.failf(it.pos, `a pointer needs a "cell"`)
+	case fields["type"].pos != 0:
+		k = p.listedCell(fields["cell"], p.elementType(fields["type"]))
+	default:
+		k = p.listedCell(fields["cell"], elem)
 	}
-	k, offset := int(p.value(fields["cell"], ir.IntType)), uint64(0)
-	if fields["offset"].pos != 0 {
-		offset = p.value(fields["offset"], ir.Basic(ir.I32))
+	if p.err != nil {
+		return 0
 	}
+	element := p.moved(PointerTo(k), fields["offset"], sizeOf(p.input.Cells[k].Type))
+	return p.moved(element, fields["byte"], 1)
+}
+
+// moved returns a pointer that has gone on by as many units as an item says, if there is one.
+func (p *inputParser) moved(pointer uint64, count item, unit int64) uint64 {
+	if count.pos == 0 {
+		return pointer
+	}
+	moved, ok := advance(pointer, p.value(count, ir.Basic(ir.I32)), uint64(unit), false)
+	if !ok {
+		p.failf(count.pos, "the offset is too large")
+	}
+	return moved
+}
+
+func (p *inputParser) listedCell(number item, elem *ir.Type) int {
+	k := int(p.value(number, ir.IntType))
 	switch {
-	case k < 0 || k >= len(p.cells):
-		p.failf(fields["cell"].pos, `"cells" has no item %d`, k)
+	case k < 0 || k >= p.listed:
+		p.failf(number.pos, `"cells" has no item %d`, k)
 	case p.input.Cells[k].Type == nil:
 		p.input.Cells[k].Type = elem
 		p.pending = append(p.pending, k)
-	case !p.input.Cells[k].Type.Same(elem):
-		p.failf(fields["cell"].pos, "cell %d cannot hold both %s and %s", k, p.input.Cells[k].Type, elem)
+	case typeName(p.input.Cells[k].Type) != typeName(elem):
+		p.failf(number.pos, "cell %d cannot hold both %s and %s", k, p.input.Cells[k].Type, elem)
 	}
-	return PointerTo(k) | uint64(uint32(offset))
+	return k
+}
+
+// elementType reads what typeName writes.
+func (p *inputParser) elementType(it item) *ir.Type {
+	text, _ := it.token.(string)
+	name := strings.TrimLeft(text, "*")
+	t := ir.BasicNamed(name)
+	for _, structure := range p.prog.Structs() {
+		if structure.Name == name {
+			t = structure
+		}
+	}
+	if name == "void" {
+		t = ir.VoidType
+	}
+	if t == nil {
+		p.failf(it.pos, "the program has no type %q", text)
+	}
+	for range len(text) - len(name) {
+		t = ir.PointerTo(t)
+	}
+	return CellType(t)
 }
 
 // ParseArgs makes an input from the words of a command line, for the function with that name or else for the one
-// that [ParseInput] would choose. A scalar is as [ParseValue] takes it, and an array is JSON. A pointer is nil, or
+// that [ParseInput] would choose. A scalar is as [ParseValue] takes it, and an array or a structure is JSON.
+// A pointer is nil, or
 // else the JSON of its own cell.
 func ParseArgs(prog *ir.Program, name string, words []string) (*Input, error) {
 	f, err := chooseFunc(prog, name)
@@ -294,7 +423,7 @@ func ParseArgs(prog *ir.Program, name string, words []string) (*Input, error) {
 		}
 		return nil, fmt.Errorf("%s(%s) takes %d arguments, not %d", f.Name, strings.Join(params, ", "), len(params), len(words))
 	}
-	p := &inputParser{input: Input{Func: f.Signature, Args: make([]Arg, len(words))}}
+	p := &inputParser{prog: prog, named: map[string]int{}, input: Input{Func: f.Signature, Args: make([]Arg, len(words))}}
 	for i, v := range f.Params {
 		p.word(&p.input.Args[i], words[i], v.Type)
 		if failed, ok := errors.AsType[*ir.Error](p.err); ok {
@@ -306,20 +435,15 @@ func ParseArgs(prog *ir.Program, name string, words []string) (*Input, error) {
 
 func (p *inputParser) word(arg *Arg, word string, t *ir.Type) {
 	if v, ok := ParseValue(word); ok {
-		word = string(v.appendJSON(nil))
+		word = string(encoder{}.value(nil, v))
 	} else if word == "nil" {
 		word = "null"
 	}
-	switch it := p.document(&ir.Source{Text: []byte(word)}); {
-	case t.Kind == ir.Array:
-		p.array(arg, it, t, 0)
-	case t.Kind == ir.Pointer && it.token != nil:
-		k := len(p.cells)
-		p.cells = append(p.cells, it)
-		p.input.Cells = append(p.input.Cells, Cell{Type: t.Elem})
-		p.cell(k)
-		arg.Bits = PointerTo(k)
-	default:
-		arg.Bits = p.value(it, t)
+	it := p.document(&ir.Source{Text: []byte(word)})
+	if t.Kind == ir.Pointer && it.token != nil {
+		arg.Bits = PointerTo(p.addCell(Cell{Type: CellType(t.Elem)}, it))
+	} else {
+		p.argument(arg, it, t)
 	}
+	p.readPending()
 }

@@ -1,10 +1,6 @@
 package interp
 
-import (
-	"math"
-
-	"transcheck/ir"
-)
+import "transcheck/ir"
 
 // A Status says how a run ended.
 type Status uint8
@@ -63,10 +59,9 @@ type Result struct {
 	Steps     int // nodes executed, entries and exits aside
 	Allocated int // cells made, frames included: the work that Steps leaves out
 
-	// Calls and Passed are hashes of the calls to stubs, in order: of their names and scalar arguments, and of the
-	// first elements of their array arguments. Both are zero if there were none.
-	Calls, Passed uint64
-
+	// Calls is a hash of the names and numbers that stubs were called with. It is zero if the run does not depend on
+	// Input.Stubs.
+	Calls uint64
 	// Unmodelled is the first piece without a model that a stub stood in for. What came after it is a guess.
 	Unmodelled *ir.Signature
 	Addresses  AddressUse
@@ -84,57 +79,11 @@ type Result struct {
 	Value       Value
 	ResultUnset bool  // it ended without the result that it should have
 	Arrays      []Arg // by parameter; nil if there is no array
-	// Cells has the input's cells in their order, then the others that these, Arrays and Value reach, in the order
-	// in which they are first reached. So outcomes that are the same up to renaming have equal Cells.
+	// Cells has the input's cells in their order, then the others that these, Arrays, Value and the globals reach, in
+	// the order in which they are first reached. They are for showing: [FirstChange] compares two outcomes.
 	Cells []Cell
 
-	input *Input
-}
-
-// collect fills in Result.Cells, and renames the pointers of the outcome to refer to it.
-func (m *Machine) collect() {
-	result := m.result
-	if result.Status != OK && len(m.blocks) <= len(m.input.Cells) {
-		return
-	}
-	index := map[uint64]int{} // in result.Cells, by the id of a block
-	rename := func(t *ir.Type, values []uint64) {
-		if t.Kind != ir.Pointer {
-			return
-		}
-		for i, p := range values {
-			if id := p >> 32; id > uint64(len(m.input.Cells)) {
-				if _, known := index[id]; !known {
-					index[id] = len(result.Cells)
-					result.Cells = append(result.Cells, m.cell(t.Elem, p))
-				}
-				values[i] = PointerTo(index[id]) | p&math.MaxUint32
-			}
-		}
-	}
-	for k, cell := range m.input.Cells {
-		result.Cells = append(result.Cells, m.cell(cell.Type, PointerTo(k)))
-	}
-	for i, array := range result.Arrays {
-		rename(m.input.Func.Params[i].Type.Element(), array.Elements)
-	}
-	if t := result.Value.Type; t != nil {
-		value := [1]uint64{result.Value.Bits}
-		rename(t, value[:])
-		result.Value.Bits = value[0]
-	}
-	for k := 0; k < len(result.Cells); k++ { //nolint:intrange // renaming adds cells
-		rename(result.Cells[k].Type, result.Cells[k].Values)
-	}
-}
-
-func (m *Machine) cell(t *ir.Type, p uint64) Cell {
-	b := m.liveBlock(p)
-	switch {
-	case b == nil:
-		return Cell{Type: t, Gone: true}
-	case b.heap:
-		return Cell{Type: t, Values: b.cells, Heap: true}
-	}
-	return Cell{Type: t, Values: append([]uint64(nil), b.cells...)} // it may lie in a frame
+	memory  memory
+	origins []uint64       // by cell, the pointer to it in memory
+	numbers map[uint64]int // the inverse of origins
 }

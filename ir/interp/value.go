@@ -19,12 +19,6 @@ func Int(v int64) Value { return Value{ir.IntType, uint64(v)} }
 // Float returns a value of type float.
 func Float(v float64) Value { return Value{ir.FloatType, math.Float64bits(v)} }
 
-// PointerTo returns the bits of a pointer to the start of Cells[k]. Nil is zero.
-func PointerTo(k int) uint64 { return uint64(k+1) << 32 }
-
-// Target returns the index in Cells and the offset of a pointer that is not nil.
-func Target(pointer uint64) (k, offset int) { return int(pointer>>32) - 1, int(int32(pointer)) }
-
 // Int returns the value of an integer or a bool.
 func (v Value) Int() int64 { return int64(v.Bits) }
 
@@ -43,7 +37,7 @@ func (v Value) As(t *ir.Type) (Value, bool) {
 	}
 	back, _ := convert(t, v.Type, bits)
 	signKept := v.Type.IsFloat() || (v.Type.Kind == ir.U64) == (t.Kind == ir.U64) || v.Int() >= 0
-	return Value{t, bits}, trapped == noTrap && signKept && compare(ir.OpEq, v.Type, back, v.Bits)
+	return Value{t, bits}, trapped == noTrap && signKept && t.Fits(int64(bits)) && compare(ir.OpEq, v.Type, back, v.Bits)
 }
 
 // Same reports whether v and w are the same outcome: equal integers, equal bools, equal pointers, or floats that
@@ -69,6 +63,8 @@ func (v Value) Append(b []byte) []byte {
 		return append(b, "nil"...)
 	case t.Kind == ir.Pointer:
 		return append(b, "pointer"...)
+	case !t.IsScalar():
+		return append(b, t.String()...)
 	case t.IsUnsigned():
 		return strconv.AppendUint(b, v.Bits, 10)
 	case t.IsInteger():
