@@ -79,7 +79,7 @@ func (c *comparer) compare(in *interp.Input, supply interp.Options, steps int) (
 	in.Stubs = old.Calls != 0 || d.Runs[New].Calls != 0
 	found := d.judge(len(c.events))
 	if run := d.Runs[New]; ended && run.Status == interp.OK {
-		if old.Calls != run.Calls || found == agrees && old.Passed != run.Passed {
+		if old.Calls != run.Calls {
 			return callsDiffer, d
 		}
 	}

@@ -3,6 +3,7 @@ package lang
 import (
 	"bufio"
 	"context"
+	"io"
 
 	"transcheck/ir"
 	"transcheck/ir/interp"
@@ -16,6 +17,8 @@ type RunOptions struct {
 	Read func(*ir.Type) (interp.Value, bool)
 	// Output, if not nil, takes what the program prints, as the language prints it. Its error stops the run.
 	Output *bufio.Writer
+	// Errors, if not nil, takes what the program prints to stderr, if it has an Output.
+	Errors io.Writer
 	// Record keeps the output for Run.JSON, and prints none.
 	Record bool
 }
@@ -26,6 +29,9 @@ type Run struct {
 	Cause  string // unless Status is OK
 	Line   int32  // where the run stopped, unless Status is OK; 0 if it could not start
 	Steps  int    // as the language counts them
+
+	Ending     interp.Ending // if Status is OK
+	ExitStatus int           // if it has Exited
 
 	// Finals are the arrays and the result of a run that had an Output and ended well, each as `name = value`.
 	Finals []string
@@ -38,35 +44,43 @@ func (g Graphs) Run(ctx context.Context, in *interp.Input, options RunOptions) *
 	settings := interp.Options{Steps: options.Steps, Cells: options.Cells, Read: options.Read}
 	out := options.Output
 	if !options.Record {
-		settings.Event = func(e interp.Event) bool {
-			if out == nil || e.Node.Kind != ir.Write {
-				return true
-			}
-			_, err := out.Write(append(e.Value.Append(out.AvailableBuffer()), '\n'))
-			return err == nil
-		}
+		settings.Event = func(e interp.Event) bool { return out == nil || options.print(e) == nil }
 	}
 	result := interp.Compile(g.Of).Run(ctx, in, settings)
 	run := &Run{Status: result.Status, Cause: result.Cause, Steps: result.Steps}
+	run.Ending, run.ExitStatus = result.Ending, result.ExitStatus
 	if result.Node != nil {
 		run.Line = result.Node.Line
 	}
 	if options.Record {
 		run.JSON = result
 	} else if out != nil && result.Status == interp.OK {
-		run.Finals = finals(in.Func, result)
+		run.Finals = finals(result)
 	}
 	return run
 }
 
-func finals(fn *ir.Signature, result *interp.Result) (lines []string) {
-	for i, array := range result.Arrays {
-		if param := fn.Params[i]; param.Type.Kind == ir.Array {
-			lines = append(lines, param.Name+" = "+array.Text(param.Type))
+func (options RunOptions) print(e interp.Event) (err error) {
+	switch out := options.Output; {
+	case e.Stderr && options.Errors != nil:
+		if err = out.Flush(); err == nil { // both may go to one terminal
+			_, err = io.WriteString(options.Errors, e.Text)
 		}
+	case e.Stderr:
+	case e.Text != "":
+		_, err = out.WriteString(e.Text)
+	case e.Node.Kind == ir.Write:
+		_, err = out.Write(append(e.Value.Append(out.AvailableBuffer()), '\n'))
 	}
-	if result.Value.Type != nil {
-		lines = append(lines, "result = "+result.Value.String())
+	return err
+}
+
+func finals(result *interp.Result) (lines []string) {
+	for name, text := range result.FinalArrays() {
+		lines = append(lines, name+" = "+text)
+	}
+	if text := result.ResultText(); text != "" {
+		lines = append(lines, "result = "+text)
 	}
 	return lines
 }

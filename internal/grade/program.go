@@ -221,7 +221,7 @@ func (c *testCase) compare(got *interp.Result) *verdict {
 		return c.about(earned(0, "it takes many times the original's steps, or does not end"))
 	case got.Status != interp.OK:
 		return c.about(&verdict{status: Review, summary: "not graded: a run meets a limit", details: []string{got.Cause}})
-	case got.Calls != want.Calls || got.Passed != want.Passed:
+	case got.Calls != want.Calls:
 		return c.about(&verdict{status: Review, summary: "not graded: it makes other calls to code that has no model"})
 	case !slices.EqualFunc(got.Events, want.Events, interp.Event.Same) || !bytes.Equal(outcome(got), outcome(want)):
 		return c.about(differs("its output, its result or its arrays differ"))

@@ -8,6 +8,9 @@
 // The extents of arrays and the number of values to read are known only to the run, so it asks for them as it goes.
 // Inputs favour what breaks optimisations: loops of no trip and of one, the program's constants and their
 // neighbours, aliased pointers, and floats that show rounding, NaN and the sign of zero. Many will fault.
+//
+// A function that uses memory as C does gets elastic inputs (memory.go): nothing says how long its cells must be, so
+// the run finds out. Their pointers also overlap each other and globals, and their integers go to the types' limits.
 package inputs
 
 import (
@@ -29,6 +32,7 @@ type Generator struct {
 
 	// These are chosen anew for each input.
 	style
+	memory  memoryStyle
 	minSize int // the smallest extent that was drawn
 	input   *interp.Input
 }
@@ -60,25 +64,33 @@ func (g *Generator) Next() (*interp.Input, interp.Options) {
 	in := &interp.Input{Func: g.sig, Args: make([]interp.Arg, len(g.sig.Params)), Stubs: g.hints.calls}
 	g.input = in
 	for i, v := range g.sig.Params {
-		if v.Type.Kind != ir.Pointer && v.Type.Kind != ir.Array {
+		if v.Type.Kind < ir.Pointer {
 			in.Args[i].Bits = g.argument(v)
 		}
 	}
-	for i, v := range g.sig.Params {
-		if v.Type.Kind == ir.Pointer {
-			in.Args[i].Bits = g.pointer(v.Type.Elem)
-		} else if t := v.Type.Element(); t.Kind == ir.Pointer {
-			g.values(t, g.maxSize) // cells for the elements to point to
-		}
+	if g.hints.elastic {
+		g.elasticMemory()
+	} else {
+		g.fixedMemory()
 	}
 	g.count++
 	return in, g.Supply(in)
 }
 
+func (g *Generator) fixedMemory() {
+	for i, v := range g.sig.Params {
+		if v.Type.Kind == ir.Pointer {
+			g.input.Args[i].Bits = g.pointer(v.Type.Elem)
+		} else if t := v.Type.Element(); t.Kind == ir.Pointer {
+			g.values(t, g.maxSize) // cells for the elements to point to
+		}
+	}
+}
+
 // Supply returns the options with which a run completes any input for the function, in the style of the last one.
 func (g *Generator) Supply(in *interp.Input) interp.Options {
 	g.input = in
-	return interp.Options{Read: g.read, Fill: g.fill, KeepReads: true}
+	return interp.Options{Read: g.read, Fill: g.fill, Draw: g.draw, Vary: g.vary, KeepReads: true}
 }
 
 func (g *Generator) chooseStyle() {
@@ -91,6 +103,9 @@ func (g *Generator) chooseStyle() {
 		}
 	}
 	g.minSize = g.maxSize
+	if g.hints.elastic {
+		g.chooseMemoryStyle()
+	}
 }
 
 func (g *Generator) oneIn(n int) bool { return n > 0 && g.rng.IntN(n) == 0 }
@@ -107,8 +122,10 @@ func (g *Generator) argument(v *ir.Var) uint64 {
 	isExtent := g.hints.extents[v.ID]
 	n := int64(g.maxSize - g.rng.IntN(g.maxSize/3+1))
 	switch {
+	case g.memory.limits && !isExtent && g.oneIn(2):
+		n = g.nearLimit(t)
 	case isExtent && !g.hints.used[v.ID] && !g.oneIn(4*g.rarity):
-		return uint64(t.Wrap(int64(g.ampleExtent(v))))
+		return fit(t, int64(g.ampleExtent(v)))
 	case g.oneIn(g.rarity) && isExtent:
 		n = max(0, min(abs(g.nearConstant()), math.MaxInt32))
 	case g.oneIn(g.rarity):
@@ -122,7 +139,7 @@ func (g *Generator) argument(v *ir.Var) uint64 {
 	if isExtent {
 		g.minSize = int(min(int64(g.minSize), n))
 	}
-	return uint64(t.Wrap(n))
+	return fit(t, n)
 }
 
 // ampleExtent returns a value for an extent that the code never names, as when C leaves it out. An array of one
@@ -151,7 +168,7 @@ func abs(n int64) int64 { return max(n, -n) }
 
 func (g *Generator) read(t *ir.Type) (interp.Value, bool) {
 	if t.IsInteger() && g.oneIn(2*g.rarity) {
-		return interp.Value{Type: t, Bits: uint64(t.Wrap(g.nearConstant()))}, true
+		return interp.Value{Type: t, Bits: fit(t, g.nearConstant())}, true
 	}
 	return interp.Value{Type: t, Bits: g.value(t)}, true
 }
@@ -159,7 +176,7 @@ func (g *Generator) read(t *ir.Type) (interp.Value, bool) {
 // fill draws the elements of an array. The run has begun, so pointers can lead only to cells that the input has.
 func (g *Generator) fill(param int, _ []int, count int) []uint64 {
 	t := g.sig.Params[param].Type.Element()
-	if t.Kind != ir.Pointer {
+	if t.Kind != ir.Pointer || g.hints.elastic {
 		return g.values(t, count)
 	}
 	pointers := make([]uint64, count)
@@ -178,7 +195,10 @@ func (g *Generator) values(t *ir.Type, count int) []uint64 {
 }
 
 func (g *Generator) value(t *ir.Type) uint64 {
-	if t.Kind == ir.Pointer {
+	switch {
+	case t.Kind == ir.Pointer && g.hints.elastic:
+		return g.link(t.Elem)
+	case t.Kind == ir.Pointer:
 		return g.pointer(t.Elem)
 	}
 	return g.scalar(t, g.integers, g.floats)
@@ -215,7 +235,7 @@ func (g *Generator) existing(elem *ir.Type) uint64 {
 		switch cell := g.input.Cells[k]; {
 		case !cell.Type.Same(elem):
 		case cell.Heap && g.hints.movesPointers && g.count >= overlapFrom:
-			return interp.PointerTo(k) + g.rng.Uint64N(3)
+			return interp.PointerTo(k) + g.rng.Uint64N(3)*uint64(sizeOf(elem))
 		default:
 			return interp.PointerTo(k)
 		}

@@ -2,60 +2,10 @@ package inputs
 
 import (
 	"math"
-	"slices"
 
 	"transcheck/ir"
 	"transcheck/ir/interp"
 )
-
-// hints are what the text of a program says about its inputs.
-type hints struct {
-	ints          []int64
-	floats        []float64
-	extents       []bool // by parameter: it occurs in the extent of another
-	used          []bool // by parameter: the body names it
-	calls         bool
-	movesPointers bool // it adds to a pointer, or passes one to a function that may
-}
-
-func hintsOf(funcs []*ir.Func) hints {
-	params := len(funcs[0].Params)
-	h := hints{ints: []int64{0}, floats: []float64{0, 1}, extents: make([]bool, params), used: make([]bool, params)}
-	for _, v := range funcs[0].Params {
-		for _, extent := range v.Type.Extents() {
-			extent.Walk(func(e *ir.Expr) {
-				if e.Op == ir.OpVar && int(e.Var.ID) < len(h.extents) {
-					h.extents[e.Var.ID] = true
-				}
-			})
-		}
-	}
-	for _, f := range funcs {
-		for n := range f.All() {
-			n.Walk(h.note)
-		}
-	}
-	return h
-}
-
-func (h *hints) note(e *ir.Expr) {
-	const mostConstants = 64
-	switch {
-	case e.Op == ir.OpVar && int(e.Var.ID) < len(h.used):
-		h.used[e.Var.ID] = true
-	case e.Op == ir.OpCall:
-		passes := slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return arg.Type.Kind == ir.Pointer })
-		h.calls = true
-		h.movesPointers = h.movesPointers || passes
-	case e.Op == ir.OpAdd || e.Op == ir.OpSub:
-		h.movesPointers = h.movesPointers || e.Type.Kind == ir.Pointer
-	case e.Op != ir.OpConst:
-	case e.Type.IsInteger() && len(h.ints) < mostConstants && !slices.Contains(h.ints, e.Int()):
-		h.ints = append(h.ints, e.Int())
-	case e.Type.IsFloat() && len(h.floats) < mostConstants && !slices.Contains(h.floats, e.Float()):
-		h.floats = append(h.floats, e.Float())
-	}
-}
 
 // An intStyle is how the elements and the reads of one input are drawn.
 type intStyle uint8
@@ -89,7 +39,7 @@ func (g *Generator) scalar(t *ir.Type, integers intStyle, floats floatStyle) uin
 		v, _ := interp.Float(g.float(floats)).As(t)
 		return v.Bits
 	}
-	return uint64(t.Wrap(g.integer(t, integers)))
+	return fit(t, g.integer(t, integers))
 }
 
 func (g *Generator) integer(t *ir.Type, style intStyle) int64 {
@@ -122,10 +72,36 @@ func (g *Generator) unusualInt(t *ir.Type) int64 {
 		return g.nearConstant()
 	case roll < 6:
 		return -1 - g.rng.Int64N(pick[int64](g, 4, 20, 200))
+	case roll == 6 && t.IsBounded():
+		return g.nearLimit(t)
 	case roll == 6 && t.Wraps():
 		return pick[int64](g, 0, 1<<(t.Width()-1), 1<<(t.Width()-2)) - g.rng.Int64N(3)
 	}
 	return pick[int64](g, 1, 1, -1) * g.rng.Int64N(1<<pick(g, 5, 6, 7, 8, 12, 31))
+}
+
+// nearLimit returns an integer at an end of a type's range, or one whose double or square is there.
+func (g *Generator) nearLimit(t *ir.Type) int64 {
+	width := 8 * sizeOf(t)
+	greatest := int64(1)<<(width-1) - 1
+	inward := pick[int64](g, 0, 0, 1, 2)
+	switch g.rng.IntN(6) {
+	case 0:
+		return -greatest - 1 + inward
+	case 1:
+		return pick(g, greatest/2, int64(1)<<(width/2), math.MaxInt32) + 1 - inward
+	case 2:
+		return pick(g, -1, width) - inward
+	}
+	return greatest - inward
+}
+
+// fit returns the bits of an integer in a type: wrapped, or moved to the nearer bound.
+func fit(t *ir.Type, n int64) uint64 {
+	if !t.Fits(n) {
+		n = min(max(n, math.MinInt32), math.MaxInt32)
+	}
+	return uint64(t.Wrap(n))
 }
 
 func (g *Generator) float(style floatStyle) float64 {

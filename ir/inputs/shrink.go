@@ -8,85 +8,19 @@ import (
 	"transcheck/ir/interp"
 )
 
-// A Slot is the place of one scalar in an input.
-type Slot struct {
-	Type  *ir.Type
-	list  int  // the lists are numbered: first the arguments, then the cells, and last the values read
-	at    int  // the index in the list; -1 for a scalar argument
-	whole bool // Set gives the value to all of its list
-}
-
-// Slots returns the scalar arguments of in, then at most the first few of the values that it reads, of each cell,
-// and of each array.
-func Slots(in *interp.Input, few int) []Slot {
-	var slots []Slot
-	for i, v := range in.Func.Params {
-		if v.Type.Kind != ir.Array {
-			slots = append(slots, Slot{Type: v.Type, list: i, at: -1})
-		}
-	}
-	for at, v := range in.Read[:min(few, len(in.Read))] {
-		slots = append(slots, Slot{Type: v.Type, list: len(in.Args) + len(in.Cells), at: at})
-	}
-	for list := len(in.Args) + len(in.Cells) - 1; list >= 0; list-- {
-		t, values := listOf(in, list)
-		for at := range min(few, len(values)) {
-			slots = append(slots, Slot{Type: t, list: list, at: at})
-		}
-	}
-	return slots
-}
-
-// Wholes returns a slot for each array and cell of in that has more than a few values, which stands for them all.
-func Wholes(in *interp.Input, few int) []Slot {
-	var slots []Slot
-	for list := range len(in.Args) + len(in.Cells) {
-		if t, values := listOf(in, list); len(values) > few {
-			slots = append(slots, Slot{Type: t, list: list, whole: true})
-		}
-	}
-	return slots
-}
-
-// Set changes the slot in an input like the one that it came from.
-func (s Slot) Set(in *interp.Input, bits uint64) {
-	*s.In(in) = bits
-	if s.whole {
-		_, values := listOf(in, s.list)
-		for i := range values {
-			values[i] = bits
-		}
-	}
-}
-
-func listOf(in *interp.Input, list int) (*ir.Type, []uint64) {
-	if k := list - len(in.Args); k >= 0 {
-		return in.Cells[k].Type, in.Cells[k].Values
-	}
-	return in.Func.Params[list].Type.Element(), in.Args[list].Elements
-}
-
-// In returns the slot's place in an input like the one that it came from; nil if that has become too small.
-func (s Slot) In(in *interp.Input) *uint64 {
-	switch {
-	case s.at < 0:
-		return &in.Args[s.list].Bits
-	case s.list < len(in.Args)+len(in.Cells):
-		if _, values := listOf(in, s.list); s.at < len(values) {
-			return &values[s.at]
-		}
-	case s.at < len(in.Read) && in.Read[s.at].Type == s.Type:
-		return &in.Read[s.at].Bits
-	}
-	return nil
-}
-
 // Refit returns the options with which a run completes an input whose scalars were changed. Arrays take their
-// new extents and keep the elements that still fit. New elements and further reads are zero.
+// new extents and keep the elements that still fit. New elements and further reads are zero, but a new
+// pointer in an elastic input has a cell of its own, unless it would go on with a list.
 func Refit(in *interp.Input) interp.Options {
 	return interp.Options{
 		KeepReads: true,
 		Read:      func(t *ir.Type) (interp.Value, bool) { return interp.Value{Type: t}, true },
+		Draw: func(t *ir.Type) uint64 {
+			if t.Kind == ir.Pointer && linksOf(t.Elem) == 0 {
+				return newCell(in, t.Elem)
+			}
+			return 0
+		},
 		Fill: func(param int, extents []int, count int) []uint64 {
 			elements, old := make([]uint64, count), in.Args[param]
 			if count > 0 && len(old.Elements) > 0 {
@@ -117,7 +51,11 @@ func Shrink(in *interp.Input, tries int, holds func(*interp.Input) bool) *interp
 		before = s.best
 		s.scalars(Slots(s.best, 0))
 		s.dropReads()
-		s.cells()
+		if in.Elastic {
+			s.simplifyMemory()
+		} else {
+			s.cells()
+		}
 		for list := range len(s.best.Args) + len(s.best.Cells) {
 			_, values := listOf(s.best, list)
 			s.zero(list, 0, len(values))
@@ -162,7 +100,7 @@ func (s *shrinker) set(slot Slot, bits uint64) bool {
 func (s *shrinker) scalars(slots []Slot) {
 	for _, slot := range slots {
 		place := slot.In(s.best)
-		if place == nil || *place == 0 {
+		if place == nil || *place == 0 || s.best.Elastic && slot.Type.Kind == ir.Pointer && slot.at < 0 {
 			continue
 		}
 		switch v := *place; {
@@ -171,15 +109,17 @@ func (s *shrinker) scalars(slots []Slot) {
 			s.integer(slot, int64(v))
 		case slot.Type.IsFloat():
 			s.float(slot, math.Float64frombits(v))
-		case slot.Type.Kind == ir.Pointer && uint32(v) != 0:
-			s.set(slot, v&^math.MaxUint32)
+		case slot.Type.Kind == ir.Pointer:
+			if k, offset := interp.Target(v); offset != 0 {
+				s.set(slot, interp.PointerTo(k))
+			}
 		}
 	}
 }
 
 // integer tries the smallest values, since a failure often recurs with a short period, and then bisects.
 func (s *shrinker) integer(slot Slot, v int64) {
-	set := func(n int64) bool { return slot.Type.Wrap(n) == n && s.set(slot, uint64(n)) }
+	set := func(n int64) bool { return fit(slot.Type, n) == uint64(n) && s.set(slot, uint64(n)) }
 	for _, n := range [...]int64{1, -1, 2, -2, 3, 4, 5, 6, 7} {
 		if n == v || abs(n) > abs(v) || set(n) {
 			return
@@ -229,6 +169,46 @@ func (s *shrinker) cells() {
 		if cell := s.best.Cells[k]; cell.Heap && len(cell.Values) == 1 {
 			s.try(func(in *interp.Input) { in.Cells[k].Heap = false })
 		}
+	}
+}
+
+// simplifyMemory tries to do without what is special about an elastic input: null and overlapping arguments, stubs
+// that change memory, and globals that do not have their initial values.
+func (s *shrinker) simplifyMemory() {
+	if s.best.Seed != 0 {
+		s.try(func(in *interp.Input) { in.Seed = 0 })
+	}
+	for i, v := range s.best.Func.Params {
+		if v.Type.Kind == ir.Pointer && isSpecial(s.best, i) {
+			s.try(func(in *interp.Input) { separate(in, i) })
+		}
+	}
+	for k := len(s.best.Cells) - 1; k >= 0; k-- {
+		if cells := s.best.Cells; k < len(cells) && cells[k].Global != "" && len(cells[k].Values) > 0 {
+			s.try(func(in *interp.Input) { in.Cells[k].Values = nil })
+		}
+	}
+}
+
+// isSpecial reports whether a pointer argument is nil, or leads into a global or the cell of an earlier one.
+func isSpecial(in *interp.Input, param int) bool {
+	k, _ := interp.Target(in.Args[param].Bits)
+	return k < 0 || in.Cells[k].Global != "" || slices.ContainsFunc(in.Func.Params[:param], func(v *ir.Var) bool {
+		other, _ := interp.Target(in.Args[v.ID].Bits)
+		return v.Type.Kind == ir.Pointer && other == k
+	})
+}
+
+// separate gives a pointer argument a cell of its own, with the values that it has had before it.
+func separate(in *interp.Input, param int) {
+	elem := in.Func.Params[param].Type.Elem
+	k, offset := interp.Target(in.Args[param].Bits)
+	in.Args[param].Bits = newCell(in, elem)
+	made := &in.Cells[len(in.Cells)-1]
+	if k >= 0 && offset >= 0 && in.Cells[k].Type.Identical(made.Type) {
+		values := in.Cells[k].Values
+		skipped := offset / int(sizeOf(made.Type)) * len(interp.ScalarTypes(made.Type))
+		made.Values = slices.Clone(values[min(skipped, len(values)):])
 	}
 }
 

@@ -311,7 +311,8 @@ func (m *naive) run(in *interp.Input) (out outcome) {
 		for _, bits := range values {
 			v := naiveValue(t, bits)
 			if k, offset := interp.Target(bits); t.Kind == ir.Pointer && bits != 0 {
-				v = pointer{cells[k], int64(offset)}
+				size, _ := t.Elem.Size()
+				v = pointer{cells[k], int64(offset) / size}
 			}
 			b.values = append(b.values, v)
 		}

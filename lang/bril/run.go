@@ -143,7 +143,8 @@ func (m *machine) bind(in *interp.Input) {
 			return value{0, &region{}}
 		}
 		k, offset := interp.Target(bits)
-		return value{uint64(offset), &regions[k]}
+		size, _ := t.Elem.Size()
+		return value{uint64(int64(offset) / size), &regions[k]}
 	}
 	for k, cell := range in.Cells {
 		regions[k].size = len(cell.Values)

@@ -151,7 +151,8 @@ func (p *Prover) probePointer(
 		}
 	}}, {offset, func(bits uint64) {
 		if arg.Bits != 0 && bits < values {
-			arg.Bits += bits
+			size, _ := elem.Size()
+			arg.Bits += bits * uint64(size)
 		}
 	}}}
 	heap := p.Select(p.State("start").Parts[smt.Heap], block)
