@@ -174,6 +174,11 @@ func (c *comparison) sameBytes(a, b *object) bool {
 	elem := c.old.elementOf(a)
 	from, to := a.window()
 	otherFrom, otherTo := b.window()
+	if from == to {
+		from, to = otherFrom, otherTo
+	} else if otherFrom == otherTo {
+		otherFrom, otherTo = from, to
+	}
 	unit := sizeOf(elem)
 	end := min(max(to, otherTo)+unit, a.end, b.end)
 	for at := max(roundDown(min(from, otherFrom), 8*unit)-8*unit, 0); at < end; {
@@ -285,13 +290,13 @@ func (r *Result) nameAt(p uint64, t *ir.Type) string {
 			continue
 		}
 		switch first := offsetOf(in.Args[i].Bits) / sizeOf(elem); {
-		case t != nil && r.memory.subscriptsPointers():
+		case t != nil && (within != "" || r.memory.subscriptsPointers()):
 			return fmt.Sprintf("%s[%d]%s", v.Name, index-first, within)
 		case first != 0:
 		case index == 0:
-			return "*" + v.Name + within
+			return "*" + v.Name
 		default:
-			return fmt.Sprintf("*(%s + %d)%s", v.Name, index, within)
+			return fmt.Sprintf("*(%s + %d)", v.Name, index)
 		}
 	}
 	return strings.TrimPrefix(fmt.Sprintf("value %d of %s%s", index, r.cellName(p), within), "value 0 of ")
