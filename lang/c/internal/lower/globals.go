@@ -125,6 +125,14 @@ func (u *unit) evaluate(o *tree.Object) bool {
 	return true
 }
 
+// constantOf returns the value of a const number of static storage, once that is known; else nil. o may be nil.
+func (u *unit) constantOf(o *tree.Object) *ir.Expr {
+	if !u.evaluated[o] {
+		return nil
+	}
+	return u.globals[o].Var.Constant()
+}
+
 // initialValue returns e as a literal or as an address that is known before the program runs; or nil.
 func initialValue(e *ir.Expr) *ir.Expr {
 	if e.Type.Kind != ir.Pointer {
@@ -151,6 +159,9 @@ func initialValue(e *ir.Expr) *ir.Expr {
 
 // settleStatics gives each global its linkage, and makes it const if nothing can change it.
 func (u *unit) settleStatics() {
+	for _, text := range u.File.Assembly {
+		u.caveats = append(u.caveats, "the file holds "+text)
+	}
 	for _, o := range u.File.Statics {
 		switch g := u.globals[o]; {
 		case !o.Defined || o.Why != "":

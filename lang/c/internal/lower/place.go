@@ -109,11 +109,10 @@ func (r *reader) load(e *tree.Expr) value {
 	case e.Type.Restrict && (e.Object == nil || e.Object.Storage == tree.Static):
 		r.caveat("`" + e.Words() + "` is a restricted pointer")
 	}
-	place := r.place(e)
-	if r.folds && place.Var != nil && r.unit.evaluated[e.Object] && place.Var.Constant() != nil {
-		place = place.Var.Constant()
+	if constant := r.unit.constantOf(e.Object); r.folds && constant != nil {
+		return value{constant, e.Type}
 	}
-	return value{place, e.Type}
+	return value{r.place(e), e.Type}
 }
 
 // asPointer returns a pointer converted to another type.

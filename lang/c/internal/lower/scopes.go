@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"sort"
 
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
@@ -118,6 +119,17 @@ func (b *block) entered(to *block) (blocks []*block) {
 	return blocks
 }
 
+// between returns the objects of a block whose declarations a jump may pass, either way; all, if it enters the block.
+func (s *scopes) between(b *block, j jump) []*tree.Object {
+	if !b.holds(j.from) {
+		return b.objects
+	}
+	from := func(number int) int {
+		return sort.Search(len(b.objects), func(i int) bool { return s.declared[b.objects[i]].number >= number })
+	}
+	return b.objects[from(min(j.from.number, j.to.number)):from(max(j.from.number, j.to.number)+1)]
+}
+
 // findLifetimes sets early and outlived.
 func (s *scopes) findLifetimes(u *usage) {
 	for _, j := range s.jumps {
@@ -126,7 +138,7 @@ func (s *scopes) findLifetimes(u *usage) {
 		}
 		for b := j.to.block; b != nil; b = b.parent {
 			inside := b.holds(j.from)
-			for _, o := range b.objects {
+			for _, o := range s.between(b, j) {
 				at := s.declared[o].number
 				passes := at < j.to.number && (!inside || j.from.number < at)
 				repeats := j.to.number <= at && (!inside || at <= j.from.number)

@@ -81,7 +81,9 @@ func (r *reader) findExtents(param *tree.Type) bool {
 			continue
 		}
 		ofParameters := true
-		t.Extent.Walk(func(e *tree.Expr) { ofParameters = ofParameters && (e.Object == nil || r.VarOf[e.Object] != nil) })
+		t.Extent.Walk(func(e *tree.Expr) {
+			ofParameters = ofParameters && (e.Object == nil || r.VarOf[e.Object] != nil || r.unit.constantOf(e.Object) != nil)
+		})
 		if !ofParameters {
 			return false
 		}
@@ -150,9 +152,20 @@ func (head *reader) read() (*Func, error) {
 			return nil, err
 		}
 		if !r.learn() {
+			r.notePromises()
 			r.sig.Caveats = distinct(r.sig.Caveats)
 			r.sig.ResultUnset = r.sig.Result != nil && r.Tree.Name != "main" && mayGiveNoResult(r.Graph)
 			return r.Func, nil
+		}
+	}
+}
+
+// notePromises gives the function a caveat for what its own declarations, and those of the functions that it names,
+// promise the compiler. To break a promise is undefined, and the graph does not check it.
+func (r *reader) notePromises() {
+	for _, o := range append([]*tree.Object{r.Tree.Object}, r.Tree.Named...) {
+		for _, promise := range o.Promises {
+			r.caveat(o.Name + " is declared " + promise)
 		}
 	}
 }

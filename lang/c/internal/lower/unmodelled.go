@@ -59,7 +59,10 @@ func (r *reader) unmodelled(e *tree.Expr, why string, needed bool, further ...*i
 			if o.Func != nil || o.Why == "" && !strings.HasPrefix(o.Name, "__") {
 				args = append(args, ir.FuncAddress(r.unit.signature(o)))
 			}
-		case o.Storage != tree.Static && r.VarOf[o] == nil: // e itself declares it
+		case o.Storage == tree.Param && o.Within != r.Tree: // it belongs to a prototype
+		case o.Storage == tree.Param && r.VarOf[o] == nil: // it has not been converted from a *void
+			args = append(args, r.sig.Params[slices.Index(r.Tree.Params, o)].Ref)
+		case o.Storage == tree.Local && r.VarOf[o] == nil: // e itself declares it
 		case m.byValue && !o.Escapes:
 			args = append(args, r.variable(o).Ref)
 			if r.findings != nil {

@@ -51,7 +51,7 @@ func findUsage(u *unit) *usage {
 		if fn.Whole != nil {
 			s.unmodelled(fn.Whole)
 		} else {
-			s.stmt(fn.Body)
+			s.stmt(fn.Body, nil)
 		}
 	}
 	s.propagate()
@@ -125,13 +125,14 @@ func (s *usage) destination(o *tree.Object) *pointer {
 	return pointerIn(s.held, o)
 }
 
-func (s *usage) stmt(body *tree.Stmt) {
+// stmt visits some statements. result, which may be nil, is the one that gives a statement expression its value.
+func (s *usage) stmt(body, result *tree.Stmt) {
 	body.Walk(func(stmt *tree.Stmt) {
 		stmt.Exprs(func(e *tree.Expr) {
 			switch {
 			case stmt.Object != nil && stmt.Object.Initializer == e:
 				s.initializer(stmt.Object)
-			case stmt.Kind == tree.Return:
+			case stmt.Kind == tree.Return || stmt == result:
 				s.value(e, s.leak)
 			default:
 				s.value(e, nil)
@@ -190,10 +191,7 @@ func (s *usage) value(e *tree.Expr, to *pointer) {
 	case e.Kind == tree.Call:
 		s.call(e, to)
 	case e.Kind == tree.Statements:
-		s.stmt(e.Body)
-		if last := e.Body.Result(); last != nil && e.Type.Kind == tree.PointerType {
-			s.value(last.Expr, s.leak)
-		}
+		s.stmt(e.Body, e.Body.Result())
 	default:
 		s.operands(e, to)
 	}

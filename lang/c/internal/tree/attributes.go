@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"slices"
 	"strings"
 
 	"modernc.org/cc/v4"
@@ -12,6 +13,7 @@ type attributes struct {
 	vectorSize int64
 	packed     bool
 	gnuInline  bool
+	promises   []string
 	implicit   bool   // the function runs before or after main
 	typeWhy    string // why values of the type have no model
 	why        string // why what is declared has none
@@ -19,11 +21,14 @@ type attributes struct {
 
 // harmless holds the attributes that do not change what a valid program does. Those that change a layout are among
 // them, since offsets come from cc.
-var harmless = setOf(`access aligned alloc_align alloc_size always_inline artificial assume_aligned cold const
-	counted_by deprecated error fallthrough flatten format format_arg hot leaf malloc no_icf no_instrument_function
-	no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector noclone noinline noipa nonnull nonstring
-	noplt noreturn nothrow pure returns_nonnull sentinel target transparent_union unavailable unused used visibility
+var harmless = setOf(`aligned always_inline artificial cold deprecated error fallthrough flatten format format_arg hot
+	no_icf no_instrument_function no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector noclone
+	noinline noipa nonstring noplt nothrow sentinel target transparent_union unavailable unused used visibility
 	warn_unused_result warning`)
+
+// promising holds those that are harmless as long as what they say is true.
+var promising = setOf(`access alloc_align alloc_size assume_aligned const counted_by leaf malloc nonnull noreturn pure
+	returns_nonnull`)
 
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}
@@ -45,7 +50,7 @@ func (c *converter) attributeList(a *attributes, list *cc.AttributeSpecifierList
 
 func (c *converter) attribute(a *attributes, n *cc.AttributeValue) {
 	name := strings.Trim(n.Token.SrcStr(), "_")
-	if harmless[name] {
+	if harmless[name] || promising[name] && !c.isOwn(n.Token) {
 		return
 	}
 	var argument string
@@ -80,6 +85,10 @@ func (c *converter) attribute(a *attributes, n *cc.AttributeValue) {
 	}
 	if argument != "" {
 		name += "(" + argument + ")"
+	}
+	if promising[strings.Trim(n.Token.SrcStr(), "_")] {
+		a.promises = append(slices.Clip(a.promises), name)
+		return
 	}
 	a.why = strings.TrimPrefix(a.why+" and marked "+name, " and ")
 }

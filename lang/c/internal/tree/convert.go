@@ -52,6 +52,8 @@ func (c *converter) unit(list *cc.TranslationUnit) {
 		case d.Case == cc.ExternalDeclarationDecl && d.Declaration != nil:
 			c.log = nil
 			c.declaration(d.Declaration)
+		case d.Case == cc.ExternalDeclarationAsmStmt:
+			c.file.Assembly = append(c.file.Assembly, cc.NodeSource(d.AsmStatement.Asm))
 		}
 	}
 	for _, name := range c.aliased {

@@ -133,6 +133,7 @@ func (c *converter) declare(d *cc.Declarator, t *Type, s specifiers) *Object {
 		t = t.Unqualified()
 	}
 	o.Implicit = o.Implicit || s.implicit
+	o.Promises = append(o.Promises, s.promises...)
 	o.setType(t)
 	c.innermost()[name] = meaning{object: o}
 	if c.fn != nil {
@@ -189,6 +190,11 @@ func (c *converter) parameters(list *cc.ParameterTypeList) []*Object {
 func (c *converter) parameter(d *cc.Declarator, s specifiers) *Object {
 	o := c.declare(d, adjusted(c.declaredType(&s, d)), s)
 	o.Storage = Param
+	for n := d.DirectDeclarator; n != nil; n = n.DirectDeclarator {
+		if n.Case == cc.DirectDeclaratorStaticArr || n.Case == cc.DirectDeclaratorArrStatic {
+			o.Promises = append(o.Promises, "to lead to at least "+cc.NodeSource(n.AssignmentExpression)+" elements")
+		}
+	}
 	return o
 }
 

@@ -32,6 +32,8 @@ func (c *converter) declarationSpecifiers(list *cc.DeclarationSpecifiers) (s spe
 		c.specifier(&s, list.TypeSpecifier, list.TypeQualifier)
 		if f := list.FunctionSpecifier; f != nil && f.Case == cc.FunctionSpecifierInline {
 			s.inline = true
+		} else if f != nil && c.isOwn(f.Token) {
+			s.promises = append(s.promises, "noreturn")
 		}
 		if class := list.StorageClassSpecifier; class != nil {
 			s.typedef = s.typedef || class.Case == cc.StorageClassSpecifierTypedef

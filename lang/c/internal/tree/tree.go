@@ -19,6 +19,8 @@ type File struct {
 	Funcs  []*Func
 	// Statics are the objects of static storage that it defines or mentions, in order.
 	Statics []*Object
+	// Assembly holds the statements of assembly language outside functions.
+	Assembly []string
 	// Errno is the library's errno if the file can tell its value; else nil.
 	Errno  *Object
 	Tokens []csyntax.Token // the file's own, before preprocessing
@@ -82,6 +84,8 @@ type Object struct {
 	Escapes  bool    // its address is taken, or it is an array and is used as a pointer. Package lower finds this
 	Pinned   bool    // its type matters: it stands under sizeof
 	Sizes    []*Expr // the sizeofs that name it
+	// Promises holds what the file's own declarations promise the compiler of a function: `pure`, `nonnull(1)`.
+	Promises []string
 	// Initializer stands for all of its initializer, or is nil. Its Why is set if Init does not say all that it does.
 	Initializer *Expr
 	Init        []Element // in the order of their offsets; the rest of an object with an initializer is zero
