@@ -12,7 +12,7 @@ import (
 )
 
 // compileAndRun returns what a C program prints. Undefined behaviour fails the test; -artifacts keeps the file.
-func compileAndRun(t *testing.T, text string) string {
+func compileAndRun(t *testing.T, text string, flags ...string) string {
 	t.Helper()
 	gcc, binary := testenv.Tool(t, "gcc"), filepath.Join(t.TempDir(), "program")
 	source := filepath.Join(t.ArtifactDir(), "program.c")
@@ -21,6 +21,7 @@ func compileAndRun(t *testing.T, text string) string {
 	}
 	compile := exec.CommandContext(t.Context(), gcc, "-std=c99", "-w", "-ffp-contract=off",
 		"-fsanitize=undefined,address", "-fno-sanitize-recover=all", "-o", binary, source, "-lm")
+	compile.Args = append(compile.Args, flags...)
 	if out, err := compile.CombinedOutput(); err != nil {
 		t.Fatalf("gcc: %v\n%s", err, out)
 	}

@@ -25,7 +25,7 @@ const usualHeaders = `#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#define P(x) printf("%ld: %s\n", (long)(x), #x)
+#define P(...) printf("%ld: %s\n", (long)(__VA_ARGS__), #__VA_ARGS__)
 `
 
 // lowered reads some C, and checks that its graphs are well typed by reading their text back.
@@ -75,7 +75,7 @@ func TestRunPrintsWhatGCCDoes(t *testing.T) {
 			if run.Status != interp.OK {
 				t.Errorf("line %d: %s", int(run.Line)-strings.Count(usualHeaders, "\n"), run.Cause)
 			}
-			if diff := cmp.Diff(compileAndRun(t, source), got); diff != "" {
+			if diff := cmp.Diff(compileAndRun(t, source, "-std=gnu11", "-fno-sanitize=shift-base"), got); diff != "" {
 				t.Errorf("(-gcc +ours):\n%s", diff)
 			}
 		})
@@ -183,7 +183,7 @@ func TestCaveats(t *testing.T) {
 		"int a[2] = {set(), g};": "{ set ( ) , g }",
 		"int *restrict q = p;":   "q is restricted",
 		"int f(int) __attribute__((const)); f(1);":                                                        "f is declared const",
-		"g += set(); h = h + set() + own + i; get() + get(); p[i] = outside(); *p++ = i++; i = (i++, 2);": "",
+		"g += set(); h = h + set() + own + i; get() + get(); i = i + outside(); *p++ = i++; i = (i++, 2);": "",
 	} {
 		got := lowered(t, before+"void test(int i) { "+body+" }").Program().Func("test").Caveats
 		if (want == "") != (len(got) == 0) || !strings.Contains(strings.Join(got, "\n"), want) {

@@ -182,8 +182,9 @@ func pointerOrNull(t *ir.Type, v value) *ir.Expr {
 func (r *reader) target(e *tree.Expr) value {
 	start := r.begin()
 	v := value{r.place(e), e.Type}
-	if root := v.expr.Var; root != nil && root.Global != nil && root.Global.Const { // the store is a fault
-		v.expr = ir.Deref(ir.Address(v.expr))
+	if root := v.expr.Root(); root != nil && root.Global != nil && root.Global.Const {
+		// The store is a fault, which the notation can say only through a pointer.
+		v.expr = ir.Deref(r.keep(value{ir.Address(v.expr), e.Type.Pointer()}).expr)
 	}
 	r.spell(e, start, v)
 	return v

@@ -267,5 +267,5 @@ func (c *converter) unknown(node cc.Node, why string) *Expr {
 }
 
 func addressOf(o *Object) *Expr {
-	return &Expr{Kind: Unary, Op: "&", Type: pointerTo(o.Type), Kids: []*Expr{{Kind: Name, Type: o.Type, Object: o}}}
+	return &Expr{Kind: Unary, Op: "&", Type: o.Type.Pointer(), Kids: []*Expr{{Kind: Name, Type: o.Type, Object: o}}}
 }

@@ -40,7 +40,7 @@ var prototypes = func() map[string]string {
 }()
 
 var prototypeLetters = map[rune]*Type{
-	'v': voidType, 'p': pointerTo(voidType), 's': pointerTo(charType), 'b': TypeOf(csyntax.Bool),
+	'v': voidType, 'p': voidType.Pointer(), 's': charType.Pointer(), 'b': TypeOf(csyntax.Bool),
 	'h': TypeOf(csyntax.UShort), 'i': TypeOf(csyntax.Int), 'u': TypeOf(csyntax.UInt),
 	'l': TypeOf(csyntax.Long), 'z': TypeOf(csyntax.ULong),
 	'f': TypeOf(csyntax.Float), 'd': TypeOf(csyntax.Double),

@@ -227,7 +227,7 @@ func (c *converter) abstractType(t *Type, d *cc.AbstractDeclarator) *Type {
 
 func (c *converter) pointerType(t *Type, n *cc.Pointer) *Type {
 	for ; n != nil; n = n.Pointer {
-		s := specifiers{base: pointerTo(t)}
+		s := specifiers{base: t.Pointer()}
 		for list := n.TypeQualifiers; list != nil; list = list.TypeQualifiers {
 			c.qualifier(&s, list.TypeQualifier)
 		}

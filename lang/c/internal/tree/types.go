@@ -80,7 +80,8 @@ var (
 // TypeOf returns the type of a number.
 func TypeOf(n csyntax.Number) *Type { return &numberTypes[n] }
 
-func pointerTo(t *Type) *Type { return &Type{Kind: PointerType, Elem: t} }
+// Pointer returns the type of a pointer to a t.
+func (t *Type) Pointer() *Type { return &Type{Kind: PointerType, Elem: t} }
 
 func otherType(name string, size int64) *Type {
 	return &Type{Kind: OtherType, Why: "of the type " + name, name: name, size: size}
@@ -96,9 +97,9 @@ func (t *Type) IsScalar() bool { return t.Kind == NumberType || t.Kind == Pointe
 func (t *Type) Decayed() *Type {
 	switch t.Kind {
 	case ArrayType:
-		return pointerTo(t.Elem)
+		return t.Elem.Pointer()
 	case FuncType:
-		return pointerTo(t)
+		return t.Pointer()
 	}
 	return t
 }

@@ -115,7 +115,7 @@ func prefixed(op string, operand *Expr) *Expr {
 	e := &Expr{Kind: Unary, Op: op, Kids: []*Expr{operand}}
 	switch t := operand.Type.Unqualified(); {
 	case op == "&":
-		e.Type = pointerTo(operand.Type)
+		e.Type = operand.Type.Pointer()
 	case op == "*" && t.Kind == PointerType:
 		e.Type = t.Elem
 	case op == "!" && t.IsScalar():
