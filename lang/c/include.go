@@ -13,7 +13,7 @@ import (
 func checkIncludes(source *ir.Source) error {
 	var (
 		splice    = regexp.MustCompile(`(\\|\?\?/)[ \t]*(\r\n?|\n)`)
-		standard  = regexp.MustCompile(`#[ \t]*include[ \t]*<(sys/)?[a-z]+\.h>`)
+		standard  = regexp.MustCompile(`#[ \t]*include[ \t]*<(sys/)?[a-z0-9]+\.h>`)
 		directive = regexp.MustCompile(`(#|%:|\?\?=|\*/)[^!-~]*(include|include_next|import|embed)\b|__has_(include|embed)`)
 	)
 	if directive.Match(standard.ReplaceAll(splice.ReplaceAll(source.Text, nil), nil)) {

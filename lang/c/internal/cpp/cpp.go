@@ -134,10 +134,14 @@ func (p *preprocessor) spend(work int, at Place) {
 	}
 }
 
-// isReserved reports whether a compiler may have defined a name.
+// isReserved reports whether a compiler may have defined a name. The keywords of C23 are given as macros.
 func isReserved(name string) bool {
 	if rest, ok := strings.CutPrefix(name, "_"); ok {
 		return rest != "" && (rest[0] == '_' || 'A' <= rest[0] && rest[0] <= 'Z')
 	}
-	return name == "linux" || name == "unix"
+	switch name {
+	case "linux", "unix", "bool", "true", "false", "nullptr", "static_assert", "alignas", "alignof", "thread_local":
+		return true
+	}
+	return false
 }

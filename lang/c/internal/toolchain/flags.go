@@ -46,7 +46,7 @@ var unmodelled = map[string]struct{ effect, undoneBy string }{
 // flagPatterns sort the remaining flags. The first kind changes predefined macros or the search path, and the second
 // changes neither those nor the meaning of a program.
 var flagPatterns = sync.OnceValues(func() (forCompiler, harmless *regexp.Regexp) {
-	forCompiler = regexp.MustCompile(`^-(std=[\w:]+|O[0-9sgz]?|pthread|nostdinc|undef|fopenmp|f(no-)?(pic|PIC|pie|PIE)|` +
+	forCompiler = regexp.MustCompile(`^-(std=[\w:]+|O[0-9sgz]?|pthread|nostdinc|fopenmp|f(no-)?(pic|PIC|pie|PIE)|` +
 		`fstack-protector[-a-z]*|fsanitize=[-\w,]+|m64|march=[-\w]+|` +
 		`m(no-)?(mmx|s?sse[\d.a]*|avx\w*|fma4?|f16c|bmi2?|popcnt|lzcnt|aes|pclmul|sha|crc32|cx16|xsave|movbe|adx))$`)
 	harmless = regexp.MustCompile(`^(-(c|S|E|v|w|s|pg?|pipe|pedantic.*|W[^p].*|Wp[^,].*|W|g.*|M.*|[lL].+|o.+|xc|Q.*|` +

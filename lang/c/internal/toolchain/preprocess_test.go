@@ -170,7 +170,7 @@ func TestMessagesAndDatabases(t *testing.T) {
 	}
 }
 
-// fakeCompiler puts a program named cc alone on PATH, and returns the file that it makes when it is run.
+// fakeCompiler returns a program that prints a text, and the file that it makes when it is run.
 func fakeCompiler(t *testing.T, prints string) (program, trace string) {
 	t.Helper()
 	hostCompiler(t, "gcc")
@@ -187,6 +187,17 @@ func TestAnotherTargetIsRefused(t *testing.T) {
 	_, err := preprocess("p.c", "int x;", lang.Options{Compiler: program})
 	if err == nil || !strings.Contains(err.Error(), "__x86_64__ is not defined") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestKeywordsOfC23FollowTheCompiler(t *testing.T) {
+	const target = "#define __x86_64__ 1\n#define __linux__ 1\n#define __SIZEOF_POINTER__ 8\n#define __SIZEOF_LONG__ 8\n" +
+		"#define __SIZEOF_WCHAR_T__ 4\n#define __LDBL_MANT_DIG__ 64\n#define __STDC_VERSION__ "
+	for version, want := range map[string]string{"201710L": "bool ", "202311L": "_Bool yes "} {
+		program, _ := fakeCompiler(t, target+version)
+		if got := spell(mustPreprocess(t, "bool\n#if true\nyes\n#endif", lang.Options{Compiler: program}).Tokens); got != want {
+			t.Errorf("%s: got %q, want %q", version, got, want)
+		}
 	}
 }
 
@@ -214,7 +225,7 @@ func TestStandAloneTextRunsAndOpensNothing(t *testing.T) {
 	}
 }
 
-// untouchable is a host that fails the test if it is asked anything.
+// untouchable is a host that panics if it is asked anything.
 type untouchable struct{ cpp.Host }
 
 func TestPlainTextAsksNothing(t *testing.T) {

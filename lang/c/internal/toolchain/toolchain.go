@@ -4,7 +4,7 @@
 //	tools, err := toolchain.New("p.c", lang.Options{Compiler: "clang", Flags: "-std=c11 -Iinclude"})
 //	result, err := tools.Preprocess(source)
 //
-// The compiler is only ever asked about itself: it is given no source, and no flag that names a file or a program.
+// The compiler is only ever asked about itself: it is given no source, and only flags from a fixed list.
 // Without a compiler, built-in headers and macros stand for gcc and glibc on x86-64 Linux. Other targets, and flags
 // that change what C means, are refused.
 package toolchain

@@ -21,7 +21,7 @@ func (f *File) notePragmas(preprocessed *cpp.Result) error {
 		if t.Kind != cpp.Pragma {
 			continue
 		}
-		if effect := pragmaEffect(t.Text); effect != "" && !t.At.File.System {
+		if effect := pragmaEffect(t.Text); effect != "" && (!t.At.File.System || !isForIntrinsics(t.Text)) {
 			return t.At.Errorf("`#pragma %s` %s, which is not modelled", t.Text, effect)
 		}
 		if t.At.File == preprocessed.Main {
@@ -34,6 +34,12 @@ func (f *File) notePragmas(preprocessed *cpp.Result) error {
 		}
 	}
 	return nil
+}
+
+// isForIntrinsics reports whether a pragma is one that the compiler's own headers set around their functions.
+func isForIntrinsics(text string) bool {
+	return strings.HasPrefix(text, "GCC target") || strings.HasPrefix(text, "clang attribute") ||
+		pragmaName(text) == "float_control"
 }
 
 func spanAt(at cpp.Place) Span { return Span{Start: int(at.Start), End: int(at.End)} }

@@ -40,6 +40,18 @@
 #define __c11_atomic_fetch_or(p, ...) ((__typeof__(*(p)))__c11_atomic_fetch_or(p, __VA_ARGS__))
 #define __c11_atomic_fetch_xor(p, ...) ((__typeof__(*(p)))__c11_atomic_fetch_xor(p, __VA_ARGS__))
 
+/* The keywords of C23. */
+#if __STDC_VERSION__ > 202000L || __STDC_VERSION__ == 202000L && (__GNUC__ >= 13 || __clang_major__ >= 15)
+#define bool _Bool
+#define true ((_Bool)+1)
+#define false ((_Bool)+0)
+#define nullptr ((void *)0)
+#define static_assert _Static_assert
+#define alignas _Alignas
+#define alignof _Alignof
+#define thread_local _Thread_local
+#endif
+
 /* glibc then declares isdigit and the like, and does not define them by its tables. */
 #define __NO_CTYPE 1
 
