@@ -28,12 +28,17 @@ type solverFlag struct {
 
 // programFlags say how to read a program.
 type programFlags struct {
+	readingFlags
+	Database string `name:"compile-commands" short:"p" placeholder:"DIR|FILE" group:"Reading programs:" help:"C: take the file's flags from a compile_commands.json."`
+}
+
+// readingFlags are the programFlags but for -p, which run has for another purpose.
+type readingFlags struct {
 	Lang          string   `placeholder:"LANG" group:"Reading programs:" help:"Language of the program: ${languages}. By default, its extension says."`
 	Include       []string `short:"I" sep:"none" placeholder:"DIR" group:"Reading programs:" help:"C: search DIR for headers."`
 	Define        []string `short:"D" sep:"none" placeholder:"NAME[=VALUE]" group:"Reading programs:" help:"C: define a macro."`
 	CC            string   `name:"cc" placeholder:"PROGRAM" group:"Reading programs:" help:"C: compiler whose macros and headers to use, or none for the built-in ones. By default, the first of cc, gcc and clang on PATH."`
 	CFlags        string   `name:"cflags" placeholder:"FLAGS" group:"Reading programs:" help:"C: further flags of the compiler, as in --cflags='-std=c99 -isystem lib'."`
-	Database      string   `name:"compile-commands" short:"p" placeholder:"DIR|FILE" group:"Reading programs:" help:"C: take the file's flags from a compile_commands.json."`
 	AssumeNoAlias bool     `group:"Reading programs:" help:"C: take pointer and array parameters never to overlap."`
 }
 

@@ -23,7 +23,8 @@ type runCmd struct {
 	Steps   int      `placeholder:"N" help:"Stop after N nodes, or N instructions of Bril."`
 	Profile bool     `short:"p" help:"Print total_dyn_inst: N to standard error, the steps that the run took."`
 	jsonFlag
-	programFlags
+	readingFlags
+	Database string `name:"compile-commands" placeholder:"DIR|FILE" group:"Reading programs:" help:"C: take the file's flags from a compile_commands.json."`
 }
 
 func (*runCmd) Help() string {
@@ -42,7 +43,8 @@ func (c *runCmd) Run(s *session) error {
 	if c.Steps < 0 {
 		return errors.New("--steps cannot be negative")
 	}
-	file, err := c.load(s, c.Prog)
+	flags := programFlags{c.readingFlags, c.Database}
+	file, err := flags.load(s, c.Prog)
 	if err != nil {
 		return err
 	}
