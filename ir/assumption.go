@@ -1,12 +1,11 @@
 package ir
 
-// Assumptions is a set of facts that a rewrite rests on. They are true of a graph, whose variables never share
-// memory, but may be false of the text that it was read from (see [Var.Overlaps]). A writer must test them at run
-// time, or refuse the rewrite.
+// Assumptions is a set of facts that a rewrite rests on, and that may be false where pointers overlap. A writer must
+// test them at run time, or refuse the rewrite.
 type Assumptions uint8
 
 const (
-	// ArraysApart says that variables with different names share no memory within the loops that were changed.
+	// ArraysApart says that accesses with different bases share no memory within the loops that were changed.
 	ArraysApart Assumptions = 1 << iota
 	// ArraysApartThroughout says the same of the whole function. It comes with ArraysApart.
 	ArraysApartThroughout

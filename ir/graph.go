@@ -31,6 +31,8 @@ type Limits struct {
 	// Widens says that the language's writer picks types in which the arithmetic that a rewrite has moved or made
 	// cannot overflow, so that a rule need not count overflow as a fault.
 	Widens bool
+	// Guards says that the language's writer can test at run time what a rewrite assumes (see [Assumptions]).
+	Guards bool
 	// NoInlining, if not empty, says why a call cannot be replaced by statements that set the callee's variables.
 	NoInlining string
 }

@@ -132,7 +132,7 @@ func (r Recogniser) Header(head *ir.Node) (h Header, err error) {
 	switch n := r.obstacle(h); {
 	case n != nil:
 		return h, fmt.Errorf("line %d, `%s`, stands between it and `%s`", n.Line, n, h.Init)
-	case h.Index.Type != ir.IntType:
+	case h.Index.Type.Kind != ir.Int:
 		return h, errNotInt
 	case h.Body == nil:
 		return h, errNoExit

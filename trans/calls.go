@@ -8,6 +8,7 @@ import (
 	"transcheck/ctl"
 	"transcheck/dataflow/analyses"
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/loopnest"
 	"transcheck/trans/syntax"
 )
@@ -63,20 +64,65 @@ func (pl *planner) checkCall(act *plannedAction) error {
 	case callee.Index != pl.fn.Index:
 		return fmt.Errorf("it calls %s, not its own function", callee.Name)
 	}
-	// These belong to one call: they are passed by reference, or end when it returns.
-	isLocalMemory := func(e *ir.Expr) bool { return e.Op == ir.OpAddr || e.Op == ir.OpVar && e.Type.Kind == ir.Array }
 	pl.checker.Watch(topicAnything)
 	pl.checker.Spend(len(body.Nodes))
-	if slices.ContainsFunc(body.Params, func(v *ir.Var) bool { return isLocalMemory(v.Ref) }) ||
-		slices.ContainsFunc(body.Nodes, func(n *ir.Node) bool { return !n.Removed && n.Any(isLocalMemory) }) {
-		return fmt.Errorf("%s has an array or takes an address", callee.Name)
+	if why := pl.tiesToCall(body, act); why != "" {
+		return fmt.Errorf("%s %s", callee.Name, why)
 	}
 	return nil
 }
 
+// tiesToCall says what a function has that cannot do without a call of its own, or "".
+func (pl *planner) tiesToCall(body *ir.Func, act *plannedAction) string {
+	// These are passed by reference, or end when the call returns.
+	isLocalMemory := func(e *ir.Expr) bool {
+		if e.Op == ir.OpAddr {
+			root := e.Args[0].Root()
+			return root != nil && root.Global == nil
+		}
+		return e.Op == ir.OpVar && e.Type.Kind == ir.Array && e.Var.Global == nil
+	}
+	hasVariableExtent := func(s ir.Stmt) bool {
+		return effects.AnyExtent(s, func(e *ir.Expr) bool { return e.Op == ir.OpVar })
+	}
+	anyStatement := func(test func(ir.Stmt) bool) bool {
+		return slices.ContainsFunc(body.Params, func(v *ir.Var) bool { return test(ir.Stmt{Src: v.Ref}) }) ||
+			slices.ContainsFunc(body.Nodes, func(n *ir.Node) bool { return !n.Removed && test(n.Stmt) })
+	}
+	isHidden := func(v *ir.Var) bool {
+		return v.Global != nil && pl.fresh.named(v.Name) != nil && pl.fresh.named(v.Name).Global != v.Global
+	}
+	restarts, result := act.Kind == syntax.Restart, effects.Def(act.node.Stmt)
+	switch {
+	case anyStatement(func(s ir.Stmt) bool { return s.Any(isLocalMemory) }):
+		return "has an array or takes an address"
+	case anyStatement(hasVariableExtent) || hasVariableExtent(act.node.Stmt):
+		return "has a pointer to rows of a variable length"
+	case body.Variadic:
+		return "takes a varying number of arguments"
+	case body.Fixed != "":
+		return "must stay as it is: " + body.Fixed
+	case len(body.Caveats) > 0:
+		return "has more than one meaning: " + body.Caveats[0]
+	case slices.ContainsFunc(body.Vars, isHidden):
+		return "names a global that a variable here hides"
+	case restarts && slices.ContainsFunc(body.Vars, func(v *ir.Var) bool { return v.Restrict }):
+		return "has a restrict pointer, whose promise holds for one call"
+	case restarts && result != nil && result.Global != nil:
+		return "leaves its result in a global"
+	}
+	return ""
+}
+
 func assignment(v *ir.Var, e *ir.Expr) ir.Stmt { return ir.Stmt{Kind: ir.Assign, Dst: v.Ref, Src: e} }
 
-func zeroOf(t *ir.Type) *ir.Expr { return &ir.Expr{Op: ir.OpConst, Type: t} }
+// zeroing returns the statement that gives v the value with which a local starts.
+func zeroing(v *ir.Var) ir.Stmt {
+	if v.Type.Kind == ir.Struct {
+		return ir.Declaration(v, false)
+	}
+	return assignment(v, &ir.Expr{Op: ir.OpConst, Type: v.Type.Unbounded()})
+}
 
 // readAsZero lists the variables that f may read before it sets them.
 func (c *committer) readAsZero(f *ir.Func) []*ir.Var {
@@ -102,7 +148,7 @@ func (c *committer) restart(call *ir.Node) {
 		}
 	}
 	for _, v := range c.readAsZero(c.fn) {
-		last = append(last, assignment(v, zeroOf(v.Type)))
+		last = append(last, zeroing(v))
 	}
 	c.setStmt(call, ir.Stmt{})
 	c.setSucc(call, 0, c.fn.Entry.Succ[0])
@@ -118,14 +164,21 @@ func (c *committer) inline(call *ir.Node) {
 	callee := c.planner.loaded.Funcs[call.Src.Callee.Index].Clone() // analysing a function writes to it
 	copied := &bodyCopy{fn: c.fn, call: call, vars: make([]*ir.Var, len(callee.Vars)), made: []*ir.Node{call}}
 	for id, v := range callee.Vars {
-		copied.vars[id] = c.planner.fresh.newLike(v)
+		if v.Global != nil {
+			copied.vars[id] = c.planner.fresh.forGlobal(v.Global)
+		} else {
+			copied.vars[id] = c.planner.fresh.newLike(v)
+		}
+	}
+	if call.Dst != nil && call.Dst.Type.Kind == ir.Struct && !callee.ResultUnset {
+		copied.zero = c.planner.fresh.newLike(ir.NewVar("zero", call.Dst.Type, 0))
 	}
 	var first []ir.Stmt
 	for id, arg := range call.Src.Args {
 		first = append(first, assignment(copied.vars[id], arg))
 	}
 	for _, v := range c.readAsZero(callee) {
-		first = append(first, assignment(copied.vars[v.ID], zeroOf(v.Type)))
+		first = append(first, zeroing(copied.vars[v.ID]))
 	}
 	forest := loopnest.New(callee)
 	body := slices.DeleteFunc(slices.Collect(callee.All()), func(n *ir.Node) bool { return !forest.Reached(n) })
@@ -140,6 +193,7 @@ type bodyCopy struct {
 	fn   *ir.Func
 	call *ir.Node
 	vars []*ir.Var  // by ID in the callee
+	zero *ir.Var    // for a result that is a structure, one that nothing assigns
 	made []*ir.Node // in source order, from the call on
 }
 
@@ -163,10 +217,12 @@ func (c *bodyCopy) statement(s ir.Stmt) ir.Stmt {
 	switch dst := c.call.Dst; {
 	case s.Kind != ir.Return && s.Kind != ir.Exit:
 		return ir.Stmt{Kind: s.Kind, Dst: c.rename(s.Dst), Src: c.rename(s.Src)}
-	case dst == nil:
+	case dst == nil, s.Src == nil && c.call.Src.Callee.ResultUnset:
 		return ir.Stmt{}
+	case s.Src == nil && dst.Type.Kind == ir.Struct:
+		return assignment(dst.Var, c.zero.Ref)
 	case s.Src == nil:
-		return assignment(dst.Var, zeroOf(dst.Type))
+		return zeroing(dst.Var)
 	default:
 		return assignment(dst.Var, c.rename(s.Src))
 	}

@@ -160,8 +160,8 @@ func (ed *editor) beforeLoop(head *ir.Node, stmts []ir.Stmt) {
 
 // movedAbove returns assignments that, run before `i := e`, do what stmts do after it; nil if it finds none.
 func (ed *editor) movedAbove(init ir.Stmt, stmts []ir.Stmt) (moved []ir.Stmt) {
-	index, aliases := effects.Def(init), ed.index.addressed()
-	if index == nil || aliases.Exposed(index) || len(index.Overlaps) > 0 {
+	index, aliases := effects.Def(init), ed.index.aliases()
+	if index == nil || aliases.Exposed(index) {
 		return nil
 	}
 	for _, s := range stmts {
@@ -169,8 +169,11 @@ func (ed *editor) movedAbove(init ir.Stmt, stmts []ir.Stmt) (moved []ir.Stmt) {
 		if s.Kind != ir.Assign || v == nil || v == index || !aliases.Transparent(s, init.Src) {
 			return nil
 		}
-		if effects.Reads(s, index) && (len(init.Src.Args) > 0 || init.Src.Type.Kind == ir.Pointer) {
+		if effects.Reads(s, index) && (len(init.Src.Args) > 0 || init.Src.Type.Kind >= ir.Pointer) {
 			return nil // it would compute e twice
+		}
+		if effects.AnyExtent(s, index.Ref.Equal) {
+			return nil
 		}
 		moved = append(moved, effects.MapReads(s, func(e *ir.Expr) *ir.Expr {
 			if e.Var == index {

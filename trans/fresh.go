@@ -37,6 +37,8 @@ func placeholderIn(value any) *ir.Var {
 type freshVars struct {
 	fn    *ir.Func
 	index *index
+	// globals has the names of the program's globals, which would hide a new variable.
+	globals func() map[string]bool
 
 	placeholders map[*ir.Var]*ir.Var // by metavariable
 	// shared has the placeholders that a `match` strategy fixed for several rewrites, each with the variable that
@@ -89,7 +91,7 @@ func (pl *planner) makeFresh(c *syntax.Case, env ctl.Env) (vars []newVar, ok boo
 			return
 		}
 		if old := placeholderIn(pl.valueOf(p.Var, env)); old != nil {
-			made := ir.NewVar(pl.fresh.freeName(old.Name, vars), t, int32(len(pl.fn.Vars)+len(vars)))
+			made := ir.NewVar(pl.fresh.freeName(old.Name, vars), t.Unbounded(), int32(len(pl.fn.Vars)+len(vars)))
 			vars, env[p.Var.ID] = append(vars, newVar{old, made}), made.Ref
 		}
 	}
@@ -168,6 +170,9 @@ func (f *freshVars) freeName(base string, pending []newVar) string {
 			name += strconv.Itoa(number)
 		}
 		isPending := slices.ContainsFunc(pending, func(v newVar) bool { return v.made.Name == name })
+		if f.globals()[name] {
+			f.taken[name] = true
+		}
 		switch {
 		case !f.taken[name] && !isPending:
 			return name
@@ -194,6 +199,27 @@ func (f *freshVars) addVars(vars []newVar) {
 // newLike adds a variable with the type of v and a name like it.
 func (f *freshVars) newLike(v *ir.Var) *ir.Var {
 	made := ir.NewVar(f.freeName(v.Name, nil), v.Type, int32(len(f.fn.Vars)))
+	made.MayBeUnset = v.MayBeUnset
+	f.addVars([]newVar{{made: made}})
+	return made
+}
+
+// named returns the function's variable with a name, or nil.
+func (f *freshVars) named(name string) *ir.Var {
+	if at := slices.IndexFunc(f.fn.Vars, func(v *ir.Var) bool { return v.Name == name }); at >= 0 {
+		return f.fn.Vars[at]
+	}
+	return nil
+}
+
+// forGlobal returns the function's variable for a global, which it adds if need be. No local may have its name.
+func (f *freshVars) forGlobal(g *ir.Global) *ir.Var {
+	if v := f.named(g.Var.Name); v != nil {
+		return v
+	}
+	f.freeName(g.Var.Name, nil) // fills taken
+	made := ir.NewVar(g.Var.Name, g.Var.Type, int32(len(f.fn.Vars)))
+	made.Global = g
 	f.addVars([]newVar{{made: made}})
 	return made
 }

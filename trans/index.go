@@ -21,7 +21,7 @@ import (
 const (
 	topicAnything  ctl.Topic = iota + 1
 	topicIndirect            // the statements that may access what they do not name
-	topicAddressed           // which variables have their address taken
+	topicAddressed           // the aliases: which variables have their address taken, and where pointers may lead
 	topicLoops               // dominance and loops among the nodes that there were
 	topicKinds               // the statements of each kind
 	topicValues    = topicKinds + ir.StmtKinds
@@ -49,7 +49,7 @@ const (
 	sides
 )
 
-// A mention is an access to a variable, or to one that overlaps it, without its subscripts.
+// A mention is an access to a variable, without its subscripts.
 type mention struct {
 	v          *ir.Var
 	mode       effects.Mode
@@ -67,16 +67,19 @@ func (m mention) side() side {
 type mentions struct {
 	list     []mention
 	pointers bool // the statement may also access what it does not name, or takes an address
+	numeric  bool // it touches only local numbers and arrays of them, so it has no bearing on aliases
 }
 
 // of fills ms for s, and returns it.
 func (ms *mentions) of(s ir.Stmt) *mentions {
 	ms.list, ms.pointers = ms.list[:0], false
+	ms.numeric = s.Kind != ir.Declare
 	for a := range effects.Accesses(s) {
 		ms.pointers = ms.pointers || a.Indirect() || a.Mode == effects.Address
 		if a.Indirect() {
 			continue
 		}
+		ms.numeric = ms.numeric && a.Ref.Type.Kind < ir.Pointer && a.Var.Global == nil
 		ms.list = append(ms.list, mention{a.Var, a.Mode, a.Overwrites()})
 	}
 	return ms
@@ -112,7 +115,7 @@ func (x *index) build() {
 		for _, one := range x.now.of(n.Stmt).list {
 			pairs = append(pairs, [2]int32{listOf(one.v, one.side()), n.ID})
 		}
-		x.taken.Count(n.Stmt, 1)
+		x.count(n.Stmt, &x.now, 1)
 		if x.now.pointers {
 			x.indirect = append(x.indirect, n.ID)
 		}
@@ -140,8 +143,8 @@ func (x *index) adopt(other *index) {
 	x.taken = other.taken.Fork()
 }
 
-// addressed returns the variables whose address is taken.
-func (x *index) addressed() *effects.Aliases {
+// aliases returns the function's aliases.
+func (x *index) aliases() *effects.Aliases {
 	x.checker.Watch(topicAddressed)
 	return x.ready().taken
 }
@@ -227,8 +230,8 @@ func (x *index) update(n *ir.Node, old, now ir.Stmt) {
 	if isIndirect || wasIndirect {
 		x.checker.TopicChangedAt(topicIndirect, n.ID)
 	}
-	gained := x.taken.Count(now, 1)
-	if lost := x.taken.Count(old, -1); gained || lost {
+	gained := x.count(now, &x.now, 1)
+	if lost := x.count(old, &x.old, -1); gained || lost {
 		x.checker.TopicChanged(topicAddressed)
 	}
 }
@@ -243,4 +246,9 @@ func (x *index) mentionChanged(n *ir.Node, one mention, other *mentions) (differ
 		x.checker.TopicChangedAt(accesses, n.ID)
 	}
 	return differs
+}
+
+// count tells the aliases of a statement that has come or gone, and reports whether they changed.
+func (x *index) count(s ir.Stmt, ms *mentions, by int32) bool {
+	return (ms.pointers || !ms.numeric) && x.taken.Count(s, by)
 }

@@ -81,6 +81,9 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 	made := &ruleCase{Case: one, rule: name, first: first, isLoopRule: len(one.Actions) > 2 || startsWithLoop(first)}
 	made.isNested, made.needs = first.IsNested(), opsIn(ir.Stmt{Src: first.OldExpr})
 	made.memory.add(one.If, false, false)
+	for _, a := range one.Actions {
+		made.memory.addAction(a)
+	}
 	made.fit, made.direct = c.lowerAction(one, 0)
 	parts := []*ctl.Formula{made.fit}
 	for i := 1; i < len(one.Actions); i++ {

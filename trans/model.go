@@ -50,7 +50,7 @@ func (r *run) newModel(fn *ir.Func) *model {
 	})
 	m.index = index{fn: fn, checker: m.checker, values: &m.values}
 	m.loops = loopCache{fn: fn, checker: m.checker, summaries: r.summaries, isLive: m.isLive}
-	m.fresh = freshVars{fn: fn, index: &m.index}
+	m.fresh = freshVars{fn: fn, index: &m.index, globals: r.globals}
 	m.progress = progress{run: r}
 	return m
 }

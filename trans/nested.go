@@ -34,7 +34,7 @@ func (m *model) regions() *region.Graph {
 	if m.view == nil {
 		m.view = &region.Graph{Func: m.fn, Forest: currentLoops{m}, Live: m.isLive, Spend: m.checker.Spend}
 	}
-	m.view.Addressed = m.index.addressed()
+	m.view.Addressed = m.index.aliases()
 	return m.view
 }
 

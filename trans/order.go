@@ -35,7 +35,7 @@ func (pl *planner) keepsOrder(p *plan) bool {
 		if p.Metas[slot].Meta == ir.MetaConst {
 			constants[slot] = value
 		}
-		if touchesShared(value) && !p.memory.unwritten.has(slot) {
+		if pl.touchesShared(value) && !p.memory.unwritten.has(slot) {
 			key.unasked |= 1 << slot
 		}
 	}

@@ -18,7 +18,7 @@ import (
 type planner struct {
 	*model
 	scratch   plan              // reused for each match
-	hasShared bool              // some variable overlaps another (assumes.go)
+	hasBounds bool              // some variable of the function is an int with bounds
 	sameOrder map[orderKey]bool // the answers of keepsOrder
 }
 
@@ -28,6 +28,7 @@ type plan struct {
 	env     ctl.Env
 	vars    []newVar
 	actions []plannedAction
+	assumes ir.Assumptions
 	nest    *region.Plan // in place of actions, if the action is nested
 }
 
@@ -53,6 +54,7 @@ type obstacle struct {
 var (
 	errNoChange    = errors.New("it would change nothing")
 	errOmitted     = errors.New("it was left out")
+	errInExtent    = errors.New("the type of a pointer reads it too")
 	errNoType      = errors.New("nothing gives the fresh variable a type")
 	errEndlessLoop = errors.New("the node is all that is left of an endless loop")
 )
@@ -78,7 +80,10 @@ func (pl *planner) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
 	}
 	p.nest = nil
 	if c.isNested {
-		return obstacle{c.first, pl.prepareNested(p)}
+		if err := pl.prepareNested(p); err != nil {
+			return obstacle{c.first, err}
+		}
+		return pl.checkPremises(p)
 	}
 	changes := false
 	for _, a := range c.Actions {
@@ -98,12 +103,12 @@ func (pl *planner) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
 	if pl.applying && !changes {
 		return obstacle{c.first, errNoChange}
 	}
-	return obstacle{}
+	return pl.checkPremises(p)
 }
 
 func (pl *planner) fill(act *plannedAction, env ctl.Env) error {
 	isSelfLoop := act.node.Succ == [2]*ir.Node{act.node}
-	if act.Kind == syntax.Remove && (isSelfLoop || pl.hasShared) {
+	if act.Kind == syntax.Remove && (isSelfLoop || !pl.index.aliases().Plain()) {
 		act.unreachable = !pl.checker.Reached(act.node.ID)
 		if isSelfLoop && !act.unreachable {
 			return errEndlessLoop
@@ -154,7 +159,7 @@ func (pl *planner) replaceIn(s ir.Stmt, a *syntax.Action, env ctl.Env) (made ir.
 		if err != nil || !mayReplace(a.OldExpr, e) || !pattern.Expr(a.OldExpr, e, env) {
 			return nil
 		}
-		recheck = recheck || e.Type.Kind == ir.Pointer || e.Type.Kind == ir.Array
+		recheck = recheck || e.Type.Kind >= ir.Pointer
 		if a.NewExpr.Op == ir.OpVar && with.Type.Same(e.Type) {
 			return with
 		}
@@ -162,6 +167,10 @@ func (pl *planner) replaceIn(s ir.Stmt, a *syntax.Action, env ctl.Env) (made ir.
 		typed, err = ir.CheckStmt(pl.fn.Signature, pl.limit(assignment(ir.NewVar(e.String(), e.Type, 0), with)))
 		return typed.Src
 	})
+	isReplaced := func(e *ir.Expr) bool { return mayReplace(a.OldExpr, e) && pattern.Expr(a.OldExpr, e, env) }
+	if err == nil && !pl.index.aliases().Plain() && effects.AnyExtent(s, isReplaced) {
+		return made, errInExtent
+	}
 	if err == nil && len(with.Args) > 0 {
 		pl.limit(made)
 	}

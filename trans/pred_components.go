@@ -118,7 +118,7 @@ func (g *bodyGraph) joinPrivates() map[*ir.Var]bool {
 }
 
 func (g *bodyGraph) joinUses(v *ir.Var) {
-	aliases, last := g.index.addressed(), -1
+	aliases, last := g.index.aliases(), -1
 	accesses := func(n *ir.Node) bool { return aliases.MayDef(n.Stmt, v) || aliases.Uses(n.Stmt, v) }
 	for at, statement := range g.statements {
 		g.checker.Spend(len(statement.Nodes))

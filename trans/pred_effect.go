@@ -27,30 +27,38 @@ var effectPredicates = predicateTable{
 	},
 	"may_def": {
 		params: aVar, overlap: seesWrites, labelOnly: true, support: accessSupport(targets), bind: offerAccessed(targets),
-		holds: func(q question) bool { return q.index.addressed().MayDef(q.at.Stmt, q.variable(0)) },
+		holds: mayDef,
 	},
 	"use": {
 		params: aVar, overlap: seesReads, labelOnly: true, support: accessSupport(operands), bind: offerAccessed(operands),
-		holds: func(q question) bool { return q.index.addressed().Uses(q.at.Stmt, q.variable(0)) },
+		holds: func(q question) bool {
+			if q.actsAsArray(0) {
+				return q.index.aliases().UsesElements(q.at.Stmt, q.variable(0))
+			}
+			return q.index.aliases().Uses(q.at.Stmt, q.variable(0))
+		},
 	},
 	"takes_address": {
-		params: aVar, overlap: comparesNames, labelOnly: true, bind: offerAccessed(operands),
+		params: aVar, overlap: seesAddresses, labelOnly: true, bind: offerAccessed(operands),
 		holds: func(q question) bool { return effects.TakesAddress(q.at.Stmt, q.variable(0)) },
 		support: func(q question, buf []ctl.List) ([]ctl.List, bool) {
-			if v := q.variable(0); v != nil && !q.index.addressed().Exposed(v) {
+			if v := q.variable(0); v != nil && !q.index.aliases().Addressed(v) {
 				return buf, true
 			}
 			return mentionSupport(operands)(q, buf)
 		},
 	},
 	"call":   ofKind(ir.Call),
-	"loads":  indirectly(effects.Loads),
-	"stores": indirectly(effects.Stores),
+	"loads":  indirectly((*effects.Aliases).Loads),
+	"stores": indirectly((*effects.Aliases).Stores),
 	"trans": {
 		params: anExpr, overlap: rulesOutWrites, labelOnly: true, usual: true, support: transSupport,
 		holds: func(q question) bool {
+			if q.actsAsArray(0) {
+				return !mayDef(q)
+			}
 			e := q.expr(0)
-			return e != nil && q.index.addressed().Transparent(q.at.Stmt, e)
+			return e != nil && q.index.aliases().Transparent(q.at.Stmt, e)
 		},
 	},
 	"computes": {
@@ -76,10 +84,30 @@ func ofKind(kind ir.StmtKind) *predicate {
 	}
 }
 
-func indirectly(test func(ir.Stmt) bool) *predicate {
+func indirectly(test func(*effects.Aliases, ir.Stmt) bool) *predicate {
 	return &predicate{
 		labelOnly: true,
-		holds:     func(q question) bool { return test(q.at.Stmt) },
-		support:   func(q question, buf []ctl.List) ([]ctl.List, bool) { return append(buf, q.index.indirectNodes()), true },
+		holds:     func(q question) bool { return test(q.index.aliases(), q.at.Stmt) },
+		support: func(q question, buf []ctl.List) ([]ctl.List, bool) {
+			return append(buf, q.index.indirectNodes()), q.index.aliases().Plain()
+		},
 	}
+}
+
+func mayDef(q question) bool {
+	if q.actsAsArray(0) {
+		return q.index.aliases().MayDefElements(q.at.Stmt, q.variable(0))
+	}
+	return q.index.aliases().MayDef(q.at.Stmt, q.variable(0))
+}
+
+// actsAsArray reports whether argument i is a `var` that stands for a pointer which the function uses as an array.
+// The predicates then speak of its elements too, as a rule that was written for arrays expects.
+func (q question) actsAsArray(i int) bool {
+	term := q.atom.terms[i]
+	if term.Op != ir.OpVar || term.Var.Meta != ir.MetaVar {
+		return false
+	}
+	v := q.variable(i)
+	return v != nil && v.Type.Kind == ir.Pointer && q.index.aliases().ActsAsArray(v)
 }

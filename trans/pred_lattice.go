@@ -32,8 +32,10 @@ var latticePredicates = predicateTable{
 		},
 	},
 	"needed": {params: aVar, overlap: seesReads, holds: func(q question) bool {
-		in := cached(q.model, "needed", func() []dataflow.Set { return factsBefore(q.model, &analyses.Needed(q.fn).Analysis) })
-		return !isPlaceholder(q.variable(0)) && in[q.at.ID].Has(int(q.variable(0).ID))
+		in := cached(q.model, "needed", func() []dataflow.Set {
+			return factsBefore(q.model, &analyses.NeededIf(q.fn, q.isSafe).Analysis)
+		})
+		return q.actsAsArray(0) || !isPlaceholder(q.variable(0)) && in[q.at.ID].Has(int(q.variable(0).ID))
 	}},
 }
 

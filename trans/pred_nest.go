@@ -29,7 +29,7 @@ var nestPredicates = predicateTable{
 
 func sameValue(q question) bool {
 	a, b := q.expr(0), q.expr(1)
-	return a != nil && b != nil && a.Type == ir.IntType && b.Type == ir.IntType && bounds.Same(a, b)
+	return a != nil && b != nil && a.Type.Kind == ir.Int && b.Type.Kind == ir.Int && bounds.Same(a, b)
 }
 
 // An explained is an error that comes with a path or a dependence.

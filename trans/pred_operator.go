@@ -5,10 +5,19 @@ import "transcheck/ir"
 // The predicates that ask which operators an expression has.
 
 var operatorPredicates = predicateTable{
-	"leaf": ofExpr(func(_ question, e *ir.Expr) bool { return len(e.Args) == 0 || e.Op == ir.OpAddr }),
-	"overflow_undefined": ofExpr(func(q question, e *ir.Expr) bool {
-		return q.program.Limits.IntWidth != 0 && e.Any(canOverflow)
+	"leaf": ofExpr(func(_ question, e *ir.Expr) bool {
+		return len(e.Args) == 0 || e.Op == ir.OpAddr && isFixedPlace(e.Args[0])
 	}),
+	"overflow_undefined": ofExpr(func(q question, e *ir.Expr) bool {
+		isBounded := func(part *ir.Expr) bool { return part.Type != nil && part.Type.IsBounded() }
+		return (q.program.Limits.Widens || e.Any(isBounded)) && e.Any(canOverflow)
+	}),
+}
+
+// isFixedPlace reports whether a place lies in a variable, and all its subscripts are literals.
+func isFixedPlace(place *ir.Expr) bool {
+	root := place.Root()
+	return root != nil && !place.Any(func(e *ir.Expr) bool { return e.Op == ir.OpVar && e.Var != root })
 }
 
 func ofExpr(test func(question, *ir.Expr) bool) *predicate {
@@ -18,7 +27,7 @@ func ofExpr(test func(question, *ir.Expr) bool) *predicate {
 	}}
 }
 
-// canOverflow reports whether the outermost operator of e can leave the range of a C int.
+// canOverflow reports whether the outermost operator of e can leave the range of its operands.
 func canOverflow(e *ir.Expr) bool {
 	switch e.Op {
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpNeg, ir.OpAbs, ir.OpShl:

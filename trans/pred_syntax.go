@@ -17,12 +17,17 @@ var syntaxPredicates = predicateTable{
 	"node": {params: aNode}, // the checker's own
 	"occurs": {
 		params: twoExprs, overlap: comparesNames, rigid: true, labelOnly: true, bindCost: onlyOpen(1),
-		holds: func(q question) bool { return q.expr(1).Any(func(e *ir.Expr) bool { return q.fits(0, e) }) },
-		bind:  func(q question) { q.expr(1).Walk(func(e *ir.Expr) { q.offer(e) }) },
+		holds: func(q question) bool { return anyPart(q.expr(1), func(e *ir.Expr) bool { return q.fits(0, e) }) },
+		bind: func(q question) {
+			anyPart(q.expr(1), func(e *ir.Expr) bool {
+				q.offer(e)
+				return false
+			})
+		},
 	},
 	"safe": {params: anExpr, rigid: true, labelOnly: true, holds: func(q question) bool {
 		e := q.expr(0)
-		return e != nil && effects.Safe(e)
+		return e != nil && q.isSafe(e)
 	}},
 	"same_type": {params: twoExprs, rigid: true, labelOnly: true, holds: func(q question) bool {
 		a, b := q.expr(0), q.expr(1)
@@ -30,10 +35,22 @@ var syntaxPredicates = predicateTable{
 	}},
 }
 
+// anyPart reports whether test holds of a part of e, or of an extent that e reads by way of a pointer's type.
+func anyPart(e *ir.Expr, test func(*ir.Expr) bool) bool {
+	return e.Any(test) || effects.AnyExtent(ir.Stmt{Src: e}, test)
+}
+
+func (r *run) isSafe(e *ir.Expr) bool {
+	if r.program.Limits.Widens {
+		return effects.SafeButForOverflow(e)
+	}
+	return effects.Safe(e)
+}
+
 func typeAtom(f *syntax.Formula) *atom {
 	return newAtom("type "+f.Type.String(), &predicate{rigid: true, labelOnly: true, holds: func(q question) bool {
 		e := q.expr(0)
-		return e != nil && e.Type.Same(f.Type)
+		return e != nil && e.Type.Same(f.Type) && (!f.Type.IsBounded() || e.Type == f.Type)
 	}}, f.Terms)
 }
 
@@ -90,7 +107,7 @@ func constant(e *ir.Expr) *ir.Expr {
 	if e == nil || e.Op == ir.OpConst {
 		return e
 	}
-	if e.Any(func(part *ir.Expr) bool { return part.Op == ir.OpVar }) {
+	if e.Any(func(part *ir.Expr) bool { return part.Op == ir.OpVar || part.Op == ir.OpFunc }) {
 		return nil
 	}
 	if value, ok := interp.Fold(e); ok {

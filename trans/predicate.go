@@ -276,6 +276,8 @@ func (w *keyWriter) expr(e *ir.Expr) (slots uint64) {
 		slots = w.meta(e.Var)
 	case e.Callee != nil:
 		w.text = append(w.text, e.Callee.Name...)
+	case e.Field != nil:
+		w.text = append(w.text, e.Field.Name...)
 	case e.Type != nil:
 		w.text = fmt.Appendf(w.text, "%s %d", e.Type, e.Bits)
 	}

@@ -27,6 +27,7 @@ type run struct {
 	result    Result
 
 	callees   func() map[string]*ir.Signature
+	globals   func() map[string]bool
 	summaries func() *depend.Summaries
 	live      func() *ctl.Formula // `live(x)`, with x in the first slot
 	done      atomic.Int64
@@ -38,6 +39,13 @@ func newRun(ctx context.Context, c *compiler, prog *ir.Program, options Options,
 	r := &run{ctx: ctx, compiler: c, options: options, loaded: prog, program: prog, executors: make([]*executor, len(prog.Funcs))}
 	r.summaries = sync.OnceValue(func() *depend.Summaries { return depend.Summarize(prog) })
 	r.callees = sync.OnceValue(func() map[string]*ir.Signature { return calleesOf(prog) })
+	r.globals = sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, g := range prog.Globals {
+			names[g.Var.Name] = true
+		}
+		return names
+	})
 	r.live = sync.OnceValue(func() *ctl.Formula {
 		query, err := Library().Query(&ir.Source{Text: []byte("live(x)")}, "x: var", nil)
 		if err != nil {
@@ -54,6 +62,9 @@ func newRun(ctx context.Context, c *compiler, prog *ir.Program, options Options,
 
 func calleesOf(prog *ir.Program) map[string]*ir.Signature {
 	callees := map[string]*ir.Signature{}
+	for _, sig := range prog.Opaques {
+		callees[sig.Name] = sig
+	}
 	for _, fn := range prog.Funcs {
 		callees[fn.Name] = fn.Signature
 		for n := range fn.All() {
@@ -109,6 +120,9 @@ func (r *run) apply(s *syntax.Strategy) (*Result, error) {
 
 func (r *run) match(s *syntax.Strategy) (*Result, error) {
 	err := r.eachFunction(func(x *executor) {
+		if x.fn.Fixed != "" {
+			return
+		}
 		searches := 0
 		x.eachSearch(s, &x.top, map[*syntax.Strategy]bool{}, func(search *search) {
 			searches++

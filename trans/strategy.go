@@ -27,10 +27,9 @@ type executor struct {
 
 func (r *run) newExecutor(fn *ir.Func) *executor {
 	m := r.newModel(fn)
-	overlaps := func(v *ir.Var) bool { return len(v.Overlaps) > 0 }
 	return &executor{
 		model:   m,
-		planner: planner{model: m, hasShared: slices.ContainsFunc(fn.Vars, overlaps)},
+		planner: planner{model: m, hasBounds: slices.ContainsFunc(fn.Vars, hasBounds)},
 		editor:  editor{fn: fn, checker: m.checker, index: &m.index, loops: &m.loops},
 	}
 }
@@ -71,6 +70,9 @@ func (r *run) run(s *syntax.Strategy) (changed bool, err error) {
 
 // perform runs a strategy on one function, and reports whether it changed anything.
 func (x *executor) perform(s *syntax.Strategy, in *scope) bool {
+	if x.fn.Fixed != "" {
+		return false
+	}
 	before := x.version
 	x.checker.Spend(1)
 	switch s.Op {
@@ -145,7 +147,7 @@ func (x *executor) replan(p *plan, f pendingMatch) bool {
 func (x *executor) carryOut(f pendingMatch, p *plan, b *batch) {
 	copy(f.values, p.env)
 	match := x.matchOf(f)
-	match.Assumes = x.planner.assumptions(p)
+	match.Assumes = p.assumes
 	for _, act := range p.actions {
 		if act.node != nil {
 			match.Touched = append(match.Touched, act.node.Origin)

@@ -29,7 +29,11 @@ func accessSupport(s side) supportFunc {
 			return nil, false
 		}
 		buf = q.index.appendAccesses(buf, v, s)
-		if effects.ExitUses(q.fn, v) {
+		isArray := q.actsAsArray(0)
+		if isArray {
+			buf = q.index.appendElementAccesses(buf, v, s)
+		}
+		if isArray || effects.ExitUses(q.fn, v) {
 			buf = append(buf, ctl.ListOf(q.fn.Exit.ID))
 		}
 		return buf, true
@@ -38,10 +42,29 @@ func accessSupport(s side) supportFunc {
 
 func (x *index) appendAccesses(buf []ctl.List, v *ir.Var, s side) []ctl.List {
 	buf = append(buf, x.mentionsOf(v, s))
-	if x.addressed().Exposed(v) {
+	aliases := x.aliases()
+	if v.Global != nil || aliases.Addressed(v) {
 		buf = append(buf, x.indirectNodes())
 	}
+	if aliases.MayDangle(v) {
+		buf = append(buf, x.nodesOfKind(ir.Declare))
+	}
 	return buf
+}
+
+// appendCellAccesses appends the nodes that may write, or read, what some pointer leads to.
+func (x *index) appendCellAccesses(buf []ctl.List, s side) []ctl.List {
+	buf = append(buf, x.indirectNodes())
+	x.eachAddressed(func(v *ir.Var) { buf = append(buf, x.mentionsOf(v, s)) })
+	return buf
+}
+
+// appendElementAccesses appends those that bear on the elements of a pointer that acts as an array.
+func (x *index) appendElementAccesses(buf []ctl.List, pointer *ir.Var, s side) []ctl.List {
+	for _, extent := range pointer.Type.Elem.Extents() {
+		effects.EachUsed(ir.Stmt{Src: extent}, func(v *ir.Var) { buf = x.appendAccesses(buf, v, s) })
+	}
+	return x.appendCellAccesses(buf, s)
 }
 
 // offerAccessed offers each variable that the node may write, or each that it may read.
@@ -53,10 +76,16 @@ func offerAccessed(s side) func(question) {
 				q.offer(one.v.Ref)
 			}
 		}
-		if ms.pointers {
+		isPlain := q.index.aliases().Plain()
+		if !isPlain && q.at.Kind == ir.Declare { // any pointer may dangle
+			for _, v := range q.fn.Vars {
+				q.offer(v.Ref)
+			}
+		}
+		if ms.pointers || q.at.Kind == ir.Exit {
 			q.index.eachAddressed(func(v *ir.Var) { q.offer(v.Ref) })
 		}
-		if q.at.Kind == ir.Exit {
+		if q.at.Kind == ir.Exit || !isPlain {
 			for _, v := range q.fn.Params {
 				q.offer(v.Ref)
 			}
@@ -65,7 +94,7 @@ func offerAccessed(s side) func(question) {
 }
 
 func (x *index) eachAddressed(visit func(*ir.Var)) {
-	x.checker.Spend(x.addressed().EachAliased(visit) / 8)
+	x.checker.Spend(x.aliases().EachAliased(visit) / 8)
 }
 
 // transSupport is the nodes that may change what an expression reads.
@@ -79,8 +108,10 @@ func transSupport(q question, buf []ctl.List) ([]ctl.List, bool) {
 		buf = q.index.appendAccesses(buf, one.v, targets)
 	}
 	if ms.pointers {
-		buf = append(buf, q.index.indirectNodes())
-		q.index.eachAddressed(func(v *ir.Var) { buf = append(buf, q.index.mentionsOf(v, targets)) })
+		buf = q.index.appendCellAccesses(buf, targets)
+	}
+	if q.actsAsArray(0) {
+		buf = q.index.appendElementAccesses(buf, e.Var, targets)
 	}
 	return buf, true
 }
@@ -116,10 +147,12 @@ type shortestList struct {
 func (r *shortestList) consider(e *ir.Expr, s side) {
 	if e.Op != ir.OpVar {
 		for i, arg := range e.Args {
-			if i > 0 || e.Op != ir.OpIndex {
-				s = operands
-			}
-			r.consider(arg, s)
+			switch {
+			case i > 0 || s == operands || e.Op != ir.OpIndex && e.Op != ir.OpMember:
+				r.consider(arg, operands)
+			case r.isArrayOfNumbers(arg):
+				r.consider(arg, targets)
+			} // the base of any other target may be written, or read as a pointer
 		}
 		return
 	}
@@ -139,6 +172,13 @@ func (r *shortestList) consider(e *ir.Expr, s side) {
 		r.considerValue(bound.Dst, targets)
 		r.considerValue(bound.Src, operands)
 	}
+}
+
+func (r *shortestList) isArrayOfNumbers(base *ir.Expr) bool {
+	if base.Op == ir.OpVar && base.Var.Meta != 0 {
+		base, _ = r.valueOf(base.Var, r.env).(*ir.Expr)
+	}
+	return base != nil && base.Op == ir.OpVar && base.Type.Kind == ir.Array && base.Type.Element().Kind < ir.Pointer
 }
 
 func (r *shortestList) considerValue(e *ir.Expr, s side) {

@@ -64,6 +64,13 @@ func mix(hash, word uint64) uint64 {
 	return hash ^ hash>>29
 }
 
+func mixText(hash uint64, text string) uint64 {
+	for _, letter := range []byte(text) {
+		hash = mix(hash, uint64(letter))
+	}
+	return hash
+}
+
 func hashExpr(e *ir.Expr) uint64 {
 	if e == nil {
 		return 0
@@ -74,10 +81,10 @@ func hashExpr(e *ir.Expr) uint64 {
 		hash = mix(hash, uint64(e.Var.ID))
 	case ir.OpConst, ir.OpConvert:
 		hash = mix(hash, uint64(e.Type.Kind))
-	case ir.OpCall:
-		for _, letter := range []byte(e.Callee.Name) {
-			hash = mix(hash, uint64(letter))
-		}
+	case ir.OpCall, ir.OpFunc:
+		hash = mixText(hash, e.Callee.Name)
+	case ir.OpMember:
+		hash = mixText(hash, e.Field.Name)
 	}
 	for _, arg := range e.Args {
 		hash = mix(hash, hashExpr(arg))

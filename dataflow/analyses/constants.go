@@ -26,33 +26,32 @@ type value = dataflow.Value[Literal]
 // branches", 1991), and an edge tells what `if b`, `if x == 3` and `if x != 3` found.
 type Constants struct {
 	dataflow.Analysis[Values]
-	flat      dataflow.Flat[Literal]
-	maps      *dataflow.Maps[value]
-	addressed Values // the top for each variable whose address is taken
+	flat    dataflow.Flat[Literal]
+	maps    *dataflow.Maps[value]
+	changed func(*ir.Node) dataflow.Set // see indirectChanges
+	unknown map[dataflow.Set]Values     // the top for each variable in such a set
 }
 
 // NewConstants returns the analysis for f.
 func NewConstants(f *ir.Func) *Constants {
-	c := &Constants{}
+	c := &Constants{changed: indirectChanges(f), unknown: map[dataflow.Set]Values{}}
 	c.maps = dataflow.NewMaps(len(f.Vars)+1, c.flat) // the spare key keeps the top apart from the bottom
 	start := c.maps.Top()
 	for _, v := range f.Vars[len(f.Params):] {
-		start = start.With(int(v.ID), c.literal(v.Type, 0))
-	}
-	c.addressed = c.maps.Bottom()
-	for _, v := range addressedVars(f) {
-		c.addressed = c.addressed.With(int(v.ID), c.flat.Top())
+		if v.Global == nil { // the value of a const global is not used, so that no rule writes it into the text
+			start = start.With(int(v.ID), c.literal(v.Type, 0))
+		}
 	}
 	c.Analysis = dataflow.Analysis[Values]{Lattice: c.maps, Boundary: start, Transfer: c.transfer, Edge: c.edge}
 	return c
 }
 
-// literal returns the top for pointers and arrays, which are not followed.
+// literal returns the top for pointers, arrays and structures, which are not followed.
 func (c *Constants) literal(t *ir.Type, bits uint64) value {
-	if t.Kind == ir.Pointer || t.Kind == ir.Array {
+	if t.Kind == ir.Pointer || !t.IsScalar() {
 		return c.flat.Top()
 	}
-	return dataflow.Exactly(Literal{t, bits})
+	return dataflow.Exactly(Literal{t.Unbounded(), bits})
 }
 
 func (c *Constants) transfer(n *ir.Node, in Values) Values {
@@ -61,18 +60,30 @@ func (c *Constants) transfer(n *ir.Node, in Values) Values {
 	}
 	out, x := in, effects.Def(n.Stmt)
 	if effects.MayStore(n.Stmt) {
-		out = c.maps.Join(out, c.addressed)
+		out = c.maps.Join(out, c.topAt(c.changed(n)))
 	}
 	effects.EachChanged(n.Stmt, func(v *ir.Var) {
 		now := c.flat.Top()
 		if v == x && n.Kind == ir.Assign {
 			now = c.eval(n.Src, in)
-		} else if v == x && n.Kind == ir.Declare {
+		} else if v == x && n.Kind == ir.Declare && !n.Src.IsUnset() {
 			now = c.literal(x.Type, 0)
 		}
 		out = out.With(int(v.ID), now)
 	})
 	return out
+}
+
+// topAt returns the values that are the top for some variables, and the bottom for the others.
+func (c *Constants) topAt(vars dataflow.Set) Values {
+	if _, known := c.unknown[vars]; !known {
+		values := c.maps.Bottom()
+		for id := range vars.All() {
+			values = values.With(id, c.flat.Top())
+		}
+		c.unknown[vars] = values
+	}
+	return c.unknown[vars]
 }
 
 // eval gives the top for an expression that faults or overflows.
@@ -82,7 +93,7 @@ func (c *Constants) eval(e *ir.Expr, in Values) value {
 		return c.literal(e.Type, e.Bits)
 	case ir.OpVar:
 		return in.Get(int(e.Var.ID))
-	case ir.OpIndex, ir.OpDeref, ir.OpAddr:
+	case ir.OpIndex, ir.OpMember, ir.OpDeref, ir.OpAddr, ir.OpFunc:
 		return c.flat.Top()
 	case ir.OpAnd, ir.OpOr:
 		return c.shortCircuit(e, in)

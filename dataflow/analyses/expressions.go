@@ -26,7 +26,7 @@ func Busy(f *ir.Func) *Sets[*ir.Expr] {
 	})
 }
 
-// An expressionIndex numbers the expressions that a function computes: not variables, literals or addresses.
+// An expressionIndex numbers the expressions that a function computes: not variables, literals or `&x`.
 type expressionIndex struct {
 	universe  []*ir.Expr
 	sets      *dataflow.Powerset
@@ -43,7 +43,7 @@ func indexExpressions(f *ir.Func) *expressionIndex {
 	var text []byte
 	for n := range f.All() {
 		effects.EachComputed(n.Stmt, func(e *ir.Expr) {
-			if len(e.Args) == 0 || e.Op == ir.OpAddr {
+			if len(e.Args) == 0 || e.Op == ir.OpAddr && e.Args[0].Op == ir.OpVar {
 				return
 			}
 			text = e.Append(text[:0])
@@ -61,18 +61,20 @@ func indexExpressions(f *ir.Func) *expressionIndex {
 	x.reading = slices.Repeat([]dataflow.Set{none}, len(f.Vars))
 	x.aliased, x.loading = none, none
 	for number, e := range x.universe {
-		effects.EachRead(ir.Stmt{Src: e}, func(part *ir.Expr) { x.noteRead(number, part) })
+		for access := range effects.Accesses(ir.Stmt{Src: e}) {
+			x.note(number, access)
+		}
 	}
 	return x
 }
 
-func (x *expressionIndex) noteRead(number int, part *ir.Expr) {
-	switch part.Op {
-	case ir.OpDeref:
+func (x *expressionIndex) note(number int, access effects.Access) {
+	switch v := access.Var; {
+	case v == nil:
 		x.loading = x.loading.With(number)
-	case ir.OpVar:
-		x.reading[part.Var.ID] = x.reading[part.Var.ID].With(number)
-		if x.addressed.Exposed(part.Var) {
+	case access.Mode == effects.Read:
+		x.reading[v.ID] = x.reading[v.ID].With(number)
+		if x.addressed.Exposed(v) {
 			x.aliased = x.aliased.With(number)
 		}
 	}
@@ -86,12 +88,33 @@ func (x *expressionIndex) gen(n *ir.Node, s dataflow.Set) dataflow.Set {
 }
 
 func (x *expressionIndex) kill(n *ir.Node, s dataflow.Set) dataflow.Set {
+	if !x.addressed.Plain() {
+		return x.killDisturbed(n, s)
+	}
 	effects.EachChanged(n.Stmt, func(v *ir.Var) { s = s.Minus(x.reading[v.ID]) })
 	if effects.MayStore(n.Stmt) {
 		s = s.Minus(x.aliased)
 	}
 	if x.addressed.ChangesCells(n.Stmt) {
 		s = s.Minus(x.loading)
+	}
+	return s
+}
+
+// killDisturbed asks about each expression that n may bear on.
+func (x *expressionIndex) killDisturbed(n *ir.Node, s dataflow.Set) dataflow.Set {
+	suspects := x.sets.Bottom()
+	effects.EachChanged(n.Stmt, func(v *ir.Var) { suspects = suspects.Union(x.reading[v.ID]) })
+	if x.addressed.ChangesCells(n.Stmt) {
+		suspects = suspects.Union(x.aliased).Union(x.loading)
+	}
+	if effects.Renews(n.Stmt) {
+		suspects = s
+	}
+	for number := range suspects.Intersect(s).All() {
+		if !x.addressed.Transparent(n.Stmt, x.universe[number]) {
+			s = s.Without(number)
+		}
 	}
 	return s
 }

@@ -38,7 +38,8 @@ type PointsTo struct {
 	pointerCells dataflow.Set            // the locations whose cells are pointers
 	ofType       map[string]dataflow.Set // by cell type: what a pointer to that type can lead to
 	null         dataflow.Set            // {nil}
-	foreign      dataflow.Set            // {nil, outside}
+	foreign      dataflow.Set            // nil, outside and the globals
+	typed        bool                    // the function is plain, so a pointer leads only to cells of its own type
 }
 
 // NewPointsTo returns the analysis for f.
@@ -57,11 +58,17 @@ func NewPointsTo(f *ir.Func) *PointsTo {
 	p.maps = dataflow.NewMaps(len(p.Locations), p.sets)
 	p.null = p.sets.Bottom().With(nilLocation)
 	p.foreign = p.null.With(outside)
+	for _, v := range f.Vars {
+		if v.Global != nil && !v.Global.Named {
+			p.foreign = p.foreign.With(locationOf(v))
+		}
+	}
+	p.typed = effects.AliasesIn(f).Plain()
 	p.classify()
 
 	start := p.maps.Bottom().With(outside, p.foreign)
 	for id, v := range f.Vars {
-		if id < len(f.Params) {
+		if id < len(f.Params) || v.Global != nil {
 			start = p.assign(start, v, p.foreign)
 		} else {
 			start = p.assign(start, v, p.null)
@@ -77,7 +84,9 @@ func (p *PointsTo) classify() {
 	for at := firstVar; at < len(p.Locations); at++ {
 		t := p.Locations[at].Type
 		p.ofType[t.String()] = p.cellsOf(t).With(at)
-		if t.Kind == ir.Pointer {
+		// Bytes may be copied from a pointer, and allocated storage may take any type.
+		mayHoldAny := !p.typed && (t.Class() == ir.Bytes || p.Locations[at].Site != nil)
+		if t.Kind == ir.Pointer || mayHoldAny {
 			p.pointerCells = p.pointerCells.With(at)
 		}
 	}
@@ -92,7 +101,7 @@ func (p *PointsTo) cellsOf(t *ir.Type) dataflow.Set {
 
 // ofCellType keeps the targets that a cell of type t can hold. Cells from outside, whose type is nil, can hold any.
 func (p *PointsTo) ofCellType(t *ir.Type, targets dataflow.Set) dataflow.Set {
-	if t == nil || t.Elem == nil {
+	if t == nil || t.Elem == nil || !p.typed {
 		return targets
 	}
 	return targets.Intersect(p.cellsOf(t.Elem))
@@ -107,6 +116,9 @@ func (p *PointsTo) MayPoint(facts Targets, pointer, x *ir.Var) bool {
 
 func (p *PointsTo) transfer(n *ir.Node, in Targets) Targets {
 	x := effects.Def(n.Stmt)
+	if !p.typed {
+		in = p.expose(n, in)
+	}
 	switch {
 	case n.Kind == ir.Call:
 		return p.call(n, in)
@@ -115,14 +127,28 @@ func (p *PointsTo) transfer(n *ir.Node, in Targets) Targets {
 		return p.assign(p.add(in, site, p.null), x, p.sets.Bottom().With(site))
 	case n.Kind == ir.Declare:
 		return p.assign(in, x, p.null)
-	case n.Kind != ir.Assign || n.Dst.Type.Kind != ir.Pointer:
+	case n.Kind != ir.Assign || !p.mayHoldPointer(n.Dst.Type):
 		return in
 	case x != nil:
 		return p.assign(in, x, p.eval(n.Src, in))
-	case n.Dst.Op == ir.OpIndex:
-		return p.add(in, locationOf(n.Dst.Args[0].Var), p.eval(n.Src, in))
 	}
-	return p.store(in, p.eval(n.Dst.Args[0], in).Without(nilLocation), p.eval(n.Src, in))
+	return p.store(in, n.Dst, p.eval(n.Src, in))
+}
+
+// mayHoldPointer reports whether a value of some type may be a pointer, or hold some bytes of one.
+func (p *PointsTo) mayHoldPointer(t *ir.Type) bool {
+	t = t.Element()
+	return t.Kind == ir.Pointer || !p.typed && t.Class() == ir.Bytes
+}
+
+// expose lets the pointers escape that n converts to numbers.
+func (p *PointsTo) expose(n *ir.Node, in Targets) Targets {
+	n.Walk(func(e *ir.Expr) {
+		if e.Op == ir.OpConvert && e.Type.Kind != ir.Pointer && p.mayHoldPointer(e.Args[0].Type) {
+			in = p.add(in, outside, p.eval(e.Args[0], in))
+		}
+	})
+	return in
 }
 
 // assign replaces the targets of v: a strong update.
@@ -141,13 +167,14 @@ func (p *PointsTo) add(in Targets, at int, targets dataflow.Set) Targets {
 	return in.With(at, in.Get(at).Union(p.ofCellType(p.Locations[at].Type, targets)))
 }
 
-func (p *PointsTo) store(in Targets, cells, targets dataflow.Set) Targets {
+func (p *PointsTo) store(in Targets, place *ir.Expr, targets dataflow.Set) Targets {
+	cells := p.locate(place, in).Without(nilLocation)
 	if cells == p.sets.Bottom() {
 		return p.maps.Bottom() // the store faults; anything higher would not be monotone
 	}
-	sole := cells.Len() == 1
+	sole := cells.Len() == 1 && place.Type.Kind == ir.Pointer
 	for at := range cells.All() {
-		if v := p.Locations[at].Var; sole && v != nil {
+		if v := p.Locations[at].Var; sole && v != nil && v.Type.Kind == ir.Pointer {
 			return p.assign(in, v, targets)
 		}
 		in = p.add(in, at, targets)
@@ -155,19 +182,40 @@ func (p *PointsTo) store(in Targets, cells, targets dataflow.Set) Targets {
 	return in
 }
 
-// eval returns the targets of a pointer, or of the elements of an array.
+// eval returns the targets of a pointer, or of the pointers within some other value.
 func (p *PointsTo) eval(e *ir.Expr, in Targets) dataflow.Set {
 	switch e.Op {
 	case ir.OpConst:
 		return p.null
+	case ir.OpFunc:
+		return p.sets.Bottom().With(outside)
 	case ir.OpVar:
 		return in.Get(locationOf(e.Var))
 	case ir.OpAddr:
-		return p.sets.Bottom().With(locationOf(e.Args[0].Var))
-	case ir.OpDeref:
-		return p.ofCellType(e.Type, p.contents(p.eval(e.Args[0], in), in))
+		return p.locate(e.Args[0], in)
+	case ir.OpDeref, ir.OpIndex, ir.OpMember:
+		return p.ofCellType(e.Type, p.contents(p.locate(e, in), in))
 	}
-	return p.eval(e.Args[0], in) // an element, or a pointer moved along its cells
+	if e.Type.Kind != ir.Pointer { // arithmetic on bytes may give those of any pointer that has become a number
+		return in.Get(outside).Union(p.evalAll(e.Args, in))
+	}
+	return p.eval(e.Args[0], in) // a pointer moved along its cells, or converted
+}
+
+func (p *PointsTo) evalAll(list []*ir.Expr, in Targets) dataflow.Set {
+	targets := p.sets.Bottom()
+	for _, e := range list {
+		targets = targets.Union(p.eval(e, in))
+	}
+	return targets
+}
+
+// locate returns the locations in which a place may lie.
+func (p *PointsTo) locate(place *ir.Expr, in Targets) dataflow.Set {
+	if v := place.Root(); v != nil {
+		return p.sets.Bottom().With(locationOf(v))
+	}
+	return p.eval(effects.Access{Ref: place}.Pointer(), in)
 }
 
 // contents returns the targets of the pointers that some cells hold.
@@ -182,7 +230,7 @@ func (p *PointsTo) contents(cells dataflow.Set, in Targets) dataflow.Set {
 func (p *PointsTo) call(n *ir.Node, in Targets) Targets {
 	reached := p.foreign
 	for _, arg := range n.Src.Args {
-		if arg.Type.Element().Kind == ir.Pointer {
+		if p.mayHoldPointer(arg.Type) {
 			reached = reached.Union(p.eval(arg, in))
 		}
 	}

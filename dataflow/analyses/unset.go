@@ -7,14 +7,14 @@ import (
 	"transcheck/ir"
 )
 
-// ReadUnset returns the variables that some path reads before it sets them, and so counts on to start as zero.
+// ReadUnset returns the locals that some path reads before it sets them, and so counts on to start as zero.
 func ReadUnset(ctx context.Context, f *ir.Func) (vars []*ir.Var, err error) {
 	live, err := Live(f).Solve(ctx, f, dataflow.Options[dataflow.Set]{})
 	if err != nil {
 		return nil, err
 	}
 	for id := range live.Out[f.Entry.ID].All() {
-		if id >= len(f.Params) {
+		if id >= len(f.Params) && f.Vars[id].Global == nil {
 			vars = append(vars, f.Vars[id])
 		}
 	}

@@ -16,13 +16,10 @@ type Sets[E any] struct {
 
 // Live finds the variables that some path reads before it overwrites them: E[not def(x) U use(x)].
 func Live(f *ir.Func) *Sets[*ir.Var] {
-	sets, addressed := dataflow.NewPowerset(len(f.Vars)), effects.AliasesIn(f)
-	loadable, atExit := sets.Bottom(), sets.Bottom()
+	sets, aliases := dataflow.NewPowerset(len(f.Vars)), effects.AliasesIn(f)
+	loaded, atExit := indirectly(f, aliases, sets, aliases.Uses), sets.Bottom()
 	for id, v := range f.Vars {
-		if addressed.Exposed(v) {
-			loadable = loadable.With(id)
-		}
-		if addressed.Uses(f.Exit.Stmt, v) {
+		if effects.ExitUses(f, v) {
 			atExit = atExit.With(id)
 		}
 	}
@@ -32,7 +29,7 @@ func Live(f *ir.Func) *Sets[*ir.Var] {
 		}
 		effects.EachUsed(n.Stmt, func(v *ir.Var) { live = live.With(int(v.ID)) })
 		if effects.MayLoad(n.Stmt) {
-			live = live.Union(loadable)
+			live = live.Union(loaded(n))
 		}
 		return live
 	}
@@ -44,11 +41,15 @@ func Live(f *ir.Func) *Sets[*ir.Var] {
 // Needed finds the strongly live variables: those that are live even when reads by assignments to other unneeded
 // variables do not count, unless these can fault. The rest are faint (Giegerich, Möncke and Wilhelm, "Invariance of
 // approximative semantics with respect to program transformations", 1981). Its transfer is not of the gen/kill form.
-func Needed(f *ir.Func) *Sets[*ir.Var] {
+func Needed(f *ir.Func) *Sets[*ir.Var] { return NeededIf(f, effects.Safe) }
+
+// NeededIf is [Needed] with another test of whether an expression cannot fault.
+func NeededIf(f *ir.Func, isSafe func(*ir.Expr) bool) *Sets[*ir.Var] {
 	a := Live(f)
 	live := a.Transfer
 	a.Transfer = func(n *ir.Node, needed dataflow.Set) dataflow.Set {
-		if x := effects.Def(n.Stmt); n.Kind == ir.Assign && x != nil && !needed.Has(int(x.ID)) && effects.Safe(n.Src) {
+		x := effects.Def(n.Stmt)
+		if n.Kind == ir.Assign && x != nil && !needed.Has(int(x.ID)) && isSafe(n.Src) && effects.Fits(n.Src, x.Type) {
 			return needed
 		}
 		return live(n, needed)
@@ -106,7 +107,7 @@ func Reaching(f *ir.Func, budget int) (*Sets[Definition], error) {
 // definitionSites lists, by variable, the entry and the nodes that may define it.
 func definitionSites(f *ir.Func, most int) ([][]*ir.Node, error) {
 	sites := make([][]*ir.Node, len(f.Vars))
-	count, addressed := 0, addressedVars(f)
+	count, changed := 0, indirectChanges(f)
 	for id := range sites {
 		sites[id] = []*ir.Node{f.Entry}
 	}
@@ -118,10 +119,8 @@ func definitionSites(f *ir.Func, most int) ([][]*ir.Node, error) {
 			}
 		}
 		effects.EachChanged(n.Stmt, add)
-		if effects.MayStore(n.Stmt) {
-			for _, v := range addressed {
-				add(v)
-			}
+		for id := range changed(n).All() {
+			add(f.Vars[id])
 		}
 		if count > most {
 			return nil, dataflow.ErrBudget
@@ -130,13 +129,48 @@ func definitionSites(f *ir.Func, most int) ([][]*ir.Node, error) {
 	return sites, nil
 }
 
-func addressedVars(f *ir.Func) []*ir.Var {
-	var vars []*ir.Var
-	aliases := effects.AliasesIn(f)
-	for _, v := range f.Vars {
-		if aliases.Exposed(v) {
-			vars = append(vars, v)
+// indirectly returns a function that finds the variables which a node may access without naming them, if it has any
+// such access. In a plain function that is one set for all nodes.
+func indirectly(
+	f *ir.Func, aliases *effects.Aliases, sets *dataflow.Powerset, accesses func(ir.Stmt, *ir.Var) bool,
+) func(*ir.Node) dataflow.Set {
+	aliased := sets.Bottom()
+	aliases.EachAliased(func(v *ir.Var) { aliased = aliased.With(int(v.ID)) })
+	if aliases.Plain() {
+		return func(*ir.Node) dataflow.Set { return aliased }
+	}
+	dangling := sets.Bottom()
+	for id, v := range f.Vars {
+		if aliases.MayDangle(v) {
+			dangling = dangling.With(id)
 		}
 	}
-	return vars
+	found := map[*ir.Node]dataflow.Set{}
+	return func(n *ir.Node) dataflow.Set {
+		if _, known := found[n]; !known {
+			candidates := aliased
+			if n.Kind == ir.Declare {
+				candidates = aliased.Union(dangling)
+			}
+			found[n] = sets.Bottom()
+			for id := range candidates.All() {
+				if accesses(n.Stmt, f.Vars[id]) {
+					found[n] = found[n].With(id)
+				}
+			}
+		}
+		return found[n]
+	}
+}
+
+// indirectChanges returns a function that finds the variables which a node may change without naming them.
+func indirectChanges(f *ir.Func) func(*ir.Node) dataflow.Set {
+	sets, aliases := dataflow.NewPowerset(len(f.Vars)), effects.AliasesIn(f)
+	changed := indirectly(f, aliases, sets, aliases.MayDef)
+	return func(n *ir.Node) dataflow.Set {
+		if effects.MayStore(n.Stmt) || !aliases.Plain() && effects.Renews(n.Stmt) {
+			return changed(n)
+		}
+		return sets.Bottom()
+	}
 }

@@ -13,13 +13,14 @@ const maxParts = 500
 
 // Simplify returns an int expression as a sum, or as a min or max of sums, without the operands that cannot be the result.
 // In a comparison it simplifies both sides, and decides it if it can. It returns anything else as it is.
+// The operations that it makes are unbounded.
 func (f Facts) Simplify(e *ir.Expr) *ir.Expr {
 	switch {
 	case !isSmall(e):
 		return e
-	case e.Op.IsComparison() && e.Args[0].Type == ir.IntType:
+	case e.Op.IsComparison() && e.Args[0].Type.Kind == ir.Int:
 		return f.comparison(e)
-	case e.Type != ir.IntType:
+	case e.Type.Kind != ir.Int:
 		return e
 	}
 	s := f.sumOf(e)
@@ -43,7 +44,7 @@ func Same(a, b *ir.Expr) bool {
 
 // floored returns e with floordiv in place of each division by a positive constant whose dividend is not negative.
 func (f Facts) floored(e *ir.Expr) *ir.Expr {
-	if e.Type != ir.IntType {
+	if e.Type.Kind != ir.Int {
 		return e
 	}
 	e = e.MapArgs(f.floored)
@@ -86,7 +87,9 @@ func (f Facts) sumOf(e *ir.Expr) sum {
 	case ir.OpMin, ir.OpMax:
 		return f.extreme(e.Op, f.operands(nil, e.Op, e))
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpDiv, ir.OpFloorDiv:
-		return binary(e, f.sumOf(e.Args[0]), f.sumOf(e.Args[1]))
+		if e.Args[0].Type.Kind == ir.Int { // and not a pointer
+			return binary(e, f.sumOf(e.Args[0]), f.sumOf(e.Args[1]))
+		}
 	}
 	return single(e)
 }
@@ -176,14 +179,14 @@ func Substitute(e *ir.Expr, values map[*ir.Var]*ir.Expr) *ir.Expr {
 }
 
 func isSum(e *ir.Expr) bool {
-	return e.Type == ir.IntType && (e.Op == ir.OpAdd || e.Op == ir.OpSub || e.Op == ir.OpMul || e.Op == ir.OpNeg)
+	return (e.Op == ir.OpAdd || e.Op == ir.OpSub || e.Op == ir.OpMul || e.Op == ir.OpNeg) && e.Args[0].Type.Kind == ir.Int
 }
 
 // substitute leaves the sum that e may be part of to its caller. isTerm says that a term of it was replaced by an
 // int that is more than a variable.
 func substitute(e *ir.Expr, values map[*ir.Var]*ir.Expr) (made *ir.Expr, isTerm bool) {
 	if value := values[e.Var]; value != nil {
-		return value, value.Op != ir.OpVar && value.Type == ir.IntType
+		return value, value.Op != ir.OpVar && value.Type.Kind == ir.Int
 	}
 	made = e.MapArgs(func(arg *ir.Expr) *ir.Expr {
 		if !isSum(e) {

@@ -44,8 +44,23 @@ func Loads(s ir.Stmt) bool {
 }
 
 // Stores reports whether s itself writes through a pointer.
-func Stores(s ir.Stmt) bool {
-	return anyChange(s, func(a Access) bool { return a.Indirect() && a.Form == Place })
+func Stores(s ir.Stmt) bool { return s.Dst != nil && outermost(s.Dst).Var == nil }
+
+// Loads is like the function [Loads], but also counts the read of a part of a structure, or of an array that
+// pointers can reach.
+func (a *Aliases) Loads(s ir.Stmt) bool {
+	return anyOperand(s, func(x Access) bool { return x.Mode == Read && a.isCell(x) })
+}
+
+// Stores is the same for writes.
+func (a *Aliases) Stores(s ir.Stmt) bool { return anyChange(s, a.isCell) }
+
+// isCell reports whether an access is to a place that other text than its own may name as well.
+func (a *Aliases) isCell(x Access) bool {
+	if x.Form != Place || x.Ref.Op == ir.OpVar {
+		return false
+	}
+	return x.Var == nil || x.Var.Type.Element().Kind == ir.Struct || a.Exposed(x.Var)
 }
 
 // MayLoad reports whether s, or a function that it calls, may read memory that s does not name.

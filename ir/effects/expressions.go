@@ -130,3 +130,19 @@ func eachComputedToFind(e *ir.Expr, visit func(*ir.Expr)) {
 		eachComputed(operand, visit)
 	}
 }
+
+// AnyExtent reports whether test holds of some part of an extent in the type of a pointer that s mentions. Such an
+// extent is read where the pointer is used, but no rewrite of s can change it.
+func AnyExtent(s ir.Stmt, test func(*ir.Expr) bool) bool {
+	return s.Any(func(e *ir.Expr) bool {
+		if e.Type == nil {
+			return false
+		}
+		for t := e.Type.Element().Elem; t != nil; t = t.Elem {
+			if t.Extent.Any(test) {
+				return true
+			}
+		}
+		return false
+	})
+}

@@ -8,6 +8,7 @@ type Aliases struct {
 	fn          *ir.Func
 	counts      []counts // by ID; it may be shorter than the function's variables
 	renewals    int32    // the declarations of which [Renews] is true
+	intricate   int32    // the variables and expressions that make the function other than [Aliases.Plain]
 	hasRestrict bool
 
 	flow    *pointerFlow // built on first use
@@ -25,6 +26,9 @@ func NewAliases(f *ir.Func) *Aliases {
 	a := &Aliases{fn: f}
 	for _, v := range f.Vars {
 		a.hasRestrict = a.hasRestrict || v.Restrict
+		if !isPlainVariable(v) {
+			a.intricate++
+		}
 	}
 	return a
 }
@@ -40,7 +44,41 @@ func AliasesIn(f *ir.Func) *Aliases {
 
 // Fork returns a copy for another goroutine. Neither may count statements while both are in use.
 func (a *Aliases) Fork() *Aliases {
-	return &Aliases{fn: a.fn, counts: a.counts, renewals: a.renewals, hasRestrict: a.hasRestrict}
+	made := *a
+	made.flow, made.globals, made.known = nil, nil, 0
+	return &made
+}
+
+// Plain reports whether the function's memory is only locals, arrays without aliases, and cells that are reached by
+// `*p`. Then every pointer and every callee may reach each addressed variable, and nothing else that has a name.
+func (a *Aliases) Plain() bool { return a.intricate == 0 }
+
+func isPlainVariable(v *ir.Var) bool {
+	t := v.Type.Element()
+	for t.Kind == ir.Pointer && t.Elem != nil {
+		t = t.Elem
+	}
+	return t.IsScalar() && !v.Restrict && v.Global == nil && !v.MayBeUnset
+}
+
+// isIntricate reports whether e is a form that no plain function has.
+func isIntricate(e *ir.Expr) bool {
+	switch e.Op {
+	case ir.OpVar:
+		return e.Var.Global != nil
+	case ir.OpIndex:
+		return e.Args[0].Op != ir.OpVar || isPointer(e.Args[0])
+	case ir.OpDeref:
+		return !isPlain(Access{Ref: e})
+	case ir.OpAddr:
+		place := e.Args[0]
+		return place.Op != ir.OpVar || !isPlain(Whole(place.Var, Address))
+	case ir.OpConvert:
+		return isPointer(e.Args[0])
+	case ir.OpCall:
+		return e.Callee.Library
+	}
+	return e.Op == ir.OpMember || e.Op == ir.OpFunc
 }
 
 func holdsPointer(t *ir.Type) bool {
@@ -72,6 +110,9 @@ func (a *Aliases) Count(s ir.Stmt, by int32) (changed bool) {
 		add(&a.renewals)
 	}
 	s.Walk(func(e *ir.Expr) {
+		if isIntricate(e) {
+			add(&a.intricate)
+		}
 		switch {
 		case e.Op == ir.OpAddr:
 			if v := outermost(e.Args[0]).Var; v != nil {
@@ -153,10 +194,10 @@ func (a *Aliases) MayDangle(v *ir.Var) bool {
 	return a.renewals > 0 && len(a.counts) > 0 && holdsPointer(v.Type)
 }
 
-// EndsPointerIn reports whether s may end the life of a variable that a pointer within v leads to. That pointer
+// endsPointerIn reports whether s may end the life of a variable that a pointer within v leads to. That pointer
 // then no longer equals the variable's address.
-func (a *Aliases) EndsPointerIn(s ir.Stmt, v *ir.Var) bool {
-	if !Renews(s) || !a.Addressed(s.Dst.Var) || !holdsPointer(v.Type) {
+func (a *Aliases) endsPointerIn(s ir.Stmt, v *ir.Var) bool {
+	if !Renews(s) || !a.Addressed(s.Dst.Var) || !holdsPointer(v.Type) || v.Global != nil && v.Global.Const {
 		return false
 	}
 	origins := foreign
@@ -166,8 +207,11 @@ func (a *Aliases) EndsPointerIn(s ir.Stmt, v *ir.Var) bool {
 	return a.pointers().mayReach(origins, s.Dst.Var, false)
 }
 
-// MayDef reports whether s may change v or a part of it.
+// MayDef reports whether s may change v or a part of it. Ending the object that a pointer leads to changes it.
 func (a *Aliases) MayDef(s ir.Stmt, v *ir.Var) bool {
+	if s.Kind == ir.Declare && a.endsPointerIn(s, v) {
+		return true
+	}
 	if v.Type.IsScalar() && !a.Exposed(v) {
 		return Def(s) == v // the usual case, three times as fast: a scalar with no alias has no other writes
 	}
@@ -209,8 +253,11 @@ func (a *Aliases) Disturbs(s ir.Stmt, x Access) bool {
 	if x.Mode == Address {
 		return a.mayEnd(s, x)
 	}
-	if x.Var != nil && x.Ref.Op == ir.OpVar {
+	if x.Var != nil && (x.Ref.Op == ir.OpVar || s.Kind == ir.Declare || a.Plain()) {
 		return a.MayDef(s, x.Var)
+	}
+	if Renews(s) && x.Form == Place && holdsPointer(x.Ref.Type) && a.Addressed(s.Dst.Var) {
+		return true // the pointer that it finds may now dangle
 	}
 	return anyChange(s, func(change Access) bool { return a.mayOverlap(change, x, true) })
 }
@@ -237,4 +284,19 @@ func (a *Aliases) MayRead(s ir.Stmt, x Access) bool {
 // Transparent reports whether s can change neither the value of e nor whether e faults.
 func (a *Aliases) Transparent(s ir.Stmt, e *ir.Expr) bool {
 	return !anyOperand(ir.Stmt{Src: e}, func(operand Access) bool { return a.Disturbs(s, operand) })
+}
+
+// MayDefElements is [Aliases.MayDef] for a pointer that is taken for an array: s may change it, what it leads to, or
+// the extents of its rows.
+func (a *Aliases) MayDefElements(s ir.Stmt, pointer *ir.Var) bool {
+	element := ir.Index(pointer.Ref, ir.IntConst(0))
+	for element.Type.Kind == ir.Array {
+		element = ir.Index(element, ir.IntConst(0))
+	}
+	return !a.Transparent(s, element)
+}
+
+// UsesElements is the same for [Aliases.Uses].
+func (a *Aliases) UsesElements(s ir.Stmt, pointer *ir.Var) bool {
+	return a.Uses(s, pointer) || a.MayRead(s, Target(pointer.Ref, Read))
 }

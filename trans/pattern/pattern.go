@@ -31,6 +31,17 @@ func Expr(p, e *ir.Expr, env []any) bool {
 		if e.Op != ir.OpCall || p.Callee.Name != "_" && p.Callee.Name != e.Callee.Name {
 			return false
 		}
+	case ir.OpMember:
+		return p.SameHead(e) && structure(p.Args[0], e.Args[0], env)
+	case ir.OpIndex:
+		if e.Op != ir.OpIndex {
+			return false
+		}
+		// Each pointer that is followed starts another OpIndex, but the pattern a[i][j] is one.
+		if spare := len(p.Args) - len(e.Args); spare > 0 {
+			base := &ir.Expr{Op: ir.OpIndex, Args: p.Args[:spare+1]}
+			p = &ir.Expr{Op: ir.OpIndex, Args: append([]*ir.Expr{base}, p.Args[spare+1:]...)}
+		}
 	default:
 		if !p.SameHead(e) {
 			return false
@@ -45,6 +56,17 @@ func Expr(p, e *ir.Expr, env []any) bool {
 		}
 	}
 	return true
+}
+
+// structure matches what stands before a dot. As in programs, `p.f` follows p if that is a pointer.
+func structure(p, e *ir.Expr, env []any) bool {
+	if e.Op != ir.OpDeref || p.Op == ir.OpDeref {
+		return Expr(p, e, env)
+	}
+	if p.Op == ir.OpVar && p.Var.ID >= 0 && Equal(e, env[p.Var.ID]) {
+		return true
+	}
+	return Expr(p, e.Args[0], env)
 }
 
 // literalFits lets a pattern's 0 stand for the zero of each integer type, and its 0.0 for that of each float type.

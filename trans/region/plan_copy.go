@@ -11,6 +11,7 @@ import (
 	"transcheck/ctl/graph"
 	"transcheck/ir"
 	"transcheck/ir/bounds"
+	"transcheck/ir/effects"
 	"transcheck/trans/syntax"
 )
 
@@ -190,8 +191,11 @@ func (p *planner) substitute(drafts []draft, values map[*ir.Var]*ir.Expr) (err e
 	for i := 0; i < len(drafts) && len(values) > 0 && err == nil; i++ {
 		old := drafts[i].Stmt
 		s := ir.Stmt{Kind: old.Kind, Dst: bounds.Substitute(old.Dst, values), Src: bounds.Substitute(old.Src, values)}
-		if s.Any(func(e *ir.Expr) bool { return e.Op == ir.OpAddr && e.Args[0].Op != ir.OpVar }) {
+		if s.Any(func(e *ir.Expr) bool { return e.Op == ir.OpAddr && !e.Args[0].Op.IsPlace() }) {
 			return fmt.Errorf("`%s` takes the address of what is replaced", old)
+		}
+		if effects.AnyExtent(old, func(e *ir.Expr) bool { return values[e.Var] != nil }) {
+			return fmt.Errorf("the type of a pointer in `%s` depends on what is replaced", old)
 		}
 		if s != old {
 			drafts[i].Stmt, err = ir.CheckStmt(p.graph.Func.Signature, s)

@@ -74,7 +74,7 @@ func (p *planner) rangeOf(s *syntax.Stmt) (r bounds.Range, err error) {
 		return r, unbound(s.Var)
 	}
 	r = bounds.Range{Index: index.Var, Step: 1}
-	if index.Type != ir.IntType {
+	if index.Type.Kind != ir.Int {
 		return r, fmt.Errorf("the index `%s` is not an int", index)
 	}
 	if s.Step != nil {
@@ -104,7 +104,7 @@ func (p *planner) bound(e *ir.Expr, op ir.Op, also *ir.Expr) (*ir.Expr, error) {
 		e = &ir.Expr{Op: op, Args: []*ir.Expr{e, also}}
 	}
 	value, err := p.value(e)
-	if err == nil && value.Type != ir.IntType {
+	if err == nil && value.Type.Kind != ir.Int {
 		err = fmt.Errorf("the bound `%s` is not an int", value)
 	}
 	return value, err
