@@ -229,3 +229,8 @@ func solve[T comparable](t *testing.T, a *dataflow.Analysis[T], f *ir.Func) *dat
 	}
 	return s
 }
+
+func addressedVars(f *ir.Func) (vars []*ir.Var) {
+	effects.AliasesIn(f).EachAliased(func(v *ir.Var) { vars = append(vars, v) })
+	return vars
+}

@@ -114,7 +114,7 @@ func differInClass(x, y Access) bool {
 // mayHold reports whether a part of a variable has a scalar on which an indirect access may be used.
 func mayHold(named, indirect Access) bool {
 	class := classOf(indirect)
-	if class == ir.Bytes || isPlain(named) && isPlain(indirect) {
+	if class == ir.Bytes || named.Var.Type.HoldsAnyClass() || isPlain(named) && isPlain(indirect) {
 		return true
 	}
 	// An array of characters often serves as storage for other types.

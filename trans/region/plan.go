@@ -24,9 +24,6 @@ type Plan struct {
 	drafts []draft
 }
 
-// Old returns the nodes that the plan replaces.
-func (p *Plan) Old() []*ir.Node { return p.old }
-
 // A draft is a node that is planned and not yet in the graph.
 type draft struct {
 	ir.Stmt
