@@ -50,21 +50,31 @@ func (e *Expr) whyNotAccessed() string {
 	if why := e.whyNotPlaced(); why != "" || e.Type.Kind == ArrayType || e.Type.Kind == FuncType {
 		return why
 	}
-	subject := "a value"
-	if e = e.Bare(); e.Kind == Name {
-		subject = e.Object.Name
-	} else if e.Kind == Select {
-		subject = e.Member.Name
-	}
+	e = e.Bare()
 	switch {
 	case e.Type.Why != "":
-		return subject + " is " + e.Type.Why
+		return e.subject() + " is " + e.Type.Why
 	case e.Type.HoldsVolatile():
-		return subject + " has a volatile member"
+		return e.subject() + " has a volatile member"
 	case e.Type.Kind == VoidType || e.Type.Kind == RecordType && e.Type.Record.Align == 0 || !e.IsPlace():
 		return unsuited
 	}
 	return ""
+}
+
+// subject names a place for a reason.
+func (e *Expr) subject() string {
+	switch e = e.Bare(); {
+	case e.Kind == Name:
+		return e.Object.Name
+	case e.Kind == Select:
+		return e.Member.Name
+	case e.Holder() != nil:
+		return "an element of " + e.Holder().subject()
+	case e.Kind == Index || e.Kind == Unary && e.Op == "*":
+		return "what " + e.Kids[0].subject() + " leads to"
+	}
+	return "a value"
 }
 
 // HoldsVolatile reports whether some part of a value of type t is volatile.
