@@ -12,34 +12,45 @@ import (
 // An access is one end of a possible dependence. Most are those that package effects lists. Input and output count
 // as writes to one place, and progress.go adds those through which a statement may stop a loop.
 type access struct {
-	effects.Access // for what a callee does, Ref is the call
+	effects.Access
 
 	node   *ir.Node
 	kind   ir.StmtKind // of the node's statement, which a rewrite may change later
+	call   *ir.Expr    // if a callee makes it
 	medium Medium
-	whole  bool  // any element or cell may be meant
+	whole  bool  // any part of its object may be meant
 	update ir.Op // if it is the read or the write of x in x := x op e, that operator; for a difference, OpAdd
 
-	place []affine.Form // the subscripts or the pointer, once they are needed
+	// variable is the one that it lies in, or the pointer by whose name its array goes. It is nil for other cells.
+	variable *ir.Var
+	base     *affine.Symbol   // from which it is an offset, if that is known and a pointer could reach it
+	walks    bool             // a loop steps its pointer
+	location *affine.Location // once it is needed
 }
 
 func (t *access) writes() bool { return t.Mode != effects.Read }
 
-func (t *access) byCallee() bool { return t.kind == ir.Call && t.whole }
+func (t *access) byCallee() bool { return t.call != nil }
+
+// expr returns the reference, or the call that makes the access.
+func (t *access) expr() *ir.Expr { return cmp.Or(t.call, t.Ref) }
 
 func (t *access) isDeclaration() bool { return t.kind == ir.Declare && t.writes() }
 
+func (t *access) replacesVariable() bool { return t.Form == effects.Place && t.Overwrites() }
+
 // A collector gathers the accesses of one statement.
 type collector struct {
-	accesses []access
-	first    int // where the statement's own accesses start
-	node     *ir.Node
-	callee   *summary // if the statement is a call
+	accesses  []access
+	first     int // where the statement's own accesses start
+	node      *ir.Node
+	summaries *Summaries
+	callee    *summary // if the statement is a call
 }
 
 // appendAccesses appends what n reads and then what it writes.
 func (s *Summaries) appendAccesses(accesses []access, n *ir.Node) []access {
-	c := collector{accesses: accesses, first: len(accesses), node: n}
+	c := collector{accesses: accesses, first: len(accesses), node: n, summaries: s}
 	if n.Kind == ir.Call {
 		c.callee = s.of(n.Src.Callee)
 	}
@@ -52,7 +63,7 @@ func (s *Summaries) appendAccesses(accesses []access, n *ir.Node) []access {
 	case n.Kind == ir.Read || n.Kind == ir.Write:
 		c.add(access{Access: effects.Access{Mode: effects.Write}, medium: Events})
 	case n.Kind == ir.Call && c.callee.events:
-		c.add(access{Access: effects.Access{Ref: n.Src, Mode: effects.Write}, medium: Events, whole: true})
+		c.add(access{Access: effects.Access{Ref: n.Src, Mode: effects.Write}, call: n.Src, medium: Events, whole: true})
 	}
 	return c.accesses
 }
@@ -61,26 +72,33 @@ func (s *Summaries) appendAccesses(accesses []access, n *ir.Node) []access {
 // node's target belongs to an update by that operator.
 func (c *collector) collect(s ir.Stmt, update ir.Op) {
 	for a := range effects.GuardedAccesses(s) {
-		t := access{Access: a, medium: Scalar}
+		t := access{Access: a, medium: Scalar, variable: a.Var}
 		switch {
-		case a.Mode == effects.Address:
+		case a.Mode == effects.Address, a.Var != nil && a.Var.Global != nil && a.Var.Global.Const:
+			continue
+		case a.Form == effects.Errno && !c.summaries.hasErrno:
 			continue
 		case a.Indirect():
-			t.medium, t.whole = Cell, a.Pointer() == nil || a.Mode == effects.Free
-		case a.Var.Type.Kind == ir.Array:
-			t.medium, t.whole = Element, len(a.Subscripts()) == 0
+			t.medium, t.whole = Cell, a.Form != effects.Place
+		case holdsArray(a.Var.Type):
+			t.medium, t.whole = Element, a.Ref.Op == ir.OpVar
 		}
-		if t.whole && c.callee != nil {
+		if c.callee != nil && (a.Form != effects.Place || t.whole && a.Var.Type.Kind == ir.Array) {
 			if !c.callee.mayMake(a, s.Src) {
 				continue
 			}
-			t.Ref = s.Src
+			t.call = s.Src
 		}
 		if update != 0 && a.Ref.Equal(c.node.Dst) {
 			t.update = update
 		}
 		c.add(t)
 	}
+}
+
+// holdsArray reports whether t is an array, or a structure with one among its own members.
+func holdsArray(t *ir.Type) bool {
+	return t.Kind == ir.Array || slices.ContainsFunc(t.Fields, func(f *ir.Field) bool { return f.Type.Kind == ir.Array })
 }
 
 // add leaves out an access that repeats an unguarded one.
@@ -90,7 +108,7 @@ func (c *collector) add(t access) {
 	recent := c.accesses[max(c.first, len(c.accesses)-32):]
 	for k := range recent {
 		if u := &recent[k]; u.Var == t.Var && u.medium == t.medium && u.Mode == t.Mode && u.update == t.update &&
-			u.whole == t.whole && u.Guard == nil && u.Ref.Equal(t.Ref) {
+			u.Form == t.Form && u.call == t.call && u.Guard == nil && u.Ref.Equal(t.Ref) {
 			return
 		}
 	}
@@ -98,8 +116,8 @@ func (c *collector) add(t access) {
 }
 
 // accessesIn returns the accesses of the nodes that keep accepts, in the media given or else in all. They are sorted
-// into groups, and only two of one group can be to the same place. Each array and each scalar has a group, and all
-// cells share one, which also has the scalars whose address is taken.
+// into groups, and only two of one group can be to the same place. Each variable has a group, and so has each
+// pointer that is used as an array. All cells share one, which has a copy of each access that a pointer could reach.
 func (a *Analysis) accessesIn(nodes []*ir.Node, keep func(*ir.Node) bool, media ...Medium) []*access {
 	accesses := make([]access, 0, 3*len(nodes))
 	for _, n := range nodes {
@@ -107,19 +125,20 @@ func (a *Analysis) accessesIn(nodes []*ir.Node, keep func(*ir.Node) bool, media 
 			accesses = a.summaries.appendAccesses(accesses, n)
 		}
 	}
+	wanted := func(m Medium) bool { return len(media) == 0 || slices.Contains(media, m) }
 	all := make([]*access, 0, len(accesses))
 	for k := range accesses {
 		t := &accesses[k]
-		if len(media) > 0 && !slices.Contains(media, t.medium) {
-			continue
-		}
-		if t.medium == Scalar && (t.writes() || t.kind == ir.Cond) {
+		if t.medium == Scalar && (t.writes() || t.kind == ir.Cond) && wanted(Scalar) {
 			if v, op := a.extremum(t.node); v == t.Var {
 				t.update = op
 			}
 		}
-		all = append(all, t)
-		if t.medium == Scalar && a.values.Addressed(t.Var) {
+		a.findBase(t)
+		if wanted(t.medium) {
+			all = append(all, t)
+		}
+		if t.variable != nil && t.base != nil && wanted(Cell) {
 			cell := *t
 			cell.medium = Cell
 			all = append(all, &cell)
@@ -129,11 +148,52 @@ func (a *Analysis) accessesIn(nodes []*ir.Node, keep func(*ir.Node) bool, media 
 	return all
 }
 
-func compareGroups(s, t *access) int {
-	if s.medium == t.medium && s.medium.isVariable() {
-		return cmp.Compare(s.Var.ID, t.Var.ID)
+// findBase finds the base of an access that a pointer could reach. One with a subscript, whose base is the same
+// throughout the function, is to an element of an array.
+func (a *Analysis) findBase(t *access) {
+	if t.Var != nil && a.values.Aliases().Exposed(t.Var) {
+		t.base = a.values.AddressOf(t.Var)
 	}
-	return cmp.Compare(s.medium, t.medium)
+	if t.medium != Cell || t.Pointer() == nil {
+		return
+	}
+	pointer := t.Pointer()
+	t.base, t.walks = a.values.Base(pointer, t.node)
+	if t.base == nil || t.base.Level > 0 || len(t.Subscripts()) == 0 {
+		return
+	}
+	if t.variable = t.base.Var; t.variable == nil || t.variable.ID < 0 {
+		t.variable = pointer.Var
+	}
+	if t.base.Kind == affine.Address && !holdsArray(t.variable.Type) {
+		t.variable = nil
+	}
+	if t.variable != nil {
+		t.medium = Element
+	}
+}
+
+// object returns the variable in which t surely lies, or nil.
+func (t *access) object() *ir.Var {
+	if t.base != nil && t.base.Kind == affine.Address {
+		return t.base.Var
+	}
+	return t.Var
+}
+
+func compareGroups(s, t *access) int {
+	if s.medium != t.medium || !s.medium.isVariable() {
+		return cmp.Compare(s.medium, t.medium)
+	}
+	switch x, y := s.object(), t.object(); {
+	case x != nil && y != nil:
+		return cmp.Compare(x.ID, y.ID)
+	case x != nil:
+		return 1
+	case y != nil:
+		return -1
+	}
+	return cmp.Compare(s.base.Rank(), t.base.Rank())
 }
 
 // groups splits what accessesIn returns into its groups.
@@ -148,23 +208,10 @@ func groups(accesses []*access) (all [][]*access) {
 	return all
 }
 
-// placeOf returns the subscripts of t, or the pointer that it follows; none if it has neither.
-func (a *Analysis) placeOf(t *access) []affine.Form {
-	var parts []*ir.Expr
-	switch {
-	case t.place != nil:
-		return t.place
-	case t.medium == Element:
-		parts = t.Subscripts()
-	case t.medium != Cell:
-	case t.Var != nil:
-		parts = []*ir.Expr{{Op: ir.OpAddr, Type: ir.PointerTo(t.Var.Type), Args: []*ir.Expr{t.Ref}}}
-	case t.Pointer() != nil:
-		parts = []*ir.Expr{t.Pointer()}
+// locate returns where t lies, which must be a place.
+func (a *Analysis) locate(t *access) *affine.Location {
+	if t.location == nil {
+		t.location = a.values.Locate(t.Ref, t.node)
 	}
-	t.place = make([]affine.Form, len(parts))
-	for k, e := range parts {
-		t.place[k] = a.values.Of(e, t.node)
-	}
-	return t.place
+	return t.location
 }

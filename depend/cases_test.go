@@ -38,7 +38,7 @@ func Example() {
 }
 
 func carriedBy(l *loopnest.Loop) depend.Query {
-	return depend.Query{Levels: []depend.Level{{Loop: l.Head, Dirs: depend.Less}}}
+	return depend.Query{Levels: []depend.Level{{Loop: l.Head, Dirs: depend.Less}}, Guarded: true}
 }
 
 // TestCases asks what each loop of each case's last function carries. The answers follow it as `#` comments.
@@ -56,7 +56,7 @@ func TestCases(t *testing.T) {
 			continue
 		}
 		if strings.HasPrefix(file.Name, "as C:") {
-			prog.Limits = ir.Limits{IntWidth: 64, UncheckedOuterExtents: true}
+			prog.Limits = ir.Limits{Widens: true}
 		}
 		forest := loopnest.New(prog.Funcs[len(prog.Funcs)-1])
 		analysis := depend.New(forest.Func, forest, depend.Summarize(prog), depend.Options{})

@@ -67,7 +67,7 @@ type workspace struct {
 // New returns an analysis of fn, a function of the program that summaries was made from or a rewritten copy.
 func New(fn *ir.Func, forest *loopnest.Forest, summaries *Summaries, options Options) *Analysis {
 	options.Budget = cmp.Or(options.Budget, DefaultBudget)
-	values := affine.New(forest, summaries.limits)
+	values := affine.New(forest)
 	return &Analysis{fn: fn, forest: forest, summaries: summaries, options: options, values: values}
 }
 
@@ -123,7 +123,7 @@ type Medium uint8
 
 // The media.
 const (
-	Element  Medium = iota // an element of the array Var
+	Element  Medium = iota // an element of Var, which is an array, holds one, or is a pointer with subscripts
 	Scalar                 // the variable Var
 	Cell                   // what a pointer leads to
 	Events                 // the order of `read` and `write`
@@ -149,6 +149,8 @@ type Dependence struct {
 	Exact bool
 	// Reduction says that both ends update one integer sum, product, minimum or maximum, and so commute.
 	Reduction bool
+	// Testable says that the ends have different bases, which a test before the loop could show to be apart.
+	Testable bool
 	// Undecided, if not empty, says why no answer was reached, so that the dependence is only assumed.
 	Undecided string
 

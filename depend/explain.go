@@ -7,6 +7,8 @@ import (
 
 	"transcheck/depend/affine"
 	"transcheck/ir"
+	"transcheck/ir/effects"
+	"transcheck/ir/libc"
 )
 
 // Explain returns the lines with which a refusal describes d:
@@ -31,9 +33,9 @@ func (d *Dependence) Names() (from, to string) {
 		case t.medium == Progress && !t.writes():
 			return "what follows"
 		case t.kind == ir.Call && (t.medium == Events || t.medium == Progress):
-			return t.Ref.Callee.Name + "(…)"
+			return t.expr().Callee.Name + "(…)"
 		case t.byCallee():
-			return t.name() + " in " + t.Ref.Callee.Name + "(…)"
+			return t.name() + " in " + t.expr().Callee.Name + "(…)"
 		case t.medium == Progress && t.kind == ir.Cond:
 			return "if " + t.Ref.String()
 		case t.medium == Events || t.medium == Progress:
@@ -109,6 +111,10 @@ func (t *access) name() string {
 	switch {
 	case t.whole && t.Var != nil:
 		return t.Var.Name
+	case t.Form == effects.Errno:
+		return libc.Errno
+	case t.byCallee() && t.Form == effects.Block:
+		return "the object of " + t.Ref.String()
 	case t.byCallee():
 		return "some cell"
 	}
@@ -124,12 +130,14 @@ func (t *access) verb() string {
 	switch {
 	case !t.whole:
 		return verb
-	case t.kind == ir.Free:
+	case t.Mode == effects.Free:
 		return "freed"
 	case t.kind == ir.Declare:
 		return "declared"
+	case !t.byCallee():
+		return verb
 	}
-	return verb + " by " + t.Ref.Callee.Name
+	return verb + " by " + t.expr().Callee.Name
 }
 
 func (t *access) event() string {
@@ -139,7 +147,7 @@ func (t *access) event() string {
 	case ir.Write:
 		return "output is written"
 	}
-	return t.Ref.Callee.Name + " may read or write"
+	return t.expr().Callee.Name + " may read or write"
 }
 
 func (t *access) stop() string {
@@ -147,7 +155,7 @@ func (t *access) stop() string {
 	case ir.Cond:
 		return "`" + t.Ref.String() + "` may end the loop"
 	case ir.Call:
-		return t.Ref.Callee.Name + " may never return"
+		return t.expr().Callee.Name + " may never return"
 	}
 	return "input or output may go on for ever"
 }
@@ -194,8 +202,8 @@ func tuple[T any](items []T, text func(T) string) string {
 func (d *Dependence) Remark() string {
 	source, sink := &d.ends[0], &d.ends[1]
 	for _, t := range []*access{source, sink} {
-		if t.kind == ir.Call && (t.whole || t.medium == Progress) && t.Ref.Callee.Opaque != "" {
-			return "assumed: " + t.Ref.Callee.Opaque
+		if t.kind == ir.Call && (t.byCallee() || t.medium == Progress) && t.expr().Callee.Opaque != "" && !t.expr().Callee.Library {
+			return "assumed: " + t.expr().Callee.Opaque
 		}
 	}
 	isUpdate := source.update != 0 && source.update == sink.update && !d.Reduction
@@ -206,7 +214,7 @@ func (d *Dependence) Remark() string {
 		return d.Var.Name + " is read after the loop, so its last write must stay last"
 	case isUpdate && d.Exact && source.Ref.Type.IsFloat():
 		return "a float reduction must keep its order"
-	case isUpdate && d.Exact && source.Ref.Type == ir.IntType:
+	case isUpdate && d.Exact && source.Ref.Type.Kind == ir.Int:
 		return "a signed reduction must keep its order, or it could overflow"
 	case d.Reduction && d.inexact == nil:
 		return "the two updates may run in either order"
@@ -216,6 +224,9 @@ func (d *Dependence) Remark() string {
 		return "assumed: the control flow around it is too intricate to follow"
 	case d.inexact.Op == ir.OpCall:
 		return "assumed: the test knows what " + d.inexact.Callee.Name + " may touch, but not where or when"
+	case d.Testable:
+		a, b := BaseOf(source.Access).String(), BaseOf(sink.Access).String()
+		return fmt.Sprintf("assumed: `%s` and `%s` may overlap", min(a, b), max(a, b))
 	case d.Medium == Cell && (d.inexact == source.Ref || d.inexact == sink.Ref):
 		a, b := source.name(), sink.name()
 		return fmt.Sprintf("assumed: `%s` and `%s` may be one cell", min(a, b), max(a, b))

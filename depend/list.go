@@ -173,9 +173,14 @@ func (p *pair) compareDeclarations(declarations []*access) int {
 		return 0
 	}
 	array := declarations[0].Var
+	end := max(p.forest.Place(p.ends[0].node), p.forest.Place(p.ends[1].node))
 	l := p.forest.Innermost(p.ends[0].node)
 	for l != nil && (!l.Contains(p.ends[1].node) || !p.deadAt(array, l.Head)) {
 		l = l.Parent
+	}
+	if last := declarations[len(declarations)-1].node; len(declarations) > 1 && last.Src.IsUnset() &&
+		p.forest.Place(last) > end && p.forest.Innermost(last) == l { // it only ends the array's scope
+		declarations = declarations[:len(declarations)-1]
 	}
 	if len(declarations) > 1 || p.forest.Innermost(declarations[0].node) != l {
 		p.inexact = array.Ref
@@ -185,7 +190,7 @@ func (p *pair) compareDeclarations(declarations []*access) int {
 
 // listCarried adds the dependences that a loop carries through other media than arrays.
 func (l *lister) listCarried(loop *loopnest.Loop) {
-	l.withSearch(Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Reductions: true}, func(s *search) {
+	l.withSearch(Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Reductions: true, Guarded: true}, func(s *search) {
 		s.detail = carrier
 		s.media = []Medium{Scalar, Cell, Events, Progress}
 		// That an exit keeps every later statement from running needs saying only once.

@@ -42,8 +42,11 @@ func (l *lister) describe(loop *loopnest.Loop) {
 			seen[v] = true
 		}
 	}
-	carried := Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}}
+	carried := Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Guarded: true}
 	r.Blocker = l.first(carried)
+	if r.Blocker == nil {
+		r.Blocker = l.first(Query{Levels: carried.Levels})
+	}
 	if r.Blocker != nil {
 		r.Blocker.findWitness(&l.solver)
 		return
@@ -106,7 +109,7 @@ func (l *lister) holdsOnlyALoop(outer *LoopReport) bool {
 
 // permutable reports whether no dependence goes backward in the last loop of a band whose others are permutable.
 func (l *lister) permutable(band []*LoopReport) bool {
-	var q Query
+	q := Query{Guarded: true}
 	for _, r := range band {
 		q.Levels = append(q.Levels, Level{Loop: r.Head, Dirs: Any})
 	}

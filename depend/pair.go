@@ -2,7 +2,6 @@ package depend
 
 import (
 	"cmp"
-	"slices"
 
 	"transcheck/depend/affine"
 	"transcheck/depend/omega"
@@ -55,11 +54,10 @@ type level struct {
 func (p *pair) test(private int) bool {
 	source, sink := p.ends[0], p.ends[1]
 	if source.medium == Cell {
-		depth, mayOverlap := p.compareObjects()
-		if !mayOverlap {
+		if !p.mayMeet(source, sink) {
 			return true
 		}
-		private = max(private, depth)
+		private = max(private, p.compareObjects())
 	}
 	if p.steps > 0 && p.differByConstant() {
 		return true
@@ -82,71 +80,6 @@ func (p *pair) outerLoop() *loopnest.Loop {
 		return p.forest.Root
 	}
 	return p.nests[0][p.sharing.Depth-1]
-}
-
-// precise reports whether both ends name one element or cell.
-func (p *pair) precise() bool { return !p.ends[0].whole && !p.ends[1].whole && !p.unrelated }
-
-// differByConstant is the ZIV test: some subscripts differ by a constant, and no loop changes them.
-func (p *pair) differByConstant() bool {
-	if !p.precise() {
-		return false
-	}
-	others := p.placeOf(p.ends[1])
-	for dim, f := range p.placeOf(p.ends[0]) {
-		if g := others[dim]; f.Const != g.Const && slices.Equal(f.Terms, g.Terms) && p.sharing.Fixed(f) {
-			return true
-		}
-	}
-	return false
-}
-
-// compareObjects tells apart what two pointers lead into. If they may overlap only within one iteration of some
-// loop, it gives that loop's depth.
-func (p *pair) compareObjects() (private int, mayOverlap bool) {
-	source, sink := p.ends[0], p.ends[1]
-	if source.Var != nil && sink.Var != nil { // two named variables are tested as scalars
-		return 0, false
-	}
-	if !source.whole && !sink.whole && !mayAlias(source.Ref.Type, sink.Ref.Type) {
-		return 0, false
-	}
-	var bases [2]*affine.Symbol
-	for side, t := range p.ends {
-		if place := p.placeOf(t); len(place) > 0 {
-			bases[side] = p.values.Base(place[0])
-		}
-		if b := bases[side]; b != nil && b.Kind == affine.Address {
-			private = max(private, p.privateDepth(b.Var))
-		}
-	}
-	a, b := bases[0], bases[1]
-	if a != nil && a == b {
-		if a.Kind == affine.Allocation && !a.InCycle { // each iteration has a new object
-			return a.Level, true
-		}
-		return private, true
-	}
-	p.unrelated = true
-	p.inexact = sink.Ref
-	if source.Var == nil && !source.whole || sink.Var != nil {
-		p.inexact = source.Ref
-	}
-	distinct := isLocalObject(a) && (isLocalObject(b) || isParam(b)) || isLocalObject(b) && isParam(a)
-	return private, !distinct
-}
-
-// isLocalObject reports whether the running call made the object, so that no other base leads into it from outside.
-func isLocalObject(base *affine.Symbol) bool {
-	return base != nil && (base.Kind == affine.Address || base.Kind == affine.Allocation)
-}
-
-func isParam(base *affine.Symbol) bool { return base != nil && base.Kind == affine.Input }
-
-// mayAlias reports whether one cell may be seen with both types. C lets bytes, and integers that differ in sign.
-func mayAlias(s, t *ir.Type) bool {
-	isByte := func(t *ir.Type) bool { return t.Kind == ir.I8 || t.Kind == ir.U8 }
-	return s.Kind == t.Kind || s.IsInteger() && t.IsInteger() || isByte(s) || isByte(t)
 }
 
 // chooseLevels says which directions are of interest at each loop, and reports whether each has one.
@@ -183,15 +116,10 @@ func (p *pair) build() {
 	}
 	p.sys.Reset(p.values, p.sharing)
 	if p.precise() {
-		others := p.placeOf(p.ends[1])
-		for dim, f := range p.placeOf(p.ends[0]) {
-			p.equate(f, others[dim])
-		}
+		p.overlap()
 	}
 	for side, t := range p.ends {
-		if p.inexact == nil && t.byCallee() {
-			p.inexact = t.Ref
-		}
+		p.inexact = cmp.Or(p.inexact, t.call)
 		p.sys.Reach(t.node, side)
 		for g := t.Guard; g != nil; g = g.Outer {
 			p.sys.Assume(p.values.Truth(g.Test, t.node, g.Holds), side)
@@ -204,25 +132,6 @@ func (p *pair) build() {
 		p.levels[k].same = p.sys.Same(p.sharing.Depth+k+1, []omega.Row{p.levels[k].distance})
 	}
 	p.inexact = cmp.Or(p.inexact, p.sys.Inexact)
-}
-
-// equate makes two subscripts equal, as rows and columns if both are those of a flattened array.
-func (p *pair) equate(f, g affine.Form) {
-	for _, stride := range affine.Strides(f, g) {
-		if !p.sharing.Fixed(stride) {
-			continue
-		}
-		p.steps -= 4 * systemSteps
-		if row, column, ok := p.values.Delinearize(f, stride, p.ends[0].node); ok {
-			if otherRow, otherColumn, ok := p.values.Delinearize(g, stride, p.ends[1].node); ok {
-				p.equate(row, otherRow)
-				p.equate(column, otherColumn)
-				return
-			}
-		}
-	}
-	r := p.sys.Difference(f, 0, g, 1)
-	p.sys.Set.Zero = append(p.sys.Set.Zero, r)
 }
 
 // compareIterations fills in how the iterations at a depth compare.

@@ -42,6 +42,6 @@ func (a *Analysis) readsOldValue(l *loopnest.Loop, v *ir.Var) bool {
 		if !l.Contains(n) {
 			return liveness.Kills
 		}
-		return liveness.EffectOf(effects.NewAliases(a.fn), n.Stmt, v)
+		return liveness.EffectOf(a.values.Aliases(), n.Stmt, v)
 	})
 }

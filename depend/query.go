@@ -23,6 +23,9 @@ type Query struct {
 	Pair     func(from, to *ir.Node) bool // asked before each costly test; nil for any
 	// Reductions keeps the dependences between updates that commute, which are otherwise left out.
 	Reductions bool
+	// Guarded leaves out the pairs with different bases that a test before the loops can tell apart. It has no effect
+	// unless the program's language has a writer that adds such tests (see [ir.ArraysApart]).
+	Guarded bool
 }
 
 // A Level constrains the iterations of one loop, or compares those of two loops with one parent.
@@ -35,7 +38,7 @@ type Level struct {
 // Find returns a dependence that fits the query, or nil if there surely is none. It prefers one through an array.
 func (a *Analysis) Find(q Query) *Dependence {
 	for d := range a.All(q) {
-		if d.Medium == Scalar && len(q.Levels) > 0 && !a.values.Addressed(d.Var) {
+		if d.Medium == Scalar && len(q.Levels) > 0 && d.Var.Type.IsScalar() && !a.values.Aliases().Exposed(d.Var) {
 			return cmp.Or(a.lastWrite(q, d.Var), d)
 		}
 		return d
@@ -192,10 +195,11 @@ func (s *search) testGroup(from, to []*access) bool {
 	if t.medium == Scalar && s.isIndex(t.Var) {
 		return true
 	}
-	if t.medium == Scalar || t.medium == Element && slices.ContainsFunc(from, (*access).isDeclaration) {
-		private = s.privateDepth(t.Var)
+	if t.medium == Scalar || t.medium == Element && slices.ContainsFunc(from, (*access).replacesVariable) {
+		private = s.privateDepth(t.object())
 	}
-	if !s.allowsEqual(private) || t.medium == Element && s.separatedByIndex(from, to) {
+	if !s.allowsEqual(private) || t.medium == Element && s.separatedByIndex(from, to) ||
+		t.medium == Cell && s.areAllCompared(from, to) {
 		return true
 	}
 	for _, writing := range [][2]bool{{true, false}, {false, true}, {true, true}} {
@@ -237,17 +241,28 @@ func (s *search) allowsEqual(depth int) bool {
 // separatedByIndex is the strong SIV test, for a whole array at once. If all its references have one subscript in
 // common, which varies with a loop's index alone, different iterations of that loop access different elements.
 func (s *search) separatedByIndex(from, to []*access) bool {
+	first := from[0]
 	for _, level := range s.Levels {
-		if level.Dirs&Equal != 0 || level.Sibling != nil {
+		if first.whole || level.Dirs&Equal != 0 || level.Sibling != nil {
 			continue
 		}
 		index := s.values.Trips(s.forest.Loop(level.Loop)).Value
-		for dim, f := range s.placeOf(from[0]) {
-			differs := func(t *access) bool { return t.whole || !s.placeOf(t)[dim].Equal(f) }
-			if s.sharing.Tracks(f, index) && !slices.ContainsFunc(from, differs) && !slices.ContainsFunc(to, differs) {
+		for k, step := range s.locate(first).Steps {
+			differs := func(t *access) bool { return !s.hasStep(t, first, k) }
+			if s.sharing.Tracks(step.Index, index) && !slices.ContainsFunc(from, differs) && !slices.ContainsFunc(to, differs) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// hasStep reports whether t has the same subscript as first at a step, and the same members before it.
+func (s *search) hasStep(t, first *access, k int) bool {
+	if t.whole || !s.sameShape(t, first) {
+		return false
+	}
+	steps, wanted := s.locate(t).Steps, s.locate(first).Steps
+	sameMember := func(a, b affine.Step) bool { return a.Field == b.Field }
+	return k < len(steps) && steps[k].Index.Equal(wanted[k].Index) && slices.EqualFunc(steps[:k], wanted[:k], sameMember)
 }

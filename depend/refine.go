@@ -177,12 +177,13 @@ func (r *refiner) dependence(flipped bool, ord order, point omega.Point) *Depend
 	}
 	d := &Dependence{
 		Kind: kindOf(source, sink), Medium: source.medium, From: source.node, To: sink.node,
-		FromExpr: source.Ref, ToExpr: sink.Ref, Reduction: r.commute(source, sink),
+		FromExpr: source.expr(), ToExpr: sink.expr(), Reduction: r.commute(source, sink),
 		ends: [2]access{*source, *sink}, inexact: r.inexact,
 	}
 	if source.medium.isVariable() {
-		d.Var = source.Var
+		d.Var = source.variable
 	}
+	d.Testable = r.unrelated && r.canTestApart(source, sink)
 	if ord == either {
 		d.inexact = cmp.Or(d.inexact, affine.TooComplex)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"transcheck/depend/affine"
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/loopnest"
 )
 
@@ -20,28 +21,22 @@ const largestEstimate = 1 << 50
 // Stride returns by how many bytes ref, an array element that n reads or writes, moves from one iteration of the
 // loop l to the next, if the loops inside stand still. A longer or an unknown move counts as one line.
 func (a *Analysis) Stride(ref *ir.Expr, n *ir.Node, l *loopnest.Loop, line int64) int64 {
-	trips, subscripts := a.values.Trips(l), ref.Args[1:]
-	var step int64
-	for dim, subscript := range subscripts {
-		var known bool
-		step, known = trips.Stride(a.values.Of(subscript, n))
-		if !known || step != 0 && dim < len(subscripts)-1 {
+	trips := a.values.Trips(l)
+	if pointer := (effects.Access{Ref: ref, Var: ref.Root()}).Pointer(); pointer != nil {
+		if base, _ := a.values.Base(pointer, n); base != nil && base.Level >= l.Depth {
 			return line
 		}
 	}
-	return min(min(max(step, -step), line)*sizeOf(ref.Type), line)
-}
-
-func sizeOf(t *ir.Type) int64 {
-	switch {
-	case t.Wraps():
-		return int64(t.Width() / 8)
-	case t.Kind == ir.F32:
-		return 4
-	case t.Kind == ir.Bool:
-		return 1
+	var bytes int64
+	for _, step := range a.values.Locate(ref, n).Steps {
+		by, known := trips.Stride(step.Index)
+		size, _ := step.Type.Size()
+		if !known || by != 0 && step.Type.Kind == ir.Array {
+			return line
+		}
+		bytes += min(max(by, -by), line) * min(size, line)
 	}
-	return 8
+	return min(bytes, line)
 }
 
 // Traffic returns the bytes of cache lines that the references in the loop body would bring in with each iteration,
@@ -85,18 +80,27 @@ func (a *Analysis) Trips(l *loopnest.Loop) int64 {
 // by a constant in the last subscript.
 func (a *Analysis) groupLeaders(l *loopnest.Loop) (leaders []*access) {
 	const lookBack = 64 // keeps a huge body linear
-	for _, t := range a.accessesIn(l.Nodes, nil, Element) {
-		follows := func(leader *access) bool {
-			if leader.Var != t.Var {
-				return false
-			}
-			f, g := a.placeOf(t), a.placeOf(leader)
-			last := len(f) - 1
-			return slices.EqualFunc(f[:last], g[:last], affine.Form.Equal) && f[last].Minus(g[last]).IsConst()
+	for _, t := range a.accessesIn(l.Nodes, nil, Element, Cell) {
+		if t.medium == Cell && t.variable != nil || len(t.Subscripts()) == 0 {
+			continue
 		}
-		if !t.whole && !slices.ContainsFunc(leaders[max(0, len(leaders)-lookBack):], follows) {
+		follows := func(leader *access) bool {
+			return leader.object() == t.object() && leader.base == t.base && shareLines(a.locate(t).Steps, a.locate(leader).Steps)
+		}
+		if !slices.ContainsFunc(leaders[max(0, len(leaders)-lookBack):], follows) {
 			leaders = append(leaders, t)
 		}
 	}
 	return leaders
+}
+
+func shareLines(steps, others []affine.Step) bool {
+	for k := range min(len(steps), len(others)) {
+		gap := steps[k].Index.Minus(others[k].Index)
+		if !gap.IsConst() || gap.Const != 0 && steps[k].Type.Kind == ir.Array ||
+			steps[k].Field != others[k].Field && steps[k].Type.Kind == ir.Array {
+			return false
+		}
+	}
+	return true
 }

@@ -6,13 +6,17 @@ import (
 	"transcheck/depend/affine"
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/ir/libc"
 	"transcheck/loopnest"
 )
 
 // Summaries says what each function of a program may do when it is called. It is immutable.
 type Summaries struct {
-	limits  ir.Limits
-	byIndex []*summary // nil for a function that nothing calls
+	limits   ir.Limits
+	hasErrno bool
+	// keepsTypes says that each cell has one type for ever: the program is not from C, and converts no pointer.
+	keepsTypes bool
+	byIndex    []*summary // nil for a function that nothing calls
 }
 
 // A summary is what a function may do that its caller can see.
@@ -34,6 +38,9 @@ const anyCell = -1
 var (
 	opaqueSummary = &summary{events: true, endless: true, opaque: true}
 	pureSummary   = &summary{}
+	// Package effects lists just the accesses that a function of the library makes.
+	librarySummary = &summary{opaque: true}
+	outputSummary  = &summary{opaque: true, events: true}
 )
 
 // mayMake reports whether the function may really make an access that package effects lists for a call of it.
@@ -51,21 +58,40 @@ func (s *Summaries) of(callee *ir.Signature) *summary {
 	switch {
 	case callee.Pure != nil:
 		return pureSummary
+	case callee.Library:
+		return summaryOfLibrary(libc.Lookup(callee.Name))
 	case callee.Opaque != "" || s.byIndex[callee.Index] == nil: // the second, if a rewrite added the call
 		return opaqueSummary
 	}
 	return s.byIndex[callee.Index]
 }
 
+func summaryOfLibrary(f *libc.Function) *summary {
+	switch {
+	case f == nil || f.Result == libc.Never:
+		return opaqueSummary
+	case f.Output:
+		return outputSummary
+	}
+	return librarySummary
+}
+
+// hasGuards reports whether the program's writer tests that bases are apart, where a rewrite has assumed so.
+func (s *Summaries) hasGuards() bool { return s.limits.Widens }
+
+func convertsPointer(e *ir.Expr) bool { return e.Op == ir.OpConvert && e.Type.Kind == ir.Pointer }
+
 // Summarize works out what each called function may read and write. No other goroutine may use the program meanwhile.
 func Summarize(p *ir.Program) *Summaries {
 	s := &Summaries{limits: p.Limits, byIndex: make([]*summary, len(p.Funcs))}
+	s.hasErrno, s.keepsTypes = p.Global(libc.Errno) != nil, !p.Limits.Widens && len(p.Globals) == 0
 	callers := make([][]*ir.Func, len(p.Funcs)) // with a repeat for each call
 	waiting := make([]int, len(p.Funcs))        // each function's calls that are not known to return
 	var called []*ir.Func
 	for _, f := range p.Funcs {
 		for n := range f.All() {
-			if n.Kind != ir.Call || n.Src.Callee.Pure != nil {
+			s.keepsTypes = s.keepsTypes && !n.Any(convertsPointer)
+			if n.Kind != ir.Call || n.Src.Callee.Opaque != "" && !s.of(n.Src.Callee).endless {
 				continue
 			}
 			waiting[f.Index]++
@@ -108,16 +134,18 @@ func (s *Summaries) spreadEffects(work []*ir.Func, callers [][]*ir.Func) {
 func (s *Summaries) grow(f *ir.Func) bool {
 	sum := s.byIndex[f.Index]
 	size, hadEvents := len(sum.accesses), sum.events
-	// There are no global variables, so only a pointer among the arguments leads to the caller's cells.
-	reaches := slices.ContainsFunc(f.Params, func(p *ir.Var) bool { return p.Type.Element().Kind == ir.Pointer })
+	// Without a pointer among the arguments, only globals and outside functions lead to the caller's cells.
+	reaches := slices.ContainsFunc(f.Params, func(p *ir.Var) bool { return p.Type.Element().Kind >= ir.Pointer }) || !s.keepsTypes
 	var accesses []access
 	for n := range f.All() {
 		accesses = s.appendAccesses(accesses[:0], n)
 		for _, t := range accesses {
 			switch {
-			case t.medium == Element && int(t.Var.ID) < len(f.Params):
+			case t.Var != nil && t.Var.Global != nil:
+				sum.accesses[visible{anyCell, t.writes()}] = true
+			case t.medium == Element && t.Var.Type.Kind == ir.Array && int(t.Var.ID) < len(f.Params):
 				sum.accesses[visible{int(t.Var.ID), t.writes()}] = true
-			case t.medium == Cell && (reaches || t.byCallee() && t.Ref.Callee.Opaque != ""):
+			case t.medium == Cell && (reaches || t.byCallee() && t.call.Callee.Opaque != ""):
 				sum.accesses[visible{anyCell, t.writes()}] = true
 			case t.medium == Events:
 				sum.events = true
@@ -134,7 +162,7 @@ func (s *Summaries) findReturning(called []*ir.Func, callers [][]*ir.Func, waiti
 	for ; len(work) > 0; work = work[1:] {
 		f := work[0]
 		// A run that goes on for ever without an event has gone wrong, so such loops need no proof.
-		if s.byIndex[f.Index].events && !loopsEnd(f, s.limits) {
+		if s.byIndex[f.Index].events && !loopsEnd(f) {
 			continue
 		}
 		s.byIndex[f.Index].endless = false
@@ -147,9 +175,9 @@ func (s *Summaries) findReturning(called []*ir.Func, callers [][]*ir.Func, waiti
 	}
 }
 
-func loopsEnd(f *ir.Func, limits ir.Limits) bool {
+func loopsEnd(f *ir.Func) bool {
 	forest := loopnest.New(f)
-	values := affine.New(forest, limits)
+	values := affine.New(forest)
 	endless := func(l *loopnest.Loop) bool { return !values.Trips(l).Finite }
 	return !forest.Root.Irreducible && !slices.ContainsFunc(forest.Loops, endless)
 }

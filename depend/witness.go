@@ -82,9 +82,9 @@ func (p *pair) newPairSystem() *pairSystem {
 	matters := p.sys.Inputs()
 	for side, t := range p.ends {
 		if t.medium == Element && !t.whole {
-			extents := p.values.Extents(t.Var)
+			extents := p.extents(t)
 			for _, dim := range slices.Sorted(maps.Keys(extents)) {
-				if f := p.placeOf(t)[dim]; affine.IsExact(f) {
+				if f := p.locate(t).Steps[dim].Index; affine.IsExact(f) {
 					m.inRange.NonNeg = append(m.inRange.NonNeg,
 						p.sys.Row(f, side), p.sys.Difference(extents[dim].PlusConst(-1), side, f, side))
 				}

@@ -147,7 +147,7 @@ func (g *bodyGraph) addDependences(private map[*ir.Var]bool) {
 	}
 	inBody := func(n *ir.Node) bool { _, ok := place[n]; return ok }
 	query := depend.Query{
-		Levels: []depend.Level{{Loop: g.head, Dirs: depend.Less | depend.Equal}}, From: inBody, To: inBody,
+		Levels: []depend.Level{{Loop: g.head, Dirs: depend.Less | depend.Equal}}, From: inBody, To: inBody, Guarded: true,
 		Pair: func(from, to *ir.Node) bool { g.checker.Spend(1); return !g.precedes(place[from], place[to]) },
 	}
 	for d := range g.loops.dependences(g.head).All(query) {
@@ -158,7 +158,7 @@ func (g *bodyGraph) addDependences(private map[*ir.Var]bool) {
 			for at := range from {
 				g.join(at, at+1)
 			}
-		case private[d.Var]:
+		case private[d.Var] && (d.Medium == depend.Scalar || d.Var.Type.Kind != ir.Pointer): // not what it leads to
 			continue
 		}
 		g.add(from, to)

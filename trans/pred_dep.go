@@ -11,7 +11,7 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// depAssumes is what the dependence test rests on: it compares only references to the same array.
+// depAssumes is what the dependence test rests on: it leaves out the pairs of bases that a writer can test.
 const depAssumes = ir.ArraysApart
 
 // depAtom returns `dep(…)`.
@@ -50,7 +50,7 @@ func (c *compiler) depAtom(d *syntax.Dep) *atom {
 }
 
 func (q question) findDependence(d *syntax.Dep, ends [2]*ctl.Formula) *depend.Dependence {
-	var query depend.Query
+	query := depend.Query{Guarded: true}
 	var heads []*ir.Node
 	for _, l := range d.Levels {
 		level := depend.Level{Loop: q.nodeOf(l.Loop, q.env)}

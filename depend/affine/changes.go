@@ -13,12 +13,18 @@ import (
 // changes lists, for each variable, the nodes that may change it, by their positions in the forest's order. So the
 // last change before a node is one binary search. The lists follow edits without a new pass over the function.
 type changes struct {
-	forest    *loopnest.Forest
-	stmts     []ir.Stmt // by position, as they were when they were listed
-	addressed *effects.Aliases
-	byVar     []positions
-	cells     positions // stands for all that a pointer may lead to, variables whose address is taken included
-	memory    *ir.Var   // the variable whose list is cells
+	forest   *loopnest.Forest
+	stmts    []ir.Stmt // by position, as they were when they were listed
+	aliases  *effects.Aliases
+	byVar    []positions
+	cells    positions        // stands for all that a pointer may lead to, globals and addressed variables included
+	memory   *ir.Var          // the variable whose list is cells
+	reshaped map[*ir.Var]bool // the arrays that some declaration gives other extents than their type has
+
+	// Shorter lists than cells, made on demand (load.go).
+	watches   map[*ir.Var]*watch
+	standIns  map[string]*ir.Var
+	watchWork int
 
 	// moved has the nodes whose place in the graph the forest no longer knows, with their statements.
 	moved map[*ir.Node]ir.Stmt
@@ -27,12 +33,12 @@ type changes struct {
 }
 
 func newChanges(forest *loopnest.Forest) *changes {
-	c := &changes{forest: forest, stmts: make([]ir.Stmt, len(forest.Root.Nodes))}
-	c.addressed = effects.NewAliases(forest.Func)
-	c.memory = ir.NewVar("memory", ir.NilType, -1)
+	c := &changes{forest: forest, stmts: make([]ir.Stmt, len(forest.Root.Nodes)), reshaped: map[*ir.Var]bool{}}
+	c.aliases = effects.NewAliases(forest.Func)
+	c.memory = newStandIn()
 	for at, n := range forest.Root.Nodes {
 		c.stmts[at] = n.Stmt
-		c.addressed.Count(n.Stmt, 1)
+		c.aliases.Count(n.Stmt, 1)
 	}
 	c.listAll()
 	return c
@@ -40,26 +46,52 @@ func newChanges(forest *loopnest.Forest) *changes {
 
 func (c *changes) listAll() {
 	c.byVar, c.cells = make([]positions, len(c.forest.Func.Vars)), nil
+	c.forgetWatches()
 	for at := range c.stmts {
 		c.list(at, (*positions).add)
 	}
 }
 
-// of returns the list for a variable, or for c.memory.
-func (c *changes) of(v *ir.Var) *positions {
-	if v == c.memory || c.addressed.Exposed(v) {
-		return &c.cells
+func (c *changes) forgetWatches() {
+	if c.watches == nil || len(c.watches)+len(c.standIns) > 0 {
+		c.watches, c.standIns = map[*ir.Var]*watch{}, map[string]*ir.Var{}
 	}
-	c.byVar = append(c.byVar, make([]positions, max(0, int(v.ID)+1-len(c.byVar)))...)
-	return &c.byVar[v.ID]
+}
+
+// of returns the list for a variable or a stand-in.
+func (c *changes) of(v *ir.Var) *positions {
+	switch {
+	case !isStandIn(v) && !c.aliases.Exposed(v):
+		c.byVar = append(c.byVar, make([]positions, max(0, int(v.ID)+1-len(c.byVar)))...)
+		return &c.byVar[v.ID]
+	case c.watches[v] != nil, !isStandIn(v) && c.watch(v, effects.Whole(v, effects.Read)):
+		return &c.watches[v].changes
+	}
+	return &c.cells
 }
 
 // list applies edit, which adds or removes, to the list of each variable that the statement at a position may change.
 func (c *changes) list(at int, edit func(*positions, int32)) {
 	s := c.stmts[at]
-	effects.EachChanged(s, func(v *ir.Var) { edit(c.of(v), int32(at)) })
-	if c.addressed.ChangesCells(s) && (s.Kind != ir.Call || s.Src.Callee.Pure == nil) {
+	effects.EachChanged(s, func(v *ir.Var) {
+		if !c.aliases.Exposed(v) {
+			edit(c.of(v), int32(at))
+		}
+	})
+	if c.aliases.ChangesCells(s) {
 		edit(&c.cells, int32(at))
+	}
+	for _, w := range c.watches {
+		if c.mayAlter(s, w.read) {
+			edit(&w.changes, int32(at))
+		}
+	}
+	c.noteShape(s)
+}
+
+func (c *changes) noteShape(s ir.Stmt) {
+	if s.Kind == ir.Declare && !slices.EqualFunc(s.Src.Args, s.Dst.Type.Extents(), (*ir.Expr).Equal) {
+		c.reshaped[s.Dst.Var] = true
 	}
 }
 
@@ -71,6 +103,7 @@ func (c *changes) update(n *ir.Node) {
 	case isMoved:
 		c.moved[n] = n.Stmt
 		c.markStale(n.Stmt)
+		c.noteShape(n.Stmt)
 	case at < 0:
 		return
 	default:
@@ -79,8 +112,10 @@ func (c *changes) update(n *ir.Node) {
 		c.stmts[at] = n.Stmt
 	}
 	gained := c.takesNewAddress(n.Stmt)
-	c.addressed.Count(old, -1)
-	c.addressed.Count(n.Stmt, 1)
+	grew := c.aliases.Count(n.Stmt, 1)
+	if shrank := c.aliases.Count(old, -1); grew || shrank {
+		c.forgetWatches()
+	}
 	if gained || c.takesNewAddress(old) {
 		c.listAll()
 		if c.stale != nil { // a moved node may now change a cell
@@ -116,27 +151,36 @@ func (c *changes) isMoved(n *ir.Node) bool {
 
 func (c *changes) markStale(s ir.Stmt) {
 	effects.EachChanged(s, func(v *ir.Var) { c.stale[v] = true })
-	if c.addressed.ChangesCells(s) {
+	if c.aliases.ChangesCells(s) {
 		c.stale[c.memory] = true
 	}
 }
 
 func (c *changes) isStale(v *ir.Var) bool {
-	return c.stale != nil && (c.stale[v] || c.stale[c.memory] && c.addressed.Exposed(v))
+	if c.stale == nil {
+		return false
+	}
+	if w := c.watches[v]; w != nil && w.read.Var != nil {
+		v = w.read.Var
+	}
+	return c.stale[v] || c.stale[c.memory] && (isStandIn(v) || c.aliases.Exposed(v))
 }
 
-// mayChange reports whether s may change a variable, or c.memory.
+// mayChange reports whether s may change a variable or a stand-in.
 func (c *changes) mayChange(s ir.Stmt, v *ir.Var) bool {
-	if v == c.memory {
-		return c.addressed.ChangesCells(s)
+	switch w := c.watches[v]; {
+	case w != nil:
+		return c.mayAlter(s, w.read)
+	case isStandIn(v):
+		return c.aliases.ChangesCells(s)
 	}
-	return c.addressed.MayDef(s, v)
+	return c.aliases.MayDef(s, v)
 }
 
 // takesNewAddress reports whether s takes the address of a variable that is not counted as addressed.
 func (c *changes) takesNewAddress(s ir.Stmt) bool {
 	for access := range effects.Accesses(s) {
-		if access.Mode == effects.Address && access.Var != nil && !c.addressed.Exposed(access.Var) {
+		if access.Mode == effects.Address && access.Var != nil && !c.aliases.Exposed(access.Var) {
 			return true
 		}
 	}

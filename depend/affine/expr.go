@@ -12,7 +12,7 @@ import (
 // again. min, max and division by a constant give a Derived symbol, which linear constraints define exactly.
 // Anything else is an Unknown symbol. Symbols are numbered by value: one operation on equal forms is one symbol.
 
-// Of returns the value of e just before n runs. A pointer's value is its object's symbol plus a number of cells.
+// Of returns the value of e just before n runs. A pointer's value is its base plus a number of bytes.
 func (v *Values) Of(e *ir.Expr, n *ir.Node) Form {
 	f := v.residue(e, n)
 	if e.Type.Wraps() {
@@ -25,6 +25,9 @@ func (v *Values) Of(e *ir.Expr, n *ir.Node) Form {
 func (v *Values) residue(e *ir.Expr, n *ir.Node) Form {
 	switch e.Op {
 	case ir.OpVar:
+		if literal := e.Var.Constant(); literal != nil && literal.Op == ir.OpConst {
+			return v.residue(literal, n)
+		}
 		return v.before(e.Var, n)
 	case ir.OpConst:
 		if f := constant(e.Int()); f.Valid() {
@@ -32,11 +35,21 @@ func (v *Values) residue(e *ir.Expr, n *ir.Node) Form {
 		}
 		return v.unknown(e)
 	case ir.OpAddr:
-		s := v.symbolFor(origin{Address, e.Args[0].Var, nil, v.forest.Root}, e)
-		s.InCycle = false
-		return s.Form()
-	case ir.OpDeref:
-		return v.unknown(e, v.before(v.changes.memory, n), v.residue(e.Args[0], n))
+		return v.address(e.Args[0], n)
+	case ir.OpDeref, ir.OpIndex, ir.OpMember:
+		return v.load(e, n)
+	case ir.OpFunc:
+		return v.symbolFor(origin{kind: Unknown, loop: v.forest.Root, expr: e}, e).Form()
+	case ir.OpWithin:
+		return v.residue(e.Args[0], n)
+	case ir.OpAdd, ir.OpSub:
+		if e.Type.Kind == ir.Pointer {
+			return v.pointerSum(e, n)
+		}
+	case ir.OpConvert:
+		if e.Type.Kind == ir.Pointer && e.Args[0].Type.Kind == ir.Pointer {
+			return v.residue(e.Args[0], n)
+		}
 	}
 	var few [2]Form
 	operands := few[:0]
@@ -47,7 +60,12 @@ func (v *Values) residue(e *ir.Expr, n *ir.Node) Form {
 			operands = append(operands, v.Of(arg, n))
 		}
 	}
-	if e.Op != ir.OpIndex && (e.Type.IsInteger() || e.Type.Kind == ir.Pointer) && !e.Args[0].Type.IsFloat() {
+	if from := e.Args[0].Type; e.Op == ir.OpSub && from.Kind == ir.Pointer { // it counts elements, of some size
+		operands = append(operands, v.inBytes(constant(1), from.Elem, e, n))
+		if !operands[2].Valid() {
+			return v.symbolFor(origin{kind: Unknown, node: n, loop: v.loopOf(n), expr: e}, e).Form()
+		}
+	} else if e.Type.IsInteger() && !from.IsFloat() && from.Kind != ir.Pointer {
 		if f := v.apply(e, operands[0], operands[len(operands)-1]); usable(f) {
 			return f
 		}
@@ -59,7 +77,7 @@ func (v *Values) residue(e *ir.Expr, n *ir.Node) Form {
 func keepsResidues(e *ir.Expr) bool {
 	switch e.Op {
 	case ir.OpAdd, ir.OpSub, ir.OpNeg, ir.OpMul:
-		return e.Type.Kind != ir.Pointer
+		return true
 	case ir.OpConvert:
 		from := e.Args[0].Type
 		return e.Type.Wraps() && from.Wraps() && e.Type.Width() <= from.Width()
@@ -174,7 +192,9 @@ func (v *Values) function(kind Kind, op ir.Op, source *ir.Expr, operands []Form)
 	var room [64]byte
 	key := append(room[:0], byte(kind), byte(op))
 	if kind == Unknown {
-		key = append(key, byte(source.Type.Kind))
+		key = append(key, byte(source.Type.Kind), source.Type.Bits)
+	}
+	if kind == Unknown && op != ir.OpDeref {
 		for _, arg := range source.Args {
 			key = append(key, byte(arg.Type.Kind))
 		}

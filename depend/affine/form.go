@@ -29,13 +29,13 @@ type Kind uint8
 
 // The kinds.
 const (
-	Input      Kind = iota // a parameter's value on entry, or a value read outside all loops
+	Input      Kind = iota // the value on entry of a parameter, a global or a member; or a value read outside all loops
 	Counter                // how many iterations of a loop came before this one
 	Carried                // a variable's value at the head of a loop that changes it
 	Derived                // a function of other symbols that linear constraints define: min, max, a quotient
 	Product                // a product of forms
 	Address                // &x
-	Allocation             // the result of a `new`
+	Allocation             // the result of a `new` or a malloc
 	Unknown                // anything else
 )
 

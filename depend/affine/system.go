@@ -29,9 +29,12 @@ func (s Sharing) covers(level int, inCycle bool) bool {
 	return level < s.Depth || level == s.Depth && (s.OneInnerLoop || !inCycle)
 }
 
+// Shares reports whether a symbol has one value in both instances.
+func (s Sharing) Shares(sym *Symbol) bool { return s.covers(sym.Level, sym.InCycle) }
+
 // Fixed reports whether f has one value in both instances.
 func (s Sharing) Fixed(f Form) bool {
-	return f.Valid() && !slices.ContainsFunc(f.Terms, func(t Term) bool { return !s.covers(t.Atom.Level, t.Atom.InCycle) })
+	return f.Valid() && !slices.ContainsFunc(f.Terms, func(t Term) bool { return !s.Shares(t.Atom) })
 }
 
 // Tracks reports whether f differs between the instances just when index, a single symbol, does.
@@ -52,8 +55,10 @@ type System struct {
 	sharing Sharing
 	columns []column
 	shared  []*path // steps already assumed for both sides
-	rows    int
-	ints    []int64 // the memory of the rows
+	// withBounds says that it knows the ranges of int32 and int64, which only proofs about wrapping need.
+	withBounds bool
+	rows       int
+	ints       []int64 // the memory of the rows
 }
 
 // A column holds a symbol's value on one side: a variable of its own, or for an induction variable a sum of others.
@@ -114,7 +119,7 @@ func (s *System) Difference(f Form, side int, g Form, otherSide int) omega.Row {
 
 // valueOf returns the row for a symbol on one side, and adds its facts the first time. A shared symbol is on side 0.
 func (s *System) valueOf(sym *Symbol, side int) omega.Row {
-	if s.sharing.covers(sym.Level, sym.InCycle) {
+	if s.sharing.Shares(sym) {
 		side = 0
 	}
 	for _, c := range s.columns {
@@ -136,6 +141,9 @@ func (s *System) valueOf(sym *Symbol, side int) omega.Row {
 	}
 	s.columns = append(s.columns, c)
 	s.Assume(sym.facts, side)
+	if s.withBounds && sym.typ != nil && sym.typ.IsBounded() {
+		s.Assume(s.v.within(sym.Form(), twosComplement(sym.typ)), side)
+	}
 	return c.row
 }
 

@@ -18,7 +18,7 @@ func TestTripsAgreeWithTheRecogniser(t *testing.T) {
 		for _, fn := range prog.Funcs {
 			forest := loopnest.New(fn)
 			r := loopnest.Recogniser{Func: fn, Forest: forest, Addressed: effects.AliasesIn(fn)}
-			values := affine.New(forest, prog.Limits)
+			values := affine.New(forest)
 			for _, l := range forest.Loops {
 				c, err := r.Counted(l.Head)
 				if err != nil || !r.IsInduction(c.Header) {

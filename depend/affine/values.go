@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/loopnest"
 )
 
@@ -25,7 +26,6 @@ const maxDepth = 100
 type Values struct {
 	fn      *ir.Func
 	forest  *loopnest.Forest
-	limits  ir.Limits
 	changes *changes
 	paths   *paths
 
@@ -48,11 +48,12 @@ type origin struct {
 	v    *ir.Var
 	node *ir.Node
 	loop *loopnest.Loop
+	expr *ir.Expr
 }
 
 // New prepares to answer for the forest's function.
-func New(forest *loopnest.Forest, limits ir.Limits) *Values {
-	v := &Values{fn: forest.Func, forest: forest, limits: limits, changes: newChanges(forest), paths: newPaths(forest)}
+func New(forest *loopnest.Forest) *Values {
+	v := &Values{fn: forest.Func, forest: forest, changes: newChanges(forest), paths: newPaths(forest)}
 	v.clearCache()
 	v.twoTo63 = v.newSymbol(Input, forest.Root, nil)
 	v.twoTo63.facts = nonNeg(v.twoTo63.Form().PlusConst(-twoTo63AtLeast))
@@ -110,20 +111,25 @@ func (v *Values) clearCache() {
 	clear(v.conditions)
 }
 
-// Addressed reports whether &x occurs in code that can run.
-func (v *Values) Addressed(x *ir.Var) bool { return v.changes.addressed.Exposed(x) }
+// Aliases returns those of the code that can run, as it now is.
+func (v *Values) Aliases() *effects.Aliases { return v.changes.aliases }
+
+func (v *Values) isParameter(x *ir.Var) bool { return 0 <= x.ID && int(x.ID) < len(v.params) }
 
 // Param returns the value that a parameter has on entry.
 func (v *Values) Param(p *ir.Var) Form { return v.params[p.ID].Form() }
 
 // Extents returns those extents of an array parameter that are affine and binding, by dimension.
 func (v *Values) Extents(array *ir.Var) map[int]Form {
-	if int(array.ID) >= len(v.params) {
+	if !v.isParameter(array) {
 		return nil
 	}
 	known := map[int]Form{}
 	for dim, e := range array.Type.Extents() {
-		if f := v.Of(e, v.fn.Entry); IsExact(f) && (dim > 0 || !v.limits.UncheckedOuterExtents) {
+		if e == nil {
+			continue
+		}
+		if f := v.Of(e, v.fn.Entry); IsExact(f) {
 			known[dim] = f
 		}
 	}
@@ -140,7 +146,7 @@ func (v *Values) assumeExtents() {
 		for dim, e := range array.Type.Extents() {
 			if f, ok := known[dim]; ok {
 				e.Walk(func(part *ir.Expr) {
-					if part.Op == ir.OpVar && !slices.ContainsFunc(v.params[part.Var.ID].facts.NonNeg, f.Equal) {
+					if part.Op == ir.OpVar && v.isParameter(part.Var) && !slices.ContainsFunc(v.params[part.Var.ID].facts.NonNeg, f.Equal) {
 						facts := &v.params[part.Var.ID].facts
 						facts.NonNeg = append(facts.NonNeg, f)
 					}

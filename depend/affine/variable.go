@@ -3,6 +3,7 @@ package affine
 import (
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/ir/libc"
 	"transcheck/loopnest"
 )
 
@@ -54,15 +55,15 @@ func (v *Values) lookUp(x *ir.Var, site *ir.Node, limit int, l *loopnest.Loop) F
 
 // valueAs returns the one symbol of a kind for the value that x has after n, in l. n may be nil.
 func (v *Values) valueAs(kind Kind, x *ir.Var, n *ir.Node, l *loopnest.Loop) Form {
-	return v.symbolFor(origin{kind, x, n, l}, x.Ref).Form()
+	return v.symbolFor(origin{kind: kind, v: x, node: n, loop: l}, x.Ref).Form()
 }
 
 // initial returns the value of x when the function starts.
 func (v *Values) initial(x *ir.Var) Form {
 	switch {
-	case x == v.changes.memory:
-		return v.valueAs(Unknown, x, nil, v.forest.Root)
-	case int(x.ID) < len(v.params):
+	case isStandIn(x), x.Global != nil:
+		return v.valueAs(Input, x, nil, v.forest.Root)
+	case v.isParameter(x):
 		return v.Param(x)
 	}
 	return Form{}
@@ -92,7 +93,7 @@ func (v *Values) searchBack(x *ir.Var, site *ir.Node) Form {
 
 // valueBefore returns a symbol for whatever x holds just before site, in l.
 func (v *Values) valueBefore(x *ir.Var, site *ir.Node, l *loopnest.Loop) Form {
-	s := v.symbolFor(origin{Derived, x, site, l}, x.Ref) // the origin with Unknown means the value after site
+	s := v.symbolFor(origin{kind: Derived, v: x, node: site, loop: l}, x.Ref) // the origin with Unknown means the value after site
 	s.Kind, s.inexact = Unknown, x.Ref
 	return s.Form()
 }
@@ -130,7 +131,7 @@ func (v *Values) reaching(x *ir.Var, change, site *ir.Node, l *loopnest.Loop) Fo
 	for ; inner != l; inner = v.forest.OrRoot(inner.Parent) {
 		past = v.forest.Place(inner.Head) + len(inner.Nodes) - 1
 	}
-	isNumber := x.Type.IsInteger() || x.Type.Kind == ir.Pointer && x != v.changes.memory
+	isNumber := x.Type.IsInteger() || x.Type.Kind == ir.Pointer
 	if isNumber && (l != v.forest.Root || v.changes.moved == nil) { // outside all loops, a move outdates the dominators
 		for range maxClimb {
 			up := v.forest.Idom(site)
@@ -148,7 +149,7 @@ func (v *Values) reaching(x *ir.Var, change, site *ir.Node, l *loopnest.Loop) Fo
 
 // assigned returns the value that x has after n, which may have changed it.
 func (v *Values) assigned(x *ir.Var, n *ir.Node) Form {
-	key := origin{Input, x, n, nil}
+	key := origin{kind: Input, v: x, node: n}
 	f, ok := v.values[key]
 	if ok {
 		return f
@@ -156,12 +157,12 @@ func (v *Values) assigned(x *ir.Var, n *ir.Node) Form {
 	f = invalid
 	l := v.loopOf(n)
 	switch {
-	case effects.Def(n.Stmt) != x || x.Type.Kind == ir.Array:
+	case effects.Def(n.Stmt) != x || !x.Type.IsScalar():
 	case n.Kind == ir.Assign:
 		v.recurse(func() { f = v.residue(n.Src, n) })
-	case n.Kind == ir.Declare:
+	case n.Kind == ir.Declare && !n.Src.IsUnset():
 		f = Form{}
-	case n.Kind == ir.New:
+	case n.Kind == ir.New, n.Kind == ir.Call && allocates(n.Src):
 		f = v.valueAs(Allocation, x, n, l)
 	case n.Kind == ir.Read && l == v.forest.Root:
 		f = v.valueAs(Input, x, n, l)
@@ -173,9 +174,14 @@ func (v *Values) assigned(x *ir.Var, n *ir.Node) Form {
 	return f
 }
 
+func allocates(call *ir.Expr) bool {
+	known := effects.Library(call)
+	return known != nil && known.Result == libc.NewObject
+}
+
 // joined returns the value that x has on every edge into n, which lies in l. It is invalid if they differ.
 func (v *Values) joined(x *ir.Var, n *ir.Node, l *loopnest.Loop) Form {
-	key := origin{Derived, x, n, l}
+	key := origin{kind: Derived, v: x, node: n, loop: l}
 	f, ok := v.values[key]
 	if !ok {
 		f = invalid
@@ -221,7 +227,7 @@ func (v *Values) resolve(s *Symbol) {
 		return
 	}
 	s.resolved = true
-	if !s.typ.IsInteger() && (s.typ.Kind != ir.Pointer || s.Var == v.changes.memory) {
+	if !s.typ.IsInteger() && s.typ.Kind != ir.Pointer {
 		return
 	}
 	v.recurse(func() {
@@ -242,24 +248,10 @@ func (v *Values) resolve(s *Symbol) {
 
 // counter returns the number of iterations of l before this one.
 func (v *Values) counter(l *loopnest.Loop) *Symbol {
-	s := v.symbolFor(origin{Counter, nil, nil, l}, nil)
+	s := v.symbolFor(origin{kind: Counter, loop: l}, nil)
 	if !s.resolved {
 		s.resolved, s.step = true, 1
 		s.facts = nonNeg(s.Form())
 	}
 	return s
-}
-
-// Base returns the symbol for the object that a pointer with the value f leads into, or nil.
-func (v *Values) Base(f Form) *Symbol {
-	for _, t := range f.Terms {
-		if t.Atom.typ != nil && t.Atom.typ.Kind == ir.Pointer {
-			v.resolve(t.Atom)
-			if t.Atom.step != 0 {
-				return v.Base(t.Atom.start)
-			}
-			return t.Atom
-		}
-	}
-	return nil
 }

@@ -30,6 +30,14 @@ func (v *Values) span(t *ir.Type) (least, size Form) {
 	return least, half.Times(2)
 }
 
+// twosComplement returns the wrapping type that has the range of int32 or int64.
+func twosComplement(bounded *ir.Type) *ir.Type {
+	if bounded == ir.Int32Type {
+		return ir.Basic(ir.I32)
+	}
+	return ir.Basic(ir.I64)
+}
+
 // within returns the condition that f is a value of the type t.
 func (v *Values) within(f Form, t *ir.Type) Condition {
 	switch {
@@ -50,7 +58,7 @@ func (v *Values) fits(f Form, t *ir.Type, n *ir.Node) bool {
 // proves reports whether none of the forms can be negative on a path.
 func (v *Values) proves(on *path, forms ...Form) (proved bool) {
 	v.recurse(func() {
-		sys := System{v: v}
+		sys := System{v: v, withBounds: true}
 		sys.follow(on, 0)
 		solver := omega.Solver{Steps: proofSteps}
 		for _, f := range forms {
@@ -77,7 +85,7 @@ func (v *Values) wrap(f Form, e *ir.Expr, on *path) Form {
 		return v.wrapAround(f, e) // beyond any coefficient
 	case f.IsConst():
 		return constant(t.Wrap(f.Const))
-	case v.limits.IntWidth != 0 && t.Width() >= v.limits.IntWidth && e.Op == ir.OpConvert && e.Args[0].Type == ir.IntType:
+	case e.Op == ir.OpConvert && e.Args[0].Type.IsBounded() && int(e.Args[0].Type.Bits) <= t.Width():
 		// The int has no more bits than t, so it can only lie below an unsigned range.
 		if !t.IsUnsigned() {
 			return f
