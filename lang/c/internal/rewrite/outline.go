@@ -66,6 +66,7 @@ type regionGraph struct {
 	last  *ir.Node
 	stmts map[*ir.Node]*stmt // what each of its nodes stands for
 	lines []text.Line        // of its outline, yet to be parsed
+	skips []*ir.Node         // the nodes of the lines that have been dropped
 }
 
 func (g *regionGraph) add(content ir.Stmt, form ir.Form, st *stmt) *ir.Node {
@@ -188,6 +189,8 @@ func (g *regionGraph) list() (stmts []*stmt) {
 			st := g.statement(g.take())
 			if st.Kind != text.LineStmt || st.reused != nil || st.exit != nil || st.Node.Kind != ir.Skip {
 				stmts = append(stmts, st)
+			} else {
+				g.skips = append(g.skips, st.nodes...)
 			}
 		}
 	}
@@ -211,6 +214,7 @@ func (g *regionGraph) statement(line text.Line) *stmt {
 	case text.LineFor:
 		st.Step = g.stmts[line.Step].Node
 	}
+	skips := len(g.skips)
 	st.body = g.list()
 	switch next := g.take(); next.Kind {
 	case text.LineElseIf:
@@ -225,5 +229,7 @@ func (g *regionGraph) statement(line text.Line) *stmt {
 		st.nodes = append(st.nodes, inner.nodes...)
 		st.labelled = st.labelled || inner.labelled
 	}
+	st.nodes = append(st.nodes, g.skips[skips:]...)
+	g.skips = g.skips[:skips]
 	return st
 }

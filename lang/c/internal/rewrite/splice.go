@@ -124,13 +124,13 @@ func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool)
 		return made.Text, ok
 	}
 	if kid.Expr.Type.Kind == ir.Pointer && !kid.Expr.Equal(now.value) && !isAssignedTo(s, kid, p.original.Stmt) {
-		return p.pointerAs(now.value, kid, kid.Type).Within(kid.Precedence), true
+		return p.pointerAs(now.value, kid, kid.Type).Within(loosestFor(s, kid)), true
 	}
 	inBrackets := now.isSubscript && p.isBracketed(kid)
 	if inBrackets && !p.sameValue(kid.Expr, now.value) {
 		return p.fitted(now.value, kid, csyntax.Long).Expr.Within(csyntax.PrecAssign), true
 	}
-	t, least := p.expr(now.value, kid), kid.Precedence
+	t := p.expr(now.value, kid)
 	switch {
 	case inBrackets:
 		return t.Expr.Within(csyntax.PrecAssign), true
@@ -141,16 +141,23 @@ func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool)
 	default:
 		return "", false
 	}
-	switch { // the old operand may have bound more tightly than its place needs
-	case s.Expr == nil || s.Expr == kid.Expr && s.Precedence == csyntax.PrecPostfix:
-		least = min(least, csyntax.PrecAssign)
-	case csyntax.PrecChoice < s.Precedence && s.Precedence < csyntax.PrecUnary && len(s.Kids) == 2:
-		least = min(least, s.Precedence+1)
-		if kid == s.Kids[0] && s.Precedence >= csyntax.PrecSum {
-			least = s.Precedence
-		}
+	return t.Expr.Within(loosestFor(s, kid)), true
+}
+
+// loosestFor returns how tightly an operand of a spelling must bind. The old one may have bound more tightly.
+func loosestFor(s, kid *lower.Spelling) csyntax.Precedence {
+	switch {
+	case s.Expr == nil || s.Expr == kid.Expr && s.Precedence == csyntax.PrecPostfix,
+		s.Expr.Op == ir.OpCall && kid.Start > s.Start+1 && !s.Expr.Callee.Indirect:
+		return min(kid.Precedence, csyntax.PrecAssign)
+	case s.Precedence == csyntax.PrecUnary && len(s.Kids) == 1 && kid.End == s.End:
+		return min(kid.Precedence, csyntax.PrecUnary)
+	case s.Precedence <= csyntax.PrecChoice || s.Precedence >= csyntax.PrecUnary || len(s.Kids) != 2:
+		return kid.Precedence
+	case kid == s.Kids[0] && s.Precedence >= csyntax.PrecSum:
+		return s.Precedence
 	}
-	return t.Expr.Within(least), true
+	return min(kid.Precedence, s.Precedence+1)
 }
 
 // isBracketed reports whether a spelling is a whole subscript.
