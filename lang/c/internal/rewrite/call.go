@@ -1,7 +1,7 @@
 package rewrite
 
 import (
-	"slices"
+	"strings"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
@@ -38,7 +38,7 @@ func (p *printer) editedCall(s *lower.Spelling, call *ir.Expr) (csyntax.Expr, bo
 	if s == nil || !s.Whole || !s.Expr.SameHead(call) || p.mayHoldOtherNodes(s) {
 		return csyntax.Expr{}, false
 	}
-	if s.Expr.Callee.Identity == "" && slices.EqualFunc(s.Expr.Args, call.Args, p.sameValue) {
+	if s.Expr.Callee.Identity == "" {
 		if text, ok := p.splice(s, ir.Stmt{Src: s.Expr}, ir.Stmt{Src: call}); ok {
 			return textOf(s, text), true
 		}
@@ -86,6 +86,9 @@ func (p *printer) builtCall(like *lower.Spelling, call *ir.Expr) csyntax.Expr {
 		}
 		args[i] = p.argument(arg, old, was)
 	}
+	if text, ok := p.withArguments(like, args); ok {
+		return textOf(like, text)
+	}
 	if callee.Indirect {
 		return csyntax.Call(args[0].Within(csyntax.PrecPostfix), csyntax.NumberOf(callee.Result), args[1:]...)
 	}
@@ -94,6 +97,30 @@ func (p *printer) builtCall(like *lower.Spelling, call *ir.Expr) csyntax.Expr {
 		made.Number = csyntax.NumberOf(call.Type)
 	}
 	return made
+}
+
+// withArguments returns the text of an old call, which may be nil, with other arguments, if each had text of its own.
+func (p *printer) withArguments(call *lower.Spelling, args []csyntax.Expr) (string, bool) {
+	if call == nil || !call.Whole || len(call.Kids) != len(args) || call.Expr.Callee.Indirect || p.mayHoldOtherNodes(call) {
+		return "", false
+	}
+	var text strings.Builder
+	at := call.Start
+	for i, kid := range call.Kids {
+		if !kid.Whole || kid.Start < at || withoutConversions(call.Expr.Args[i]) != withoutConversions(kid.Expr) {
+			return "", false
+		}
+		text.WriteString(p.file.Text(at, kid.Start) + args[i].Within(csyntax.PrecAssign))
+		at = kid.End
+	}
+	return text.String() + p.file.Text(at, call.End), true
+}
+
+func withoutConversions(e *ir.Expr) *ir.Expr {
+	for e.Op == ir.OpConvert {
+		e = e.Args[0]
+	}
+	return e
 }
 
 // argument returns e in the place of an old argument and its spelling, each of which may be nil.

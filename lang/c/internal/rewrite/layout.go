@@ -28,7 +28,7 @@ func styleOf(file *tree.File, body *lower.Part) style {
 	}
 	if len(body.Kids) > 0 && s.startsLine(body.Kids[0].Start) {
 		first := body.Kids[0].Start
-		s.step = max(s.column(first)-s.column(body.Start), 1)
+		s.step = max(s.column(first)-min(s.column(body.Start), s.column(body.Span.End-1)), 1)
 		s.tabs = s.text[s.lineStart(first)] == '\t'
 	}
 	return s

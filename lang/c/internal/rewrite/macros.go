@@ -31,9 +31,7 @@ func (f *function) macroCalls(start, end int, known []*lower.Spelling) (calls []
 
 // isConstant reports whether e is a literal, a named constant or a string, perhaps converted.
 func isConstant(e *ir.Expr) bool {
-	for e.Op == ir.OpConvert {
-		e = e.Args[0]
-	}
+	e = withoutConversions(e)
 	if e.Op == ir.OpAddr && e.Args[0].Root() != nil {
 		global := e.Args[0].Root().Global
 		return global != nil && isString(global)

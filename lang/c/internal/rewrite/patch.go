@@ -38,6 +38,13 @@ func (f *function) patchable(n *ir.Node) bool {
 // writePatch returns the edits that give a node its new statement. It reports false if the node needs a region after
 // all, as when its arithmetic could overflow.
 func (f *function) writePatch(n *ir.Node) (edits []edit, ok bool) {
+	if f.inPrelude[n] {
+		if host := f.now.Nodes[n.Origin]; n == f.preludes[host][0] {
+			made, ok := f.writePrelude(host)
+			return []edit{made}, ok
+		}
+		return nil, true
+	}
 	site, p := f.old.Sites[n.ID], f.newPrinter(nil)
 	replace := func(span tree.Span, text string) {
 		f.checkPragmas(span, false)

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"runtime"
+	"runtime/debug" // DEBUG
 	"slices"
 
 	"transcheck/ir"
@@ -39,6 +40,7 @@ func (f *function) try(olds []*ir.Node, write func()) {
 		case refusal:
 			f.noteRefusal(cause, olds)
 		case runtime.Error:
+			debug.PrintStack() // DEBUG
 			f.noteRefusal(refusal{err: f.errorAt(f.old.Body.Start, "internal error in writing C: %v", cause)}, olds)
 		default:
 			panic(cause)

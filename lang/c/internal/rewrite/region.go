@@ -129,7 +129,7 @@ func (f *function) findRegions() {
 		}
 		if loop := cmp.Or(f.reindexedNest(n), f.controlledLoop(f.origin(n))); loop != nil {
 			ranges = append(ranges, f.wholeLoop(loop))
-		} else if !f.patchable(n) {
+		} else if !f.inPrelude[n] && !f.patchable(n) {
 			ranges = append(ranges, f.rangeOf(f.old.Sites[n.Origin].Part))
 		}
 	}
@@ -320,6 +320,9 @@ func (f *function) successorFor(old int32) *ir.Node {
 	if r := f.owner[old]; r != nil {
 		return f.entryOf(r)
 	}
+	if prelude := f.preludes[f.now.Nodes[old]]; prelude != nil {
+		return prelude[0]
+	}
 	return f.now.Nodes[old]
 }
 
@@ -375,7 +378,7 @@ func (f *function) unwritableEdges() (more []stmtRange) {
 		for slot, to := range n.Succs() {
 			if r := f.ownerOf(n); r != nil {
 				checkEdge(r, to)
-			} else if to != f.successorFor(f.origin(n).Succ[slot].ID) {
+			} else if !f.inPrelude[n] && to != f.successorFor(f.origin(n).Succ[slot].ID) {
 				more = append(more, f.rangeOf(f.old.Sites[n.ID].Part))
 			}
 		}

@@ -113,6 +113,8 @@ type function struct {
 	regions    []*region     // in source order, and disjoint
 	owner      []*region     // by old ID; nil for a node outside the regions
 	patches    []*ir.Node    // the changed nodes outside the regions
+	preludes   map[*ir.Node][]*ir.Node // by their hosts; they count only outside the regions
+	inPrelude  map[*ir.Node]bool
 	zeroed     []*lower.Part // the declarators that gain ` = 0`
 	sharedVars []*ir.Var     // the new variables that the top of the body declares
 
@@ -190,6 +192,7 @@ func (f *function) edits() []placedEdit {
 	if f.refusals != nil {
 		return nil
 	}
+	f.findPreludes()
 	f.findRegions()
 	for {
 		f.outdated = false
@@ -230,7 +233,7 @@ func (f *function) write() (edits []placedEdit, larger []stmtRange) {
 				add(e, olds)
 			}
 			if !ok && !f.outdated {
-				larger = append(larger, f.rangeOf(f.old.Sites[n.ID].Part))
+				larger = append(larger, f.rangeOf(f.old.Sites[n.Origin].Part))
 			}
 		})
 	}

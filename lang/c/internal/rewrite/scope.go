@@ -120,11 +120,13 @@ func (f *function) isLocalTo(v *ir.Var, r *region) bool {
 // sharedVariables returns the variables that rules made and that no one region can declare.
 func (f *function) sharedVariables() []*ir.Var {
 	shared := slices.DeleteFunc(variables(f.patches...), func(v *ir.Var) bool { return !f.isNew(v) })
+	seen := map[*ir.Var]bool{}
 	for _, r := range f.regions {
 		for _, v := range variables(r.nodes...) {
-			if f.isNew(v) && !f.isLocalTo(v, r) && !slices.Contains(shared, v) {
+			if f.isNew(v) && (!f.isLocalTo(v, r) || seen[v]) && !slices.Contains(shared, v) {
 				shared = append(shared, v)
 			}
+			seen[v] = true
 		}
 	}
 	return shared

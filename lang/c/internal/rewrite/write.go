@@ -170,12 +170,31 @@ func (w *writer) checkDirectives() {
 		word, _ := w.file.Directive(token)
 		carried := word == "pragma"
 		for p := range w.copied {
-			carried = carried || p.Holds(token.Start) && word != "define" && word != "undef" && word != "include"
+			carried = carried || p.Holds(token.Start) && w.holdsWholeConditionals(p.Span)
 		}
 		if !carried {
 			w.refuse(token.Start, "a #%s lies among the statements that are rewritten", word)
 		}
 	}
+}
+
+// holdsWholeConditionals reports whether the directives in a span are only pragmas, and #ifs with all their branches.
+func (f *function) holdsWholeConditionals(span tree.Span) bool {
+	depth := 0
+	for _, token := range f.file.TokensIn(span.Start, span.End) {
+		if token.Kind != csyntax.Directive {
+			continue
+		}
+		switch word, _ := f.file.Directive(token); {
+		case strings.HasPrefix(word, "if"):
+			depth++
+		case word == "endif" && depth > 0:
+			depth--
+		case word != "pragma" && (depth == 0 || !strings.HasPrefix(word, "el") && word != "error"):
+			return false
+		}
+	}
+	return depth == 0
 }
 
 // setUntil sets a variable, and returns a function that restores it.
