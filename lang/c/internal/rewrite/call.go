@@ -89,10 +89,12 @@ func (p *printer) builtCall(like *lower.Spelling, call *ir.Expr) csyntax.Expr {
 	if text, ok := p.withArguments(like, args); ok {
 		return textOf(like, text)
 	}
+	var made csyntax.Expr
 	if callee.Indirect {
-		return csyntax.Call(args[0].Within(csyntax.PrecPostfix), csyntax.NumberOf(callee.Result), args[1:]...)
+		made = csyntax.Call(args[0].Within(csyntax.PrecPostfix), 0, args[1:]...)
+	} else {
+		made = csyntax.Call(p.calleeName(callee), 0, args...)
 	}
-	made := csyntax.Call(p.calleeName(callee), 0, args...)
 	if call.Type != nil {
 		made.Number = csyntax.NumberOf(call.Type)
 	}
