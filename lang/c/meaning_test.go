@@ -182,7 +182,7 @@ func TestCaveats(t *testing.T) {
 		"outside() - outside();": "outside ( ) - outside ( )",
 		"int a[2] = {set(), g};": "{ set ( ) , g }",
 		"int *restrict q = p;":   "q is restricted",
-		"int f(int) __attribute__((const)); f(1);":                                                        "f is declared const",
+		"int f(int) __attribute__((const)); f(1);":                                                         "f is declared const",
 		"g += set(); h = h + set() + own + i; get() + get(); i = i + outside(); *p++ = i++; i = (i++, 2);": "",
 	} {
 		got := lowered(t, before+"void test(int i) { "+body+" }").Program().Func("test").Caveats

@@ -46,7 +46,7 @@ func isString(g *ir.Global) bool {
 
 func (f *function) refuseMacro(n *ir.Node, call csyntax.Token) {
 	name := f.file.Text(call.Start, call.End)
-	panic(refusal{err: f.errorAt(call.Start, "the rewrite would need the macro %s written out", name), node: n})
+	panic(refusal{err: f.errorAt(call.Start, "the rewrite would need the macro %s written out", name), offset: call.Start, node: n})
 }
 
 // checkText is for a deferred call. It checks the macros in a node's text, unless a refusal has left that empty.

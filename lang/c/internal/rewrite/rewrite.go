@@ -110,9 +110,9 @@ type function struct {
 	allSpellings        map[string]*lower.Spelling // by their expression; made on first use
 
 	// The plan, which region.go and scope.go make.
-	regions    []*region     // in source order, and disjoint
-	owner      []*region     // by old ID; nil for a node outside the regions
-	patches    []*ir.Node    // the changed nodes outside the regions
+	regions    []*region               // in source order, and disjoint
+	owner      []*region               // by old ID; nil for a node outside the regions
+	patches    []*ir.Node              // the changed nodes outside the regions
 	preludes   map[*ir.Node][]*ir.Node // by their hosts; they count only outside the regions
 	inPrelude  map[*ir.Node]bool
 	zeroed     []*lower.Part // the declarators that gain ` = 0`
