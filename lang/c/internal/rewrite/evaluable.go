@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"transcheck/depend"
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/bounds"
@@ -33,7 +34,7 @@ func (w *writer) invariant(e *ir.Expr) bool {
 func (w *writer) mayChange(read effects.Access) bool {
 	return read.Var != nil && read.Ref.Op == ir.OpVar && changes(w.region.nodes, read.Var) ||
 		slices.ContainsFunc(w.stores, func(store access) bool {
-			return w.oldAliases.MayAliasInAnyOrder(store.Access, read) && !(w.testsOverlap && haveOtherBases(store.Access, read))
+			return w.oldAliases.MayAliasInAnyOrder(store.Access, read) && !(w.testsOverlap && depend.HaveOtherBases(store.Access, read))
 		})
 }
 

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"transcheck/depend"
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
@@ -71,7 +72,7 @@ func (w *writer) footprints(all []access, cannot func(n *ir.Node, why string)) (
 // variable that the region declares, since no pointer from before the region leads there.
 func (w *writer) spanOf(a access) (s span, why string) {
 	if a.Form != effects.Place {
-		return s, "this call may touch any part of " + w.quoted(baseOf(a.Access))
+		return s, "this call may touch any part of " + w.quoted(depend.BaseOf(a.Access))
 	}
 	base, subscript := w.resolved(a.Ref, a.node)
 	switch {

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"transcheck/depend"
 	"transcheck/ir"
 	"transcheck/ir/effects"
 )
@@ -29,34 +30,10 @@ func accesses(nodes []*ir.Node) (all []access) {
 	return all
 }
 
-// baseOf returns the variable in which an access lies, or else the pointer from which it is an offset. It is nil for
-// what a call may do to memory that it is not given, which no rewrite takes to be apart from anything.
-func baseOf(a effects.Access) *ir.Expr {
-	if a.Var != nil {
-		return a.Var.Ref
-	}
-	base := a.Pointer()
-	for base != nil && base.Op == ir.OpAddr {
-		place := effects.Access{Ref: base.Args[0], Var: base.Args[0].Root()}
-		if place.Var != nil {
-			return place.Var.Ref
-		}
-		base = place.Pointer()
-	}
-	return base
-}
-
-// haveOtherBases reports whether two accesses have bases, and not the same. A pointer variable is not the same base
-// as what it leads to.
-func haveOtherBases(x, y effects.Access) bool {
-	a, b := baseOf(x), baseOf(y)
-	return a != nil && b != nil && (!a.Equal(b) || a.Type.Kind == ir.Pointer && x.Indirect() != y.Indirect())
-}
-
 // memoryAccesses returns the accesses of some nodes that have a base, and that another base could reach.
 func (f *function) memoryAccesses(nodes []*ir.Node) []access {
 	return slices.DeleteFunc(accesses(nodes), func(a access) bool {
-		return baseOf(a.Access) == nil || a.node.Kind == ir.Declare ||
+		return depend.BaseOf(a.Access) == nil || a.node.Kind == ir.Declare ||
 			a.Var != nil && !f.oldAliases.Exposed(a.Var)
 	})
 }
@@ -64,7 +41,7 @@ func (f *function) memoryAccesses(nodes []*ir.Node) []access {
 // byBase groups some accesses by their bases, in the order of the first of each.
 func byBase(all []access) (groups [][]access) {
 	for _, a := range all {
-		i := slices.IndexFunc(groups, func(group []access) bool { return !haveOtherBases(group[0].Access, a.Access) })
+		i := slices.IndexFunc(groups, func(group []access) bool { return !depend.HaveOtherBases(group[0].Access, a.Access) })
 		if i < 0 {
 			groups = append(groups, []access{a})
 		} else {
@@ -105,7 +82,7 @@ func (f *function) reorders(olds, nodes []*ir.Node) bool {
 		})
 	}
 	return !slices.EqualFunc(used(olds), used(nodes), func(a, b access) bool {
-		return !haveOtherBases(a.Access, b.Access) && a.Changes() == b.Changes() && a.node.Origin == b.node.Origin
+		return !depend.HaveOtherBases(a.Access, b.Access) && a.Changes() == b.Changes() && a.node.Origin == b.node.Origin
 	})
 }
 
@@ -146,7 +123,7 @@ func (w *writer) testOverlap() {
 				continue
 			}
 			prints[group] = w.footprints(groups[group], func(n *ir.Node, why string) {
-				own, other := baseOf(groups[group][0].Access), baseOf(groups[pair[1-i]][0].Access)
+				own, other := depend.BaseOf(groups[group][0].Access), depend.BaseOf(groups[pair[1-i]][0].Access)
 				w.refuseGuard(w.errorAt(int(n.Pos)-1, "%s and %s may overlap, and that cannot be tested first, since %s; "+
 					"declare them restrict", w.quoted(own), w.quoted(other), why).MendedBy(ir.OptionNoAlias, ""))
 			})
