@@ -52,8 +52,8 @@ var carelessRules = []struct{ name, body, rule string }{
   in n: x[i] => z
   if stmt(z := x[i]) followed by (trans(x[i]) or stmt(_[0] := _))`},
 	{"negated_def", "g = 3; b[0] = 9; a[5] = g;", `rule r(n: node, y: var, c: const)
-  in n: y[0] => c
-  if stmt(y[0] := c) followed by not def(y)`},
+  in n: y => c
+  if stmt(y := c) followed by not def(y)`},
 	{"asks_the_wrong_way", "int t = a[1]; b[0] = 9; int u = a[1]; b[5] = u + t;", `rule r(n: node, x, z: var, e: expr)
   n: x := e => x := z
   if (stmt(z := e) followed by not may_def(z)) and EX live(x) and EY not trans(e)`},
@@ -106,9 +106,10 @@ int main(void) {
 `
 	for _, c := range carelessRules {
 		old := "void f(int n, int *a, int *b) {\n  " + strings.ReplaceAll(c.body, "; b[", ";\n  b[") + "\n}\n"
-		_, now, ok := strings.Cut(outcome(t, "int g;\n"+old, "own", map[string]string{"own": c.rule}), "void f(")
+		made := outcome(t, "int g;\n"+old, "own", map[string]string{"own": c.rule})
+		_, now, ok := strings.Cut(made, "void f(")
 		if !ok {
-			t.Errorf("%s rewrites nothing", c.name)
+			t.Errorf("%s rewrites nothing: %s", c.name, made)
 			continue
 		}
 		text += strings.Replace(old, "f(", c.name+"_old(", 1) + "void " + c.name + "(" + now
