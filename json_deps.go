@@ -8,9 +8,11 @@ import (
 
 // Deps is the JSON shape of the loops and dependences of some functions.
 type Deps struct {
-	Loops       []Loop       `json:"loops"`
-	Bands       []Band       `json:"bands"`
-	Dependences []Dependence `json:"dependences"`
+	Loops []Loop `json:"loops"`
+	Bands []Band `json:"bands"`
+	// ConditionalBands may be permuted only if some pointers do not overlap.
+	ConditionalBands []Band       `json:"conditional_bands,omitempty"`
+	Dependences      []Dependence `json:"dependences"`
 }
 
 // A Loop is named by its head, the node that its back edges lead to.
@@ -24,12 +26,15 @@ type Loop struct {
 	Parallel   bool             `json:"parallel"`
 	Reductions []string         `json:"reductions,omitempty"`
 	Blocker    *Dependence      `json:"blocker,omitempty"` // why the loop is not parallel
+	// Apart is present if the loop would be parallel, were the two of each pair not to overlap.
+	Apart depend.Overlaps `json:"apart,omitempty"`
 }
 
 // A Band is a nest of loops that may be put in any order.
 type Band struct {
-	Func  string   `json:"func"`
-	Heads []string `json:"heads"`
+	Func  string          `json:"func"`
+	Heads []string        `json:"heads"`
+	Apart depend.Overlaps `json:"apart,omitempty"` // the pairs that must not overlap
 }
 
 // A Dependence is two references that touch the same memory in an order that matters. From runs first.
@@ -63,26 +68,30 @@ func NewDeps(reports []*depend.Report) Deps {
 	all := Deps{Loops: []Loop{}, Bands: []Band{}, Dependences: []Dependence{}}
 	for _, r := range reports {
 		for _, l := range r.Loops {
-			all.Loops = append(all.Loops, newLoop(r.Func, l))
+			all.Loops = append(all.Loops, newLoop(r, l))
 		}
 		for _, band := range r.Bands {
-			made := Band{Func: r.Func.Name}
-			for _, l := range band {
+			made := Band{Func: r.Func.Name, Apart: band.Overlaps}
+			for _, l := range band.Loops {
 				made.Heads = append(made.Heads, l.Head.Name())
 			}
-			all.Bands = append(all.Bands, made)
+			if len(made.Apart) == 0 {
+				all.Bands = append(all.Bands, made)
+			} else {
+				all.ConditionalBands = append(all.ConditionalBands, made)
+			}
 		}
 		for _, d := range r.Dependences {
-			all.Dependences = append(all.Dependences, newDependence(r.Func, d))
+			all.Dependences = append(all.Dependences, newDependence(r, d))
 		}
 	}
 	return all
 }
 
-func newLoop(f *ir.Func, l *depend.LoopReport) Loop {
+func newLoop(r *depend.Report, l *depend.LoopReport) Loop {
 	made := Loop{
-		Func: f.Name, Head: l.Head.Name(), Line: l.Head.Line, Induction: map[string]int64{},
-		Parallel: l.Blocker == nil, Reductions: words.Strings(l.Reductions),
+		Func: r.Func.Name, Head: l.Head.Name(), Line: l.Head.Line, Induction: map[string]int64{},
+		Parallel: l.Blocker == nil, Reductions: words.Strings(l.Reductions), Apart: l.Overlaps,
 	}
 	if l.Parent != nil {
 		made.Parent = l.Parent.Head.Name()
@@ -94,14 +103,14 @@ func newLoop(f *ir.Func, l *depend.LoopReport) Loop {
 		made.Induction[v.Var.Name] = v.Step
 	}
 	if l.Blocker != nil {
-		made.Blocker = new(newDependence(f, l.Blocker))
+		made.Blocker = new(newDependence(r, l.Blocker))
 	}
 	return made
 }
 
-func newDependence(f *ir.Func, d *depend.Dependence) Dependence {
+func newDependence(r *depend.Report, d *depend.Dependence) Dependence {
 	made := Dependence{
-		Func: f.Name, Through: d.Medium.String(), Kind: d.Kind.String(), From: d.From.Name(), To: d.To.Name(),
+		Func: r.Func.Name, Through: d.Medium.String(), Kind: d.Kind.String(), From: d.From.Name(), To: d.To.Name(),
 		Direction: words.Strings(d.Direction), Distance: make([]*int64, len(d.Direction)),
 		Exact: d.Exact, Reduction: d.Reduction, Remark: d.Remark(),
 	}
@@ -118,17 +127,16 @@ func newDependence(f *ir.Func, d *depend.Dependence) Dependence {
 		}
 	}
 	if w := d.Witness(); w != nil {
-		made.Witness = &Witness{Params: witnessParams(f, w), From: numbers(w.From), To: numbers(w.To)}
+		made.Witness = &Witness{Params: witnessParams(r.Scalars, w), From: numbers(w.From), To: numbers(w.To)}
 	}
 	return made
 }
 
 // witnessParams gives every scalar parameter a value, so that a witness is a whole input but for its arrays.
-func witnessParams(f *ir.Func, w *depend.Witness) map[string]any {
+func witnessParams(scalars []*ir.Var, w *depend.Witness) map[string]any {
 	params := map[string]any{}
-	for _, p := range f.Params {
+	for _, p := range scalars {
 		switch p.Type.Kind {
-		case ir.Array:
 		case ir.Pointer:
 			params[p.Name] = nil
 		case ir.Bool:

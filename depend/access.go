@@ -18,8 +18,9 @@ type access struct {
 	kind   ir.StmtKind // of the node's statement, which a rewrite may change later
 	call   *ir.Expr    // if a callee makes it
 	medium Medium
-	whole  bool  // any part of its object may be meant
-	update ir.Op // if it is the read or the write of x in x := x op e, that operator; for a difference, OpAdd
+	whole  bool     // any part of its object may be meant
+	length *ir.Expr // if not nil, the library touches at most so many bytes from where the pointer leads
+	update ir.Op    // if it is the read or the write of x in x := x op e, that operator; for a difference, OpAdd
 
 	// variable is the one that it lies in, or the pointer by whose name its array goes. It is nil for other cells.
 	variable *ir.Var
@@ -88,6 +89,9 @@ func (c *collector) collect(s ir.Stmt, update ir.Op) {
 				continue
 			}
 			t.call = s.Src
+			if known := effects.Library(s.Src); known != nil && a.Form == effects.Block && known.Length > 0 {
+				t.length = s.Src.Args[known.Length]
+			}
 		}
 		if update != 0 && a.Ref.Equal(c.node.Dst) {
 			t.update = update

@@ -225,7 +225,7 @@ func (d *Dependence) Remark() string {
 	case d.inexact.Op == ir.OpCall:
 		return "assumed: the test knows what " + d.inexact.Callee.Name + " may touch, but not where or when"
 	case d.Testable:
-		a, b := BaseOf(source.Access).String(), BaseOf(sink.Access).String()
+		a, b := source.baseName(), sink.baseName()
 		return fmt.Sprintf("assumed: `%s` and `%s` may overlap", min(a, b), max(a, b))
 	case d.Medium == Cell && (d.inexact == source.Ref || d.inexact == sink.Ref):
 		a, b := source.name(), sink.name()

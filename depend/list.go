@@ -32,13 +32,17 @@ type ListOptions struct {
 
 // A Report is all the loops and dependences of one function.
 type Report struct {
-	Func  *ir.Func
-	Loops []*LoopReport // each before those inside it
-	Bands [][]*LoopReport
+	Func *ir.Func
+	// Scalars has the parameters that are not arrays or structures, nor pointers with subscripts.
+	Scalars []*ir.Var
+	Loops   []*LoopReport // each before those inside it
+	Bands   []Band
 	// Dependences starts with one for each pair of references to an array and each vector of <, = and > with which
 	// they are to one element. For the other media it has those that a loop carries, with * at the loops inside it.
 	Dependences []*Dependence
 	Count       int // of those through arrays
+	// Overlaps has the pairs of bases between which a loop may carry further dependences, which are not listed.
+	Overlaps Overlaps
 }
 
 // List reports on some functions of a program, on all cores and in their order. It works out every witness and
@@ -63,21 +67,27 @@ func List(ctx context.Context, p *ir.Program, funcs []*ir.Func, options ListOpti
 // A lister makes one report, within one budget.
 type lister struct {
 	*Analysis
-	report Report
-	ctx    context.Context
-	steps  int // what is left of the budget
+	report  Report
+	ctx     context.Context
+	steps   int // what is left of the budget
+	leftOut overlapSet
 }
 
 func (a *Analysis) list(ctx context.Context, options ListOptions) (*Report, error) {
 	l := &lister{Analysis: a, report: Report{Func: a.fn}, ctx: ctx, steps: cmp.Or(options.Budget, DefaultListBudget)}
+	l.report.Scalars = slices.DeleteFunc(slices.Clone(a.fn.Params), func(p *ir.Var) bool {
+		return !p.Type.IsScalar() || a.values.Aliases().ActsAsArray(p)
+	})
 	l.listArrays(options.CountOnly)
 	if !options.CountOnly {
 		l.sortFrom(0)
+		l.leftOut = overlapSet{}
 		for _, loop := range a.forest.Loops {
 			l.listCarried(loop)
 			l.describe(loop)
 		}
 		l.sortFrom(l.report.Count)
+		l.report.Overlaps = l.leftOut.sorted()
 		l.findBands()
 	}
 	if l.steps <= 0 {
@@ -191,7 +201,7 @@ func (p *pair) compareDeclarations(declarations []*access) int {
 // listCarried adds the dependences that a loop carries through other media than arrays.
 func (l *lister) listCarried(loop *loopnest.Loop) {
 	l.withSearch(Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Reductions: true, Guarded: true}, func(s *search) {
-		s.detail = carrier
+		s.detail, s.leftOut = carrier, l.leftOut
 		s.media = []Medium{Scalar, Cell, Events, Progress}
 		// That an exit keeps every later statement from running needs saying only once.
 		stops := map[*ir.Node]bool{}

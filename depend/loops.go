@@ -18,6 +18,14 @@ type LoopReport struct {
 	// with a copy each of the private variables and of the Reductions.
 	Blocker    *Dependence
 	Reductions []*ir.Expr
+	// Overlaps is not empty if the loop has no other blocker than that some bases may overlap. It lists them all.
+	Overlaps Overlaps
+}
+
+// A Band is a run of perfectly nested loops that may be put in any order, if the bases in Overlaps are apart.
+type Band struct {
+	Loops    []*LoopReport
+	Overlaps Overlaps
 }
 
 // An Induction is a variable to which each iteration adds Step.
@@ -43,13 +51,18 @@ func (l *lister) describe(loop *loopnest.Loop) {
 		}
 	}
 	carried := Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Guarded: true}
-	r.Blocker = l.first(carried)
-	if r.Blocker == nil {
-		r.Blocker = l.first(Query{Levels: carried.Levels})
-	}
+	leftOut := overlapSet{}
+	r.Blocker = l.first(carried, leftOut)
 	if r.Blocker != nil {
 		r.Blocker.findWitness(&l.solver)
 		return
+	}
+	if len(leftOut) > 0 {
+		r.Blocker = l.first(Query{Levels: carried.Levels}, nil)
+	}
+	if r.Blocker != nil {
+		r.Blocker.findWitness(&l.solver)
+		r.Overlaps = leftOut.sorted()
 	}
 	carried.Reductions = true
 	l.withSearch(carried, func(s *search) {
@@ -63,9 +76,10 @@ func (l *lister) describe(loop *loopnest.Loop) {
 	})
 }
 
-// first is Find on the lister's budget.
-func (l *lister) first(q Query) (found *Dependence) {
+// first is Find on the lister's budget. leftOut may be nil.
+func (l *lister) first(q Query, leftOut overlapSet) (found *Dependence) {
 	l.withSearch(q, func(s *search) {
+		s.leftOut = leftOut
 		s.yield = func(d *Dependence) bool {
 			found = d
 			return false
@@ -82,11 +96,14 @@ func (l *lister) findBands() {
 	loops := l.report.Loops
 	for k := 0; k < len(loops); {
 		size := 1
-		for size < maxLevels && l.holdsOnlyALoop(loops[k+size-1]) && l.permutable(loops[k:k+size+1]) {
+		var overlaps Overlaps
+		leftOut := overlapSet{}
+		for size < maxLevels && l.holdsOnlyALoop(loops[k+size-1]) && l.permutable(loops[k:k+size+1], leftOut) {
+			overlaps = leftOut.sorted()
 			size++
 		}
 		if size > 1 {
-			l.report.Bands = append(l.report.Bands, loops[k:k+size])
+			l.report.Bands = append(l.report.Bands, Band{loops[k : k+size], overlaps})
 		}
 		k += size
 	}
@@ -108,11 +125,11 @@ func (l *lister) holdsOnlyALoop(outer *LoopReport) bool {
 }
 
 // permutable reports whether no dependence goes backward in the last loop of a band whose others are permutable.
-func (l *lister) permutable(band []*LoopReport) bool {
+func (l *lister) permutable(band []*LoopReport, leftOut overlapSet) bool {
 	q := Query{Guarded: true}
 	for _, r := range band {
 		q.Levels = append(q.Levels, Level{Loop: r.Head, Dirs: Any})
 	}
 	q.Levels[len(band)-1].Dirs = Greater
-	return l.first(q) == nil
+	return l.first(q, leftOut) == nil
 }

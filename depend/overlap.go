@@ -2,6 +2,7 @@ package depend
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"transcheck/depend/affine"
@@ -37,6 +38,47 @@ func HaveOtherBases(x, y effects.Access) bool {
 	return a != nil && b != nil && (!a.Equal(b) || a.Type.Kind == ir.Pointer && x.Indirect() != y.Indirect())
 }
 
+// Overlaps lists pairs of bases that may overlap, and that a test before a loop could show to be apart. Each is named
+// as the text has it: a pointer, which stands for what it leads to, or a variable.
+type Overlaps [][2]string
+
+// overlapSet collects Overlaps.
+type overlapSet map[[2]*affine.Symbol][2]string
+
+func (set overlapSet) add(source, sink *access) {
+	if source.base.Rank() > sink.base.Rank() {
+		source, sink = sink, source
+	}
+	if key := [2]*affine.Symbol{source.base, sink.base}; set[key][0] == "" {
+		a, b := source.baseName(), sink.baseName()
+		set[key] = [2]string{min(a, b), max(a, b)}
+	}
+}
+
+func (set overlapSet) sorted() Overlaps {
+	return slices.Compact(slices.SortedFunc(maps.Values(set), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }))
+}
+
+// Names returns each base once, in order.
+func (o Overlaps) Names() (names []string) {
+	for _, pair := range o {
+		names = append(names, pair[:]...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// baseName returns the name of t's array, or else the text of its base.
+func (t *access) baseName() string {
+	switch {
+	case t.Var != nil && t.Var.Type.Kind == ir.Pointer:
+		return "&" + t.Var.Name
+	case t.variable != nil:
+		return t.variable.Name
+	}
+	return BaseOf(t.Access).String()
+}
+
 // isTestable reports whether t is an offset from a base that stands still throughout the loops named.
 func (s *search) isTestable(t *access) bool {
 	return len(s.Levels) > 0 && s.summaries.hasGuards() && !t.whole && t.kind != ir.Declare &&
@@ -65,7 +107,12 @@ func (s *search) mayMeet(source, sink *access) bool {
 	switch {
 	case source.Var != nil && sink.Var != nil, source.variable != nil && sink.variable != nil && source.base == sink.base:
 		return false
-	case s.Guarded && s.canTestApart(source, sink), areOtherObjects(source.base, sink.base):
+	case areOtherObjects(source.base, sink.base):
+		return false
+	case s.Guarded && s.canTestApart(source, sink):
+		if s.leftOut != nil && s.values.Aliases().MayAlias(source.Access, sink.Access) {
+			s.leftOut.add(source, sink)
+		}
 		return false
 	case source.Form == effects.Errno && sink.Form == effects.Errno: // the caller may read it
 		return true

@@ -16,11 +16,15 @@ func (p *pair) precise() bool {
 	if source.medium > Cell || source.medium == Scalar && source.Var.Type.IsScalar() {
 		return false
 	}
-	return !source.whole && !sink.whole && !p.unrelated
+	hasRange := func(t *access) bool { return !t.whole || t.length != nil }
+	return hasRange(source) && hasRange(sink) && !p.unrelated
 }
 
 // sameShape reports whether two places with one base can be compared step by step.
 func (s *search) sameShape(t, u *access) bool {
+	if t.whole || u.whole {
+		return false
+	}
 	if t.Var != nil && u.Var != nil && t.Var.Type.Element().IsScalar() {
 		return true
 	}
@@ -61,30 +65,41 @@ func (p *pair) overlap() {
 }
 
 func (p *pair) overlapInBytes() {
-	var starts [2]affine.Form
-	var sizes [2]int64
+	var starts, sizes [2]affine.Form
 	for side, t := range p.ends {
-		size, known := t.Ref.Type.Size()
-		if !known {
-			p.inexact = t.Ref
+		starts[side], sizes[side] = p.bytesOf(t)
+		if !sizes[side].Valid() {
+			p.inexact = t.expr()
 			return
 		}
-		starts[side], sizes[side] = p.values.Offset(t.Ref, t.node), size
-		if t.base != nil && !p.sharing.Shares(t.base) {
-			starts[side] = starts[side].Plus(1, t.base.Form())
-		}
 	}
-	size := sizes[0]
+	size := sizes[0].Const
 	isAligned := func(f affine.Form) bool { return f.Valid() && f.Const%size == 0 && f.Divisor(size) == size }
-	if size == sizes[1] && size > 0 && isAligned(starts[0]) && isAligned(starts[1]) {
+	if sizes[0].IsConst() && sizes[0].Equal(sizes[1]) && size > 0 && isAligned(starts[0]) && isAligned(starts[1]) {
 		p.equate(starts[0].Divide(size), starts[1].Divide(size))
 		return
 	}
 	for side := range p.ends {
 		other := 1 - side
-		r := p.sys.Difference(starts[side].PlusConst(sizes[side]-1), side, starts[other], other)
+		r := p.sys.Difference(starts[side].Plus(1, sizes[side]).PlusConst(-1), side, starts[other], other)
 		p.sys.Set.NonNeg = append(p.sys.Set.NonNeg, r)
 	}
+}
+
+// bytesOf returns where an access starts, and its size, which may be invalid. A base that is the same for both ends
+// is left out.
+func (s *search) bytesOf(t *access) (start, size affine.Form) {
+	place := t.Ref
+	if t.length != nil {
+		place, size = ir.Deref(t.Ref), s.values.Of(t.length, t.node)
+	} else {
+		size = affine.SizeOf(place.Type)
+	}
+	start = s.values.Offset(place, t.node)
+	if t.base != nil && !s.sharing.Shares(t.base) {
+		start = start.Plus(1, t.base.Form())
+	}
+	return start, size
 }
 
 // equate makes two subscripts equal, as rows and columns if both are those of a flattened array.

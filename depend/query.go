@@ -97,7 +97,8 @@ type search struct {
 	steps   int // what is left of the budget
 	detail  detail
 	yield   func(*Dependence) bool
-	media   []Medium // if not empty, only these are of interest
+	leftOut overlapSet // if not nil, it collects the pairs that Guarded leaves out
+	media   []Medium   // if not empty, only these are of interest
 }
 
 type namedLevel struct {
@@ -259,7 +260,7 @@ func (s *search) separatedByIndex(from, to []*access) bool {
 
 // hasStep reports whether t has the same subscript as first at a step, and the same members before it.
 func (s *search) hasStep(t, first *access, k int) bool {
-	if t.whole || !s.sameShape(t, first) {
+	if !s.sameShape(t, first) {
 		return false
 	}
 	steps, wanted := s.locate(t).Steps, s.locate(first).Steps

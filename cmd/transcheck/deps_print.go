@@ -9,7 +9,6 @@ import (
 
 	"transcheck/depend"
 	"transcheck/internal/words"
-	"transcheck/ir"
 )
 
 func printDeps(s *session, reports []*depend.Report) error {
@@ -47,10 +46,14 @@ func printLoops(table *tabwriter.Writer, r *depend.Report) {
 	}
 	for _, band := range r.Bands {
 		var names []string
-		for _, l := range band {
+		for _, l := range band.Loops {
 			names = append(names, loopName(l))
 		}
-		fmt.Fprintf(table, "  permutable from line %d: %s\n", band[0].Head.Line, strings.Join(names, ", "))
+		text := strings.Join(names, ", ")
+		if len(band.Overlaps) > 0 {
+			text += ", if " + noOverlap(band.Overlaps)
+		}
+		fmt.Fprintf(table, "  permutable from line %d: %s\n", band.Loops[0].Head.Line, text)
 	}
 	fmt.Fprintln(table)
 }
@@ -63,11 +66,15 @@ func loopName(l *depend.LoopReport) string {
 }
 
 func whetherParallel(l *depend.LoopReport) string {
+	var reductions string
+	if len(l.Reductions) > 0 {
+		reductions = ", as a reduction into " + strings.Join(words.Strings(l.Reductions), ", ")
+	}
 	switch d := l.Blocker; {
-	case d == nil && len(l.Reductions) == 0:
-		return "yes"
 	case d == nil:
-		return "yes, as a reduction into " + strings.Join(words.Strings(l.Reductions), ", ")
+		return "yes" + reductions
+	case len(l.Overlaps) > 0:
+		return "if " + noOverlap(l.Overlaps) + reductions
 	case d.Exact:
 		return "no: " + d.Summary()
 	default:
@@ -105,8 +112,8 @@ func printDependences(table *tabwriter.Writer, r *depend.Report) {
 	for k, remark := range remarks {
 		fmt.Fprintf(table, "  [%d] %s\n", k+1, remark)
 	}
-	if names := mayOverlap(r.Func); len(names) > 1 {
-		fmt.Fprintf(table, "  this assumes that no two of %s overlap\n", strings.Join(names, ", "))
+	if len(r.Overlaps) > 0 {
+		fmt.Fprintf(table, "  this assumes that %s\n", noOverlap(r.Overlaps))
 	}
 }
 
@@ -136,12 +143,11 @@ func witnessText(w *depend.Witness) string {
 	return text
 }
 
-// mayOverlap returns the variables of a function that its caller could have made share memory.
-func mayOverlap(f *ir.Func) (names []string) {
-	for _, v := range f.Vars {
-		if len(v.Overlaps) > 0 {
-			names = append(names, v.Name)
-		}
+// noOverlap returns a condition under which all the pairs are apart.
+func noOverlap(pairs depend.Overlaps) string {
+	names := pairs.Names()
+	if len(names) == 2 {
+		return names[0] + " and " + names[1] + " do not overlap"
 	}
-	return names
+	return "no two of " + strings.Join(names, ", ") + " overlap"
 }

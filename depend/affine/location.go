@@ -227,11 +227,20 @@ func (v *Values) inBytes(count Form, t *ir.Type, e *ir.Expr, n *ir.Node) Form {
 		}
 		count = v.multiply(e, count, extent)
 	}
-	if t == nil || !t.IsComplete() {
-		return invalid
+	if size := SizeOf(t); size.Valid() {
+		return count.Times(size.Const)
 	}
-	size, _ := t.Size()
-	return count.Times(size)
+	return invalid
+}
+
+// SizeOf returns the bytes of a value, or an invalid form if they are no constant. t may be nil.
+func SizeOf(t *ir.Type) Form {
+	if t != nil {
+		if size, known := t.Size(); known {
+			return constant(size)
+		}
+	}
+	return invalid
 }
 
 // moved returns start + bytes, the value or the address of e. Where that is no usable form, it keeps the base.
@@ -246,6 +255,3 @@ func (v *Values) moved(start, bytes Form, e *ir.Expr, n *ir.Node) Form {
 	}
 	return offset.Form()
 }
-
-// subscript returns the value of e, with which n selects an element.
-func (v *Values) subscript(e *ir.Expr, n *ir.Node) Form { return v.Of(e, n) }

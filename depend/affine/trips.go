@@ -33,6 +33,7 @@ type Trips struct {
 	// If implied is set, it also follows from stay in that iteration.
 	begun   Condition
 	implied bool
+	mayStop *bool // once runsToItsEnd has looked
 }
 
 // Trips returns the description of l.
