@@ -37,7 +37,6 @@ const anyCell = -1
 
 var (
 	opaqueSummary = &summary{events: true, endless: true, opaque: true}
-	pureSummary   = &summary{}
 	// Package effects lists just the accesses that a function of the library makes.
 	librarySummary = &summary{opaque: true}
 	outputSummary  = &summary{opaque: true, events: true}
@@ -56,8 +55,6 @@ func (s *summary) mayMake(a effects.Access, call *ir.Expr) bool {
 
 func (s *Summaries) of(callee *ir.Signature) *summary {
 	switch {
-	case callee.Pure != nil:
-		return pureSummary
 	case callee.Library:
 		return summaryOfLibrary(libc.Lookup(callee.Name))
 	case callee.Opaque != "" || s.byIndex[callee.Index] == nil: // the second, if a rewrite added the call
@@ -75,9 +72,6 @@ func summaryOfLibrary(f *libc.Function) *summary {
 	}
 	return librarySummary
 }
-
-// hasGuards reports whether the program's writer tests that bases are apart, where a rewrite has assumed so.
-func (s *Summaries) hasGuards() bool { return s.limits.Widens }
 
 func convertsPointer(e *ir.Expr) bool { return e.Op == ir.OpConvert && e.Type.Kind == ir.Pointer }
 

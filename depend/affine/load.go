@@ -140,9 +140,6 @@ func (c *changes) watch(x *ir.Var, read effects.Access) bool {
 
 // mayAlter reports whether s may change what a later read finds.
 func (c *changes) mayAlter(s ir.Stmt, read effects.Access) bool {
-	if s.Kind == ir.Call && s.Src.Callee.Pure != nil {
-		s.Kind, s.Src = ir.Assign, nil
-	}
 	for a := range effects.Accesses(s) {
 		if a.Changes() && c.aliases.MayAlias(a, read) {
 			return true
