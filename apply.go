@@ -36,88 +36,101 @@ type ApplyOptions struct {
 type Outcome struct {
 	// Result has the new graphs, the rewrites and the refusals.
 	*trans.Result
-	// Text is the new file, or the old one if no rule matched. It is nil if the result must not be used.
+	// LeftOut lists the rewrites that were not made, since the program's language cannot express them.
+	LeftOut []LeftOut
+	// Text is the new file, or the old one if nothing was rewritten. It is nil if the result must not be used.
 	Text []byte
-	// Verdict is nil if nothing was rewritten, or nothing verified.
+	// Verdict is about Text, as it reads back. It is nil if nothing was rewritten, or nothing verified.
 	Verdict *equiv.Result
-	// Unwritable says why the program's language cannot safely express the result.
+	// Unwritable says why no text could be made, whatever was left out.
 	Unwritable error
 }
 
-// Apply rewrites a copy of a file's program, verifies it against the original, and writes it in the file's language. A
-// result that tests could not judge is still given, with the verdict Unknown: the rules' conditions hold, and that is
-// all that is known. A result that is wrong is no error, but an outcome without a text.
+// Apply rewrites a copy of a file's program, writes it in the file's language, reads that text back, and verifies it
+// against the original. A result that no test reached is still given, with the verdict Unknown: the rules' conditions
+// hold, and that is all that is known. A result that is wrong, or that the runs put in doubt, is no error, but an
+// outcome without a text.
 func Apply(ctx context.Context, rules *trans.Rules, file *File, options ApplyOptions) (*Outcome, error) {
-	outcome, err := rewriteAndVerify(ctx, rules, file, options)
-	if err != nil {
-		return nil, err
+	// A listener must hear only the last run of the rules, and only afterwards is it known which that was.
+	listener := options.Step
+	options.Step = nil
+	omitted := newOmissions(options.Omit)
+	outcome, err := file.rewriteAndWrite(ctx, rules, options.Options, omitted)
+	if err != nil || outcome.Count == 0 || outcome.Unwritable != nil {
+		return outcome, err
 	}
-	switch verdict := outcome.Verdict; {
-	case outcome.Count == 0:
-		source := file.Program().Source
-		outcome.Text = append([]byte{}, source.Saved(source.Text)...)
-	case verdict != nil && verdict.Verdict == equiv.Different:
-	case options.Verify == Prove && verdict.Verdict != equiv.Proved:
-	default:
-		outcome.Text, outcome.Unwritable = file.writeAndConfirm(ctx, outcome.Result, options)
-	}
-	return outcome, ctx.Err()
-}
-
-// rewriteAndVerify returns an outcome that has no text yet.
-func rewriteAndVerify(ctx context.Context, rules *trans.Rules, file *File, options ApplyOptions) (*Outcome, error) {
-	before := file.Program()
-	verify := func(ctx context.Context, after *ir.Program) (*equiv.Result, error) {
-		return equiv.Test(ctx, before, after, equiv.Options{Seed: options.Seed})
-	}
+	var chain *equiv.Chain
 	if options.Verify == Prove {
-		chain, err := equiv.NewChain(before, equiv.Options{Seed: options.Seed, Solver: options.Solver, Thorough: true})
+		chain, err = equiv.NewChain(file.Program(), equiv.Options{Seed: options.Seed, Solver: options.Solver, Thorough: true})
 		if err != nil {
 			return nil, err
 		}
 		defer chain.Close()
-		verify = chain.Result
-		callersHook := options.Step
-		options.Step = func(m trans.Match, program *ir.Program) {
-			chain.Step(ctx, m.Func, fmt.Sprintf("%s at line %d", m.Rule, m.Node.Line))
-			if callersHook != nil {
-				callersHook(m, program)
-			}
+		listener = provingEachStep(ctx, chain, listener)
+	}
+	if listener != nil {
+		options.Step = listener
+		if outcome.Result, err = rules.Apply(ctx, file.Program(), omitted.in(options.Options)); err != nil {
+			return nil, err
 		}
 	}
-	result, err := rules.Apply(ctx, before, options.Options)
-	if err != nil || result.Count == 0 || options.Verify == Trust {
-		return &Outcome{Result: result}, err
+	if options.Verify == Trust {
+		return outcome, nil
 	}
 	if options.Verifying != nil {
 		options.Verifying()
 	}
-	verdict, err := verify(ctx, result.Program)
-	if err != nil {
+	outcome.Verdict, outcome.Unwritable = file.verify(ctx, outcome, chain, options.Seed)
+	if !outcome.isVouchedFor(options.Verify) {
+		outcome.Text = nil
+	}
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	file.limitProofs(ctx, verdict)
-	return &Outcome{Result: result, Verdict: verdict}, nil
+	return outcome, nil
 }
 
-// writeAndConfirm returns the text of a result. If the language has rules that comparing graphs cannot test, it reads
-// the text back and tests that.
-func (f *File) writeAndConfirm(ctx context.Context, result *trans.Result, options ApplyOptions) ([]byte, error) {
-	text, err := f.Write(result.Program, Changes(result.Rewrites))
+func provingEachStep(ctx context.Context, chain *equiv.Chain, listener func(trans.Match, *ir.Program)) func(trans.Match, *ir.Program) {
+	return func(m trans.Match, program *ir.Program) {
+		chain.Step(ctx, m.Func, fmt.Sprintf("%s at line %d", m.Rule, m.Node.Line))
+		if listener != nil {
+			listener(m, program)
+		}
+	}
+}
+
+func (o *Outcome) isVouchedFor(how Verification) bool {
+	switch {
+	case o.Unwritable != nil:
+		return false
+	case how == Prove:
+		return o.Verdict.Verdict == equiv.Proved
+	}
+	return o.Verdict.Verdict != equiv.Different && o.Verdict.Doubtful == nil
+}
+
+// verify reads an outcome's text back and compares it with the file: by a chain's proofs, or if that is nil by tests.
+func (f *File) verify(ctx context.Context, outcome *Outcome, chain *equiv.Chain, seed uint64) (verdict *equiv.Result, err error) {
+	version, err := f.ReadBack(outcome.Text)
+	if err != nil {
+		return nil, fmt.Errorf("the new text does not read back: %w", err)
+	}
+	// Where the text is exactly the rewritten graphs, those stand for it: their nodes have the lines that the user
+	// knows, and tell which of the old nodes each came from.
+	after := version.Program()
+	if equiv.Identical(outcome.Program, after) {
+		after = outcome.Program
+	}
+	options := equiv.Options{Seed: seed}
+	if chain != nil {
+		verdict, err = chain.Result(ctx, outcome.Program, after)
+	} else {
+		verdict, err = equiv.Test(ctx, f.Program(), after, options)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if options.Verify == Trust || !f.Language.OwnMachine {
-		return text, nil
-	}
-	version, err := f.ReadBack(text)
-	if err != nil {
-		return nil, err
-	}
-	if err := f.Confirm(ctx, version, options.Seed); err != nil {
-		return nil, err
-	}
-	return text, nil
+	return verdict, f.holdToLanguage(ctx, version, verdict, options)
 }
 
 // Changes returns some rewrites as a [File]'s Write takes them, for a caller that applies rules by itself.
@@ -139,6 +152,8 @@ func (o *Outcome) Err() error {
 		return o.Unwritable
 	case o.Verdict.Verdict == equiv.Different:
 		return errors.New("the new program is wrong: " + o.Verdict.Summary())
+	case o.Verdict.Doubtful != nil:
+		return errors.New("the new program may be wrong: " + o.Verdict.Summary())
 	}
 	return errors.New("the new program is not proved: " + o.Verdict.Summary())
 }

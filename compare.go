@@ -13,23 +13,31 @@ import (
 // solver, and tests the rest. Unlike [equiv.Prove], it also holds the files to the rules of their language.
 func Compare(ctx context.Context, old, version *File, options equiv.Options) (*equiv.Result, error) {
 	result, err := equiv.Prove(ctx, old.Program(), version.Program(), options)
-	if err != nil || result.Verdict == equiv.Different || !version.Language.OwnMachine {
-		return result, err
+	if err == nil && version.Language.OwnMachine {
+		err = old.holdToLanguage(ctx, version.File, result, options)
 	}
-	err = old.Confirm(ctx, version.File, options.Seed)
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// holdToLanguage lowers a verdict on two graphs by the rules of the file's language that they do not show.
+func (f *File) holdToLanguage(ctx context.Context, version lang.File, result *equiv.Result, options equiv.Options) error {
+	if result.Verdict == equiv.Different {
+		return nil
+	}
+	err := f.Confirm(ctx, version, lang.ConfirmOptions{Seed: options.Seed, Func: options.Func, NewFunc: options.NewFunc})
 	if found, ok := errors.AsType[*lang.Mismatch](err); ok {
 		result.Verdict = equiv.Different
 		result.Funcs = nil
 		result.Difference = &equiv.Difference{
 			Input: found.Input, Kind: equiv.Faults, Cause: found.Cause, Runs: [2]*interp.Result{{}, {Status: interp.Fault}},
 		}
-		return result, nil
+		return nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	old.limitProofs(ctx, result)
-	return result, nil
+	f.limitProofs(ctx, result)
+	return err
 }
 
 // limitProofs takes back the proof of each function that might, in either version, break a rule of the file's language

@@ -44,6 +44,7 @@ type Field struct {
 //
 //	"rewrites": [{"rule", "func", "node", "bindings"}],
 //	"rejected", "refused" and "sought", as in WriteMatchJSON,
+//	"left_out": [{"rule", "func", "node", "bindings", "reason"}], the rewrites that the language cannot express,
 //	"verification": the verdict, if any, "unwritable": the reason, if any
 func (o *Outcome) WriteJSON(w io.Writer, first ...Field) error {
 	object := jsonout.NewObject(w)
@@ -52,6 +53,11 @@ func (o *Outcome) WriteJSON(w io.Writer, first ...Field) error {
 	}
 	writeMatches(object, "rewrites", o.Rewrites)
 	writeRefusals(object, o.Result)
+	object.List("left_out")
+	for i := range o.LeftOut {
+		left := &o.LeftOut[i]
+		object.EncodedItem(append(appendAfter(appendOpenMatch(nil, &left.Match), `,"reason":`, left.Reason.Error()), '}'))
+	}
 	if o.Verdict != nil {
 		object.Field("verification", o.Verdict)
 	}

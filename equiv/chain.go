@@ -9,6 +9,7 @@ import (
 	"transcheck/equiv/internal/symbolic"
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/ir/diff"
 	"transcheck/solver"
 )
 
@@ -95,11 +96,12 @@ func (c *Chain) link(ctx context.Context, fn *ir.Func) (why string) {
 	next.Funcs = slices.Clone(next.Funcs)
 	next.Funcs[fn.Index] = fn
 	progs := [2]*ir.Program{c.proved, &next}
-	t := newTarget(c.proved.Funcs[fn.Index], fn)
-	if t.Changed == 0 {
+	before := c.proved.Funcs[fn.Index]
+	if new(diff.Comparer).Identical(before, fn) {
 		return ""
 	}
-	s := searchOf(ctx, progs, []*target{t}, c.options)
+	t := newTarget([2]*ir.Func{before, fn}, true)
+	s := searchOf(ctx, &scope{symbols: &symbols{progs: progs}, targets: []*target{t}}, c.options)
 	s.test(s.targets, sampling, 0)
 	if s.found == nil {
 		s.proveFunc(t, c.client, symbolic.NewCallees(progs), false)
@@ -113,8 +115,9 @@ func (c *Chain) link(ctx context.Context, fn *ir.Func) (why string) {
 	return ""
 }
 
-// Result judges the last program. If the steps do not prove it, it is compared with the original as by [Prove].
-func (c *Chain) Result(ctx context.Context, last *ir.Program) (*Result, error) {
+// Result judges a program. Last is the one that the steps have led to, and final is that too, or else what its text
+// reads back as. If the steps do not prove final, it is compared with the original as by [Prove].
+func (c *Chain) Result(ctx context.Context, last, final *ir.Program) (*Result, error) {
 	complete := c.client != nil
 	for i, fn := range last.Funcs {
 		if t := c.progress[i]; t != nil && len(t.waiting) > 0 {
@@ -126,10 +129,10 @@ func (c *Chain) Result(ctx context.Context, last *ir.Program) (*Result, error) {
 			c.proved.Funcs[i] = fn
 		}
 	}
-	if complete {
-		return c.provedResult(ctx, last)
+	if complete && final == last || c.client != nil && final != last && c.leadsTo(ctx, final) {
+		return c.provedResult(ctx, final)
 	}
-	result, err := Prove(ctx, c.original, last, c.options)
+	result, err := Prove(ctx, c.original, final, c.options)
 	if err != nil {
 		return nil, err
 	}
@@ -139,6 +142,14 @@ func (c *Chain) Result(ctx context.Context, last *ir.Program) (*Result, error) {
 		}
 	}
 	return result, nil
+}
+
+// leadsTo reports whether a program is proved correct for the one that the steps have proved.
+func (c *Chain) leadsTo(ctx context.Context, final *ir.Program) bool {
+	options := c.options
+	options.Thorough = false
+	result, err := Prove(ctx, c.proved, final, options)
+	return err == nil && result.Verdict == Proved
 }
 
 func (c *Chain) provedResult(ctx context.Context, last *ir.Program) (*Result, error) {

@@ -15,13 +15,17 @@ type finding uint8
 const (
 	inconclusive finding = iota // the original goes wrong, or a run meets a limit with nothing to compare
 	agrees                      // to the end, or for as many events as the original had when it was cut short
-	callsDiffer                 // the programs call functions without a body in different ways, which may be harmless
+	doubtful                    // the runs differ, but only by a guess of the interpreter or of the input
 	suspect                     // the runs diverge, but one was cut short, so longer runs may yet agree
 	differs
 )
 
 // In the first comparison, the new program may take slackFactor times the original's steps, and slackSteps more.
-const slackFactor, slackSteps = 20, 5000
+// Of the first, no more than longestSlack go beyond twice the original's.
+const slackFactor, slackSteps, longestSlack = 20, 5000, 400_000_000
+
+// mostEvents bounds the memory for one run of the original.
+const mostEvents = 1 << 20
 
 // What starting a run and recording an event cost, in steps.
 const perRun, perEvent = 150, 8
@@ -31,8 +35,10 @@ const defaultPatience = 20_000_000
 
 // A comparer runs two programs on one input at a time.
 type comparer struct {
+	*scope
 	ctx      context.Context
 	machines [2]*interp.Machine
+	memory   *sharedMemory
 	files    [2]string
 	events   []interp.Event // of the last run of the original
 	last     *interp.Result
@@ -41,10 +47,14 @@ type comparer struct {
 	patience int
 	patient  bool
 	observe  [2]func(*interp.State)
+	nudge    int // see interp.Options
+	// newStatics, if not nil, has the values with which the new version's statics start, in place of the input's.
+	newStatics []interp.Cell
 }
 
-func newComparer(ctx context.Context, progs [2]*ir.Program, options Options) *comparer {
-	c := &comparer{ctx: ctx, patience: cmp.Or(options.Patience, defaultPatience)}
+func newComparer(ctx context.Context, sc *scope, options Options) *comparer {
+	progs := sc.progs
+	c := &comparer{scope: sc, ctx: ctx, patience: cmp.Or(options.Patience, defaultPatience), memory: newSharedMemory(progs)}
 	for side, prog := range progs {
 		c.machines[side], c.files[side] = interp.Compile(prog), prog.Source.Name
 	}
@@ -56,6 +66,7 @@ func newComparer(ctx context.Context, progs [2]*ir.Program, options Options) *co
 
 func (c *comparer) run(side int, in *interp.Input, options interp.Options) *interp.Result {
 	options.Observe = c.observe[side]
+	options.Nudge = c.nudge
 	result := c.machines[side].Run(c.ctx, in, options)
 	c.spent += perRun + result.Steps + result.Allocated
 	c.last = result
@@ -64,25 +75,33 @@ func (c *comparer) run(side int, in *interp.Input, options interp.Options) *inte
 
 // compare completes the input by running the original with supply for at most that many steps, and then runs the
 // new program against its events. The Difference is set unless the finding is inconclusive.
-func (c *comparer) compare(in *interp.Input, supply interp.Options, steps int) (finding, *Difference) {
+func (c *comparer) compare(t *target, in *interp.Input, supply interp.Options, steps int) (finding, *Difference) {
+	found, d := c.runBoth(t, in, c.memory.keepUnshared(in, supply), steps)
+	switch {
+	case found == differs || found == suspect && d.Kind != RunsOn:
+		return c.scrutinize(found, d, steps)
+	case found == agrees && d.Runs[New].RestrictShared && !d.Runs[Old].RestrictShared:
+		t.unknown = "only the new " + t.Funcs[New].Name + " passes pointers into one object to a restrict parameter"
+	}
+	return found, d
+}
+
+// runBoth is compare without a look at what a difference rests on.
+func (c *comparer) runBoth(t *target, in *interp.Input, supply interp.Options, steps int) (finding, *Difference) {
 	c.events, in.Stubs = c.events[:0], true
 	supply.Steps, supply.Cells = steps, max(steps, c.cells, 1<<12)
-	supply.Event = func(e interp.Event) bool { c.events = append(c.events, e); return true }
+	supply.Event = func(e interp.Event) bool { c.events = append(c.events, e); return len(c.events) < mostEvents }
 	old := c.run(Old, in, supply)
 	c.spent += perEvent * len(c.events)
 	ended := old.Status == interp.OK
+	t.wasCutShort = t.wasCutShort || tooLarge(old) && len(in.Read) == 0
 	if old.Status == interp.Fault || !ended && len(c.events) == 0 {
 		return inconclusive, nil
 	}
-	d := &Difference{Input: in, Runs: [2]*interp.Result{old}, files: c.files}
+	d := &Difference{Input: in, Runs: [2]*interp.Result{old}, files: c.files, target: t}
 	c.follow(d)
 	in.Stubs = old.Calls != 0 || d.Runs[New].Calls != 0
 	found := d.judge(len(c.events))
-	if run := d.Runs[New]; ended && run.Status == interp.OK {
-		if old.Calls != run.Calls {
-			return callsDiffer, d
-		}
-	}
 	if found == suspect && !ended && d.Kind == RunsOn { // neither has ended, so the new one may just be slower
 		found = inconclusive
 	}
@@ -92,7 +111,7 @@ func (c *comparer) compare(in *interp.Input, supply interp.Options, steps int) (
 // follow runs the new program. It goes on past an event that differs, to learn whether the run can be replayed.
 func (c *comparer) follow(d *Difference) {
 	old, in := d.Runs[Old], d.Input
-	options := interp.Options{Steps: slackFactor*old.Steps + slackSteps, KeepReads: true}
+	options := interp.Options{Steps: min(slackFactor*old.Steps, 2*old.Steps+longestSlack) + slackSteps, KeepReads: true}
 	if c.patient {
 		options.Steps += c.patience + min(1000*old.Steps, 10*c.patience)
 	}
@@ -116,12 +135,24 @@ func (c *comparer) follow(d *Difference) {
 		}
 		return old.Status == interp.OK || d.Next[New] == nil && d.Agreed < len(c.events)
 	}
-	d.Runs[New] = c.run(New, in, options)
+	d.Runs[New] = c.runNew(d, options)
 	if d.Agreed < len(c.events) {
 		next := c.events[d.Agreed]
 		d.Next[Old] = &next
 	}
 	in.Read = in.Read[:max(reads, countReads(c.events))]
+}
+
+// runNew runs the new version, which may have another name, and gives the input the further values that it read.
+func (c *comparer) runNew(d *Difference, options interp.Options) *interp.Result {
+	in := *d.Input
+	in.Func = d.target.Funcs[New].Signature
+	if c.newStatics != nil {
+		in.Cells = c.memory.withStatics(in.Cells, c.newStatics)
+	}
+	run := c.run(New, &in, options)
+	d.Input.Read = in.Read
+	return run
 }
 
 func countReads(events []interp.Event) (reads int) {
@@ -149,7 +180,7 @@ func (d *Difference) judge(events int) finding {
 	case run.Status == interp.Limit:
 		return inconclusive
 	default:
-		if what, _, _ := interp.FirstChange(old, run); what == "" {
+		if what, _, _ := d.firstChange(); what == "" {
 			return agrees
 		}
 		d.Kind = Outcome
@@ -176,7 +207,7 @@ func (c *comparer) shrink(d *Difference, found finding, steps int) (finding, *Di
 		if c.spent > end {
 			return false
 		}
-		now, smaller := c.compare(in, inputs.Refit(in), steps)
+		now, smaller := c.compare(d.target, in, inputs.Refit(in), steps)
 		if now < found {
 			return false
 		}
@@ -193,7 +224,7 @@ func (c *comparer) shrink(d *Difference, found finding, steps int) (finding, *Di
 // short: the original might yet go wrong, which would excuse the difference, or the new program overflows.
 func (c *comparer) rerunLonger(d *Difference, steps int) (finding, *Difference) {
 	if in := d.Input.Clone(); d.Runs[Old].Status != interp.OK { // most of such a run comes after they diverge
-		if found, sooner := c.compare(in, inputs.Refit(in), slackSteps); found >= suspect && steps > slackSteps {
+		if found, sooner := c.compare(d.target, in, inputs.Refit(in), slackSteps); found >= suspect && steps > slackSteps {
 			d, steps = sooner, slackSteps
 		}
 	}
@@ -204,19 +235,19 @@ func (c *comparer) rerunLonger(d *Difference, steps int) (finding, *Difference) 
 	c.patient = true
 	defer func() { c.patient = false }()
 	in, before := d.Input.Clone(), d.Runs[Old]
-	c.compare(in, inputs.Refit(in), steps)
+	c.compare(d.target, in, inputs.Refit(in), steps)
 	early := len(c.events)
 	if before.Status != interp.OK {
 		steps = 16*steps + c.patience/50
 	}
-	found, longer := c.compare(in, inputs.Refit(in), steps)
+	found, longer := c.compare(d.target, in, inputs.Refit(in), steps)
 	switch {
 	case found != suspect:
 		return found, longer
 	case longer.Kind == RunsOn && longer.Agreed > d.Agreed:
 		return inconclusive, nil // the new program is slow, but still has events
 	case longer.Kind == RunsOn:
-		return differs, longer
+		return c.scrutinize(differs, longer, steps)
 	case longer.Runs[Old].Bound == interp.OutOfSteps && len(c.events) < 2*early:
 		return inconclusive, nil // the original has stopped having events, so it may well go wrong
 	}

@@ -2,8 +2,10 @@ package equiv
 
 import (
 	"fmt"
+	"slices"
 
 	"transcheck/internal/words"
+	"transcheck/ir"
 	"transcheck/ir/interp"
 )
 
@@ -28,8 +30,13 @@ type Difference struct {
 	Next   [2]*interp.Event
 	// Cause, if not empty, is a rule of the programs' own language that the new one breaks, and its graph does not.
 	Cause string
+	// Calls, if not empty, are those that lead from the start of the program to the runs, whose own call is the last.
+	// Input is then the one after which the programs' statics first differ, or else the last.
+	Calls []*interp.Input
 
-	files [2]string
+	files  [2]string
+	target *target
+	doubt  doubt // if it is doubtful
 }
 
 // Lines says what differs, for a person to read.
@@ -41,16 +48,52 @@ func (d *Difference) Lines() []string {
 	switch d.Kind {
 	case Events:
 		lines = []string{fmt.Sprintf("event %d differs:", d.Agreed+1), "  " + d.next(Old), "  " + d.next(New)}
+		if d.callsAlike() {
+			lines = append(lines, d.Next[Old].Call.Callee.Name+" is given other pointers, or finds other values in the memory that it can reach")
+		}
 	case Faults, RunsOn:
 		lines = []string{"the new program goes wrong:", "  " + d.next(Old), "  " + d.next(New)}
 	case Outcome:
-		what, was, is := interp.FirstChange(d.Runs[Old], d.Runs[New])
+		what, was, is := d.firstChange()
 		lines = []string{what + " differs:", "  " + d.files[Old] + ": " + was, "  " + d.files[New] + ": " + is}
+	}
+	if len(d.Calls) > 1 {
+		lines = slices.Concat([]string{"in the last of these calls, from the start of the program,"}, callLines(d.Calls), lines)
 	}
 	if d.Runs[Old].Status != interp.OK {
 		lines = append(lines, fmt.Sprintf("the original was still reading or writing after %d steps", d.Runs[Old].Steps))
 	}
 	return lines
+}
+
+func callLines(calls []*interp.Input) (lines []string) {
+	for _, in := range calls {
+		lines = append(lines, "  "+abbreviated(in.String()))
+	}
+	return lines
+}
+
+// firstChange prefers a part of the outcome that a caller sees to a static.
+func (d *Difference) firstChange() (what, was, is string) {
+	what, was, is = interp.FirstChange(d.Runs[Old], d.Runs[New])
+	if what == "" {
+		return "", "", ""
+	}
+	if seen, seenWas, seenIs := interp.FirstVisibleChange(d.Runs[Old], d.Runs[New]); seen != "" {
+		return seen, seenWas, seenIs
+	}
+	return what, was, is
+}
+
+// callsAlike reports whether the events that differ are calls to one function, with the same numbers as arguments.
+func (d *Difference) callsAlike() bool {
+	if d.Kind != Events || d.Next[Old] == nil || d.Next[New] == nil {
+		return false
+	}
+	a, b := d.Next[Old].Call, d.Next[New].Call
+	return a != nil && b != nil && a.Callee.Name == b.Callee.Name && slices.EqualFunc(a.Args, b.Args, func(x, y interp.Value) bool {
+		return x.Type.Kind >= ir.Pointer && y.Type.Kind >= ir.Pointer || x.Same(y)
+	})
 }
 
 // next says what one side does after the events that agree.

@@ -150,7 +150,7 @@ func TestAChainProvesWhatNoSingleProofDoes(t *testing.T) {
 			prog = parse("a.ir", head+text)
 			chain.Step(t.Context(), prog.Funcs[0], "a step")
 		}
-		if result, err := chain.Result(t.Context(), prog); err != nil || !strings.HasPrefix(result.Summary(), want) {
+		if result, err := chain.Result(t.Context(), prog, prog); err != nil || !strings.HasPrefix(result.Summary(), want) {
 			t.Errorf("got %v %v, want %s", result.Lines(), err, want)
 		}
 		chain.Close()

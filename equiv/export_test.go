@@ -18,7 +18,7 @@ func ProveAgainstTheEvidence(ctx context.Context, client *smt.Client, before, af
 	for _, t := range s.targets {
 		for range 60 {
 			in, supply := t.generator.Next()
-			switch found, now := s.compare(in, supply, 5000); found {
+			switch found, now := s.compare(t, in, supply, 5000); found {
 			case agrees:
 				t.keep(in, now.Runs[Old])
 			case differs:

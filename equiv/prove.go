@@ -48,21 +48,26 @@ func Prove(ctx context.Context, before, after *ir.Program, options Options) (*Re
 // it then tests as the options say.
 func (s *search) prove(client *smt.Client, options Options) {
 	s.test(s.targets, sampling, 0)
+	s.runWholeProgram(sampling.whole)
 	callees := symbolic.NewCallees(s.progs)
 	slow := s.found != nil && s.found.Kind == RunsOn // no run shows that the new version never ends
 	for _, t := range s.targets {
-		if t.Changed == 0 {
+		switch {
+		case t.unknown != "":
+		case t.Changed == 0:
 			t.Verdict = Proved
-		} else if slow || !s.over() {
+		case slow || !s.over():
 			s.proveFunc(t, client, callees, true)
 		}
 	}
-	s.withdrawUnsupported()
-	if slow && s.byIndex[s.found.Input.Func.Index].Verdict == Proved {
+	s.withdrawUnsupported(callees)
+	if slow && s.found.target.Verdict == Proved {
 		s.found = nil
 	}
 	left := slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.Verdict == Proved })
-	s.test(left, effortFor(options), options.Budget)
+	if s.root == nil || slices.Contains(left, s.root.target) {
+		s.testFully(left, options)
+	}
 }
 
 // proveFunc takes the function's callees on trust. Unless explain is set, it leaves the relation out.
@@ -195,23 +200,6 @@ func (s *search) trySuspects(t *target, prover *bisim.Prover, failures []*bisim.
 				}
 			}
 			s.try(t, in, supply, steps)
-		}
-	}
-}
-
-// withdrawUnsupported withdraws each proof that rests on a function which has none. What is left holds by induction on
-// the depth of calls, recursion included.
-func (s *search) withdrawUnsupported() {
-	callers := callersAmong(s.targets)
-	work := slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.Verdict == Proved })
-	for ; len(work) > 0; work = work[1:] {
-		for _, t := range callers[work[0].index()] {
-			if t.Verdict == Proved {
-				t.Verdict = 0
-				t.Relation = nil
-				t.Unproved = "it calls " + work[0].Funcs[Old].Name
-				work = append(work, t)
-			}
 		}
 	}
 }

@@ -37,6 +37,9 @@ func (r *Result) Lines() []string {
 	if r.Verdict == Different {
 		details = r.Difference.Lines()
 	} else {
+		if d := r.Doubtful; d != nil {
+			details = append([]string{"on the input " + abbreviated(d.Input.String())}, d.Lines()...)
+		}
 		for _, f := range r.Funcs {
 			details = append(details, f.lines()...)
 		}

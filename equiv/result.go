@@ -22,7 +22,7 @@ type Verdict uint8
 // The verdicts, from the worst to the best.
 const (
 	Different Verdict = iota + 1 // there is an input that shows it
-	Unknown                      // no valid run reached the changed code
+	Unknown                      // no valid run reached the changed code, or the runs cannot tell
 	Tested                       // runs that reached the changed code found no difference
 	Proved                       // for all inputs
 )
@@ -36,6 +36,10 @@ func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil 
 
 // Options say how hard to look.
 type Options struct {
+	// Func, if not empty, is the only function to compare, with all that it calls. NewFunc is its name in the new
+	// program, if that is another.
+	Func, NewFunc string
+
 	Seed uint64
 	// Budget is the steps to spend on runs, shared among the functions. Zero means a quick check whose cost is linear
 	// in the functions that are affected. Confirming and shrinking a difference comes on top.
@@ -54,11 +58,13 @@ type Result struct {
 	Verdict    Verdict
 	Difference *Difference // if Different
 	Reason     string      // if Unknown
+	// Doubtful, if Unknown, may be an input on which the runs differ, though only by a guess that Reason names.
+	Doubtful *Difference
 	// NoSolver says how to get proofs, if one was wanted and there is no solver.
 	NoSolver string
 	Steps    int // the rewrites, if a Chain has proved them
 	Coverage
-	Funcs []*FuncResult // the functions that changed or call one that did, in the original's order
+	Funcs []*FuncResult // the functions that changed or use something that did, in the original's order
 }
 
 // Coverage says how much the runs have shown.

@@ -13,28 +13,33 @@ import (
 
 // Test runs both programs on generated inputs, matching their events and skipping silent steps. Functions that are
 // unchanged and call no changed one cost nothing, and if all are so the verdict is Proved. It is an error if a
-// function of the original is missing or has other types, or if ctx ends.
+// function or global that the original exports is missing or has other types, or if ctx ends.
 func Test(ctx context.Context, before, after *ir.Program, options Options) (*Result, error) {
 	s, err := newSearch(ctx, before, after, options)
 	if err != nil {
 		return nil, err
 	}
-	s.test(s.targets, effortFor(options), options.Budget)
+	s.testFully(s.targets, options)
 	return s.conclude()
+}
+
+// Identical reports whether two programs have the same functions and globals, with the same graphs and values.
+func Identical(a, b *ir.Program) bool {
+	return !slices.ContainsFunc(newSymbols([2]*ir.Program{a, b}).all, func(s *symbol) bool { return s.changed })
 }
 
 // A search looks for an input on which two programs differ.
 type search struct {
 	*comparer
-	progs   [2]*ir.Program
-	targets []*target // the functions that are affected
 	byIndex []*target // by the index of the old function; nil if it is not affected
 	found   *Difference
+	seed    uint64
 	// unconfirmed is a difference on an input where a run is cut short. It is reported if there is no better one.
 	unconfirmed *Difference
 }
 
-// A target is the two versions of a function under test. Changed is 0 just when their graphs are identical.
+// A target is the two versions of a function under test. Changed is 0 just when their graphs are identical, and so
+// are the globals that they name.
 type target struct {
 	FuncResult
 	generator        *inputs.Generator
@@ -43,23 +48,28 @@ type target struct {
 	caller           *target        // the last to list it among its callees
 	lastInconclusive *interp.Result // the last run that was inconclusive
 	ambiguity        string         // why runs that diverged could not be called different
+	doubtful         *Difference    // the runs that did so, if they are to be taken seriously
+	unknown          string         // why it gets no yes whatever the runs show, if so
+	excuse           string         // why some runs that diverged were discarded
+	needsHistories   bool           // a difference rests on statics
+	wasCutShort      bool           // a run that reads nothing has needed more steps or memory
+	hasEnded         bool           // both versions have run to their end, and agreed
 	samples          []*interp.Input
 	cutoffs          []cutoff
 }
 
 func newSearch(ctx context.Context, before, after *ir.Program, options Options) (*search, error) {
-	progs := [2]*ir.Program{before, after}
-	targets, err := affectedTargets(progs)
+	sc, err := newScope([2]*ir.Program{before, after}, options)
 	if err != nil {
 		return nil, err
 	}
-	return searchOf(ctx, progs, targets, options), nil
+	return searchOf(ctx, sc, options), nil
 }
 
-func searchOf(ctx context.Context, progs [2]*ir.Program, targets []*target, options Options) *search {
-	s := &search{comparer: newComparer(ctx, progs, options), progs: progs, targets: targets}
-	s.byIndex = make([]*target, len(progs[Old].Funcs))
-	for _, t := range targets {
+func searchOf(ctx context.Context, sc *scope, options Options) *search {
+	s := &search{comparer: newComparer(ctx, sc, options), seed: options.Seed}
+	s.byIndex = make([]*target, len(sc.progs[Old].Funcs))
+	for _, t := range sc.targets {
 		t.generator = inputs.New(options.Seed, t.Funcs[:]...)
 		s.byIndex[t.index()] = t
 	}
@@ -75,13 +85,14 @@ type effort struct {
 	base, perNode int // steps
 	runs          int // for each function
 	runShare      int // one run may take this fraction of its function's steps
+	whole         int // the steps for one run of a whole program, if the others were too short
 	steers        bool
 }
 
 var (
-	quick    = effort{base: 100_000, perNode: 40, runs: 64, runShare: 6}
-	thorough = effort{base: 12_000_000, perNode: 200, runs: 3000, runShare: 100, steers: true}
-	sampling = effort{base: 400_000, perNode: 200, runs: 160, runShare: 30}
+	quick    = effort{base: 100_000, perNode: 40, runs: 64, runShare: 6, whole: 20_000_000}
+	thorough = effort{base: 12_000_000, perNode: 200, runs: 3000, runShare: 100, whole: 200_000_000, steers: true}
+	sampling = effort{base: 400_000, perNode: 200, runs: 160, runShare: 30, whole: 5_000_000}
 )
 
 func effortFor(options Options) effort {
@@ -89,6 +100,49 @@ func effortFor(options Options) effort {
 		return thorough
 	}
 	return quick
+}
+
+// testFully makes every kind of test that the options allow.
+func (s *search) testFully(targets []*target, options Options) {
+	e := effortFor(options)
+	s.test(targets, e, options.Budget)
+	isUnreached := func(t *target) bool { return t.Reached < t.Changed }
+	if options.Budget == 0 && (options.Thorough || slices.ContainsFunc(targets, isUnreached)) {
+		s.runWholeProgram(e.whole)
+	}
+	if len(targets) > 0 {
+		s.testHistories(e.base, e.base/e.runShare)
+	}
+}
+
+// runWholeProgram gives main one long run, if the others were too short for it to end.
+func (s *search) runWholeProgram(steps int) {
+	const cells = 1 << 25
+	at := slices.IndexFunc(s.targets, (*target).isMain)
+	if at < 0 || s.over() {
+		return
+	}
+	t := s.targets[at]
+	if t.hasEnded || !t.wasCutShort || t.Verdict == Proved {
+		return
+	}
+	s.cells = cells
+	defer func() { s.cells = 0 }()
+	s.recount(t, Old, false)
+	s.recount(t, New, false)
+	in, supply := t.generator.Next()
+	found, d := s.compare(t, in, supply, steps)
+	if found == suspect && d.Runs[Old].Status == interp.OK {
+		t.ambiguity = "part on a run in which the new one meets a limit"
+	}
+	s.record(t, found, d, steps)
+}
+
+func (t *target) isMain() bool { return t.Funcs[Old].Name == "main" }
+
+// isOnlyInput reports whether the function can have no other input than this one, which a run has completed.
+func (s *search) isOnlyInput(t *target, in *interp.Input) bool {
+	return len(in.Args)+len(in.Read)+len(in.Cells) == 0 && !in.Stubs && (t.isMain() || !s.memory.anyVaries)
 }
 
 // test gives each function a share of the budget by its size. One whose changes no run has reached then draws on
@@ -107,6 +161,7 @@ func (s *search) test(targets []*target, e effort, budget int) {
 		share := int(float64(budget) * float64(t.size()) / float64(nodes))
 		steps := max(share/e.runShare, min(share/2, 20*t.size()), 1)
 		s.sample(t, e.runs, share, steps)
+		s.testGuards(t, share, steps)
 		if e.steers {
 			s.steer(t, share/2, steps)
 		}
@@ -132,7 +187,7 @@ func (s *search) sample(t *target, runs, budget, steps int) {
 	for ; runs > 0 && s.spent < end && !s.over(); runs-- {
 		in, supply := t.generator.Next()
 		s.try(t, in, supply, steps)
-		if len(in.Args) == 0 && len(in.Read) == 0 && (t.Runs > 0 || s.unconfirmed != nil) {
+		if s.isOnlyInput(t, in) && (t.Runs > 0 || s.unconfirmed != nil || t.ambiguity != "") {
 			return // the function has only this input
 		}
 	}
@@ -142,39 +197,59 @@ func (s *search) sample(t *target, runs, budget, steps int) {
 func (s *search) try(t *target, in *interp.Input, supply interp.Options, steps int) bool {
 	s.recount(t, Old, false)
 	s.recount(t, New, false)
-	found, d := s.compare(in, supply, steps)
+	found, d := s.compare(t, in, supply, steps)
 	if found == suspect && s.unconfirmed == nil && t.ambiguity == "" {
 		found, d = s.rerunLonger(d, steps)
 		if found == suspect {
 			s.noteUnconfirmed(t, d)
 		}
 	}
+	s.record(t, found, d, steps)
+	return found == agrees
+}
+
+// record notes what one input has shown.
+func (s *search) record(t *target, found finding, d *Difference, steps int) {
 	switch found {
 	case agrees:
 		t.Runs++
+		t.hasEnded = t.hasEnded || d.Runs[Old].Status == interp.OK
 		s.cover(t, d)
-		t.keep(in, d.Runs[Old])
-		return true
+		t.keep(d.Input, d.Runs[Old])
 	case differs:
-		s.found = d
-		if d.Kind != RunsOn {
-			_, s.found = s.shrink(d, differs, max(steps, d.Runs[Old].Steps))
-		}
-	case callsDiffer:
+		s.noteDifference(t, d, steps)
+	case doubtful:
 		t.Skipped++
-		t.ambiguity = "differ in their calls to functions without a body"
+		t.noteDoubt(d)
 	default:
 		t.Skipped++
 		t.lastInconclusive = s.last
 	}
-	return false
+}
+
+// noteDifference ends the search, unless it was asked only about a caller of the function.
+func (s *search) noteDifference(t *target, d *Difference, steps int) {
+	isCallee := s.root != nil && t != s.root.target
+	if isCallee && t.unknown != "" {
+		return
+	}
+	if d.Kind != RunsOn {
+		_, d = s.shrink(d, differs, max(steps, d.Runs[Old].Steps))
+	}
+	if !isCallee {
+		s.found = d
+		return
+	}
+	t.unknown = fmt.Sprintf("the versions of %s differ, but no run of %s was found to show it", t.Funcs[Old].Name, s.root.name)
+	t.doubtful = d
 }
 
 func (s *search) noteUnconfirmed(t *target, d *Difference) {
-	if old := d.Runs[Old]; old.Status == interp.OK || old.Bound == interp.OutOfSteps {
-		s.unconfirmed = d
-	} else {
+	switch old := d.Runs[Old]; {
+	case old.Status != interp.OK && old.Bound != interp.OutOfSteps, s.root != nil && t != s.root.target:
 		t.ambiguity = "part on an input for which the original meets a limit"
+	default:
+		s.unconfirmed = d
 	}
 }
 
@@ -201,13 +276,7 @@ func (s *search) cover(t *target, d *Difference) {
 // that have run since the last time are missed no more.
 func (s *search) recount(t *target, side int, credit bool) {
 	if t.callees == nil {
-		t.callees = []*target{t}
-		eachCallee(t.Funcs[Old], func(index int) {
-			if callee := s.byIndex[index]; callee != nil && callee != t && callee.caller != t {
-				callee.caller = t
-				t.callees = append(t.callees, callee)
-			}
-		})
+		t.callees = s.calleesOf(t)
 	}
 	for _, u := range t.callees {
 		missed, kept := u.Missed[side], 0
@@ -222,6 +291,24 @@ func (s *search) recount(t *target, side int, credit bool) {
 	}
 }
 
+// calleesOf returns t and the targets that it calls; of a function that stands for the whole program, all targets.
+func (s *search) calleesOf(t *target) []*target {
+	if t.isMain() || s.root != nil && t == s.root.target {
+		return s.targets
+	}
+	callees := []*target{t}
+	for n := range t.Funcs[Old].All() {
+		if n.Kind != ir.Call || n.Src.Callee.Index < 0 {
+			continue
+		}
+		if callee := s.byIndex[n.Src.Callee.Index]; callee != nil && callee != t && callee.caller != t {
+			callee.caller = t
+			callees = append(callees, callee)
+		}
+	}
+	return callees
+}
+
 func (s *search) conclude() (*Result, error) {
 	if err := s.ctx.Err(); err != nil {
 		return nil, err
@@ -232,10 +319,10 @@ func (s *search) conclude() (*Result, error) {
 	}
 	for _, t := range s.targets {
 		switch d := result.Difference; {
-		case d != nil && d.Input.Func == t.Funcs[Old].Signature:
+		case d != nil && d.target == t:
 			t.Verdict = Different
-		case t.Verdict == Proved:
-		case t.ambiguity != "" || t.Changed > 0 && t.Reached == 0:
+		case t.Verdict == Proved && t.unknown == "":
+		case t.unknown != "" || t.ambiguity != "" || t.Changed > 0 && t.Reached == 0 || t.excuse != "" && t.Runs == 0:
 			t.Verdict, t.Reason = Unknown, t.whyUnknown()
 		default:
 			t.Verdict = Tested
@@ -243,14 +330,47 @@ func (s *search) conclude() (*Result, error) {
 		result.Funcs = append(result.Funcs, &t.FuncResult)
 	}
 	result.sum()
+	doubted := slices.IndexFunc(s.targets, func(t *target) bool { return t.Verdict == Unknown && t.doubtful != nil })
+	switch {
+	case result.Difference != nil:
+		result.Verdict = Different
+		result.Reason = ""
+		s.share(result.Difference)
+	case doubted >= 0:
+		result.Reason = s.targets[doubted].Reason
+		result.Doubtful = s.targets[doubted].doubtful
+		s.share(result.Doubtful)
+	case s.unknown != "":
+		result.Verdict = Unknown
+		result.Reason = s.unknown
+	}
 	return result, nil
+}
+
+// share marks an input that has other names than the new program, so that it replays there too.
+func (s *search) share(d *Difference) {
+	in := d.Input
+	version := d.target.Funcs[New].Signature
+	if other := s.progs[New].Func(in.Func.Name); in.Func != d.target.Funcs[Old].Signature && other != nil {
+		version = other.Signature
+	}
+	sameName := func(v, w *ir.Var) bool { return v.Name == w.Name }
+	isLacking := func(cell interp.Cell) bool {
+		versions := s.memory.byName[cell.Global]
+		return cell.Global != "" && (versions[Old] == nil || versions[New] == nil)
+	}
+	in.Shared = !slices.EqualFunc(in.Func.Params, version.Params, sameName) || slices.ContainsFunc(in.Cells, isLacking)
 }
 
 func (t *target) whyUnknown() string {
 	name := t.Funcs[Old].Name
 	switch stop := t.lastInconclusive; {
+	case t.unknown != "":
+		return t.unknown
 	case t.ambiguity != "":
 		return fmt.Sprintf("the versions of %s %s", name, t.ambiguity)
+	case t.excuse != "":
+		return fmt.Sprintf("the versions of %s differ, but only where %s", name, t.excuse)
 	case t.Runs > 0 || stop == nil:
 		return fmt.Sprintf("none of %s reached the changed code of %s", words.Count(t.Runs, "valid run"), name)
 	case stop.Node == nil || stop.Node.Kind == ir.Entry:

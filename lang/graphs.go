@@ -24,7 +24,7 @@ func (g Graphs) Input(name string, args []string) (*interp.Input, error) {
 }
 
 // Confirm has no further rule to test.
-func (Graphs) Confirm(context.Context, File, uint64) error { return nil }
+func (Graphs) Confirm(context.Context, File, ConfirmOptions) error { return nil }
 
 // Unchecked has no further rule to name.
 func (Graphs) Unchecked(context.Context, *ir.Func) string { return "" }

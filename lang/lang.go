@@ -5,7 +5,7 @@
 //	after := file.Program().Clone()                      // … which rules then rewrite
 //	text, err := file.Write(after, changes)              // graphs to text
 //	version, err := file.ReadBack(text)
-//	err = file.Confirm(ctx, version, seed)               // by the rules that graphs do not show
+//	err = file.Confirm(ctx, version, options)            // by the rules that graphs do not show
 //
 // [IR] is transcheck's own language; packages c and bril hold the others. A new language is a package that declares a
 // [Language], whose [File] embeds [Graphs] and overrides what differs, and an entry in the root package's table.
@@ -33,10 +33,6 @@ type Language struct {
 	// OwnMachine says that the language runs on a machine of its own, which counts other steps than a graph's nodes
 	// and forbids some of what a graph may do. Without one, [File.Confirm] and [File.Unchecked] find nothing.
 	OwnMachine bool
-	// UnsetIsJunk says that a variable holds any value until it is set. In a graph it holds zero.
-	UnsetIsJunk bool
-	// GlobalsAreParams says that a function's graph has a further parameter for each global variable that it uses.
-	GlobalsAreParams bool
 }
 
 // Options say how to read a file. A language ignores those that mean nothing to it.
@@ -90,10 +86,17 @@ type File interface {
 
 	// Confirm tests a new version of the file by the rules of the language that graphs do not show. The error is a
 	// [*Mismatch], or the context's.
-	Confirm(ctx context.Context, version File, seed uint64) error
+	Confirm(ctx context.Context, version File, options ConfirmOptions) error
 	// Unchecked names such a rule that a function might break though its graph is proved correct, or returns "".
 	// The words fit after "it is not proved".
 	Unchecked(ctx context.Context, fn *ir.Func) string
+}
+
+// ConfirmOptions say what [File.Confirm] tests.
+type ConfirmOptions struct {
+	Seed uint64
+	// Func, if not empty, is the only function to run. NewFunc is its name in the new version, if that is another.
+	Func, NewFunc string
 }
 
 // A Mismatch is an input on which a function ends well, and its new version does not do the same.

@@ -33,10 +33,10 @@ func TestEveryLanguageKeepsTheInterface(t *testing.T) {
 			if old, now := resultOf(t, file), resultOf(t, version); old != "result = 41" || now != "result = 20" {
 				t.Errorf("the file gives %q, and its new version %q", old, now)
 			}
-			if err := file.Confirm(t.Context(), file.File, 1); err != nil {
+			if err := file.Confirm(t.Context(), file.File, lang.ConfirmOptions{Seed: 1}); err != nil {
 				t.Errorf("it differs from itself: %v", err)
 			}
-			if err := file.Confirm(t.Context(), version, 1); (err != nil) != language.OwnMachine {
+			if err := file.Confirm(t.Context(), version, lang.ConfirmOptions{Seed: 1}); (err != nil) != language.OwnMachine {
 				t.Errorf("confirming a wrong version gives %v", err)
 			}
 		})

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"transcheck"
@@ -34,10 +35,11 @@ func (*applyCmd) Help() string {
 	return `Runs the file's main strategy, or else its rules in order, and prints the new program in the language
 of the old. Standard error says what was rewritten, what was refused and why, and how the result was verified.
 
-Both programs are run on generated inputs. If they differ, the input is shown and nothing is written.
+The new text is read back, and run beside the old on generated inputs. If they differ, the input is shown and
+nothing is written. A rewrite that the language cannot express is left out, and the others are made.
 
-Exit status: 0 rewritten; 1 nothing matched, or the result was wrong; 3 the rules did not finish, or --prove found
-no proof.
+Exit status: 0 rewritten; 1 nothing matched, or the result was wrong; 3 the rules did not finish, the runs put the
+result in doubt, or --prove found no proof.
 
 Examples:
 
@@ -88,7 +90,7 @@ func (*applyCmd) judge(outcome *transcheck.Outcome) (code status, allWell bool) 
 	case outcome.Text == nil:
 		return exitUndecided, false
 	default:
-		return exitOK, verdict == nil || verdict.Verdict != equiv.Unknown
+		return exitOK, len(outcome.LeftOut) == 0 && (verdict == nil || verdict.Verdict != equiv.Unknown)
 	}
 }
 
@@ -126,6 +128,10 @@ func (c *applyCmd) deliver(s *session, source *ir.Source, outcome *transcheck.Ou
 	if outcome.Unwritable != nil {
 		hinted.Unwritable = errors.New(withHint(outcome.Unwritable))
 	}
+	hinted.LeftOut = slices.Clone(outcome.LeftOut)
+	for i, left := range hinted.LeftOut {
+		hinted.LeftOut[i].Reason = errors.New(withHint(left.Reason))
+	}
 	switch {
 	case c.Diff && outcome.Text != nil:
 		return hinted.WriteJSON(s.out, transcheck.Field{Name: "diff", Value: string(printed)})
@@ -138,11 +144,14 @@ func (c *applyCmd) deliver(s *session, source *ir.Source, outcome *transcheck.Ou
 func (c *applyCmd) summarize(s *session, file *transcheck.File, outcome *transcheck.Outcome) {
 	if !c.Trace {
 		for _, line := range tally(outcome.Rewrites) {
-			s.notef("%s", line)
+			s.notef("applied %s", line)
 		}
 	}
 	s.noteRefusals(file.Program(), outcome.Result)
+	c.noteLeftOut(s, outcome.LeftOut)
 	switch verdict := outcome.Verdict; {
+	case outcome.Count == 0 && len(outcome.LeftOut) > 0:
+		s.notef("no rewrite could be written: the program is unchanged")
 	case outcome.Count == 0:
 		s.notef("nothing matched: the program is unchanged")
 	case outcome.Unwritable != nil:
@@ -153,6 +162,9 @@ func (c *applyCmd) summarize(s *session, file *transcheck.File, outcome *transch
 	case verdict.Verdict == equiv.Different:
 		s.notef("%s", strings.Join(verdict.Lines(), "\n"))
 		s.notef("%s", s.colour.bad("the new program is wrong, so nothing was written"))
+	case verdict.Doubtful != nil:
+		s.notef("%s", strings.Join(verdict.Lines(), "\n"))
+		s.notef("%s", s.colour.bad("the new program may be wrong, so nothing was written"))
 	case outcome.Text == nil:
 		s.notef("%s", strings.TrimSpace(strings.Join(verdict.Lines(), "\n")+"\n"+verdict.NoSolver))
 		s.notef("%s", s.colour.bad("not proved, so nothing was written"))
@@ -163,7 +175,27 @@ func (c *applyCmd) summarize(s *session, file *transcheck.File, outcome *transch
 	}
 }
 
-// tally returns a line for each rule that was applied, in the order of their first rewrites.
+// noteLeftOut gives each reason once, with the rewrites that were left out for it.
+func (c *applyCmd) noteLeftOut(s *session, leftOut []transcheck.LeftOut) {
+	var reasons []string
+	rewrites := map[string][]trans.Match{}
+	for _, left := range leftOut {
+		reason := withHint(left.Reason)
+		if rewrites[reason] == nil {
+			reasons = append(reasons, reason)
+		}
+		rewrites[reason] = append(rewrites[reason], left.Match)
+	}
+	for i, reason := range reasons {
+		if i == max(c.Explain, 1) && c.Explain >= 0 {
+			s.notef("left out more, for %s; --explain=-1 lists them", words.Count(len(reasons)-i, "further reason"))
+			return
+		}
+		s.notef("left out %s\n  %s", strings.Join(tally(rewrites[reason]), "; "), reason)
+	}
+}
+
+// tally returns for each rule its name and the lines of its rewrites, in the order of their first rewrites.
 func tally(rewrites []trans.Match) (summaries []string) {
 	const mostLines = 8
 	var rules []string
@@ -180,7 +212,7 @@ func tally(rewrites []trans.Match) (summaries []string) {
 		if n := len(lines[rule]); n > 1 {
 			times = fmt.Sprintf(" %d times,", n)
 		}
-		summaries = append(summaries, "applied "+rule+times+" at "+words.Lines(lines[rule], mostLines))
+		summaries = append(summaries, rule+times+" at "+words.Lines(lines[rule], mostLines))
 	}
 	return summaries
 }

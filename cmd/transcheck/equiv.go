@@ -13,6 +13,7 @@ import (
 type equivCmd struct {
 	Old    string `arg:"" name:"a" help:"The original program."`
 	New    string `arg:"" name:"b" help:"The program that is to replace it."`
+	Func   string `placeholder:"F[=G]" help:"Compare only F and what it calls. F=G compares F of A with G of B."`
 	Budget int    `placeholder:"STEPS" help:"Spend this many steps on test runs."`
 	Save   string `placeholder:"FILE" help:"If they differ, write the input to FILE, for run --input."`
 	solverFlag
@@ -29,12 +30,17 @@ The verdict is proved or tested (exit 0), different, with an input that "run --i
 Examples:
 
 	transcheck equiv before.ir after.ir
-	transcheck equiv kernel.c tiled.c --json`
+	transcheck equiv kernel.c tiled.c --json
+	transcheck equiv sums.c sums.c --func plain=fast`
 }
 
 func (c *equivCmd) Run(s *session) error {
 	if c.Budget < 0 {
 		return errors.New("--budget cannot be negative")
+	}
+	name, newName, isRenamed := strings.Cut(c.Func, "=")
+	if isRenamed && (name == "" || newName == "") {
+		return errors.New("--func takes the name of a function, or two with = between them")
 	}
 	old, err := c.loadLike(s, c.Old, c.New)
 	if err != nil {
@@ -44,7 +50,9 @@ func (c *equivCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	options := equiv.Options{Seed: c.Seed, Budget: c.Budget, Thorough: true, Solver: solver.Program(c.Solver)}
+	options := equiv.Options{
+		Func: name, NewFunc: newName, Seed: c.Seed, Budget: c.Budget, Thorough: true, Solver: solver.Program(c.Solver),
+	}
 	result, err := transcheck.Compare(s.ctx, old, version, options)
 	if err != nil {
 		return err

@@ -18,8 +18,8 @@ import (
 type runCmd struct {
 	Prog    string   `arg:"" help:"The program, or - for standard input."`
 	Args    []string `arg:"" optional:"" help:"The arguments of main. An array is a JSON list."`
-	Func    string   `xor:"func" placeholder:"NAME" help:"Run this function. By default main, or the only one."`
-	Input   string   `xor:"func" placeholder:"FILE" help:"Take the function, its arguments and what it reads from a JSON file, as equiv and prove print it."`
+	Func    string   `placeholder:"NAME" help:"Run this function. By default that of --input, or main, or the only one."`
+	Input   string   `placeholder:"FILE" help:"Take the function, its arguments and what it reads from a JSON file, as equiv and prove print it."`
 	Steps   int      `placeholder:"N" help:"Stop after N nodes, or N instructions of Bril."`
 	Profile bool     `short:"p" help:"Print total_dyn_inst: N to standard error, the steps that the run took."`
 	jsonFlag
@@ -29,7 +29,8 @@ type runCmd struct {
 
 func (*runCmd) Help() string {
 	return `Each "write" prints a line, and "read" takes the next word of standard input. The result and the array
-arguments are shown on standard error at the end. Exits 1 if the program faults, and 3 if it meets a limit.
+arguments are shown on standard error at the end. A C program prints what it would print compiled. Exits 1 if the
+program faults or aborts, and 3 if it meets a limit.
 
 Examples:
 
@@ -52,7 +53,7 @@ func (c *runCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	options := lang.RunOptions{Steps: c.Steps, Output: s.out, Record: c.JSON}
+	options := lang.RunOptions{Steps: c.Steps, Output: s.out, Errors: s.stderr, Record: c.JSON}
 	stdin := newWordReader(s)
 	if c.Input == "" {
 		options.Read = stdin.next
@@ -69,6 +70,9 @@ func (c *runCmd) Run(s *session) error {
 	if c.Profile && run.Status == interp.OK {
 		s.notef("total_dyn_inst: %d", run.Steps)
 	}
+	if run.Ending == interp.Aborted {
+		return exitNo
+	}
 	return [...]status{interp.OK: exitOK, interp.Fault: exitNo, interp.Limit: exitUndecided}[run.Status]
 }
 
@@ -77,7 +81,15 @@ func noteEnd(s *session, source *ir.Source, run *lang.Run) {
 	for _, line := range run.Finals {
 		s.notef("%s", line)
 	}
-	if run.Status == interp.OK {
+	switch {
+	case run.Status != interp.OK:
+	case run.Ending == interp.Exited:
+		s.notef("exit status = %d", run.ExitStatus)
+		return
+	case run.Ending == interp.Aborted:
+		s.notef("%s", s.colour.bad("the program aborts"))
+		return
+	default:
 		return
 	}
 	place := source.Name
@@ -112,7 +124,7 @@ func (c *runCmd) input(file *transcheck.File) (*interp.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return interp.ParseInput(source, file.Program())
+	return interp.ParseInputFor(source, file.Program(), c.Func)
 }
 
 // A wordReader gives a run the words of standard input.

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -22,20 +23,24 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"transcheck":
 //
 //	exits N ARG…   runs transcheck, which must exit with the status N
 //	needs TOOL…    skips the script unless the tools are installed; in CI it fails
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+func runScripts(t *testing.T, dir string) {
 	root, err := filepath.Abs(repository)
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:           "testdata",
+		Dir:           dir,
 		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Values["T"] = env.T()
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "needs": needs},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "needs": needs, "verdict": verdict, "prints": prints, "keeps": keeps, "rewrites": rewrites,
+		},
 	})
 }
 
@@ -43,15 +48,22 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) == 0 {
 		ts.Fatalf("usage: exits N ARG…")
 	}
-	got, err := 0, ts.Exec("transcheck", args[1:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		got = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(got) != args[0] {
+	if got := statusOf(ts, args[1:]...); strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
+}
+
+// statusOf runs transcheck, which must not crash.
+func statusOf(ts *testscript.TestScript, args ...string) int {
+	err := ts.Exec("transcheck", args...)
+	if strings.Contains(ts.ReadFile("stderr"), "\ngoroutine ") {
+		ts.Fatalf("transcheck crashes")
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	ts.Check(err)
+	return 0
 }
 
 func needs(ts *testscript.TestScript, _ bool, tools []string) {

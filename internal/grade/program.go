@@ -1,7 +1,6 @@
 package grade
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -147,40 +146,33 @@ func (j *programJudge) judge(ctx context.Context, file *answer) *verdict {
 func (j *programJudge) score(ctx context.Context, program candidate) *verdict {
 	tested, err := equiv.Test(ctx, j.original.Program(), program.graphs, equiv.Options{Seed: j.task.assignment.Seed, Thorough: true})
 	if err != nil {
-		return j.incomparable(program, err)
+		return unreadable(err)
 	}
 	if d := tested.Difference; d != nil {
 		return differs(append([]string{"input: " + d.Input.String()}, d.Lines()...)...)
 	}
+	if tested.Doubtful != nil {
+		return undecided(tested)
+	}
 	if program.native != nil {
-		if err := j.original.Confirm(ctx, program.native, j.task.assignment.Seed); err != nil {
+		if err := j.original.Confirm(ctx, program.native, lang.ConfirmOptions{Seed: j.task.assignment.Seed}); err != nil {
 			return differs(err.Error())
 		}
 	}
 	steps, fault := j.steps(ctx, program)
-	if fault == nil {
-		fault = j.readsUnset(ctx, program)
-	}
 	if fault != nil {
 		return fault
 	}
 	v := earned(float64(j.before-steps)/float64(j.before-j.target),
 		fmt.Sprintf("correct in all tests, and takes %d steps; the original takes %d, and full marks need %d", steps, j.before, j.target))
 	if tested.Verdict == equiv.Unknown && v.share > 0 {
-		return &verdict{status: Review, summary: "not graded: tests cannot tell whether it is correct", details: []string{tested.Reason}}
+		return undecided(tested)
 	}
 	return v
 }
 
-// incomparable returns the verdict on a program whose functions are not the original's. Where a global or a static
-// variable is a further parameter, an answer that has one of its own may be right all the same.
-func (j *programJudge) incomparable(program candidate, err error) *verdict {
-	v := unreadable(err)
-	isAbsent := func(fn *ir.Func) bool { return program.graphs.Func(fn.Name) == nil }
-	if j.original.Language.GlobalsAreParams && !slices.ContainsFunc(j.original.Program().Funcs, isAbsent) {
-		v.status, v.details = Review, append(v.details, "global and static variables count as parameters")
-	}
-	return v
+func undecided(tested *equiv.Result) *verdict {
+	return &verdict{status: Review, summary: "not graded: tests cannot tell whether it is correct", details: []string{tested.Reason}}
 }
 
 func differs(details ...string) *verdict {
@@ -214,26 +206,22 @@ func (j *programJudge) steps(ctx context.Context, program candidate) (sum int, f
 
 // compare returns what is wrong with a run of the case, or nil.
 func (c *testCase) compare(got *interp.Result) *verdict {
-	switch want := c.want; {
+	switch {
 	case got.Status == interp.Fault:
 		return c.about(differs("it faults: " + got.Cause))
 	case got.Bound == interp.OutOfSteps:
 		return c.about(earned(0, "it takes many times the original's steps, or does not end"))
 	case got.Status != interp.OK:
 		return c.about(&verdict{status: Review, summary: "not graded: a run meets a limit", details: []string{got.Cause}})
-	case got.Calls != want.Calls:
-		return c.about(&verdict{status: Review, summary: "not graded: it makes other calls to code that has no model"})
-	case !slices.EqualFunc(got.Events, want.Events, interp.Event.Same) || !bytes.Equal(outcome(got), outcome(want)):
-		return c.about(differs("its output, its result or its arrays differ"))
 	}
-	return nil
-}
-
-func outcome(r *interp.Result) []byte {
-	rest := *r
-	rest.Steps, rest.Events = 0, nil
-	text, _ := rest.MarshalJSON() // every outcome has a JSON form
-	return text
+	what, _, _ := interp.FirstVisibleChange(c.want, got)
+	switch {
+	case what == "" && slices.EqualFunc(c.want.Events, got.Events, interp.Event.Same):
+		return nil
+	case c.want.Unmodelled != nil || got.Unmodelled != nil || max(c.want.Addresses, got.Addresses) == interp.UsedAddresses:
+		return c.about(&verdict{status: Review, summary: "not graded: it differs, perhaps only in code that has no model"})
+	}
+	return c.about(differs("its output, its result or its arrays differ"))
 }
 
 // about adds the case to a verdict or, if that is hidden, takes away the details.

@@ -14,6 +14,9 @@ import (
 	"testing"
 )
 
+// Sanitizers are the flags with which gcc ends a program at its first undefined behaviour.
+const Sanitizers = "-fsanitize=undefined,address -fno-sanitize-recover=all"
+
 // Tool returns the path of a program on PATH. Several names are alternatives.
 func Tool(t testing.TB, names ...string) string {
 	t.Helper()

@@ -5,7 +5,7 @@
 //
 // Two nodes are twins if they are the same statement in the same place of each version. [ByID] finds the twins in a
 // function and its rewritten clone, and [ByText] in any two. The latter is a guess, for pictures and coverage.
-// [Identical] says exactly whether there is no difference. All three take linear time.
+// [Comparer.Identical] says exactly whether there is no difference. All three take linear time.
 package diff
 
 import (
@@ -28,7 +28,10 @@ func Reachable(f *ir.Func) []*ir.Node {
 }
 
 // A Diff pairs the nodes of two versions. It is out of date once either is edited.
-type Diff struct{ before, after version }
+type Diff struct {
+	before, after version
+	matcher       matcher
+}
 
 type version struct {
 	fn    *ir.Func
@@ -38,13 +41,14 @@ type version struct {
 
 func newDiff(before, after *ir.Func, scope Scope) *Diff {
 	return &Diff{
-		before: version{before, scope(before), make([]*ir.Node, len(before.Nodes))},
-		after:  version{after, scope(after), make([]*ir.Node, len(after.Nodes))},
+		before:  version{before, scope(before), make([]*ir.Node, len(before.Nodes))},
+		after:   version{after, scope(after), make([]*ir.Node, len(after.Nodes))},
+		matcher: matcher{Comparer: &Comparer{}},
 	}
 }
 
 func (d *Diff) pairIfSame(n, m *ir.Node) {
-	if sameStmt(n.Stmt, m.Stmt) {
+	if d.matcher.sameStmt(n.Stmt, m.Stmt) {
 		d.before.twins[n.ID], d.after.twins[m.ID] = m, n
 	}
 }

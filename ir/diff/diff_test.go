@@ -42,7 +42,7 @@ func TestByText(t *testing.T) {
 	} {
 		before, after := parse(c.before), parse(c.after)
 		d := diff.ByText(before, after, c.scope)
-		if got := fmt.Sprint(diff.Identical(before, after), d.Changed(before), d.Changed(after)); got != c.want {
+		if got := fmt.Sprint(new(diff.Comparer).Identical(before, after), d.Changed(before), d.Changed(after)); got != c.want {
 			t.Errorf("%q and %q: got %s, want %s", c.before, c.after, got, c.want)
 		}
 	}

@@ -16,6 +16,9 @@ type Input struct {
 	Stubs bool
 	// Seed, if not 0, has stubs also change memory that they can reach and return pointers. Some make malloc fail.
 	Seed uint64
+	// Shared says that the input is for two versions of a program, which do not have the same names. Its JSON then
+	// gives the arguments by position, and may name globals that a version lacks.
+	Shared bool
 	// Elastic says that the lengths of the cells are a guess. A run with Options.Draw makes them just as long as it
 	// needs. It means nothing to any other run, and is no part of the JSON.
 	Elastic bool

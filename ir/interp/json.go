@@ -211,6 +211,9 @@ func (in *Input) String() string {
 	b = appendList(append(enc.memory(b), `, "read": `...), "[]", len(in.Read), func(b []byte, i int) []byte {
 		return enc.value(b, in.Read[i])
 	})
+	if in.Shared {
+		b = append(b, `, "shared": true`...)
+	}
 	if in.Stubs {
 		b = append(b, `, "stubs": true`...)
 	}
@@ -289,10 +292,12 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	if stderr.Len() > 0 {
 		b = appendString(append(b, `, "stderr": `...), stderr.String())
 	}
-	switch r.Ending {
-	case Exited:
+	switch {
+	case r.Ending == Exited:
 		b = fmt.Appendf(b, `, "exit": %d`, r.ExitStatus)
-	case Aborted:
+	case r.Ending == Returned && r.Status == OK && r.memory.input.Func.Name == "main" && r.Value.Type == ir.Int32Type:
+		b = fmt.Appendf(b, `, "exit": %d`, r.Value.Bits&0xff)
+	case r.Ending == Aborted:
 		b = append(b, `, "exit": "abort"`...)
 	}
 	if r.Status != OK {

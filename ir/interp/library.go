@@ -77,6 +77,9 @@ func (m *Machine) callMath(f *libc.Function, c *call) uint64 {
 	if errno := f.Error(args, toFloat(result)); errno != 0 {
 		m.setErrno(errno)
 	}
+	if c.result != nil && !f.IsExact() {
+		result = m.inexact(c.result, result)
+	}
 	return result
 }
 
@@ -121,6 +124,7 @@ func (m *Machine) malloc(size uint64, blank byte) uint64 {
 	chosen := m.input.Stubs && m.input.Seed%failingSeeds == failingSeeds-1
 	if chosen {
 		m.result.Calls |= 1
+		m.result.OutOfHeap = true
 	}
 	if chosen || size > ir.MaxSize {
 		m.setErrno(noMemory)

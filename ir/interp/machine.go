@@ -44,6 +44,8 @@ type Options struct {
 	// Values that Read supplies are then kept only if KeepReads is set.
 	Event     func(Event) bool
 	KeepReads bool
+	// Nudge moves each result of a function such as exp by so many units in the last place, as another library might.
+	Nudge int
 	// Observe sees the state before each node, exits included and entries not. It slows the run several times.
 	Observe func(*State)
 }
@@ -222,10 +224,30 @@ func (m *Machine) runSlow(f *frame, in *instr) bool {
 	return true
 }
 
+// inexact returns the result of a function whose last bit depends on the library, after Options.Nudge.
+func (m *Machine) inexact(t *ir.Type, result uint64) uint64 {
+	m.result.Inexact = true
+	v, towards := toFloat(result), math.Inf(m.options.Nudge)
+	if v == 0 || math.IsInf(v, 0) {
+		return result
+	}
+	for range max(m.options.Nudge, -m.options.Nudge) {
+		if t.Kind == ir.F32 {
+			v = float64(math.Nextafter32(float32(v), float32(towards)))
+		} else {
+			v = math.Nextafter(v, towards)
+		}
+	}
+	return math.Float64bits(v)
+}
+
 func (m *Machine) operate(r []uint64, in *instr, e *ir.Expr) {
 	x, y := r[in.b], r[in.c]
 	v, why := operate(e, x, y)
 	m.trapped(why, e, x)
 	m.result.MathError = m.result.MathError || setsErrno(e, x, y, v)
+	if e.Op.IsTranscendental() {
+		v = m.inexact(e.Type, v)
+	}
 	r[in.a] = v
 }

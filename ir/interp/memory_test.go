@@ -60,7 +60,7 @@ func TestMemory(t *testing.T) {
 		"var a: [4]int32; p := &a[4]; p[-1] := 5; write a[3]; write p - &a[1]; write p > &a[0]":             "5 3 true",
 		"n := 3; var a: [2][n]int; p := &a[1]; p[-1][2] := 6; write a[0][2]; write (p - 1) == &a[0]":        "6 true",
 		"var x: u32; x := 258; write (&x as *u8)[1]; (&x as *u8)[0] := 0; write x":                          "1 256",
-		"p := malloc(4); *(p as *int32) := 7; *(p as *f32) := f32(2.5); write *(p as *f32)":                      "2.5",
+		"p := malloc(4); *(p as *int32) := 7; *(p as *f32) := f32(2.5); write *(p as *f32)":                 "2.5",
 		"var x: f32; x := 1; var k: u32; memcpy(&k, &x, 4); write k":                                        "1065353216",
 		"var a: node unset; a.value := 1; b := a; write b.value":                                            "1",
 		"p := calloc(2, 8); *(p as **int32) := &ring[0].value; q := realloc(p, 99); write **(q as **int32)": "7",

@@ -14,15 +14,32 @@ import (
 // result, its arrays, the cells of the input, the globals that both programs have, and all that these reach, up to
 // renaming. What the old run leaves unset may be anything in the new.
 func FirstChange(old, now *Result) (what, was, is string) {
+	return (&comparison{old: old, now: now}).firstChange()
+}
+
+// FirstVisibleChange is like [FirstChange], but leaves out the globals that only their own file can name, unless the
+// rest of the outcome leads to them.
+func FirstVisibleChange(old, now *Result) (what, was, is string) {
+	return (&comparison{old: old, now: now, hidesStatics: true}).firstChange()
+}
+
+func (c *comparison) hides(name string) bool {
+	g, _ := c.old.memory.global(name)
+	return c.hidesStatics && g != nil && g.Linkage == ir.Internal
+}
+
+func (c *comparison) firstChange() (what, was, is string) {
+	old, now := c.old, c.now
 	if was, is = old.ending(), now.ending(); old.Ending != Returned || now.Ending != Returned {
 		if was == is {
 			return "", "", ""
 		}
 		return "the ending", was, is
 	}
-	c := &comparison{old: old, now: now}
 	for k, p := range old.memory.cells {
-		c.samePointer(p, now.memory.cells[k])
+		if !c.hides(old.memory.input.Cells[k].Global) {
+			c.samePointer(p, now.memory.cells[k])
+		}
 	}
 	if c.sameResult() && c.sameArrays() && c.samePending() && c.sameGlobals() {
 		return "", "", ""
@@ -46,6 +63,7 @@ func (r *Result) ending() string {
 // A comparison pairs the objects of two runs, as pointers lead to them.
 type comparison struct {
 	old, now      *Result
+	hidesStatics  bool
 	partners      [2]map[uint64]uint64 // by origin: of old objects, and of new ones
 	pending       []uint64             // old objects whose bytes are yet to be compared
 	what, was, is string
@@ -109,7 +127,7 @@ func (c *comparison) sameGlobals() bool {
 	for _, g := range old.prog.Globals {
 		_, p := old.global(g.Var.Name)
 		other, q := now.global(g.Var.Name)
-		if g.Const || other == nil || old.objects[slotOf(p)] == nothing && now.objects[slotOf(q)] == nothing {
+		if g.Const || other == nil || c.hides(g.Var.Name) || old.objects[slotOf(p)] == nothing && now.objects[slotOf(q)] == nothing {
 			continue
 		}
 		c.samePointer(p, q)

@@ -17,11 +17,12 @@ type inputParser struct {
 	jsonReader
 	prog    *ir.Program
 	input   Input
-	cells   []item         // by cell; none for one that has no values
-	listed  int            // how many of them "cells" has
-	named   map[string]int // the cells of globals and functions
-	pending []int          // cells whose type is known and whose values are not yet read
-	scalars int            // read or filled in so far
+	cells   []item          // by cell; none for one that has no values
+	listed  int             // how many of them "cells" has
+	named   map[string]int  // the cells of globals and functions
+	lacking map[string]item // the values that a shared input has for globals of another version
+	pending []int           // cells whose type is known and whose values are not yet read
+	scalars int             // read or filled in so far
 }
 
 // ParseInput reads an input for a function of prog:
@@ -33,16 +34,21 @@ type inputParser struct {
 //
 // A pointer is null, {"cell": k}, {"global": name} or {"func": name}; or a list or a string, which is then a cell of
 // its own. Its "offset" counts the cell's elements, and "byte" goes on within one. If those are not what the pointer
-// leads to, it names their "type". The fields "stubs" and "seed" are those of [Input].
+// leads to, it names their "type". The fields "shared", "stubs" and "seed" are those of [Input].
 func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
-	p := &inputParser{prog: prog, named: map[string]int{}}
+	return ParseInputFor(source, prog, "")
+}
+
+// ParseInputFor is like [ParseInput], but if funcName is not empty the input is for that function, whichever it names.
+func ParseInputFor(source *ir.Source, prog *ir.Program, funcName string) (*Input, error) {
+	p := &inputParser{prog: prog, named: map[string]int{}, lacking: map[string]item{}}
 	root := p.document(source)
-	fields := p.fields(root, "an input", "func", "args", "cells", "globals", "read", "stubs", "seed")
+	fields := p.fields(root, "an input", "func", "args", "cells", "globals", "read", "shared", "stubs", "seed")
 	name, isName := fields["func"].token.(string)
 	if !isName && fields["func"].pos != 0 {
 		p.failf(fields["func"].pos, "expected the name of a function")
 	}
-	f, err := chooseFunc(prog, name)
+	f, err := chooseFunc(prog, cmp.Or(funcName, name))
 	if err != nil {
 		p.failf(cmp.Or(fields["func"].pos, root.pos), "%v", err)
 	}
@@ -50,6 +56,7 @@ func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
 		return nil, p.err
 	}
 	p.input.Func = f.Signature
+	p.input.Shared = fields["shared"].pos != 0 && p.value(fields["shared"], ir.BoolType) != 0
 	p.input.Stubs = fields["stubs"].pos != 0 && p.value(fields["stubs"], ir.BoolType) != 0
 	if fields["seed"].pos != 0 {
 		p.input.Seed = p.value(fields["seed"], ir.Basic(ir.U64))
@@ -102,6 +109,12 @@ func (p *inputParser) args(root, it item) {
 		names = append(names, v.Name)
 	}
 	p.input.Args = make([]Arg, len(names))
+	if p.input.Shared && it.isObject() && len(it.items) == 2*len(names) {
+		for i, v := range sig.Params {
+			p.argument(&p.input.Args[i], it.items[2*i+1], v.Type)
+		}
+		return
+	}
 	fields := p.fields(p.withoutFormerParameters(it, names), "the parameter list of "+sig.Name, names...)
 	for i, name := range names {
 		if fields[name].pos == 0 {
@@ -212,8 +225,14 @@ func (p *inputParser) globals(it item) {
 	for _, g := range p.prog.Globals {
 		names = append(names, g.Var.Name)
 	}
-	p.fields(it, "the list of globals", names...)
+	if !p.input.Shared || !it.isObject() {
+		p.fields(it, "the list of globals", names...)
+	}
 	for i := 0; p.err == nil && i < len(it.items); i += 2 {
+		if name, _ := it.items[i].token.(string); p.input.Shared && p.prog.Global(name) == nil {
+			p.lacking[name] = it.items[i+1]
+			continue
+		}
 		k := p.globalCell(it.items[i])
 		if g := p.prog.Global(p.input.Cells[k].Global); g.Const && g.Linkage != ir.Imported {
 			p.failf(it.items[i].pos, "%s is a constant", g.Var.Name)
@@ -338,6 +357,12 @@ func (p *inputParser) pointer(it item, elem *ir.Type) uint64 {
 	fields := p.fields(it, "a pointer other than null", "cell", "global", "func", "type", "offset", "byte")
 	var k int
 	switch name, _ := fields["func"].token.(string); {
+	case fields["global"].pos != 0 && p.lacks(fields["global"]):
+		global, _ := fields["global"].token.(string)
+		if _, known := p.named["global "+global]; !known {
+			p.named["global "+global] = p.addCell(Cell{Type: elem}, p.lacking[global])
+		}
+		k = p.named["global "+global]
 	case fields["global"].pos != 0:
 		k = p.globalCell(fields["global"])
 	case fields["func"].pos != 0:
@@ -357,6 +382,12 @@ func (p *inputParser) pointer(it item, elem *ir.Type) uint64 {
 	}
 	element := p.moved(PointerTo(k), fields["offset"], sizeOf(p.input.Cells[k].Type))
 	return p.moved(element, fields["byte"], 1)
+}
+
+// lacks reports whether a shared input has values for a global that this version does not have.
+func (p *inputParser) lacks(global item) bool {
+	name, _ := global.token.(string)
+	return p.lacking[name].pos != 0
 }
 
 // moved returns a pointer that has gone on by as many units as an item says, if there is one.

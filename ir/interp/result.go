@@ -70,6 +70,10 @@ type Result struct {
 	RestrictShared bool
 	// MathError says that a function of <math.h> would have set errno, in a program without that global.
 	MathError bool
+	// Inexact says that it has called a function, such as exp, whose last bit depends on the library.
+	Inexact bool
+	// OutOfHeap says that the input's Seed has made an allocation fail.
+	OutOfHeap bool
 
 	Ending     Ending
 	ExitStatus int // if it has Exited

@@ -92,6 +92,16 @@ func (f *Function) Error(args []float64, result float64) int {
 	return 0
 }
 
+// IsExact reports whether every library gives the same result for a function of <math.h>.
+func (f *Function) IsExact() bool {
+	switch strings.TrimSuffix(f.Name, "f") {
+	case "sqrt", "fabs", "floor", "ceil", "round", "trunc", "rint", "nearbyint", "logb",
+		"fmod", "remainder", "fdim", "ldexp", "copysign", "fmin", "fmax", "fma":
+		return true
+	}
+	return false
+}
+
 // underflows reports whether f is zero, for finite arguments other than zero, only where its value is too small.
 func (f *Function) underflows() bool {
 	switch strings.TrimSuffix(f.Name, "f") {

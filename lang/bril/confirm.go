@@ -1,6 +1,7 @@
 package bril
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -21,23 +22,26 @@ const (
 
 // Confirm runs the file and a new version of it on generated inputs under Bril's own rules. Those forbid what a graph
 // may do, so that comparing graphs cannot see it: leaving memory unfreed, and reading what was never set.
-func (f *file) Confirm(ctx context.Context, version lang.File, seed uint64) error {
+func (f *file) Confirm(ctx context.Context, version lang.File, options lang.ConfirmOptions) error {
 	if other, isBril := version.(*file); isBril {
-		return f.written.confirm(ctx, f.Of, other.written, seed)
+		return f.written.confirm(ctx, f.Of, other.written, options)
 	}
 	return nil
 }
 
 // confirm does the work of Confirm. graphs is what p.lower gave.
-func (p *program) confirm(ctx context.Context, graphs *ir.Program, version *program, seed uint64) error {
+func (p *program) confirm(ctx context.Context, graphs *ir.Program, version *program, options lang.ConfirmOptions) error {
 	before, after := newMachine(p), newMachine(version)
 	sameType := func(a, b variable) bool { return a.typ.Same(b.typ) }
 	for i, f := range p.funcs {
-		j, kept := version.index[f.name]
+		j, kept := version.index[cmp.Or(options.NewFunc, f.name)]
+		if options.Func != "" && options.Func != graphs.Funcs[i].Name {
+			continue
+		}
 		if !kept || !slices.EqualFunc(f.params, version.funcs[j].params, sameType) {
 			continue
 		}
-		generator, budget := inputs.New(seed, graphs.Funcs[i]), confirmBudget/len(p.funcs)+1
+		generator, budget := inputs.New(options.Seed, graphs.Funcs[i]), confirmBudget/len(p.funcs)+1
 		for runs := 0; runs < confirmRuns && budget > 0 && ctx.Err() == nil; runs++ {
 			in, _ := generator.Next()
 			want := observe(ctx, before, i, in, min(confirmSteps, budget))

@@ -1,10 +1,12 @@
 package bril
 
 import (
+	"errors"
 	"slices"
 
 	"transcheck/ir"
 	"transcheck/ir/text"
+	"transcheck/lang"
 )
 
 // fromGraphs returns any program as Bril. The error is an *ir.Error that names a construct which Bril lacks.
@@ -18,16 +20,59 @@ func fromGraphs(prog *ir.Program) (*program, error) {
 	for _, f := range funcs {
 		e.funcNames = append(e.funcNames, f.Name)
 	}
-	return e.emit(funcs)
+	if len(prog.Globals) > 0 {
+		first := prog.Globals[0].Var
+		return nil, prog.Source.Errorf(first.Pos, "Bril lacks %s: `%s`", kindOfGlobal(prog.Globals[0]), first.Name)
+	}
+	made, refusals := e.emit(funcs)
+	if len(refusals) > 0 {
+		return nil, refusals[0].Err
+	}
+	return made, nil
 }
 
-// emit returns as Bril a rewritten copy of what p.lower gave, with p's names and comments.
-func (p *program) emit(rewritten *ir.Program) (*program, error) {
+func kindOfGlobal(g *ir.Global) string {
+	if _, isString := g.Text(); isString {
+		return "strings"
+	}
+	if g.Named {
+		return "named constants"
+	}
+	return "global variables"
+}
+
+// emit returns as Bril a rewritten copy of what p.lower gave, with p's names and comments. The error is
+// [lang.Refusals].
+func (p *program) emit(rewritten *ir.Program, changes []lang.Change) (*program, error) {
 	e := &emitter{made: &program{source: p.source, comments: p.comments}, origin: p}
 	for _, f := range p.funcs {
 		e.funcNames = append(e.funcNames, f.name)
 	}
-	return e.emit(rewritten.Funcs[:len(p.funcs)])
+	made, refusals := e.emit(rewritten.Funcs[:len(p.funcs)])
+	if len(refusals) == 0 {
+		return made, nil
+	}
+	byFunc := map[string][]int{}
+	for i, c := range changes {
+		byFunc[c.Func.Name] = append(byFunc[c.Func.Name], i)
+	}
+	for i, r := range refusals {
+		refusals[i].Changes = blame(changes, byFunc[r.Func], r.Err.Line)
+	}
+	return nil, refusals
+}
+
+// blame returns those of a function's changes that touch a line, or else all of them.
+func blame(changes []lang.Change, ofFunc []int, line int) []int {
+	there := slices.DeleteFunc(slices.Clone(ofFunc), func(i int) bool {
+		c := changes[i]
+		isThere := func(id int32) bool { return int(c.Func.Nodes[id].Line) == line }
+		return !isThere(c.Node.ID) && !slices.ContainsFunc(c.Touched, isThere)
+	})
+	if len(there) == 0 {
+		return ofFunc
+	}
+	return there
 }
 
 // isInt2Char reports whether f is the function that lower adds.
@@ -50,24 +95,39 @@ type emitter struct {
 	funcNames []string // by index; the function past them is int2char
 }
 
-func (e *emitter) emit(funcs []*ir.Func) (made *program, err error) {
-	defer recoverError(&err)
+// emit returns the program, unless there are functions that Bril cannot express.
+func (e *emitter) emit(funcs []*ir.Func) (*program, lang.Refusals) {
+	var refusals lang.Refusals
+	refuse := func(name string, err error) {
+		if placed, ok := errors.AsType[*ir.Error](err); ok {
+			refusals = append(refusals, lang.Refusal{Func: name, Err: placed})
+		} else if err != nil {
+			refusals = append(refusals, lang.Refusal{Func: name, Err: e.made.source.Errorf(0, "%v", err)})
+		}
+	}
 	for i, f := range funcs {
 		written := &function{}
 		if e.origin != nil {
 			written = e.origin.funcs[i]
 		}
 		emitted, err := e.function(f, written)
-		if err != nil {
-			return nil, err
-		}
+		refuse(f.Name, err)
 		e.made.funcs = append(e.made.funcs, emitted)
 	}
-	e.made.check()
-	return e.made, nil
+	if len(refusals) == 0 {
+		refuse("", e.check())
+	}
+	return e.made, refusals
 }
 
-func (e *emitter) function(f *ir.Func, written *function) (*function, error) {
+func (e *emitter) check() (err error) {
+	defer recoverError(&err)
+	e.made.check()
+	return nil
+}
+
+func (e *emitter) function(f *ir.Func, written *function) (_ *function, err error) {
+	defer recoverError(&err)
 	made := &function{
 		name: e.funcNames[f.Index], pos: f.Entry.Pos, line: f.Entry.Line, end: f.Exit.Pos, endLine: f.Exit.Line,
 	}
@@ -104,6 +164,10 @@ func (e *emitter) typeOf(t *ir.Type, pos ir.Pos) *ir.Type {
 			return ir.PointerTo(e.typeOf(t.Elem, pos))
 		}
 		e.made.fail(pos, "Bril lacks `nil` of no type")
+	case ir.Struct:
+		e.made.fail(pos, "Bril lacks structures, such as %s", t)
+	case ir.Void:
+		e.made.fail(pos, "Bril lacks pointers to void and to functions")
 	case ir.Array:
 		e.made.fail(pos, "Bril lacks arrays, such as %s; use `new` and a pointer", t)
 	}

@@ -129,7 +129,7 @@ func TestLiteralsAndLayout(t *testing.T) {
 func TestStatementInsideAPrint(t *testing.T) {
 	p := parse("@main(a: int, b: int) { print a b; }")
 	const rule = "rule r(n: node, x, y: var)\n n: write y => x := y; write x\n if EY stmt(write x)"
-	if out, _ := run(t, must(p.emit(apply(t, rule, p.lower()))), "1", "2"); out != "1 2\n" {
+	if out, _ := run(t, must(p.emit(apply(t, rule, p.lower()), nil)), "1", "2"); out != "1 2\n" {
 		t.Errorf("it prints %q", out)
 	}
 }

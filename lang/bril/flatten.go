@@ -25,6 +25,12 @@ type flattener struct {
 var printSignature = &ir.Signature{Name: "print", Index: -1}
 
 func (e *emitter) flatten(f *ir.Func) *ir.Func {
+	if e.origin == nil {
+		f = f.Clone()
+		for _, n := range f.Nodes {
+			n.Dst, n.Src = withoutSubscripts(n.Dst), withoutSubscripts(n.Src)
+		}
+	}
 	fl := &flattener{emitter: e, f: f, forest: loopnest.New(f), b: ir.NewBuilder(f.Signature)}
 	made := fl.b.Func()
 	made.Vars = slices.Clone(f.Vars)

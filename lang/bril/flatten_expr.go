@@ -20,18 +20,46 @@ func (fl *flattener) checkExpressible(e *ir.Expr) {
 	case ir.OpAddr:
 		fl.lacks("the address of a variable: `%s`", e)
 	case ir.OpCall:
-		if e.Callee.Opaque != "" {
+		switch {
+		case e.Callee.Identity != "":
+			fl.lacks("a form for this code, which has no model: %s", e.Callee.Opaque)
+		case e.Callee.Indirect:
+			fl.lacks("calls through a pointer")
+		case e.Callee.Opaque != "":
 			fl.lacks("functions without a body: `%s`", e.Callee.Name)
 		}
 	case ir.OpConst:
 		if e.Type == charType && !utf8.ValidRune(rune(e.Bits)) {
 			fl.lacks("a character with the code %d", e.Bits)
 		}
-	case ir.OpEq, ir.OpNe:
+	case ir.OpEq, ir.OpNe, ir.OpLt, ir.OpLe, ir.OpGt, ir.OpGe:
 		if e.Args[0].Type.Kind == ir.Pointer {
 			fl.lacks("comparison of pointers: `%s`", e)
 		}
+	case ir.OpSub:
+		if e.Args[1].Type.Kind == ir.Pointer {
+			fl.lacks("the difference of two pointers: `%s`", e)
+		}
+	case ir.OpConvert:
+		if e.Args[0].Type.Kind == ir.Pointer {
+			fl.lacks("conversion of pointers: `%s`", e)
+		}
 	}
+}
+
+// withoutSubscripts returns e with each p[k] as *(p + k), and each &p[k] as p + k. e may be nil.
+func withoutSubscripts(e *ir.Expr) *ir.Expr {
+	if e == nil {
+		return nil
+	}
+	e = e.MapArgs(withoutSubscripts)
+	switch {
+	case e.Op == ir.OpIndex && len(e.Args) == 2 && e.Args[0].Type.Kind == ir.Pointer:
+		return deref(ir.Binary(ir.OpAdd, e.Args[0], e.Args[1]))
+	case e.Op == ir.OpAddr && e.Args[0].Op == ir.OpDeref:
+		return e.Args[0].Args[0]
+	}
+	return e
 }
 
 func (fl *flattener) temporary(t *ir.Type) *ir.Expr { return fl.b.Func().AddVar("", t).Ref }

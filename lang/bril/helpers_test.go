@@ -64,5 +64,5 @@ func apply(t *testing.T, rules string, prog *ir.Program) *ir.Program {
 // confirm holds a new version of p to Bril's own rules.
 func confirm(t *testing.T, p, version *program) error {
 	file := must(Language.Read(source(brilText(p)), lang.Options{}))
-	return file.Confirm(t.Context(), must(file.ReadBack(must(version.text()))), 1)
+	return file.Confirm(t.Context(), must(file.ReadBack(must(version.text()))), lang.ConfirmOptions{Seed: 1})
 }

@@ -53,8 +53,8 @@ type file struct {
 	format  format
 }
 
-func (f *file) Write(after *ir.Program, _ []lang.Change) ([]byte, error) {
-	emitted, err := f.written.emit(after)
+func (f *file) Write(after *ir.Program, changes []lang.Change) ([]byte, error) {
+	emitted, err := f.written.emit(after, changes)
 	if err != nil {
 		return nil, err
 	}

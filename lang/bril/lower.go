@@ -201,6 +201,7 @@ func (l *lowerer) callee(use *instr) *ir.Signature {
 			n.Pos, n.Line = use.pos, use.line
 			n.Nth = int32(i + 1)
 		}
+		f.Internal = true // a version that needs it no more need not have it
 		l.int2char = f
 	}
 	return l.int2char.Signature

@@ -86,7 +86,7 @@ func TestNameThatOnlyJSONCanSpell(t *testing.T) {
 	if _, err := p.text(); err == nil || !strings.Contains(err.Error(), `cannot spell the name "a b;"`) {
 		t.Errorf("got %v", err)
 	}
-	if got := string(must(must(p.emit(p.lower())).json())); !strings.Contains(got, `"a b;"`) {
+	if got := string(must(must(p.emit(p.lower(), nil)).json())); !strings.Contains(got, `"a b;"`) {
 		t.Errorf("the name is lost:\n%s", got)
 	}
 }
@@ -110,7 +110,7 @@ func fuzz(f *testing.F, language *lang.Language) {
 		}
 		must(text.Parse(source(string(must(file.Convert(lang.IR))))))
 		emitted := must(file.ReadBack(must(file.Write(file.Program().Clone(), nil))))
-		if err := file.Confirm(t.Context(), emitted, 1); err != nil {
+		if err := file.Confirm(t.Context(), emitted, lang.ConfirmOptions{Seed: 1}); err != nil {
 			t.Fatal(err)
 		}
 	})

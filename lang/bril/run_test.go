@@ -32,9 +32,9 @@ func TestRuns(t *testing.T) {
 			if got := transcript(run(t, reread(p), words[1:]...)); got != want {
 				t.Errorf("after a change of format it gives\n%s", got)
 			}
-			optimized := must(p.emit(apply(t, "optimize", p.lower())))
+			optimized := must(p.emit(apply(t, "optimize", p.lower()), nil))
 			for name, made := range map[string]*program{
-				"emitted": must(p.emit(p.lower())), "optimized": optimized,
+				"emitted": must(p.emit(p.lower(), nil)), "optimized": optimized,
 				"by way of .ir": must(fromGraphs(must(text.Parse(source(string(text.Format(p.lower()))))))),
 			} {
 				if got, end := run(t, reread(made), words[1:]...); got != out || end.Status != interp.OK {
@@ -70,7 +70,7 @@ func TestConfirmSeesWhatGraphsAllow(t *testing.T) {
 		"rule r(n: node, p: var)\n n: free p => skip":     "never freed",
 		"rule r(n: node, p, v: var)\n n: *p := v => skip": "nothing was stored",
 	} {
-		err := confirm(t, p, must(p.emit(apply(t, rule, p.lower()))))
+		err := confirm(t, p, must(p.emit(apply(t, rule, p.lower()), nil)))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", rule, err, want)
 		}

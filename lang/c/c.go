@@ -20,7 +20,7 @@ import (
 
 // Language is C.
 var Language = &lang.Language{
-	Name: "c", Extensions: []string{".c", ".h"}, UnsetIsJunk: true,
+	Name: "c", Extensions: []string{".c", ".h"},
 	Read: read, Format: Format,
 }
 

@@ -1,0 +1,113 @@
+package transcheck
+
+import (
+	"context"
+	"errors"
+
+	"transcheck/ir"
+	"transcheck/lang"
+	"transcheck/trans"
+)
+
+// Later rewrites build on earlier ones, so one that cannot be written cannot just be undone. The rules run again from
+// the start instead, and pass over it. A writer names all that it refuses at once, so one further run is usual. To
+// bound their number, what is still refused after a few is left out more and more widely.
+
+// A LeftOut is a rewrite that was not made, since the program's language cannot express it.
+type LeftOut struct {
+	trans.Match
+	Reason error
+}
+
+// The number of runs after which a refusal leaves out its rule in all its function, and then every rule there.
+const (
+	runsBeforeWholeRule     = 4
+	runsBeforeWholeFunction = 6
+)
+
+// An omission names the matches of a rule at a node of a function, and at its copies.
+type omission struct {
+	fn     string
+	rule   string // "" for all
+	origin int32  // or anywhere
+}
+
+const anywhere = -1
+
+// omissions are the matches that the rules pass over.
+type omissions struct {
+	reasons map[omission]*ir.Error
+	callers func(*ir.Func, string, *ir.Node) bool // the caller's own Omit, or nil
+	leftOut []LeftOut
+}
+
+func newOmissions(callers func(*ir.Func, string, *ir.Node) bool) *omissions {
+	return &omissions{reasons: map[omission]*ir.Error{}, callers: callers}
+}
+
+// rewriteAndWrite returns an outcome that is not yet verified.
+func (f *File) rewriteAndWrite(ctx context.Context, rules *trans.Rules, options trans.Options, omitted *omissions) (*Outcome, error) {
+	source := f.Program().Source
+	for run := 1; ; run++ {
+		result, err := rules.Apply(ctx, f.Program(), omitted.in(options))
+		if err != nil {
+			return nil, err
+		}
+		outcome := &Outcome{Result: result, LeftOut: omitted.leftOut}
+		if result.Count == 0 {
+			outcome.Text = append([]byte{}, source.Saved(source.Text)...)
+			return outcome, nil
+		}
+		outcome.Text, outcome.Unwritable = f.Write(result.Program, Changes(result.Rewrites))
+		refusals, _ := errors.AsType[lang.Refusals](outcome.Unwritable)
+		if !omitted.add(refusals, result.Rewrites, run) {
+			return outcome, nil
+		}
+	}
+}
+
+// in returns options with which the rules pass over the omissions.
+func (o *omissions) in(options trans.Options) trans.Options {
+	if len(o.reasons) > 0 {
+		options.Omit = func(fn *ir.Func, rule string, at *ir.Node) bool {
+			return o.reason(fn, rule, at) != nil || o.callers != nil && o.callers(fn, rule, at)
+		}
+	}
+	return options
+}
+
+// reason returns why a match is left out, or nil if it is not.
+func (o *omissions) reason(fn *ir.Func, rule string, at *ir.Node) *ir.Error {
+	for _, key := range [...]omission{{fn.Name, rule, at.Origin}, {fn.Name, rule, anywhere}, {fn.Name, "", anywhere}} {
+		if err := o.reasons[key]; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add leaves out what a writer has refused after that many runs. It reports whether that covers any of the rewrites.
+func (o *omissions) add(refusals lang.Refusals, rewrites []trans.Match, runs int) bool {
+	if len(refusals) == 0 {
+		return false
+	}
+	for _, r := range refusals {
+		if len(r.Changes) == 0 || runs > runsBeforeWholeFunction {
+			o.reasons[omission{r.Func, "", anywhere}] = r.Err
+		}
+		for _, i := range r.Changes {
+			key := omission{r.Func, rewrites[i].Rule, rewrites[i].Node.Origin}
+			if runs > runsBeforeWholeRule {
+				key.origin = anywhere
+			}
+			o.reasons[key] = r.Err
+		}
+	}
+	before := len(o.leftOut)
+	for _, m := range rewrites {
+		if err := o.reason(m.Func, m.Rule, m.Node); err != nil {
+			o.leftOut = append(o.leftOut, LeftOut{m, err})
+		}
+	}
+	return len(o.leftOut) > before
+}
