@@ -17,6 +17,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/interp"
 	"transcheck/lang"
+	"transcheck/solver"
 	"transcheck/trans"
 )
 
@@ -81,8 +82,9 @@ func checkMutant(t *testing.T, file *transcheck.File, want, body string) {
 	if isDefined && run.Status == interp.OK && printed != got || !isDefined && run.Status != interp.Fault {
 		t.Fatalf("the mutant's run is %s and prints\n%s\nand gcc's\n%s", run.Status, printed, got)
 	}
-	for _, name := range []string{"main", "f"} {
-		result, err := transcheck.Compare(t.Context(), file, mutant, equiv.Options{Func: name})
+	for _, options := range []equiv.Options{{Func: "main", Solver: solver.None}, {Func: "f"}} {
+		name := options.Func
+		result, err := transcheck.Compare(t.Context(), file, mutant, options)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -28,7 +28,7 @@ func verdict(ts *testscript.TestScript, _ bool, args []string) {
 		needs(ts, false, []string{"z3"})
 	}
 	result := struct{ Verdict string }{"error"}
-	if statusOf(ts, append([]string{"equiv", "--json", "--save=input.json"}, args[1:]...)...) != 2 {
+	if runCommand(ts, append([]string{"equiv", "--json", "--save=input.json"}, args[1:]...)...) != 2 {
 		ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &result))
 	}
 	if !slices.Contains(wanted, result.Verdict) {
@@ -41,7 +41,7 @@ func verdict(ts *testscript.TestScript, _ bool, args []string) {
 
 // replay returns what a program does on the saved input.
 func replay(ts *testscript.TestScript, program string) string {
-	if statusOf(ts, "run", "--json", "--input=input.json", "--steps=10000000", program) == 2 {
+	if runCommand(ts, "run", "--json", "--input=input.json", "--steps=10000000", program) == 2 {
 		ts.Fatalf("the input does not suit %s", program)
 	}
 	var run map[string]any
@@ -71,7 +71,7 @@ func rewrites(ts *testscript.TestScript, _ bool, args []string) {
 
 func applyAndCompare(ts *testscript.TestScript, args []string) (isRewritten bool) {
 	needs(ts, false, []string{"gcc"})
-	status := statusOf(ts, append([]string{"apply"}, args...)...)
+	status := runCommand(ts, append([]string{"apply"}, args...)...)
 	before, after := ts.ReadFile(args[1]), ts.ReadFile("stdout")
 	if status == 2 {
 		ts.Fatalf("apply refuses its input")

@@ -48,13 +48,13 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) == 0 {
 		ts.Fatalf("usage: exits N ARG…")
 	}
-	if got := statusOf(ts, args[1:]...); strconv.Itoa(got) != args[0] {
+	if got := runCommand(ts, args[1:]...); strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
 }
 
-// statusOf runs transcheck, which must not crash.
-func statusOf(ts *testscript.TestScript, args ...string) int {
+// runCommand runs transcheck, which must not crash.
+func runCommand(ts *testscript.TestScript, args ...string) int {
 	err := ts.Exec("transcheck", args...)
 	if strings.Contains(ts.ReadFile("stderr"), "\ngoroutine ") {
 		ts.Fatalf("transcheck crashes")
