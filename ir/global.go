@@ -17,6 +17,10 @@ type Global struct {
 	// Init gives scalars within it their first values, in the order of their offsets. The others are zero.
 	// An Imported global has none that is known.
 	Init []Initial
+
+	// Package effects sets these when the program loads.
+	Number      uint32 // its place in Program.Globals
+	Unaddressed bool   // no pointer can lead to it: only this file names it, and never under &
 }
 
 // A Linkage says which files can name a global.

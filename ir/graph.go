@@ -82,6 +82,8 @@ type Signature struct {
 	Fixed string
 	// Caveats lists the places at which the graph is only one of the meanings that the source text may have.
 	Caveats []string
+	// Footprint bounds the memory that a call touches. If it is nil, a call may touch all that it can reach.
+	Footprint *Footprint
 	// Pure, with Opaque, computes a function of C's <math.h>, which has no effect and always returns.
 	Pure func(args []float64) float64
 

@@ -10,7 +10,7 @@ import (
 //
 // It tells accesses apart by
 //   - the objects that they lie in, and the origins of their pointers, restrict included (origin.go);
-//   - the members that they select;
+//   - the members that they select, and the footprints of callees (summary.go);
 //   - their types. A pointer reaches only the parts of a variable that have its class. Allocated storage takes the
 //     class of the last store, so through two pointers the classes tell only a write from a later read.
 //
@@ -41,10 +41,13 @@ func (a *Aliases) mayOverlap(x, y Access, promises bool) bool {
 	case x.Var != nil:
 		return a.mayReach(y, x.Var, promises) && mayHold(x, y) && !differInMember(x, y)
 	case y.Form == Errno:
-		return a.mayReachErrno(x)
+		return a.mayReachErrno(x, y.Ref.Callee)
 	case x.Form == Anything:
 		return true
 	case y.Form == Anything:
+		if touched := touchedBy(y); touched != nil && !touched.Cells && !touched.Addressable {
+			return false
+		}
 		// A callee that does not return may read what a restrict pointer would have written later.
 		return isPlain(x) && !a.hasRestrict || a.pointers().mayMeet(a.originsOf(x), foreign, promises && y.Changes())
 	case isPlain(x) && isPlain(y) && !a.hasRestrict:
@@ -64,25 +67,37 @@ func (a *Aliases) mayReach(indirect Access, v *ir.Var, promises bool) bool {
 		return false
 	case indirect.Form == Errno:
 		return isErrno(v)
-	case indirect.Form == Anything && v.Global != nil:
-		return true
+	case indirect.Form == Anything:
+		return a.calleeMayReach(touchedBy(indirect), v)
+	case v.Global != nil && v.Global.Unaddressed && !a.Addressed(v):
+		return false
 	case isPlain(Whole(v, Read)) && isPlain(indirect) && !a.hasRestrict:
 		return true
-	case indirect.Form == Anything:
-		return a.pointers().mayReach(foreign, v, promises)
 	}
 	return mayHold(Whole(v, Read), indirect) && a.pointers().mayReach(a.originsOf(indirect), v, promises)
 }
 
+func (a *Aliases) calleeMayReach(touched *ir.Touched, v *ir.Var) bool {
+	if g := v.Global; g != nil {
+		return touched == nil || touched.MayName(g) || touched.Cells && (!g.Unaddressed || a.Addressed(v))
+	}
+	if touched != nil && !touched.Cells {
+		return false
+	}
+	return isPlain(Whole(v, Read)) || a.pointers().mayReach(foreign, v, true)
+}
+
 func isErrno(v *ir.Var) bool { return v.Global != nil && v.Name == libc.Errno }
 
-func (a *Aliases) mayReachErrno(indirect Access) bool {
+// mayReachErrno reports whether an indirect access may be to the errno that a function of the library sets.
+func (a *Aliases) mayReachErrno(indirect Access, library *ir.Signature) bool {
 	for _, v := range a.Globals() {
 		if isErrno(v) {
 			return a.mayReach(indirect, v, true)
 		}
 	}
-	return false
+	footprint := library.Footprint
+	return footprint != nil && footprint.Errno != nil && a.mayReach(indirect, footprint.Errno.Var, true)
 }
 
 // isPlain reports whether an access is to a local scalar or to `*p`, of a type without bounds, or is that of a

@@ -264,3 +264,10 @@ func (f *pointerFlow) mayReach(set originSet, v *ir.Var, promises bool) bool {
 	}
 	return f.any(set, func(o origin, _ originSet) bool { return f.mayBe(o, own, bit, promises) })
 }
+
+// isOwn reports whether a pointer leads only to the function's locals and to storage that this call has allocated.
+func (f *pointerFlow) isOwn(set originSet) bool {
+	return set&foreign == 0 && !f.any(set, func(o origin, _ originSet) bool {
+		return o.kind != allocated && (o.kind != declared || o.v.Global != nil)
+	})
+}

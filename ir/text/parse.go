@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/ir/internal/fault"
 	"transcheck/ir/internal/slab"
 	"transcheck/ir/libc"
@@ -31,6 +32,9 @@ func Parse(src *ir.Source) (*ir.Program, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if len(p.prog.Globals) > 0 {
+		effects.Summarize(p.prog)
 	}
 	return p.prog, nil
 }

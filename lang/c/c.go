@@ -11,6 +11,7 @@ package c
 
 import (
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/lang"
 	"transcheck/lang/c/internal/emit"
 	"transcheck/lang/c/internal/lower"
@@ -45,6 +46,7 @@ func read(source *ir.Source, options lang.Options) (lang.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	effects.Summarize(unit.Program)
 	return &file{Graphs: lang.Graphs{Of: unit.Program}, unit: unit, options: options}, nil
 }
 

@@ -14,6 +14,8 @@ type visit struct {
 	site   *site
 	before *run
 	step   func(*cond) *smt.Term // what a past or a next implies here
+	// asksReads says that the obligation is about what the site may read, and holds whatever it writes.
+	asksReads bool
 }
 
 // assume returns what c implies of a visit whose statement does not fault.
@@ -54,6 +56,9 @@ func (v *visit) atom(a *cond) *smt.Term {
 			return v.True
 		}
 	}
+	if holds := v.aboutMemory(a, terms); holds != nil {
+		return holds
+	}
 	if holds := v.syntactic(a.name, terms); holds != nil {
 		return v.Eq(holds, v.Bool(!a.negated))
 	}
@@ -91,14 +96,8 @@ func (v *visit) syntactic(name string, terms []*ir.Expr) *smt.Term {
 		return v.loads(s)
 	case "def":
 		return v.def(s, terms[0].Var)
-	case "may_def":
-		return v.mayDef(s, terms[0].Var, v.addressed)
-	case "use":
-		return v.uses(s, terms[0].Var)
 	case "takes_address":
 		return v.takesAddress(s, terms[0].Var)
-	case "trans":
-		return v.transparent(s, terms[0], v.addressed)
 	case "occurs":
 		if within := (ir.Stmt{Src: terms[1]}); isVariable(terms[0]) {
 			return v.Or(v.reads(within, terms[0].Var), v.takesAddress(within, terms[0].Var))
@@ -153,7 +152,7 @@ func isConstant(e *ir.Expr) bool {
 // int leaves 64 bits, nor of a function from C's library.
 func folds(e *ir.Expr) bool {
 	return isConstant(e) && !e.Any(func(part *ir.Expr) bool {
-		mayOverflow := part.Type == ir.IntType && part.Op != ir.OpRem && len(part.Args) > 0
+		mayOverflow := part.Type.Kind == ir.Int && part.Op != ir.OpRem && len(part.Args) > 0
 		return mayOverflow || part.Op.IsTranscendental()
 	})
 }
@@ -196,6 +195,7 @@ func (a *cond) isStatic() bool {
 // arrive returns all that may be assumed of a run that comes to a site where c holds.
 func (w *typedProof) arrive(s *site, before *run, c *cond, step func(*cond) *smt.Term) *smt.Term {
 	v := &visit{typedProof: w, site: s, before: before, step: step}
+	v.asksReads = !w.forward && (w.ignoring || c == w.top && w.endsWithSite())
 	assumed := v.assume(c)
 	if assumed == w.False {
 		return assumed

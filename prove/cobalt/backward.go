@@ -59,8 +59,8 @@ func sameExcept(place *ir.Expr) string { return "same except " + place.String() 
 // ignores returns the obligation that no site where the body of a next holds lets a dead place matter.
 func (w *typedProof) ignores(c *cond, place *ir.Expr) *obligation {
 	o := &obligation{name: Ignore}
-	w.differing = place.Var
-	defer func() { w.differing = nil }()
+	w.ignoring, w.differing = true, place.Var
+	defer func() { w.ignoring, w.differing = false, nil }()
 	for _, s := range w.sites(c.body) {
 		first := w.start()
 		if assumed := w.arrive(s, first, c.body, w.backwardStep); assumed != w.False {

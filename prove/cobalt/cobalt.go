@@ -124,6 +124,9 @@ func (p Prover) Analysis(ctx context.Context, analysis *syntax.Macro) *Result {
 }
 
 func (p Prover) claim(ctx context.Context, c *claim) *Result {
+	if err := c.checkForms(); err != nil {
+		return &Result{Err: err}
+	}
 	u, err := newUniverse(c)
 	if err != nil {
 		return &Result{Err: err}

@@ -138,11 +138,16 @@ func (w *typedProof) uses(s ir.Stmt, v *ir.Var) *smt.Term {
 	return w.Or(w.reads(s, v), w.And(w.addressed(v), w.Or(w.Bool(s.Kind == ir.Call), w.loads(s))))
 }
 
-func (w *typedProof) transparent(s ir.Stmt, e *ir.Expr, addressed func(*ir.Var) *smt.Term) *smt.Term {
-	changesCells := w.Bool(writesUnnamed(s) || s.Kind == ir.Free)
+func (w *typedProof) changesCells(s ir.Stmt, addressed func(*ir.Var) *smt.Term) *smt.Term {
+	changes := w.Bool(writesUnnamed(s) || s.Kind == ir.Free)
 	if def := effects.Def(s); def != nil {
-		changesCells = w.Or(changesCells, addressed(def))
+		return w.Or(changes, addressed(def))
 	}
+	return changes
+}
+
+func (w *typedProof) transparent(s ir.Stmt, e *ir.Expr, addressed func(*ir.Var) *smt.Term) *smt.Term {
+	changesCells := w.changesCells(s, addressed)
 	return w.Not(w.anyRead(ir.Stmt{Src: e}, func(part *ir.Expr) *smt.Term {
 		switch {
 		case isVariable(part):
@@ -152,7 +157,8 @@ func (w *typedProof) transparent(s ir.Stmt, e *ir.Expr, addressed func(*ir.Var) 
 		case !isOpaque(part):
 			return w.False
 		}
-		changed := w.And(changesCells, w.loads(ir.Stmt{Src: part}))
+		meets := w.Fun(w.label(part.Var)+" loads what may change in "+s.String(), smt.Bool)
+		changed := w.And(changesCells, w.loads(ir.Stmt{Src: part}), meets)
 		if writesUnnamed(s) {
 			changed = w.Or(changed, w.Fun(w.label(part.Var)+" reads what may change in "+s.String(), smt.Bool))
 		}

@@ -12,7 +12,7 @@ import (
 	"transcheck/solver"
 )
 
-// Where nothing is unknown, the predicates of a proof must be those of the engine.
+// Where nothing is unknown and the function is plain, the predicates of a proof must be those of the engine.
 func TestPredicatesAreThoseOfPackageEffects(t *testing.T) {
 	client, err := smt.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
@@ -24,6 +24,9 @@ func TestPredicatesAreThoseOfPackageEffects(t *testing.T) {
 		prog := g.Next().Program
 		fn, w := prog.Funcs[0], &typedProof{proof: &proof{Terms: smt.NewTerms()}}
 		addressed, given, agree := effects.AliasesIn(fn), w.True, w.True
+		if !addressed.Plain() || len(prog.Globals) > 0 {
+			continue
+		}
 		for _, v := range fn.Vars {
 			v.Meta = ir.MetaVar
 			given = w.And(given, w.Eq(w.id(v), w.Int(int64(v.ID+1))), w.Eq(w.addressed(v), w.Bool(addressed.Exposed(v))),

@@ -91,7 +91,12 @@ func (r *run) exec(s ir.Stmt, by string) smt.Step {
 		*r.known = append(*r.known, r.Not(r.w.sameVar(s.Dst.Var, s.Src.Args[0].Var))) // no type points to itself
 	}
 	before := r.Clone()
-	step := r.Exec(s)
+	step := smt.Step{OK: r.True}
+	if s.Kind == ir.Declare && s.Src.IsUnset() { // a read may then fault, which is no worse than its giving any value
+		r.Set(s.Dst.Var, r.Free("unset value", s.Dst.Type))
+	} else {
+		step = r.Exec(s)
+	}
 	r.history = append(r.history, executed{s, by})
 	for _, v := range r.w.vars {
 		if r.w.tracksEscapes && s.Kind == ir.Call && v.Type.Kind != ir.Array {

@@ -71,6 +71,7 @@ func (w *typedProof) forms() []ir.Stmt {
 		{Kind: ir.Call, Dst: target, Src: call},
 		{Kind: ir.New, Dst: target, Src: &ir.Expr{Op: ir.OpNew, Type: pointer.Args[0].Type, Args: []*ir.Expr{operand}}},
 		{Kind: ir.Declare, Dst: target, Src: &ir.Expr{Op: ir.OpShape, Type: ir.IntType}},
+		ir.Declaration(target.Var, true),
 		{Kind: ir.Read, Dst: target},
 		{Kind: ir.Write, Src: operand},
 		{Kind: ir.Free, Src: pointer.Args[0]},

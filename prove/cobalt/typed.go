@@ -30,6 +30,7 @@ type typedProof struct {
 	dead          map[*cond][]*ir.Expr // of each next, among places
 	anticipated   map[*cond][]*ir.Expr // of each next, among early
 	places, early []*ir.Expr
+	ignoring      bool    // the obligation is that a site ignores a dead place
 	differing     *ir.Var // the variable in which two runs differ, while an obligation is about one
 
 	held     []Obligation

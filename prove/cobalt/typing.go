@@ -37,6 +37,9 @@ func (b binding) check(p ir.Stmt, result *ir.Type) (s ir.Stmt, ok bool) {
 	if misplaced(s.Dst) || s.Any(func(e *ir.Expr) bool { return e.Op == ir.OpAddr && misplaced(e.Args[0]) }) {
 		return s, false
 	}
+	if s.Any(isOutsideUniverse) {
+		return s, false
+	}
 	var err error
 	if s.Src != nil && !isVariable(s.Src) {
 		if s.Src, err = ir.CheckExpr(s.Src); err != nil {
@@ -48,6 +51,16 @@ func (b binding) check(p ir.Stmt, result *ir.Type) (s ir.Stmt, ok bool) {
 	}
 	s, err = ir.CheckStmt(&ir.Signature{Result: result}, s)
 	return s, err == nil
+}
+
+// isOutsideUniverse reports whether e subscripts a pointer, or takes the address of an array. A proof takes that
+// pointer for an array, and that array for a scalar (memory.go).
+func isOutsideUniverse(e *ir.Expr) bool {
+	if e.Op != ir.OpIndex && e.Op != ir.OpAddr || e.Args[0].Type == nil {
+		return false
+	}
+	rank := len(e.Args[0].Type.Extents())
+	return e.Op == ir.OpIndex && rank < len(e.Args)-1 || e.Op == ir.OpAddr && rank > 0
 }
 
 // expr types an expression under b. It returns nil if that cannot be done.
