@@ -56,7 +56,7 @@ func TestCases(t *testing.T) {
 			continue
 		}
 		if strings.HasPrefix(file.Name, "as C:") {
-			prog.Limits = ir.Limits{Widens: true, Guards: true}
+			prog.Limits = ir.Limits{Widens: true}
 		}
 		forest := loopnest.New(prog.Funcs[len(prog.Funcs)-1])
 		analysis := depend.New(forest.Func, forest, depend.Summarize(prog), depend.Options{})

@@ -81,7 +81,7 @@ func (t *access) baseName() string {
 
 // isTestable reports whether t is an offset from a base that stands still throughout the loops named.
 func (s *search) isTestable(t *access) bool {
-	return len(s.Levels) > 0 && s.summaries.limits.Guards && !t.whole && t.kind != ir.Declare &&
+	return len(s.Levels) > 0 && s.summaries.limits.Widens && !t.whole && t.kind != ir.Declare &&
 		t.base != nil && !t.walks && s.sharing.Shares(t.base)
 }
 

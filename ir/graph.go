@@ -30,9 +30,8 @@ type Limits struct {
 	UncheckedOuterExtents bool
 	// Widens says that the language's writer picks types in which the arithmetic that a rewrite has moved or made
 	// cannot overflow, so that a rule need not count overflow as a fault.
+	// Such a writer also tests at run time what a rewrite assumes (see [Assumptions]).
 	Widens bool
-	// Guards says that the language's writer can test at run time what a rewrite assumes (see [Assumptions]).
-	Guards bool
 	// NoInlining, if not empty, says why a call cannot be replaced by statements that set the callee's variables.
 	NoInlining string
 }

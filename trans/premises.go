@@ -37,7 +37,8 @@ func (pl *planner) checkPremises(p *plan) obstacle {
 		}
 	}
 	p.assumes = pl.assumptions(p)
-	if p.assumes != 0 && !pl.program.Limits.Guards {
+	// Where nothing can be guarded, `dep` has itself counted each overlap as a dependence.
+	if p.assumes != 0 && p.memory.assumes == 0 && !pl.program.Limits.Widens {
 		return obstacle{p.first, pl.overlapIn(p)}
 	}
 	return obstacle{}

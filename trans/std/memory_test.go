@@ -9,6 +9,7 @@ import (
 	"transcheck/ir/interp"
 	"transcheck/ir/text"
 	"transcheck/trans"
+	"transcheck/trans/syntax"
 )
 
 // Rules that are proved although they go by names, or by what the predicates imply of plain memory.
@@ -49,15 +50,10 @@ rule cell(n: node, p: var, c: const)
 
 // outcomes runs main for each of a few arguments.
 func outcomes(t *testing.T, prog *ir.Program) (results []*interp.Result) {
-	t.Helper()
 	machine := interp.Compile(prog)
 	for n := range 4 {
-		in := &interp.Input{Func: "main", Args: []interp.Arg{{Name: "n", Value: interp.Int(int64(n))}}}
-		result, err := machine.Run(t.Context(), in, interp.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		results = append(results, result)
+		in := &interp.Input{Func: prog.Func("main").Signature, Args: []interp.Arg{{Bits: uint64(n)}}}
+		results = append(results, machine.Run(t.Context(), in, interp.Options{}))
 	}
 	return results
 }
@@ -89,8 +85,12 @@ func (c memoryCase) keeps(t *testing.T, rules *trans.Rules, options trans.Option
 			continue
 		}
 		compared = true
-		if got.Status != interp.OK || !slices.EqualFunc(want.Events, got.Events, interp.Event.Same) || interp.FirstChange(want, got) != nil {
-			t.Fatalf("main(%d) differs (%v):\n%s\nbecame\n%s", n, got.Status, c.prog.Source.Text, source)
+		what := got.Cause
+		if got.Status == interp.OK {
+			what, _, _ = interp.FirstChange(want, got)
+		}
+		if what != "" || !slices.EqualFunc(want.Events, got.Events, interp.Event.Same) {
+			t.Fatalf("main(%d) differs (%s):\n%s\nbecame\n%s", n, what, c.prog.Source.Text, source)
 		}
 	}
 	return compared
@@ -101,6 +101,17 @@ func TestRulesAreCorrectOnOverlappingMemory(t *testing.T) {
 	for seed := range 60 * *rounds {
 		prog := randprog.Parse(randprog.Memory(10+int(seed%25), seed))
 		cases = append(cases, memoryCase{prog, outcomes(t, prog)})
+	}
+	ending := 0
+	for _, c := range cases {
+		if c.want[1].Status == interp.OK {
+			ending++
+		} else {
+			t.Log(c.want[1].Cause)
+		}
+	}
+	if ending < len(cases)/2 {
+		t.Fatalf("only %d of %d programs end well", ending, len(cases))
 	}
 	check := func(rules *trans.Rules, options trans.Options) (compared int) {
 		for _, c := range cases {
@@ -116,7 +127,7 @@ func TestRulesAreCorrectOnOverlappingMemory(t *testing.T) {
 			t.Errorf("%s was compared on only %d programs", name, compared)
 		}
 	}
-	sloppy, err := trans.Parse(&ir.Source{Name: "sloppy.trans", Text: []byte(sloppyRules)})
+	sloppy, err := trans.Parse(&ir.Source{Name: "sloppy.trans", Text: []byte(sloppyRules)}, syntax.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

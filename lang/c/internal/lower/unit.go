@@ -11,7 +11,6 @@ import (
 // limits is what C allows.
 var limits = ir.Limits{
 	Widens:     true,
-	Guards:     true,
 	NoInlining: "the graph does not hold the C types that copies of the callee's variables would need",
 }
 
