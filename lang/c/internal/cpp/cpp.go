@@ -14,11 +14,15 @@ import (
 	"transcheck/ir"
 )
 
-// Limits on the tokens that are read, made and rescanned, and on the depth of #include, which is gcc's.
+// Limits on the tokens that are read, on those that macros make and rescan, and on the depth of #include, which is gcc's.
 const (
 	maxWork         = 20_000_000
+	maxMacroWork    = 5_000_000
 	maxIncludeDepth = 200
 )
+
+// bytesPerToken is how many bytes of a long token, or of a header, count as one more token of work.
+const bytesPerToken = 16
 
 // A Host is the compiler and the files that the preprocessor works with. It is asked only what the source needs.
 type Host interface {
@@ -67,8 +71,9 @@ type preprocessor struct {
 	inputs   []*input         // the open files, innermost last
 	contexts []context        // the open macro expansions, innermost last
 
-	work, counter int
-	argumentDepth int
+	work, macroWork int
+	counter         int // for __COUNTER__
+	argumentDepth   int
 }
 
 // Run preprocesses a source.
@@ -130,7 +135,15 @@ func (p *preprocessor) process(file *File) {
 func (p *preprocessor) spend(work int, at Place) {
 	p.work += work
 	if p.work > maxWork {
-		panic(at.Errorf("macros and headers make more than %d million tokens", maxWork/1_000_000))
+		panic(at.Errorf("the file and its headers have more than %d million tokens", maxWork/1_000_000))
+	}
+}
+
+// spendOnMacros counts tokens that macros make or rescan.
+func (p *preprocessor) spendOnMacros(work int, at Place) {
+	p.macroWork += work
+	if p.macroWork > maxMacroWork {
+		panic(at.Errorf("macros make more than %d million tokens", maxMacroWork/1_000_000))
 	}
 }
 

@@ -47,6 +47,9 @@ func (p *preprocessor) next() (t Token, m *Macro) {
 		t = c.tokens[0]
 		c.tokens = c.tokens[1:]
 	}
+	if len(t.Text) >= bytesPerToken {
+		p.spend(len(t.Text)/bytesPerToken, t.At)
+	}
 	if t.Kind != Name || t.noExpand {
 		return t, nil
 	}
@@ -99,7 +102,7 @@ func (p *preprocessor) enter(name Token, m *Macro) {
 	if len(tokens) > 0 {
 		tokens[0].spaced = false
 	}
-	p.spend(1, name.At)
+	p.spendOnMacros(1, name.At)
 	m.active = true
 	p.contexts = append(p.contexts, context{tokens, m})
 }
@@ -131,7 +134,7 @@ func (p *preprocessor) arguments(name Token, m *Macro) ([]argument, Place) {
 	args := make([]argument, 1, len(m.Params)+1)
 	for depth := 0; ; {
 		t, _ := p.next()
-		p.spend(1, name.At)
+		p.spendOnMacros(1, name.At)
 		switch {
 		case t.Kind == end:
 			panic(name.At.Errorf("this call of the macro %s lacks its `)`", name.Text))
@@ -202,13 +205,13 @@ func (p *preprocessor) substitute(c *call, body []Token) []Token {
 		if len(out) == start {
 			out = append(out, Token{})
 		}
-		p.spend(len(out)-start, c.at)
+		p.spendOnMacros(len(out)-start, c.at)
 		switch arg := c.argument(first); {
 		case !pasted:
 			out[start].spaced = first.spaced || start > 0 && out[start-1].Kind == end && out[start-1].spaced
 		case arg == nil || arg != c.variableArgument() || out[start-1].Text != ",":
 			out[start-1] = paste(out[start-1], out[start], c.at)
-			p.spend(len(out[start-1].Text), c.at)
+			p.spendOnMacros(len(out[start-1].Text), c.at)
 			out = slices.Delete(out, start, start+1)
 		case arg.absent: // GNU C drops the comma of `, ## __VA_ARGS__`
 			out[start-1] = Token{}
@@ -228,7 +231,7 @@ func (p *preprocessor) appendOperand(out []Token, c *call, body []Token, pasted 
 		}
 		operand, rest := p.appendOperand(nil, c, rest, true)
 		quoted := stringize(operand)
-		p.spend(len(quoted.Text), c.at)
+		p.spendOnMacros(len(quoted.Text), c.at)
 		return append(out, quoted), rest
 	case t.Text == "__VA_OPT__" && c.macro.variadic:
 		inside, rest := parenthesised(t, rest)

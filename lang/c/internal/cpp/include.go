@@ -33,7 +33,7 @@ func (p *preprocessor) include(at Place, operand []Token, next bool) {
 	case len(p.inputs) == maxIncludeDepth:
 		panic(p.tooDeep(at, file))
 	}
-	p.spend(20, at)
+	p.spend(20+len(file.text)/512, at) // its comments are read again, though they make no tokens
 	p.inputs = append(p.inputs, &input{lexer: newLexer(file), name: file.Name, directory: directory})
 }
 
@@ -107,7 +107,7 @@ func (p *preprocessor) open(at Place, path string, system bool) *File {
 		source, err := p.options.Host.Read(path)
 		must(err, at)
 		if source != nil {
-			p.spend(len(source.Text)/16, at)
+			p.spend(len(source.Text)/bytesPerToken, at)
 			file = newFile(source, p.options.Trigraphs)
 			file.System = system
 		}
