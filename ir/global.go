@@ -117,7 +117,12 @@ func (p *Program) Structs() []*Type {
 		}
 		ordered = append(ordered, t)
 	}
-	mentionIn := func(e *Expr) { mention(e.Type) }
+	mentionIn := func(e *Expr) {
+		mention(e.Type)
+		if e.Callee != nil {
+			mention(e.Callee.Result)
+		}
+	}
 	for _, g := range p.Globals {
 		mention(g.Var.Type)
 		for _, init := range g.Init {

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"slices"
-	"strings"
 
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
@@ -56,7 +55,7 @@ func (r *reader) unmodelled(e *tree.Expr, why string, needed bool, further ...*i
 	for _, m := range mentions(e) {
 		switch o := m.object; {
 		case o.Storage == tree.Function:
-			if o.Func != nil || o.Why == "" && !strings.HasPrefix(o.Name, "__") {
+			if o.Func != nil {
 				args = append(args, ir.FuncAddress(r.unit.signature(o)))
 			}
 		case o.Storage == tree.Param && o.Within != r.Tree: // it belongs to a prototype

@@ -100,13 +100,13 @@ var modeSizes = map[string]int64{"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, 
 func (a *attributes) applyTo(t *Type) *Type {
 	switch size := modeSizes[a.mode]; {
 	case a.vectorSize != 0 && t.Kind == NumberType:
-		return &Type{Kind: OtherType, Why: "a vector of " + t.Number.String(), size: a.vectorSize}
+		return &Type{Kind: OtherType, Why: "a vector", other: "vector of " + t.Number.String(), size: a.vectorSize}
 	case a.vectorSize != 0:
 		return unknownType
 	case a.mode == "":
 		return t
 	case size > 0 && t.IsInteger():
-		return t.with(func(made *Type) { made.Number, made.name = integerOfSize(size, t.Number.IsUnsigned()), "" })
+		return &Type{Kind: NumberType, Number: integerOfSize(size, t.Number.IsUnsigned()), Const: t.Const, Why: t.Why}
 	}
-	return &Type{Kind: OtherType, Why: "of the mode " + a.mode}
+	return &Type{Kind: OtherType, Why: "of the mode " + a.mode, other: a.mode}
 }

@@ -76,6 +76,9 @@ func integerLiteral(word string) *Expr {
 	default:
 		return nil
 	}
+	if strings.Contains(word[len(digits):], "ll") {
+		return &Expr{Kind: Literal, Type: longLong(number), Bits: value}
+	}
 	return &Expr{Kind: Literal, Type: TypeOf(number), Bits: value}
 }
 
@@ -91,6 +94,40 @@ func floatLiteral(word string) *Expr {
 		return nil
 	}
 	return &Expr{Kind: Literal, Type: TypeOf(number), Bits: math.Float64bits(value)}
+}
+
+// narrowLiteral makes e a double or a float, in place, if it is a literal of the type long double, perhaps negated,
+// that is at once converted to one of those. That is how gcc's <float.h> writes its limits.
+func narrowLiteral(e *Expr, to *Type) {
+	literal := e.Bare()
+	negated := literal.Kind == Unary && literal.Op == "-"
+	if negated {
+		literal = literal.Kids[0].Bare()
+	}
+	if !to.Number.IsFloat() || literal.Kind != Unknown || len(literal.tokens) != 1 {
+		return
+	}
+	const longDoubleBits = 64
+	digits, long := strings.CutSuffix(strings.ToLower(literal.tokens[0].word), "l")
+	rough, err := strconv.ParseFloat(digits, 64)
+	if !long || err != nil || rough == 0 && strings.ContainsAny(digits, "123456789") {
+		return
+	}
+	wide, _, err := big.ParseFloat(digits, 0, longDoubleBits, big.ToNearestEven)
+	if err != nil {
+		return
+	}
+	value, _ := wide.Float64()
+	if to.Number == csyntax.Float {
+		single, _ := wide.Float32()
+		value = float64(single)
+	}
+	if negated {
+		value = -value
+	}
+	e.Kind, e.Type, e.Bits = Literal, TypeOf(to.Number), math.Float64bits(value)
+	e.Kids, e.Op, e.Why = nil, "", ""
+	e.Constant = true
 }
 
 // characterLiteral returns a literal of one byte, which is signed; or nil for one of several.

@@ -7,7 +7,7 @@ import (
 )
 
 // A converter turns cc's trees into ours. It resolves names and finds types itself, since cc's types lose qualifiers
-// and attributes. From cc's checker it takes only the layout of structures and the choice that _Generic makes.
+// and attributes. From cc's checker it takes little but layouts and alignments.
 type converter struct {
 	file   *File
 	scopes []map[string]meaning // a tag is entered as `struct name`, whatever its keyword

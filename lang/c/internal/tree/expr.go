@@ -31,6 +31,7 @@ func (c *converter) exprAs(node cc.Node, to *Type) *Expr { return c.convertedTo(
 
 // convertedTo returns e if its conversion to a type has a model; else a Cast without one. e is the latest expression.
 func (c *converter) convertedTo(e *Expr, to *Type) *Expr {
+	narrowLiteral(e, to)
 	why := whyNotConverted(e, to)
 	if why == "" {
 		return e
@@ -172,16 +173,6 @@ func (c *converter) statements(n *cc.PrimaryExpression) *Expr {
 	return e
 }
 
-func (c *converter) generic(n *cc.GenericSelection) *Expr {
-	if n.Associated() == nil {
-		return c.unknown(n, "the choice of _Generic is not known")
-	}
-	c.pass(cc.NodeTokens(n)...)
-	defer c.mute()()
-	chosen := c.expr(n.Associated().AssignmentExpression)
-	return &Expr{Kind: Paren, Type: chosen.Type, Kids: []*Expr{chosen}}
-}
-
 // name returns the use of a variable, a function or an enumerator.
 func (c *converter) name(token cc.Token) *Expr {
 	c.pass(token)
@@ -287,7 +278,8 @@ func (c *converter) unary(n *cc.UnaryExpression) *Expr {
 	case cc.UnaryExpressionSizeofExpr, cc.UnaryExpressionSizeofType:
 		return c.size(n)
 	case cc.UnaryExpressionAlignofExpr, cc.UnaryExpressionAlignofType:
-		if align, ok := n.Value().(cc.UInt64Value); ok {
+		ofFunction := n.UnaryExpression != nil && c.unevaluated(n.UnaryExpression).Type.Kind == FuncType
+		if align, ok := n.Value().(cc.UInt64Value); ok && !ofFunction {
 			return c.symbol(n, uint64(align))
 		}
 	case cc.UnaryExpressionLabelAddr:
@@ -346,6 +338,7 @@ func (c *converter) cast(n *cc.CastExpression) *Expr {
 	c.pass(cc.NodeTokens(n.TypeName)...)
 	c.pass(n.Token2)
 	e.Kids = []*Expr{c.expr(n.CastExpression)}
+	narrowLiteral(e.Kids[0], e.Type)
 	e.Why = whyNotConverted(e.Kids[0], e.Type)
 	e.HasEffects = len(e.Extents) > 0
 	return e

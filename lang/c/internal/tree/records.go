@@ -137,6 +137,7 @@ func (c *converter) enumeration(n *cc.EnumSpecifier) *Type {
 	}
 	defer c.mute()()
 	t := &Type{Kind: NumberType}
+	t.enum = t
 	var next, least, most int64
 	for list := n.EnumeratorList; list != nil; list = list.EnumeratorList {
 		e := c.enumerator(list.Enumerator, next)

@@ -158,7 +158,7 @@ func keywordType(words []string) *Type {
 	}
 	number = integerOfSize(number.Size(), has("unsigned"))
 	if first := slices.Index(words, "long"); slices.Contains(words[first+1:], "long") {
-		return &Type{Kind: NumberType, Number: number, name: number.String() + " long"}
+		return longLong(number)
 	}
 	return TypeOf(number)
 }

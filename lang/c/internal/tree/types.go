@@ -39,8 +39,12 @@ type Type struct {
 	// Why, if not empty, says why reading or writing a value has no model: it is "volatile", or "a long double".
 	Why string
 
-	name string // as C spells it, if its form does not say: a typedef, a tag, or `char`
-	size int64  // of an OtherType; 0 if it is not known
+	name  string // as C spells it, if its form does not say: a typedef, a tag, or `char`
+	other string // what an OtherType is, whatever its qualifiers and typedefs
+	size  int64  // of an OtherType; 0 if it is not known
+	// These tell apart the types that have the same values, for _Generic.
+	twin bool  // it is `char` beside `signed char`, or `long long` beside `long`
+	enum *Type // the enumeration that it is
 }
 
 // A Record is the members of a structure or a union.
@@ -67,7 +71,7 @@ type Member struct {
 
 var (
 	voidType    = &Type{}
-	charType    = &Type{Kind: NumberType, Number: csyntax.Char, name: "char"}
+	charType    = &Type{Kind: NumberType, Number: csyntax.Char, name: "char", twin: true}
 	unknownType = &Type{Kind: OtherType, Why: "of a type that has no model"}
 	numberTypes = func() (types [csyntax.Double + 1]Type) {
 		for n := range types {
@@ -83,8 +87,21 @@ func TypeOf(n csyntax.Number) *Type { return &numberTypes[n] }
 // Pointer returns the type of a pointer to a t.
 func (t *Type) Pointer() *Type { return &Type{Kind: PointerType, Elem: t} }
 
+func longLong(n csyntax.Number) *Type {
+	return &Type{Kind: NumberType, Number: n, name: n.String() + " long", twin: true}
+}
+
+// commonType returns the type in which an operator works on two numbers (C11 6.3.1.8).
+func commonType(x, y *Type) *Type {
+	n := csyntax.Common(x.Number, y.Number)
+	if !n.IsFloat() && (x.Promoted().twin || y.Promoted().twin) {
+		return longLong(n)
+	}
+	return TypeOf(n)
+}
+
 func otherType(name string, size int64) *Type {
-	return &Type{Kind: OtherType, Why: "of the type " + name, name: name, size: size}
+	return &Type{Kind: OtherType, Why: "of the type " + name, name: name, other: name, size: size}
 }
 
 // IsInteger reports whether t is an integer type.
@@ -111,6 +128,8 @@ func (t *Type) Promoted() *Type {
 		return t.Decayed()
 	case t.Number.IsFloat():
 		return TypeOf(csyntax.Double)
+	case t.twin && t.Number >= csyntax.Long:
+		return longLong(t.Number)
 	}
 	return TypeOf(t.Number.Promoted())
 }
@@ -193,7 +212,7 @@ func (t *Type) passesAs(u *Type) bool {
 	if t.IsInteger() && u.IsInteger() {
 		return t.Number.Size() == u.Number.Size()
 	}
-	return t.Kind == u.Kind && t.Number == u.Number && t.Record == u.Record && (t.Kind != OtherType || t.Why == u.Why)
+	return t.Kind == u.Kind && t.Number == u.Number && t.Record == u.Record && t.other == u.other
 }
 
 // Declare returns the declaration of a name as a t, or with no name the type's own. It is empty if C cannot spell it.

@@ -49,7 +49,7 @@ func binaryType(op string, left, right *Expr) (t *Type, why string) {
 		return x.Promoted(), ""
 	case x.IsInteger() && y.IsInteger(),
 		x.Kind == NumberType && y.Kind == NumberType && (op == "*" || op == "/" || level == csyntax.PrecSum):
-		return TypeOf(csyntax.Common(x.Number, y.Number)), ""
+		return commonType(x, y), ""
 	case level == csyntax.PrecSum && canMove(x) && y.IsInteger():
 		return x, ""
 	case op == "+" && x.IsInteger() && canMove(y):
@@ -76,7 +76,7 @@ func choiceType(condition, left, right *Expr) (t *Type, why string) {
 	case x.Kind == VoidType || y.Kind == VoidType:
 		t = voidType
 	case x.Kind == NumberType && y.Kind == NumberType:
-		t = TypeOf(csyntax.Common(x.Number, y.Number))
+		t = commonType(x, y)
 	case x.Kind == PointerType && right.IsZero(), x.Kind == RecordType && x.Record == y.Record:
 		t = x
 	case y.Kind == PointerType && left.IsZero():
@@ -85,6 +85,9 @@ func choiceType(condition, left, right *Expr) (t *Type, why string) {
 		t = x
 		if y.Elem.Kind == VoidType || y.Elem.Element().Why != "" && x.Elem.Kind != VoidType {
 			t = y
+		}
+		if x.Elem.Element().Const || y.Elem.Element().Const {
+			t = t.Elem.AsConst().Pointer()
 		}
 	default:
 		return resultOfOther(x, y), cmp.Or(whyOther(x, y), unsuited)
@@ -160,10 +163,11 @@ func member(base *Expr, op, name string) *Expr {
 		return &Expr{Kind: Unknown, Type: unknownType, Kids: []*Expr{base}, Why: cmp.Or(whyOther(holder), unsuited)}
 	}
 	for _, m := range path {
-		base = &Expr{
-			Kind: Select, Op: op, Type: m.valueType().unmodelled(holder.Why), Member: m, Kids: []*Expr{base},
-			HasEffects: base.HasEffects,
+		t := m.valueType().unmodelled(holder.Why)
+		if holder.Const {
+			t = t.AsConst()
 		}
+		base = &Expr{Kind: Select, Op: op, Type: t, Member: m, Kids: []*Expr{base}, HasEffects: base.HasEffects}
 		op, holder = ".", base.Type
 	}
 	return base

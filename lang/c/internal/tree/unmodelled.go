@@ -13,6 +13,8 @@ func (e *Expr) Unmodelled() string {
 	switch {
 	case e.Why != "" || e.Kind == Paren:
 		return e.Why
+	case e.Changes() && e.Kids[0].Type.Decayed() != e.Kids[0].Type:
+		return unsuited
 	case e.Changes():
 		return e.Kids[0].whyNotAccessed()
 	case e.Kind == Unary && e.Op == "&":
@@ -162,7 +164,7 @@ func (known Fingerprinter) closure(root *Record) [sha256.Size]byte {
 // describe writes all that is known of a type, which may be nil, and leaves its records to a function.
 func describe(w io.Writer, t *Type, record func(*Record)) {
 	for ; t != nil; t = t.Elem {
-		_, _ = fmt.Fprintln(w, t.Kind, t.Number, t.Count, t.size, t.Const, t.Restrict, t.Why, len(t.Params), t.Variadic)
+		_, _ = fmt.Fprintln(w, t.Kind, t.Number, t.Count, t.other, t.size, t.Const, t.Restrict, t.Why, len(t.Params), t.Variadic)
 		for _, param := range t.Params {
 			describe(w, param, record)
 		}
