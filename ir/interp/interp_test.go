@@ -114,7 +114,7 @@ func TestKernelsRunAsTheNaiveInterpreterHasThem(t *testing.T) {
 	}
 }
 
-var numberTypes = strings.Fields("int i8 i16 i32 i64 u8 u16 u32 u64 float f32")
+var numberTypes = strings.Fields("int int32 int64 i8 i16 i32 i64 u8 u16 u32 u64 float f32")
 
 func randomExpr(rng *rand.Rand, t string, depth int) string {
 	choose := func(words string) string { list := strings.Fields(words); return list[rng.IntN(len(list))] }
@@ -145,7 +145,7 @@ func TestEveryOperatorOnEveryType(t *testing.T) {
 	for _, name := range numberTypes {
 		params = append(params, fmt.Sprintf("v%sa: %[1]s, v%[1]sb: %[1]s", name))
 	}
-	for i := range 700 {
+	for i := range 900 {
 		name := numberTypes[i%len(numberTypes)]
 		x, y := randomExpr(rng, name, 1+i%3), randomExpr(rng, name, 1)
 		holdAgainstNaive(t, fmt.Sprintf("func f(%s) {\n write %s\n if %[2]s %s %s { write 1 }\n}",

@@ -68,6 +68,8 @@ func fit(t *ir.Type, v any) any {
 	switch n, _ := v.(*big.Int); {
 	case t.Kind == ir.F32:
 		return float64(float32(v.(float64)))
+	case t.IsBounded():
+		need(n.IsInt64() && n.Int64()>>(t.Bits-1) == n.Int64()>>63, interp.Fault)
 	case t.Kind == ir.Int:
 		need(n.IsInt64(), interp.Limit)
 	case t.Wraps():
@@ -126,6 +128,9 @@ func (m *naive) eval(e *ir.Expr, vars env) any {
 	x, y := m.eval(e.Args[0], vars), m.eval(e.Args[len(e.Args)-1], vars)
 	switch x := x.(type) {
 	case *big.Int:
+		if e.Op == ir.OpRem && e.Type.IsBounded() {
+			fit(e.Type, naiveInteger(ir.OpDiv, x, y.(*big.Int)))
+		}
 		return fit(e.Type, naiveInteger(e.Op, x, y.(*big.Int)))
 	case float64:
 		return fit(e.Type, naiveFloat(e.Op, x, y.(float64)))
