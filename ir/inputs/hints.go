@@ -15,9 +15,8 @@ type hints struct {
 	calls         bool
 	movesPointers bool // it adds to a pointer, or passes one to a function that may
 
-	elastic    bool         // it uses memory as C does
-	globals    []*ir.Global // that it names, constants aside
-	behindVoid []*ir.Type   // what it takes pointers to void to lead to
+	elastic bool         // it uses memory as C does
+	globals []*ir.Global // that it names, constants aside
 }
 
 func hintsOf(funcs []*ir.Func) hints {
@@ -77,12 +76,7 @@ func (h *hints) noteMemory(e *ir.Expr) {
 		if !g.Const && !slices.ContainsFunc(h.globals, func(known *ir.Global) bool { return known.Var.Name == g.Var.Name }) {
 			h.globals = append(h.globals, g)
 		}
-	case e.Op == ir.OpConvert && e.Args[0].Type.Kind == ir.Pointer:
-		h.elastic = true
-		if e.Args[0].Type.Elem == ir.VoidType && e.Type.Kind == ir.Pointer {
-			h.behindVoid = append(h.behindVoid, e.Type.Elem)
-		}
-	case e.Op == ir.OpIndex && e.Args[0].Type.Kind == ir.Pointer, e.Op == ir.OpCall && e.Callee.Opaque != "":
+	case (e.Op == ir.OpIndex || e.Op == ir.OpConvert) && e.Args[0].Type.Kind == ir.Pointer, e.Op == ir.OpCall && e.Callee.Opaque != "":
 		h.elastic = true
 	case e.Op == ir.OpCall:
 		h.elastic = h.elastic || slices.ContainsFunc(e.Callee.Params, needsElastic)

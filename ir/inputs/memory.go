@@ -99,7 +99,7 @@ func (g *Generator) pointerArgument(v *ir.Var) uint64 {
 			return p
 		}
 	}
-	return g.fresh(v.Type.Elem)
+	return newCell(g.input, v.Type.Elem)
 }
 
 // link returns a pointer in memory. Lists and trees end after a few nodes.
@@ -118,7 +118,7 @@ func (g *Generator) link(elem *ir.Type) uint64 {
 			return p
 		}
 	}
-	return g.fresh(elem)
+	return newCell(g.input, elem)
 }
 
 // linksOf counts the members of a structure that point to one like it.
@@ -129,13 +129,6 @@ func linksOf(t *ir.Type) (count int) {
 		}
 	}
 	return count
-}
-
-func (g *Generator) fresh(elem *ir.Type) uint64 {
-	if elem == ir.VoidType && len(g.hints.behindVoid) > 0 {
-		elem = pick(g, g.hints.behindVoid...)
-	}
-	return newCell(g.input, elem)
 }
 
 // newCell adds an empty cell to an input, and returns the pointer to it.
@@ -169,11 +162,7 @@ func (g *Generator) overlapping(elem *ir.Type) uint64 {
 // intoCell lets a pointer to one type of numbers lead to another, since the cell is allocated storage.
 func (g *Generator) intoCell(k int, elem *ir.Type) uint64 {
 	cell := g.input.Cells[k]
-	isRestricted := slices.ContainsFunc(g.sig.Params, func(v *ir.Var) bool {
-		target, _ := interp.Target(g.input.Args[v.ID].Bits)
-		return v.Restrict && target == k
-	})
-	if isRestricted || !cell.Heap {
+	if g.input.Restricts(k) || !cell.Heap {
 		return 0
 	}
 	offset, found := g.partOf(cell.Type, elem)

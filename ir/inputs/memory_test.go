@@ -49,6 +49,7 @@ func TestMostElasticInputsAreValid(t *testing.T) {
 		"func f(n: int32, m: int32, a: *[m]float) { for i := 1 to n - 1 { for j := 0 to m - 1 { a[i][j] := a[i - 1][j] + grid[i][j] } } }",
 		"func f(p: *node) -> int64 { var s: int64; while p != nil { s := s + p.value; p := p.next }; return s }",
 		"func f(m: matrix) { for i := 0 to m.rows - 1 { for j := 0 to m.columns - 1 { m.data[i][j] := 0.0 } }; call(m.done) }",
+		"func f(p: *float, end: *float) { while p < end { *p := 0.0; p := &p[1] } }",
 		"func f(s: *i8) -> u64 { n := strlen(s); return n }",
 		"func f(p: *void) -> int32 { q := p as *node; note(q); return table[q.value % 2 + 1] }",
 	} {

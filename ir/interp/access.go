@@ -259,6 +259,9 @@ func (m *memory) checkAddress(p uint64, t *ir.Type) { m.within(p, 0, max(sizeOf(
 
 // related checks that two pointers can be ordered or subtracted.
 func (m *memory) related(p, q uint64) bool {
+	if m.trial != nil && !sameObject(p, q) {
+		m.trial.relate(m, p, q)
+	}
 	return sameObject(p, q) || m.fault("the pointers do not lead into the same object")
 }
 

@@ -9,7 +9,7 @@ import (
 // push starts a call of the function with that index.
 func (m *Machine) push(index int) bool {
 	if m.funcs[index] == nil {
-		m.funcs[index] = compile(m.prog.Funcs[index], m.shared)
+		m.funcs[index] = compile(m.prog.Funcs[index], m.shared, m.trial != nil)
 	}
 	fn := m.funcs[index]
 	if len(m.frames) == MaxDepth {

@@ -75,6 +75,7 @@ const (
 	opRelated    // checks that b and c lead into one object
 	opDifference // a := (b - c) / d
 	opExpose     // a := b as a number; c is the AddressUse
+	opRetype     // a := b, as a pointer of another type; only for trial runs
 	opCopy       // copies d bytes from b to a
 	opTake       // likewise, from the result of a call, which then ends
 	opReturnCopy // a := a new copy of d bytes from b

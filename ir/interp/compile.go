@@ -10,6 +10,7 @@ import (
 type compiler struct {
 	*procedure
 	image     *image
+	forTrials bool
 	source    source // of the instructions that come next
 	temps     []int32
 	busy      int              // how many of temps hold a value
@@ -22,10 +23,10 @@ type compiler struct {
 // noRegister, as a destination, lets the compiler choose one, or drops the result of a call.
 const noRegister = -1
 
-func compile(f *ir.Func, im *image) *procedure {
+func compile(f *ir.Func, im *image, forTrials bool) *procedure {
 	n := len(f.Nodes)
 	tables := make([]int32, 2*n+len(f.Vars))
-	c := compiler{image: im, procedure: &procedure{
+	c := compiler{image: im, forTrials: forTrials, procedure: &procedure{
 		Func: f, start: tables[:n], elseJump: tables[n : 2*n], reg: tables[2*n:], homes: make([]home, len(f.Vars)),
 		code: make([]instr, 0, 2*n+8), sources: make([]source, 0, 2*n+8), init: make([]uint64, 0, len(f.Vars)+32),
 	}}

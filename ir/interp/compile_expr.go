@@ -153,6 +153,8 @@ func (c *compiler) conversion(e *ir.Expr) instr {
 	from, to := e.Args[0].Type, e.Type
 	isSigned := from.Kind == ir.Bool || from.IsInteger() && from.Kind != ir.U64
 	switch {
+	case to.Kind == ir.Pointer && c.forTrials:
+		in.op = opRetype
 	case to.Kind == ir.Pointer, from.IsFloat() && to.Kind == ir.Float:
 	case from.Kind == ir.Pointer:
 		in.op = opExpose

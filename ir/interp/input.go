@@ -61,6 +61,14 @@ func (in *Input) Clone() *Input {
 	return &made
 }
 
+// Restricts reports whether a restrict parameter leads into a cell.
+func (in *Input) Restricts(cell int) bool {
+	return slices.ContainsFunc(in.Func.Params, func(v *ir.Var) bool {
+		k, _ := Target(in.Args[v.ID].Bits)
+		return v.Restrict && k == cell
+	})
+}
+
 // eachPointer visits the pointers of the input that are not nil.
 func (in *Input) eachPointer(visit func(p *uint64)) {
 	among := func(elem *ir.Type, values []uint64) {

@@ -10,6 +10,9 @@ func (m *Machine) runOnMemory(f *frame, in *instr, e *ir.Expr) {
 		if r[in.b] != 0 {
 			m.addresses = max(m.addresses, AddressUse(in.c))
 		}
+	case opRetype:
+		r[in.a] = r[in.b]
+		m.trial.retype(m.memory, r[in.b], CellType(e.Type.Elem))
 	case opMake:
 		m.makeVariable(r, in.a, f.fn.Vars[in.c], int(in.c) < len(f.fn.Params))
 	case opRemake:

@@ -46,15 +46,9 @@ func (m *Machine) escapeAtStart() {
 			named = append(named, m.objectOf(slotPointer(firstGlobalSlot+i)))
 		}
 	}
-	restricted := map[int]bool{}
-	for i, v := range m.input.Func.Params {
-		if k, _ := Target(m.input.Args[i].Bits); v.Restrict {
-			restricted[k] = true
-		}
-	}
 	for k, p := range m.cells {
 		switch o := m.objectOf(p); {
-		case o == nil || o.global != nil || restricted[k]:
+		case o == nil || o.global != nil || m.input.Restricts(k):
 		case o.name != "": // a global that only another version of the program has
 			named = append(named, o)
 		default:

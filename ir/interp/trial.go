@@ -2,6 +2,7 @@ package interp
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"transcheck/ir"
@@ -17,6 +18,7 @@ type trial struct {
 	drawn    map[int]*stretch // by cell
 	pointers []uint64         // of the input, that the run has been given
 	grew     bool             // it has drawn a value
+	ends     map[int]uint64   // by cell that has proved to be a place in another, the pointer to that place
 }
 
 // A stretch is the values of a cell, from the element with some index on.
@@ -26,9 +28,9 @@ type stretch struct {
 }
 
 // complete makes an elastic input fit the program, and returns the work that this took. What a stub changes depends
-// on how long the cells are, so a run that has called one is tried again.
+// on how long the cells are, so a run that has called one is tried again, as is one that has joined two cells.
 func (m *Machine) complete(ctx context.Context, in *Input, options Options) (work int) {
-	const mostTrials = 3
+	const mostTrials = 4
 	mayVary := func(g *ir.Global) bool { return m.shared.mayVary(g, in.Func) }
 	if !in.Elastic || options.Draw == nil ||
 		len(in.Cells) == 0 && (options.Vary == nil || !slices.ContainsFunc(m.shared.prog.Globals, mayVary)) {
@@ -51,7 +53,7 @@ func (m *Machine) complete(ctx context.Context, in *Input, options Options) (wor
 		t.settle(&result.memory)
 		work += result.Steps + result.Allocated
 		options.Vary = nil
-		if !t.grew || result.Calls == 0 || in.Seed == 0 {
+		if t.ends == nil && (!t.grew || result.Calls == 0 || in.Seed == 0) {
 			break
 		}
 	}
@@ -84,6 +86,32 @@ func GlobalCell(g *ir.Global) Cell {
 		}
 	}
 	return cell
+}
+
+// isUntouched reports whether o is a cell of which nothing is known yet. It may be nil.
+func (m *memory) isUntouched(o *object) bool {
+	return o != nil && o.draws && o.global == nil && o.start == o.end && len(m.input.Cells[o.cell].Values) == 0
+}
+
+// retype gives a cell of bytes the type as which the program first takes it. It was made for a pointer to void, say.
+func (t *trial) retype(m *memory, p uint64, elem *ir.Type) {
+	if o := m.objectOf(p); m.isUntouched(o) && o.elem == CellType(nil) {
+		o.elem = elem
+		m.input.Cells[o.cell].Type = elem
+	}
+}
+
+// relate notes that the program orders or subtracts pointers into two cells. If one is untouched, the next trial has
+// it as a place a little way into the other, as the end of a range is.
+func (t *trial) relate(m *memory, p, q uint64) {
+	const elements = 4
+	first, end := m.objectOf(p), m.objectOf(q)
+	if m.isUntouched(first) && (!m.isUntouched(end) || first.cell > end.cell) {
+		first, end = end, first
+	}
+	if m.isUntouched(end) && first != nil && first.draws && !m.input.Restricts(first.cell) && !m.input.Restricts(end.cell) {
+		t.ends = map[int]uint64{end.cell: PointerTo(first.cell) + uint64(elements*sizeOf(first.elem))}
+	}
 }
 
 // grow makes an object hold the bytes between two offsets.
@@ -150,6 +178,7 @@ func (t *trial) settle(m *memory) {
 			t.pointers = append(t.pointers, in.Args[i].Bits)
 		}
 	}
+	t.pointers = slices.AppendSeq(t.pointers, maps.Values(t.ends))
 	t.reachPointers(m)
 	shifts := make([]int64, len(in.Cells))
 	for k := range in.Cells {
@@ -163,6 +192,9 @@ func (t *trial) settle(m *memory) {
 	}
 	used := make([]bool, len(in.Cells))
 	in.eachPointer(func(p *uint64) {
+		if k, offset := Target(*p); t.ends[k] != 0 {
+			*p = t.ends[k] + uint64(offset)
+		}
 		k, _ := Target(*p)
 		used[k] = true
 	})
@@ -183,7 +215,8 @@ func (t *trial) settle(m *memory) {
 
 // reachPointers grows the cells until each pointer of the input leads into its own or just past it.
 func (t *trial) reachPointers(m *memory) {
-	const farthest = 1 << 16 // bytes
+	const farthest = 1 << 16       // bytes
+	m.maxCells = m.used + farthest // a pointer to its own cell's end would have it grow for ever
 	m.startCells()
 	for i := 0; i < len(t.pointers); i++ { //nolint:intrange // growing adds pointers
 		k, offset := Target(t.pointers[i])
