@@ -8,9 +8,10 @@ import (
 // A Slot is the place of one scalar in an input.
 type Slot struct {
 	Type  *ir.Type
-	list  int  // the lists are numbered: first the arguments, and then the cells
-	at    int  // the index in the list; -1 for a scalar argument
-	whole bool // Set gives the value to all of its list
+	elem  *ir.Type // of the list's elements
+	list  int      // the lists are numbered: first the arguments, and then the cells
+	at    int      // the index in the list; -1 for a scalar argument
+	whole bool     // Set gives the value to all of its list
 }
 
 // readList is the number of the list of the values that are read.
@@ -35,7 +36,7 @@ func Slots(in *interp.Input, few int) []Slot {
 		}
 		types := interp.ScalarTypes(t)
 		for at := range min(max(few, len(types)), len(values)) {
-			slots = append(slots, Slot{Type: types[at%len(types)], list: list, at: at})
+			slots = append(slots, Slot{Type: types[at%len(types)], elem: t, list: list, at: at})
 		}
 	}
 	return slots
@@ -47,7 +48,7 @@ func Wholes(in *interp.Input, few int) []Slot {
 	var slots []Slot
 	for list := range len(in.Args) + len(in.Cells) {
 		if t, values := listOf(in, list); len(values) > few && t.IsScalar() {
-			slots = append(slots, Slot{Type: t, list: list, whole: true})
+			slots = append(slots, Slot{Type: t, elem: t, list: list, whole: true})
 		}
 	}
 	return slots
@@ -85,17 +86,11 @@ func (s Slot) In(in *interp.Input) *uint64 {
 	case s.at < 0:
 		return &in.Args[s.list].Bits
 	case s.list != readList:
-		if t, values := listOf(in, s.list); s.at < len(values) && s.Type.Identical(typeAt(t, s.at)) {
+		if t, values := listOf(in, s.list); s.at < len(values) && t.Identical(s.elem) {
 			return &values[s.at]
 		}
 	case s.at < len(in.Read) && in.Read[s.at].Type == s.Type:
 		return &in.Read[s.at].Bits
 	}
 	return nil
-}
-
-// typeAt returns the type of a scalar among those of consecutive elements.
-func typeAt(elem *ir.Type, index int) *ir.Type {
-	types := interp.ScalarTypes(elem)
-	return types[index%len(types)]
 }

@@ -72,13 +72,13 @@ func (d *digest) pointer(p uint64) uint64 {
 		d.pending = append(d.pending, o)
 		d.machine.escape(o)
 	}
-	return mix(mix(o.label(), d.numbers[o]), uint64(offsetOf(p)))
+	return hashAll(o.label(), d.numbers[o], uint64(offsetOf(p)))
 }
 
 func (d *digest) drain() {
 	for ; len(d.pending) > 0; d.pending = d.pending[1:] {
 		o := d.pending[0]
-		d.sum = mix(mix(d.sum, o.label()), d.contents(o))
+		d.sum = hashAll(d.sum, o.label(), d.contents(o))
 	}
 }
 
@@ -152,7 +152,7 @@ func hashWord(offset int64, bits uint64) uint64 {
 	if bits == 0 {
 		return 0
 	}
-	return mix(mix(uint64(offset), canonical(bits)), 0)
+	return hashAll(uint64(offset), canonical(bits))
 }
 
 // canonical gives the same bits to the NaNs that arithmetic makes, be they one double or two floats.
@@ -174,6 +174,14 @@ func hashText(text string) (hash uint64) {
 		hash = mix(hash, uint64(letter))
 	}
 	return hash
+}
+
+func hashAll(values ...uint64) uint64 {
+	hash := uint64(len(values))
+	for _, bits := range values {
+		hash = mix(mix(hash, 0), bits)
+	}
+	return mix(hash, 0)
 }
 
 // mix adds a value to a hash. The result is never zero.

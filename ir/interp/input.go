@@ -70,12 +70,13 @@ func (in *Input) Restricts(cell int) bool {
 }
 
 // eachPointer visits the pointers of the input that are not nil.
-func (in *Input) eachPointer(visit func(p *uint64)) {
+func (m *memory) eachPointer(visit func(p *uint64)) {
+	in := m.input
 	among := func(elem *ir.Type, values []uint64) {
 		if len(values) == 0 {
 			return
 		}
-		types := ScalarTypes(elem)
+		types := m.layoutOf(elem).types
 		for i := range values {
 			if types[i%len(types)].Kind == ir.Pointer && values[i] != 0 {
 				visit(&values[i])

@@ -294,6 +294,9 @@ func BenchmarkRun(b *testing.B) {
 		"collatz": `for i := 1 to 10000 { x := i; while x != 1 { if x % 2 == 0 { x := x / 2 } else { x := 3 * x + 1 } } }`,
 		"calls": `func fib(n: int) -> int { if n < 2 { return n }; a := fib(n - 1); b := fib(n - 2); return a + b }
 			func main() { fib(25) }`,
+		"pointers": `func mm(n: int32, a: *[n]float, c: *[n]float) {
+				for i := 0 to n - 1 { for j := 0 to n - 1 { for k := 0 to n - 1 { c[i][j] := c[i][j] + a[i][k] * a[k][j] } } } }
+			func main() { var a: [100][100]float; var c: [100][100]float; mm(100, &a[0], &c[0]) }`,
 		"tiny": "x := 1; x := x + 1",
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -21,7 +21,7 @@ func (m *Machine) read(f *frame) uint64 {
 		m.fault("the input has %s where %s needs a value of type %s", given, dst, dst.Type)
 		return 0
 	}
-	m.event(Event{Value: v})
+	m.event(m.here(Event{Value: v}))
 	return v.Bits
 }
 
@@ -44,7 +44,7 @@ func (m *Machine) write(v Value) {
 	if len(m.line) > 0 {
 		m.print(v.String()+"\n", false)
 	} else {
-		m.event(Event{Value: v})
+		m.event(m.here(Event{Value: v}))
 	}
 }
 
@@ -52,10 +52,13 @@ func (m *Machine) write(v Value) {
 const longestLine = 4096
 
 func (m *Machine) print(text string, toStderr bool) {
-	if text != "" && toStderr != m.lineToStderr {
-		m.flush()
-		m.lineToStderr = toStderr
+	if text == "" {
+		return
 	}
+	if toStderr != m.lineEvent.Stderr {
+		m.flush()
+	}
+	m.lineEvent = m.here(Event{Stderr: toStderr})
 	for text != "" && !m.stopped() {
 		piece := text[:min(len(text), longestLine-len(m.line))]
 		end := strings.IndexByte(piece, '\n')
@@ -73,16 +76,21 @@ func (m *Machine) print(text string, toStderr bool) {
 // flush makes an event of the text that has been printed since the last.
 func (m *Machine) flush() {
 	if len(m.line) > 0 {
-		m.event(Event{Text: string(m.line), Stderr: m.lineToStderr})
+		m.lineEvent.Text = string(m.line)
+		m.event(m.lineEvent)
 		m.line = m.line[:0]
 	}
 }
 
-// event adds the place at which the run stands.
-func (m *Machine) event(e Event) {
-	const cellsPerEvent = 4
+// here gives an event the place at which the run stands.
+func (m *Machine) here(e Event) Event {
 	f := m.current()
 	e.Func, e.Node = f.fn.Func, f.node()
+	return e
+}
+
+func (m *Machine) event(e Event) {
+	const cellsPerEvent = 4
 	switch {
 	case m.options.Event == nil:
 		m.result.Events = append(m.result.Events, e)

@@ -164,6 +164,9 @@ func (enc encoder) cell(b []byte, cell Cell) []byte {
 	if cell.Gone {
 		return append(b, `"gone"`...)
 	}
+	if len(cell.Values) == 0 {
+		return append(b, "[]"...)
+	}
 	each := len(ScalarTypes(cell.Type))
 	count, row := (len(cell.Values)+each-1)/each, 1
 	for _, extent := range cell.Rows {

@@ -70,9 +70,9 @@ type Machine struct {
 	arrays      [][]uint64
 	spareArrays []uint64 // indices in arrays
 
-	line         []byte // printed, but not yet an event
-	lineToStderr bool
-	escapes      []uint64 // the objects that an outside function can reach
+	line      []byte   // printed, but not yet an event
+	lineEvent Event    // the rest of that event
+	escapes   []uint64 // the objects that an outside function can reach
 }
 
 type frame struct {

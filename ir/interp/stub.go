@@ -31,7 +31,7 @@ func (m *Machine) callStub(c *call) uint64 {
 		}
 	}
 	result.Calls |= 1
-	m.event(Event{Call: seen})
+	m.event(m.here(Event{Call: seen}))
 	m.disturb(c)
 	return m.stubResult(c.result)
 }
@@ -70,7 +70,7 @@ func (m *Machine) escape(o *object) {
 
 // chance returns the bits from which a stub draws its choices about something.
 func (m *Machine) chance(about uint64) uint64 {
-	return mix(mix(mix(m.result.Calls, m.input.Seed), about), 0) >> 8
+	return hashAll(m.result.Calls, m.input.Seed, about) >> 8
 }
 
 // disturb does what the callee might: it sets all that it can reach and that was unset, and with a seed it changes
@@ -100,7 +100,7 @@ func (m *Machine) disturb(c *call) {
 			l := m.layoutOf(o.elem)
 			for i := range min(l.count(o.end), mostChanged) {
 				offset, t := l.scalar(i)
-				m.change(o, offset, t, mix(chance, uint64(i))>>8)
+				m.change(o, offset, t, hashAll(chance, uint64(i))>>8)
 			}
 		}
 		o.seen = m.hashBytes(o)

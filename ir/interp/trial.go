@@ -191,7 +191,7 @@ func (t *trial) settle(m *memory) {
 		}
 	}
 	used := make([]bool, len(in.Cells))
-	in.eachPointer(func(p *uint64) {
+	m.eachPointer(func(p *uint64) {
 		if k, offset := Target(*p); t.ends[k] != 0 {
 			*p = t.ends[k] + uint64(offset)
 		}
@@ -207,7 +207,7 @@ func (t *trial) settle(m *memory) {
 		}
 	}
 	in.Cells = kept
-	in.eachPointer(func(p *uint64) {
+	m.eachPointer(func(p *uint64) {
 		k, offset := Target(*p)
 		*p = PointerTo(numbers[k]) + uint64(int64(offset)+shifts[k])
 	})
