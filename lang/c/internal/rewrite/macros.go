@@ -120,7 +120,7 @@ func (w *writer) checkRegionMacros(text string) {
 		switch {
 		case p.Kind == tree.For && w.old.Graph.Nodes[p.Test].Form == ir.ForTest && w.region.tests[p.Test]:
 			for _, s := range w.old.Sites[p.Test].Known {
-				if s.Whole && s.Start >= p.Expr.Start && s.End <= p.Expr.End {
+				if s.Whole && s.Start >= p.Expr.Start && s.End <= p.Expr.End && w.headersStillRead(s.Expr) {
 					calls = append(calls, w.macroCalls(s.Start, s.End, w.old.Sites[p.Test].Known)...)
 				}
 			}
@@ -133,4 +133,13 @@ func (w *writer) checkRegionMacros(text string) {
 			}
 		}
 	}
+}
+
+// headersStillRead reports whether a loop header of the region names a variable of e other than an index.
+func (w *writer) headersStillRead(e *ir.Expr) bool {
+	return slices.ContainsFunc(w.region.nodes, func(n *ir.Node) bool {
+		return isForPart(n) && e.Any(func(part *ir.Expr) bool {
+			return part.Var != nil && !w.indices[part.Var] && mentions(n.Stmt, part.Var)
+		})
+	})
 }
