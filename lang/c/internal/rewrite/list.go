@@ -130,6 +130,8 @@ func (w *writer) label(name string) string {
 
 func (w *writer) jumpOut(out *exit) string {
 	switch {
+	case out.jump == nil && w.now.Result != nil && w.now.Result.Kind == ir.Struct:
+		return "return (" + w.old.Tree.Type.Elem.Declare("") + "){0};"
 	case out.jump == nil && w.now.Result != nil:
 		return "return 0;"
 	case out.jump == nil:

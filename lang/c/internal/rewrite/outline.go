@@ -88,7 +88,8 @@ func (w *writer) outline() []*stmt {
 	}
 	edges := []edge{{g.graph.Entry, 0, w.region.entry}}
 	copies := map[*ir.Node]*ir.Node{}
-	for nodes := w.region.nodes; len(nodes) > 0; {
+	isLeftOver := func(n *ir.Node) bool { return n.Kind == ir.Skip && !w.reached[n.ID] && w.differs(n) }
+	for nodes := slices.DeleteFunc(slices.Clone(w.region.nodes), isLeftOver); len(nodes) > 0; {
 		copied, succs := w.addFirst(g, nodes)
 		copies[nodes[0]] = copied
 		nodes = nodes[len(g.stmts[copied].nodes):]

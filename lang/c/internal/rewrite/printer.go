@@ -6,6 +6,7 @@ import (
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/bounds"
+	"transcheck/ir/effects"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
 )
@@ -128,7 +129,7 @@ func (p *printer) standsFor(old, now *ir.Expr) bool {
 	case isInt(old) && isInt(now) && bounds.Same(old, now):
 		return true
 	}
-	return old.Op != ir.OpConst && len(now.Args) == 0 && !p.node.Any(old.Equal)
+	return old.Op != ir.OpConst && len(now.Args) == 0 && !effects.AnyRead(p.node.Stmt, old.Equal)
 }
 
 func (p *printer) term(made csyntax.Expr, e *ir.Expr) term {
@@ -145,7 +146,22 @@ func (p *printer) expr(e *ir.Expr, like *lower.Spelling) term {
 	if like != nil && p.sameValue(like.Expr, e) {
 		return p.fitted(e, like, like.Number)
 	}
+	if fits := p.computedAs(e); fits != 0 {
+		return p.fitted(e, like, fits)
+	}
 	return p.compose(e, like, 0)
+}
+
+// computedAs returns the type in which the original has computed e just when the node does, or zero.
+func (p *printer) computedAs(e *ir.Expr) (number csyntax.Number) {
+	if p.runsAsBefore && isArithmetic(e) && !p.inForHeader() && len(p.wide) == 0 {
+		effects.EachComputed(p.original.Stmt, func(old *ir.Expr) {
+			if old.Type.IsBounded() && old.Equal(e) {
+				number = csyntax.NumberOf(old.Type)
+			}
+		})
+	}
+	return number
 }
 
 // compose returns e. Unless fits is zero, the value of e is known to fit that type.

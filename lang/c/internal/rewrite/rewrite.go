@@ -105,6 +105,7 @@ type function struct {
 	aliases, oldAliases *effects.Aliases
 	implied             map[*ir.Var]bool // the temporaries that nodes without text assign
 	oldLoops            *loopnest.Forest
+	newLoops            *loopnest.Forest // made on first use
 	oldCounted          loopnest.Recogniser
 	pragmas             []pragma
 	allSpellings        map[string]*lower.Spelling // by their expression; made on first use
@@ -125,6 +126,7 @@ type function struct {
 	long     map[*ir.Var]bool       // an `int` cannot hold its values
 	assigned map[*ir.Var]assignedRange
 	counters map[*ir.Var]bool // it is the index of a `for`, so it may hold any value of its type
+	saves    map[*ir.Var]bool // see savesOldValues
 	outdated bool             // long, assigned or counters has grown, so the text must be made again
 }
 
@@ -139,7 +141,7 @@ func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func, changes []lang
 		indices: map[*ir.Var]bool{}, affected: map[*ir.Var]bool{},
 		implied: map[*ir.Var]bool{},
 		names:   map[*ir.Var]string{}, types: map[*ir.Var]*tree.Type{}, taken: map[string]bool{}, long: map[*ir.Var]bool{},
-		assigned: map[*ir.Var]assignedRange{}, counters: map[*ir.Var]bool{},
+		assigned: map[*ir.Var]assignedRange{}, counters: map[*ir.Var]bool{}, saves: map[*ir.Var]bool{},
 	}
 	return f
 }

@@ -8,6 +8,7 @@ import (
 	"transcheck/ir/interp"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
+	"transcheck/loopnest"
 )
 
 // A rule may move arithmetic to where the old program did not compute it, since it takes that not to overflow. This
@@ -18,7 +19,25 @@ func (p *printer) speculated(old *lower.Part) bool {
 	if p.region == nil || old == nil {
 		return false
 	}
-	return p.leftBody(old) || p.passedBarrier()
+	return (p.leftBody(old) || p.passedBarrier()) && !p.followsAllBarriers()
+}
+
+// followsAllBarriers reports whether each branch and call of the region that dominated the original, and that is still
+// there, has a copy that dominates the node. Then the statements have only been laid out in another way.
+func (p *printer) followsAllBarriers() bool {
+	if p.newLoops == nil {
+		p.newLoops = loopnest.New(p.now)
+	}
+	dominating := map[int32]bool{}
+	for n := p.newLoops.Idom(p.node); n != nil && p.ownerOf(n) == p.region; n = p.newLoops.Idom(n) {
+		dominating[n.Origin] = dominating[n.Origin] || n.Kind == p.origin(n).Kind
+	}
+	for old := p.oldLoops.Idom(p.original); old != nil && p.region.hasOld(old); old = p.oldLoops.Idom(old) {
+		if (old.Kind == ir.Cond && p.region.tests[old.ID] || isImpureCall(old)) && !dominating[old.ID] {
+			return false
+		}
+	}
+	return true
 }
 
 // leftBody reports whether the node has moved out of an if or a loop that held an old statement.

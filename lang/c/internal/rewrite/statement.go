@@ -5,6 +5,7 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/ir/effects"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 )
@@ -201,14 +202,14 @@ func (p *printer) assignment(n *ir.Node, declares bool) string {
 	case p.changesIndex(n):
 		value = p.expr(n.Src, nil)
 		p.requireStorable(value, target.Number)
+	case p.isNew(v) && p.savesOldValues(v):
+		// Where the old program did not compute the value it is not used, and may be cut short as it is stored.
+		value = p.fitted(n.Src, nil, csyntax.Long)
+		p.noteAssigned(v, value.Meet(typeRange(csyntax.NumberOf(n.Src.Type))))
 	case p.isNew(v):
-		if !p.env.Of(n.Src).Fits(csyntax.Long) && p.wasComputed(n.Src) {
-			value = p.fitted(n.Src, nil, csyntax.Long)
-		} else {
-			value = p.expr(n.Src, nil)
-			if !value.Fits(csyntax.Long) {
-				p.overflows = append(p.overflows, n.Src)
-			}
+		value = p.expr(n.Src, nil)
+		if !value.Fits(csyntax.Long) {
+			p.overflows = append(p.overflows, n.Src)
 		}
 		p.noteAssigned(v, value.Meet(typeRange(csyntax.Long)))
 	default:
@@ -236,11 +237,28 @@ func (p *printer) target(place *ir.Expr, like *lower.Spelling) csyntax.Expr {
 	return p.compose(place, nil, 0).Expr
 }
 
-// wasComputed reports whether the old text has e in a signed type, so that its value fits wherever it is used.
-func (f *function) wasComputed(e *ir.Expr) bool {
-	return isArithmetic(e) && slices.ContainsFunc(f.old.Sites, func(site lower.Site) bool {
-		return slices.ContainsFunc(site.Known, func(s *lower.Spelling) bool {
-			return s.Number != 0 && !s.Number.IsUnsigned() && s.Expr.Equal(e)
+// savesOldValues reports whether each value of a new variable is one that the old text computes in a signed type.
+func (f *function) savesOldValues(v *ir.Var) bool {
+	saves, known := f.saves[v]
+	if !known {
+		saves = !slices.ContainsFunc(f.now.Nodes, func(n *ir.Node) bool {
+			return !n.Removed && effects.Def(n.Stmt) == v && (n.Kind != ir.Assign || n.Src.Mentions(v) || !f.wasComputed(n.Src))
 		})
-	})
+		f.saves[v] = saves
+	}
+	return saves
+}
+
+// wasComputed reports whether the old text has e in a signed type, but for variables that hold some of its operands.
+func (f *function) wasComputed(e *ir.Expr) bool {
+	var abbreviates func(old, now *ir.Expr) bool
+	abbreviates = func(old, now *ir.Expr) bool {
+		if old.SameHead(now) && old.Type == now.Type {
+			return slices.EqualFunc(old.Args, now.Args, abbreviates)
+		}
+		return f.isNew(now.Var) || len(now.Args) == 0 && old.Op != ir.OpConst && !f.indices[old.Var]
+	}
+	return e.Type.IsBounded() && e.Op != ir.OpVar && (e.Op.IsPlace() || slices.ContainsFunc(f.old.Sites, func(site lower.Site) bool {
+		return slices.ContainsFunc(site.Known, func(s *lower.Spelling) bool { return s.Expr.Op == e.Op && abbreviates(s.Expr, e) })
+	}))
 }
