@@ -44,12 +44,11 @@ func (f *function) newDeclaration(v *ir.Var, number string) string {
 			return text
 		}
 	}
-	for n := range f.now.All() {
-		if effects.Def(n.Stmt) == v {
-			f.refuseAt(n, "the rewrite needs a variable of the type %s, which has no name here", v.Type)
-		}
+	at := f.now.Entry
+	if len(f.definitions[v]) > 0 {
+		at = f.definitions[v][0]
 	}
-	f.refuse(f.old.Body.Start, "the rewrite needs a variable of the type %s, which has no name here", v.Type)
+	f.refuseAt(at, "the rewrite needs a variable of the type %s, which has no name here", v.Type)
 	return ""
 }
 

@@ -40,16 +40,21 @@ func (p *printer) fitted(e *ir.Expr, like *lower.Spelling, fits csyntax.Number) 
 		return t
 	}
 	p.overflows = p.overflows[:before]
+	made := p.modular(e)
+	if fits != csyntax.ULong {
+		made = made.To(csyntax.Long)
+	}
+	return term{made, p.env.Of(e).Meet(typeRange(max(fits, csyntax.Int)))}
+}
+
+// modular returns e, an operation of which isRing holds, modulo 2^64.
+func (p *printer) modular(e *ir.Expr) csyntax.Expr {
 	p.uncast = false
 	args := csyntax.Each(e.Args, func(arg *ir.Expr) csyntax.Expr { return p.fitted(arg, nil, csyntax.ULong).Expr })
 	if args[len(args)-1].Number != csyntax.ULong {
 		args[0] = args[0].To(csyntax.ULong)
 	}
-	made := csyntax.Operation(e, args...)
-	if fits != csyntax.ULong {
-		made = made.To(csyntax.Long)
-	}
-	return term{made, p.env.Of(e).Meet(typeRange(max(fits, csyntax.Int)))}
+	return csyntax.Operation(e, args...)
 }
 
 // integer returns an operation on ints, in the narrowest type that holds its operands and its result.

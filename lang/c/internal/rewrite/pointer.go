@@ -195,8 +195,8 @@ func (f *function) typeOfVariable(v *ir.Var) *tree.Type {
 		return t
 	}
 	f.types[v] = nil // its values may be computed from itself
-	for n := range f.now.All() {
-		if f.types[v] == nil && n.Kind == ir.Assign && n.Dst.Var == v && n.Src.Op != ir.OpConst {
+	for _, n := range f.definitions[v] {
+		if f.types[v] == nil && n.Kind == ir.Assign && n.Src.Op != ir.OpConst {
 			if t := f.typeOf(n.Src); t != nil {
 				f.types[v] = t.Decayed().Unqualified()
 			}

@@ -59,41 +59,10 @@ func (p *printer) number(v *ir.Var) csyntax.Number {
 
 // valuesOf returns the values that a variable may have.
 func (p *printer) valuesOf(v *ir.Var) ranges.Range {
-	if p.isNew(v) && !p.counters[v] {
+	if p.isNew(v) && !p.counters[v] && p.number(v) != csyntax.ULong {
 		return p.assigned[v].orZero().Meet(typeRange(p.number(v)))
 	}
 	return typeRange(p.number(v))
-}
-
-// An assignedRange holds the values that the statements written so far assign to a new variable.
-type assignedRange struct {
-	ranges.Range
-	widenings int
-}
-
-func (g assignedRange) orZero() ranges.Range {
-	if g.widenings == 0 {
-		return ranges.Exactly(0)
-	}
-	return g.Range
-}
-
-// maxWidenings is how often such a range may grow before it is widened to that of a `long`, so that retrying ends.
-const maxWidenings = 4
-
-// noteAssigned notes that a new variable is assigned some values.
-func (p *printer) noteAssigned(v *ir.Var, values ranges.Range) {
-	g := p.assigned[v]
-	if values.Within(g.orZero()) {
-		return
-	}
-	g = assignedRange{g.orZero().Join(values), g.widenings + 1}
-	if g.widenings > maxWidenings {
-		g.Range = typeRange(csyntax.Long)
-	}
-	p.assigned[v] = g
-	p.long[v] = p.long[v] || !g.Fits(csyntax.Int)
-	p.outdated = true
 }
 
 // startNode prepares to write n, following the text of an old node.
@@ -149,7 +118,15 @@ func (p *printer) expr(e *ir.Expr, like *lower.Spelling) term {
 	if fits := p.computedAs(e); fits != 0 {
 		return p.fitted(e, like, fits)
 	}
-	return p.compose(e, like, 0)
+	before := len(p.overflows)
+	t := p.compose(e, like, 0)
+	if len(p.overflows) == before || !isRing(e) || !p.wasComputed(e) {
+		return t
+	}
+	// Where the old program did not compute the value it is not used, and may wrap.
+	p.overflows = p.overflows[:before]
+	number := csyntax.NumberOf(e.Type)
+	return term{p.modular(e).To(number), typeRange(number)}
 }
 
 // computedAs returns the type in which the original has computed e just when the node does, or zero.

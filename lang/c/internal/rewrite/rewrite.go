@@ -105,7 +105,8 @@ type function struct {
 	aliases, oldAliases *effects.Aliases
 	implied             map[*ir.Var]bool // the temporaries that nodes without text assign
 	oldLoops            *loopnest.Forest
-	newLoops            *loopnest.Forest // made on first use
+	definitions         map[*ir.Var][]*ir.Node // the new nodes that assign each variable
+	newLoops            *loopnest.Forest       // made on first use
 	oldCounted          loopnest.Recogniser
 	pragmas             []pragma
 	allSpellings        map[string]*lower.Spelling // by their expression; made on first use
@@ -162,6 +163,12 @@ func (f *function) analyse() {
 		}
 		if n.Kind == ir.Assign && f.isImplicit(n) {
 			f.implied[n.Dst.Var] = true
+		}
+	}
+	f.definitions = map[*ir.Var][]*ir.Node{}
+	for n := range now.All() {
+		if v := effects.Def(n.Stmt); v != nil {
+			f.definitions[v] = append(f.definitions[v], n)
 		}
 	}
 	for _, n := range now.Nodes {
@@ -295,6 +302,8 @@ func (f *function) number(v *ir.Var) csyntax.Number {
 		return 0
 	case !f.isNew(v):
 		return f.inC(v).Number
+	case v.Type.Kind == ir.Int && f.savesUnsignedLong(v):
+		return csyntax.ULong
 	case v.Type.Kind == ir.Int && !f.long[v]:
 		return csyntax.Int
 	}

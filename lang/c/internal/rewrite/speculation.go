@@ -22,8 +22,8 @@ func (p *printer) speculated(old *lower.Part) bool {
 	return (p.leftBody(old) || p.passedBarrier()) && !p.followsAllBarriers()
 }
 
-// followsAllBarriers reports whether each branch and call of the region that dominated the original, and that is still
-// there, has a copy that dominates the node. Then the statements have only been laid out in another way.
+// followsAllBarriers reports whether each barrier of the original has a copy that dominates the node. Then the
+// statements have only been laid out in another way.
 func (p *printer) followsAllBarriers() bool {
 	if p.newLoops == nil {
 		p.newLoops = loopnest.New(p.now)
@@ -32,12 +32,11 @@ func (p *printer) followsAllBarriers() bool {
 	for n := p.newLoops.Idom(p.node); n != nil && p.ownerOf(n) == p.region; n = p.newLoops.Idom(n) {
 		dominating[n.Origin] = dominating[n.Origin] || n.Kind == p.origin(n).Kind
 	}
-	for old := p.oldLoops.Idom(p.original); old != nil && p.region.hasOld(old); old = p.oldLoops.Idom(old) {
-		if (old.Kind == ir.Cond && p.region.tests[old.ID] || isImpureCall(old)) && !dominating[old.ID] {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(p.barriers(), func(b barrier) bool {
+		// One that the original could be reached without need only stay before it.
+		passed := p.oldLoops.Dominates(b.old, p.original) || p.now.Compare(p.node.ID, b.first.ID) < 0
+		return passed && !dominating[b.old.ID] && b.old.ID < p.original.ID && p.original.ID < b.end
+	})
 }
 
 // leftBody reports whether the node has moved out of an if or a loop that held an old statement.
@@ -53,39 +52,46 @@ func (p *printer) leftBody(old *lower.Part) bool {
 	return depth > p.depth
 }
 
-// passedBarrier reports whether the node now comes before a branch or a call that came before its original, and
-// might have kept that from running. The test of a loop is left to leftBody.
-func (p *printer) passedBarrier() bool {
-	r := p.region
-	if r.passed == nil {
-		r.passed = p.earliestPassed(r)
-	}
-	earliest, passedAny := r.passed[p.node]
-	return passedAny && earliest < p.original.ID
+// A barrier is an old branch or call that might have kept the nodes after it, up to the ID end, from running.
+type barrier struct {
+	old, first *ir.Node // first is its earliest copy
+	end        int32
 }
 
-// earliestPassed returns, for each new node of a region, the least ID of a barrier whose copies all come after it.
-func (f *function) earliestPassed(r *region) map[*ir.Node]int32 {
-	isBarrier := func(n *ir.Node) bool {
-		part := f.old.Sites[n.Origin].Part
-		return n.Kind == f.origin(n).Kind && part != nil && (isImpureCall(n) || n.Kind == ir.Cond && !part.IsLoop())
+// passedBarrier reports whether the node now comes before a barrier of its original. The test of a loop is left to
+// leftBody.
+func (p *printer) passedBarrier() bool {
+	return slices.ContainsFunc(p.barriers(), func(b barrier) bool {
+		return b.old.ID < p.original.ID && p.original.ID < b.end && p.now.Compare(p.node.ID, b.first.ID) < 0 &&
+			!p.old.Sites[b.old.ID].Part.IsLoop()
+	})
+}
+
+// barriers returns those of the region that are still there.
+func (p *printer) barriers() []barrier {
+	r := p.region
+	if r.barriers != nil {
+		return r.barriers
 	}
-	first := map[int32]*ir.Node{}
-	for _, n := range slices.Backward(r.nodes) {
-		if isBarrier(n) {
-			first[n.Origin] = n
+	r.barriers = []barrier{}
+	seen := map[int32]bool{}
+	for _, n := range r.nodes {
+		old, part := p.origin(n), p.old.Sites[n.Origin].Part
+		if seen[old.ID] || n.Kind != old.Kind || part == nil || n.Kind != ir.Cond && !isImpureCall(n) {
+			continue
 		}
+		seen[old.ID] = true
+		b := barrier{old: old, first: n, end: p.old.Graph.Exit.ID}
+		if n.Kind == ir.Cond && !slices.ContainsFunc(lower.Flatten(part), isJump) {
+			b.end = part.End
+		}
+		r.barriers = append(r.barriers, b)
 	}
-	passed, earliest := map[*ir.Node]int32{}, int32(-1)
-	for _, n := range slices.Backward(r.nodes) {
-		if earliest >= 0 {
-			passed[n] = earliest
-		}
-		if first[n.Origin] == n && (earliest < 0 || n.Origin < earliest) {
-			earliest = n.Origin
-		}
-	}
-	return passed
+	return r.barriers
+}
+
+func isJump(p *lower.Part) bool {
+	return p.Kind == tree.Goto || p.Kind == tree.Break || p.Kind == tree.Continue || p.Kind == tree.Return
 }
 
 // surelyRuns reports whether a statement is a `for` between constants whose body runs.

@@ -5,7 +5,6 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/ir/effects"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 )
@@ -165,6 +164,7 @@ func (p *printer) stored(e *ir.Expr, to csyntax.Number) term {
 		return term{Expr: p.assignable(e, nil, p.typeOf(p.node.Dst))}
 	case e.Type.Kind != ir.Int || to.IsFloat():
 		return p.expr(e, like)
+	case !p.keepsFitting() && p.wasComputed(e) && typeRange(csyntax.NumberOf(e.Type)).Fits(to):
 	case !p.keepsFitting():
 		value := p.expr(e, like)
 		p.requireStorable(value, to)
@@ -206,6 +206,8 @@ func (p *printer) assignment(n *ir.Node, declares bool) string {
 		// Where the old program did not compute the value it is not used, and may be cut short as it is stored.
 		value = p.fitted(n.Src, nil, csyntax.Long)
 		p.noteAssigned(v, value.Meet(typeRange(csyntax.NumberOf(n.Src.Type))))
+	case p.isNew(v) && p.savesUnsignedLong(v):
+		value = p.expr(n.Src, nil)
 	case p.isNew(v):
 		value = p.expr(n.Src, nil)
 		if !value.Fits(csyntax.Long) {
@@ -235,30 +237,4 @@ func (p *printer) target(place *ir.Expr, like *lower.Spelling) csyntax.Expr {
 		p.refuseAt(p.node, "the rewrite stores through a pointer to const")
 	}
 	return p.compose(place, nil, 0).Expr
-}
-
-// savesOldValues reports whether each value of a new variable is one that the old text computes in a signed type.
-func (f *function) savesOldValues(v *ir.Var) bool {
-	saves, known := f.saves[v]
-	if !known {
-		saves = !slices.ContainsFunc(f.now.Nodes, func(n *ir.Node) bool {
-			return !n.Removed && effects.Def(n.Stmt) == v && (n.Kind != ir.Assign || n.Src.Mentions(v) || !f.wasComputed(n.Src))
-		})
-		f.saves[v] = saves
-	}
-	return saves
-}
-
-// wasComputed reports whether the old text has e in a signed type, but for variables that hold some of its operands.
-func (f *function) wasComputed(e *ir.Expr) bool {
-	var abbreviates func(old, now *ir.Expr) bool
-	abbreviates = func(old, now *ir.Expr) bool {
-		if old.SameHead(now) && old.Type == now.Type {
-			return slices.EqualFunc(old.Args, now.Args, abbreviates)
-		}
-		return f.isNew(now.Var) || len(now.Args) == 0 && old.Op != ir.OpConst && !f.indices[old.Var]
-	}
-	return e.Type.IsBounded() && e.Op != ir.OpVar && (e.Op.IsPlace() || slices.ContainsFunc(f.old.Sites, func(site lower.Site) bool {
-		return slices.ContainsFunc(site.Known, func(s *lower.Spelling) bool { return s.Expr.Op == e.Op && abbreviates(s.Expr, e) })
-	}))
 }

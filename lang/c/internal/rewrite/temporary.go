@@ -1,0 +1,75 @@
+package rewrite
+
+import (
+	"slices"
+
+	"transcheck/internal/csyntax"
+	"transcheck/ir"
+	"transcheck/lang/c/internal/ranges"
+)
+
+// This file finds the values of the integer variables that rules made, and so the C types that they need.
+
+// An assignedRange holds the values that the statements written so far assign to a new variable.
+type assignedRange struct {
+	ranges.Range
+	widenings int
+}
+
+func (g assignedRange) orZero() ranges.Range {
+	if g.widenings == 0 {
+		return ranges.Exactly(0)
+	}
+	return g.Range
+}
+
+// maxWidenings is how often such a range may grow before it is widened to that of a `long`, so that retrying ends.
+const maxWidenings = 4
+
+// noteAssigned notes that a new variable is assigned some values.
+func (p *printer) noteAssigned(v *ir.Var, values ranges.Range) {
+	g := p.assigned[v]
+	if values.Within(g.orZero()) {
+		return
+	}
+	g = assignedRange{g.orZero().Join(values), g.widenings + 1}
+	if g.widenings > maxWidenings {
+		g.Range = typeRange(csyntax.Long)
+	}
+	p.assigned[v] = g
+	p.long[v] = p.long[v] || !g.Fits(csyntax.Int)
+	p.outdated = true
+}
+
+// savesOldValues reports whether each value of a new variable is one that the old text computes in a signed type.
+func (f *function) savesOldValues(v *ir.Var) bool {
+	saves, known := f.saves[v]
+	if !known {
+		saves = !slices.ContainsFunc(f.definitions[v], func(n *ir.Node) bool {
+			return n.Kind != ir.Assign || n.Src.Mentions(v) || !f.wasComputed(n.Src)
+		})
+		f.saves[v] = saves
+	}
+	return saves
+}
+
+// savesUnsignedLong reports whether each value of a new variable is an `unsigned long` taken as an int.
+func (f *function) savesUnsignedLong(v *ir.Var) bool {
+	return len(f.definitions[v]) > 0 && !slices.ContainsFunc(f.definitions[v], func(n *ir.Node) bool {
+		return n.Kind != ir.Assign || n.Src.Op != ir.OpConvert || n.Src.Args[0].Type.Kind != ir.U64
+	})
+}
+
+// wasComputed reports whether the old text has e in a signed type, but for variables that hold some of its operands.
+func (f *function) wasComputed(e *ir.Expr) bool {
+	var abbreviates func(old, now *ir.Expr) bool
+	abbreviates = func(old, now *ir.Expr) bool {
+		if old.SameHead(now) && old.Type == now.Type {
+			return slices.EqualFunc(old.Args, now.Args, abbreviates)
+		}
+		return f.isNew(now.Var) || len(now.Args) == 0 && old.Op != ir.OpConst && !f.indices[old.Var]
+	}
+	return e.Type.IsBounded() && e.Op != ir.OpVar && (e.Op.IsPlace() || slices.ContainsFunc(f.old.Graph.Nodes, func(n *ir.Node) bool {
+		return n.Any(func(old *ir.Expr) bool { return old.Op == e.Op && abbreviates(old, e) })
+	}))
+}
