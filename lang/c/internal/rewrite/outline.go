@@ -88,8 +88,7 @@ func (w *writer) outline() []*stmt {
 	}
 	edges := []edge{{g.graph.Entry, 0, w.region.entry}}
 	copies := map[*ir.Node]*ir.Node{}
-	isLeftOver := func(n *ir.Node) bool { return n.Kind == ir.Skip && !w.reached[n.ID] && w.differs(n) }
-	for nodes := slices.DeleteFunc(slices.Clone(w.region.nodes), isLeftOver); len(nodes) > 0; {
+	for nodes := w.region.nodes; len(nodes) > 0; {
 		copied, succs := w.addFirst(g, nodes)
 		copies[nodes[0]] = copied
 		nodes = nodes[len(g.stmts[copied].nodes):]
@@ -153,7 +152,7 @@ func (g *regionGraph) jump(out *exit) *ir.Node {
 // exitTo returns the jump that leads to a node; nil if that lies in the region or follows it.
 func (w *writer) exitTo(to *ir.Node) *exit {
 	falls := to == w.region.exits[0].to
-	if to == w.now.Exit && (!falls || w.now.Result != nil && !w.oldFallsOff()) {
+	if to == w.now.Exit && (!falls || w.now.Result != nil && w.newlyFallsOff()) {
 		return &exit{to: to}
 	}
 	if i := slices.IndexFunc(w.region.exits, func(e exit) bool { return e.to == to }); i > 0 && w.ownerOf(to) != w.region {
@@ -162,14 +161,17 @@ func (w *writer) exitTo(to *ir.Node) *exit {
 	return nil
 }
 
-// oldFallsOff reports whether the old function could end without a `return`.
-func (f *function) oldFallsOff() bool {
+// newlyFallsOff reports whether the function can now end without a `return`, and could not before.
+func (f *function) newlyFallsOff() (does bool) {
 	for from := range f.old.Graph.Preds(f.old.Graph.Exit) {
 		if from.Kind != ir.Return {
-			return true
+			return false
 		}
 	}
-	return false
+	for from := range f.now.Preds(f.now.Exit) {
+		does = does || from.Kind != ir.Return && f.reached[from.ID]
+	}
+	return does
 }
 
 func (g *regionGraph) take() text.Line {
