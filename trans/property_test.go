@@ -28,6 +28,13 @@ func smallPrograms(count int) (texts []string) {
 	return texts
 }
 
+func memoryPrograms(count int) (texts []string) {
+	for seed := range uint64(count) {
+		texts = append(texts, randprog.Memory(25, seed))
+	}
+	return texts
+}
+
 func mustQuery(t *testing.T, formula, declarations string) *Query {
 	q, err := ParseQuery(formula, declarations, nil)
 	if err != nil {
@@ -73,14 +80,18 @@ func TestPredicatesAgreeWithEnumeration(t *testing.T) {
 		{"stmt(_ := x)", "x: expr"}, {"stmt(x := _)", "x: var"}, {"stmt(x)", "x: stmt"}, {"stmt(_ := _ x _)", "x: op"},
 		{"(loads or stores or call) and use(x)", "x: var"}, {"exists e: expr. stmt(if e) and occurs(x, e)", "x: expr"},
 		{"exists y: var. def(y) and x == y", "x: expr"}, {"exists y: const. computes(y) and y == x", "x: expr"},
-		{"inside(x)", "x: node"},
+		{"inside(x)", "x: node"}, {"not trans(x)", "x: var"}, {"stmt(x[_] := _)", "x: expr"}, {"stmt(x.y := _)", "x: expr"},
+		{"stores and may_def(x)", "x: var"},
 	} {
 		q, found := mustQuery(t, test[0], test[1]), 0
 		f := q.compiler.formula(q.Formula)
-		for _, text := range smallPrograms(24) {
+		for _, text := range append(smallPrograms(24), memoryPrograms(6)...) {
 			prog := randprog.Parse(text)
 			r, _ := newRun(t.Context(), &q.compiler, prog, Options{}, nil)
 			m := r.executor(len(prog.Funcs) - 1)
+			if work := prog.Func("work"); work != nil {
+				m = r.executor(work.Index)
+			}
 			var want, bound, indexed []string
 			note := func(list *[]string, n ctl.Node) { *list = append(*list, fmt.Sprint(n, m.Key(m.env[0]))) }
 			for n := range m.fn.All() {

@@ -12,6 +12,9 @@ func programs(count uint64) iter.Seq[*ir.Program] {
 	return func(yield func(*ir.Program) bool) {
 		for seed := range count {
 			shape := []func(int, uint64) string{randprog.Mixed, randprog.Mixed, randprog.Structured, randprog.Tangle}[seed%4]
+			if seed%10 == 9 {
+				shape = randprog.Memory
+			}
 			if !yield(randprog.Parse(shape(5+int(seed%23), seed))) {
 				return
 			}

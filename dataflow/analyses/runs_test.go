@@ -92,7 +92,7 @@ func TestPointersLeadOnlyWhereTheyMay(t *testing.T) {
 					return v.Name + " lacks a target"
 				}
 				for _, x := range addressed {
-					if s.Value(v).Bits == addressOf(s, x) {
+					if address := addressOf(s, x); address != 0 && s.Value(v).Bits == address {
 						if *confirmed++; !p.MayPoint(in[s.Node.ID], v, x) {
 							return v.Name + " points to " + x.Name
 						}
