@@ -358,6 +358,7 @@ func (p *plan) changesStep(act plannedAction) bool {
 		return pattern.Fill(act.NewExpr, p.env).Mentions(v) || slices.ContainsFunc(p.actions, changesItsTest)
 	case syntax.Replace, syntax.Remove:
 		isDeleted := len(act.stmts) == 0 || len(act.stmts) == 1 && act.stmts[0].Kind == ir.Skip
+		isDeleted = isDeleted || len(act.stmts) == 1 && act.stmts[0].Src.Equal(act.old.Src) // its value goes elsewhere
 		return !isDeleted || slices.ContainsFunc(p.actions, func(other plannedAction) bool {
 			return slices.ContainsFunc(other.stmts, func(s ir.Stmt) bool { return effects.Def(s) == v && !s.Equal(act.old) })
 		})

@@ -6,12 +6,19 @@ import "transcheck/ir"
 
 var operatorPredicates = predicateTable{
 	"leaf": ofExpr(func(_ question, e *ir.Expr) bool {
-		return len(e.Args) == 0 || e.Op == ir.OpAddr && isFixedPlace(e.Args[0])
+		return len(e.Args) == 0 || e.Op == ir.OpAddr && isFixedPlace(e.Args[0]) || isNamedConstant(e)
 	}),
 	"overflow_undefined": ofExpr(func(q question, e *ir.Expr) bool {
 		isBounded := func(part *ir.Expr) bool { return part.Type != nil && part.Type.IsBounded() }
 		return (q.program.Limits.Widens || e.Any(isBounded)) && e.Any(canOverflow)
 	}),
+}
+
+// isNamedConstant reports whether e is made of literals and at least one named constant. It cannot be folded, but a
+// compiler computes it.
+func isNamedConstant(e *ir.Expr) bool {
+	isNamed := func(part *ir.Expr) bool { return part.Op == ir.OpVar && part.Var.Global != nil && part.Var.Global.Named }
+	return !e.Any(func(part *ir.Expr) bool { return part.Op.IsPlace() && !isNamed(part) }) && e.Any(isNamed)
 }
 
 // isFixedPlace reports whether a place lies in a variable, and all its subscripts are literals.

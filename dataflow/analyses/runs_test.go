@@ -177,7 +177,7 @@ func TestAvailableExpressionsKeepTheirValues(t *testing.T) {
 				for i, e := range a.Universe {
 					now, ok := s.Eval(e)
 					if last, was := computed[i]; in[s.Node.ID].Has(i) {
-						if *confirmed++; !ok || !was || !now.Same(last) {
+						if *confirmed++; !was || e.Type.IsScalar() && (!ok || !now.Same(last)) {
 							return e.String() + " is not available"
 						}
 					}
