@@ -129,7 +129,7 @@ func (c *Chain) Result(ctx context.Context, last, final *ir.Program) (*Result, e
 			c.proved.Funcs[i] = fn
 		}
 	}
-	if complete && final == last || c.client != nil && final != last && c.leadsTo(ctx, final) {
+	if complete && final == last || c.client != nil && final != last && proofOf(ctx, c.client, c.proved, final, c.options) != nil {
 		return c.provedResult(ctx, final)
 	}
 	result, err := Prove(ctx, c.original, final, c.options)
@@ -142,14 +142,6 @@ func (c *Chain) Result(ctx context.Context, last, final *ir.Program) (*Result, e
 		}
 	}
 	return result, nil
-}
-
-// leadsTo reports whether a program is proved correct for the one that the steps have proved.
-func (c *Chain) leadsTo(ctx context.Context, final *ir.Program) bool {
-	options := c.options
-	options.Thorough = false
-	result, err := Prove(ctx, c.proved, final, options)
-	return err == nil && result.Verdict == Proved
 }
 
 func (c *Chain) provedResult(ctx context.Context, last *ir.Program) (*Result, error) {

@@ -58,7 +58,12 @@ func newComparer(ctx context.Context, sc *scope, options Options) *comparer {
 	for side, prog := range progs {
 		c.machines[side], c.files[side] = interp.Compile(prog), prog.Source.Name
 	}
-	if c.files[Old] == c.files[New] {
+	switch {
+	case c.files[Old] != c.files[New]:
+	case options.NewFunc != "" && options.NewFunc != options.Func:
+		c.files[Old] += " (" + options.Func + ")"
+		c.files[New] += " (" + options.NewFunc + ")"
+	default:
 		c.files[New] += " (rewritten)"
 	}
 	return c

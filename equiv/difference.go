@@ -48,8 +48,8 @@ func (d *Difference) Lines() []string {
 	switch d.Kind {
 	case Events:
 		lines = []string{fmt.Sprintf("event %d differs:", d.Agreed+1), "  " + d.next(Old), "  " + d.next(New)}
-		if d.callsAlike() {
-			lines = append(lines, d.Next[Old].Call.Callee.Name+" is given other pointers, or finds other values in the memory that it can reach")
+		if d.callsAlike() && d.Next[Old].String() == d.Next[New].String() && d.Next[Old].Call.Callee.Identity == "" {
+			lines = append(lines, d.Next[Old].Call.Callee.Name+" finds other values in the memory that it can reach")
 		}
 	case Faults, RunsOn:
 		lines = []string{"the new program goes wrong:", "  " + d.next(Old), "  " + d.next(New)}

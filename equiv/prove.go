@@ -40,13 +40,34 @@ func Prove(ctx context.Context, before, after *ir.Program, options Options) (*Re
 	if err != nil {
 		return nil, err
 	}
-	s.prove(client, options)
+	if renamed := s.withOldNames(); renamed != nil {
+		if result := proofOf(ctx, client, before, renamed, options); result != nil {
+			return result, nil
+		}
+	}
+	s.prove(client)
+	left := slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.Verdict == Proved })
+	if s.root == nil || slices.Contains(left, s.root.target) {
+		s.testFully(left, options)
+	}
 	return s.conclude()
 }
 
-// prove tests a little first, since that finds most differences at once and gives the samples. What it cannot prove
-// it then tests as the options say.
-func (s *search) prove(client *smt.Client, options Options) {
+// proofOf returns the verdict on two programs if that is Proved, and else nil.
+func proofOf(ctx context.Context, client *smt.Client, before, after *ir.Program, options Options) *Result {
+	s, err := newSearch(ctx, before, after, options)
+	if err != nil {
+		return nil
+	}
+	s.prove(client)
+	if result, err := s.conclude(); err == nil && result.Verdict == Proved {
+		return result
+	}
+	return nil
+}
+
+// prove tests a little first, since that finds most differences at once and gives the samples.
+func (s *search) prove(client *smt.Client) {
 	s.test(s.targets, sampling, 0)
 	s.runWholeProgram(sampling.whole)
 	callees := symbolic.NewCallees(s.progs)
@@ -63,10 +84,6 @@ func (s *search) prove(client *smt.Client, options Options) {
 	s.withdrawUnsupported(callees)
 	if slow && s.found.target.Verdict == Proved {
 		s.found = nil
-	}
-	left := slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool { return t.Verdict == Proved })
-	if s.root == nil || slices.Contains(left, s.root.target) {
-		s.testFully(left, options)
 	}
 }
 

@@ -41,7 +41,7 @@ func (r *Result) Lines() []string {
 			details = append([]string{"on the input " + abbreviated(d.Input.String())}, d.Lines()...)
 		}
 		for _, f := range r.Funcs {
-			details = append(details, f.lines()...)
+			details = append(details, f.lines(r.Doubtful == nil)...)
 		}
 	}
 	lines := []string{r.Summary()}
@@ -69,7 +69,7 @@ func nodeName(n *ir.Node) string {
 	return "line " + strconv.Itoa(int(n.Line))
 }
 
-func (f *FuncResult) lines() (lines []string) {
+func (f *FuncResult) lines(withCoverage bool) (lines []string) {
 	name := f.Funcs[Old].Name
 	if len(f.Relation) > 0 {
 		lines = append(lines, name+":")
@@ -84,7 +84,7 @@ func (f *FuncResult) lines() (lines []string) {
 		lines = append(lines, name+": not proved: "+f.Unproved)
 	}
 	for side, missed := range f.Missed {
-		if len(missed) > 0 {
+		if withCoverage && len(missed) > 0 {
 			lines = append(lines, fmt.Sprintf("%s: no run reached %s of %s", name, lineList(missed), symbolic.SideNames[side]))
 		}
 	}

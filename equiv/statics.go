@@ -42,10 +42,13 @@ func newSharedMemory(progs [2]*ir.Program) *sharedMemory {
 	return m
 }
 
-// isStatic reports whether either program has a variable of that name which other files cannot name.
+// isStatic reports whether either program has a variable of that name which no caller names: it is static, or the
+// old program has not even declared it.
 func (m *sharedMemory) isStatic(name string) bool {
 	versions := m.byName[name]
-	return slices.ContainsFunc(versions[:], func(g *ir.Global) bool { return g != nil && g.Linkage == ir.Internal && !g.Const })
+	return slices.ContainsFunc(versions[:], func(g *ir.Global) bool {
+		return g != nil && !g.Const && (g.Linkage == ir.Internal || g.Linkage == ir.Exported && versions[Old] == nil)
+	})
 }
 
 // keepUnshared makes the unshared statics start with their initial values.
@@ -109,7 +112,7 @@ func (m *sharedMemory) staticsAfter(side int, run *interp.Result) (statics []int
 	statics = []interp.Cell{}
 	for _, cell := range run.Cells {
 		g := m.byName[cell.Global][side]
-		if g == nil || g.Linkage != ir.Internal || g.Const {
+		if g == nil || g.Const || !m.isStatic(cell.Global) {
 			continue
 		}
 		scalars := 0

@@ -11,6 +11,7 @@ import (
 	"transcheck"
 	"transcheck/equiv"
 	"transcheck/ir"
+	"transcheck/ir/diff"
 	"transcheck/ir/interp"
 	"transcheck/lang"
 )
@@ -149,6 +150,9 @@ func (j *programJudge) score(ctx context.Context, program candidate) *verdict {
 		return unreadable(err)
 	}
 	if d := tested.Difference; d != nil {
+		if name := j.unknownCallee(d.Next[equiv.New]); name != "" {
+			return &verdict{status: Review, summary: "not graded: it calls " + name + ", which has no model"}
+		}
 		return differs(append([]string{"input: " + d.Input.String()}, d.Lines()...)...)
 	}
 	if tested.Doubtful != nil {
@@ -171,6 +175,19 @@ func (j *programJudge) score(ctx context.Context, program candidate) *verdict {
 	return v
 }
 
+// unknownCallee returns the outside function that an event calls, if the original does not call it: it may do just
+// what is needed, as qsort might. The event may be nil.
+func (j *programJudge) unknownCallee(e *interp.Event) string {
+	if e == nil || e.Call == nil {
+		return ""
+	}
+	name := e.Call.Callee.Name
+	if slices.ContainsFunc(j.original.Program().Opaques, func(sig *ir.Signature) bool { return sig.Name == name }) {
+		return ""
+	}
+	return name
+}
+
 func undecided(tested *equiv.Result) *verdict {
 	return &verdict{status: Review, summary: "not graded: tests cannot tell whether it is correct", details: []string{tested.Reason}}
 }
@@ -182,9 +199,10 @@ func differs(details ...string) *verdict {
 // steps runs a program on each case, and adds up the steps of those that are scored. They are the language's own.
 func (j *programJudge) steps(ctx context.Context, program candidate) (sum int, fault *verdict) {
 	machine := interp.Compile(program.graphs)
+	var same diff.Comparer
 	for _, c := range j.cases {
-		if program.graphs.Func(c.input.Func.Name) == nil {
-			return 0, differs("it has no function " + c.input.Func.Name)
+		if fn := program.graphs.Func(c.input.Func.Name); fn == nil || !same.SameSignature(c.input.Func, fn.Signature) {
+			return 0, differs("it has no function " + c.input.Func.Name + " with the original's types")
 		}
 		got := machine.Run(ctx, c.input, interp.Options{Steps: slack(c.want.Steps), Cells: 2 * maxCells})
 		if fault := c.compare(got); fault != nil {

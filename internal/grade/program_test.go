@@ -44,7 +44,8 @@ func TestCMustSetWhatItReads(t *testing.T) {
 	const head = "void prefix_sums(int n, const unsigned a[restrict n], unsigned sums[restrict n]) "
 	const loop = "for (i = 0; i < n; i++) { t += a[i]; sums[i] = t; } }"
 	expectAll(t, example(t, "loops", "sums"),
-		answerCase{"never set", head + "{ int i; unsigned t; " + loop, Wrong, "reads before setting"},
+		answerCase{"never set", head + "{ int i; unsigned t; " + loop, Wrong, "t is read before it is set"},
+		answerCase{"an element", head + "{ int i; unsigned t, zero[1]; t = zero[0]; " + loop, Wrong, "before it is set"},
 		answerCase{"set later", head + "{ int i; unsigned t; float unused; t = 0; " + loop, Full, ""})
 }
 
@@ -52,5 +53,13 @@ func TestCThatHasNoModelIsForTheInstructor(t *testing.T) {
 	const head = "void prefix_sums(int n, const unsigned a[restrict n], unsigned sums[restrict n]) "
 	expectAll(t, example(t, "loops", "sums"),
 		answerCase{"a call", "void elsewhere(void);\n" + head + "{ elsewhere(); }", Review, ""},
-		answerCase{"a global", "unsigned t;\n" + head + "{ t = 0; for (int i = 0; i < n; i++) sums[i] = t += a[i]; }", Review, "global"})
+		answerCase{"a volatile", head + "{ volatile unsigned t = 0; for (int i = 0; i < n; i++) sums[i] = t += a[i]; }", Review, ""})
+}
+
+func TestACAnswerMayHaveStaticsOfItsOwn(t *testing.T) {
+	const head = "static unsigned t;\nvoid prefix_sums(int n, const unsigned a[restrict n], unsigned sums[restrict n]) "
+	const loop = "for (int i = 0; i < n; i++) { t += a[i]; sums[i] = t; } }"
+	expectAll(t, example(t, "loops", "sums"),
+		answerCase{"reset", head + "{ t = 0; " + loop, Full, ""},
+		answerCase{"right only once", head + "{ " + loop, Wrong, "in the last of these calls"})
 }

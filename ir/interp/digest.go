@@ -19,6 +19,7 @@ func (m *Machine) see(c *call) *StubCall {
 	seen := &StubCall{Callee: c.callee}
 	for i, e := range c.exprs {
 		seen.Args = append(seen.Args, Value{e.Type, d.argument(e, c.args[i])})
+		seen.targets = append(seen.targets, m.preview(e.Type, c.args[i]))
 	}
 	d.drain()
 	for _, p := range m.escapes {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"transcheck/internal/words"
 	"transcheck/ir"
 )
 
@@ -29,6 +30,8 @@ type StubCall struct {
 	Args   []Value // a pointer or a structure is a digest of what it is, not an address
 	Memory uint64  // a digest of all that the callee can reach
 	Unset  int64   // how many of those bytes are unset
+
+	targets []preview // by argument
 }
 
 // Same reports whether an observer who expects e is content with f. Two reads are the same whatever they read.
@@ -84,9 +87,66 @@ func (e Event) String() string {
 }
 
 func (c *StubCall) String() string {
+	if c.Callee.Identity != "" {
+		return "code that has no model (" + c.Callee.Opaque + ")"
+	}
 	var args []string
-	for _, arg := range c.Args {
-		args = append(args, arg.String())
+	for i, arg := range c.Args {
+		args = append(args, c.targets[i].or(arg))
+	}
+	if c.Callee.Indirect {
+		return args[0] + "(" + strings.Join(args[1:], ", ") + ")"
 	}
 	return c.Callee.Name + "(" + strings.Join(args, ", ") + ")"
+}
+
+// A preview shows a person where a pointer leads: to a function, or to some numbers. Nothing compares it.
+type preview struct {
+	name    string
+	numbers []Value
+	isCut   bool // more follow
+}
+
+func (m *Machine) preview(t *ir.Type, p uint64) (v preview) {
+	const mostNumbers = 8
+	if t.Kind != ir.Pointer {
+		return v
+	}
+	if s := m.symbolAt(p); s != nil {
+		return preview{name: s.name}
+	}
+	o := m.objectOf(p)
+	if o == nil {
+		return v
+	}
+	if o.readOnly {
+		v.name = o.name
+	}
+	for at := offsetOf(p); o.elem != nil && o.start <= at && at < o.end && !v.isCut; {
+		scalar := o.elem.ScalarAt(at % max(sizeOf(CellType(o.elem)), 1))
+		if scalar == nil || scalar.Kind == ir.Pointer {
+			v.isCut = true
+			break
+		}
+		bits, tags := o.peek(at, sizeOf(scalar))
+		v.isCut = tags&tagUnset != 0 || len(v.numbers) == mostNumbers
+		if !v.isCut {
+			v.numbers = append(v.numbers, Value{scalar, decode(scalar, bits)})
+		}
+		at += sizeOf(scalar)
+	}
+	return v
+}
+
+// or returns the preview as text, or else the argument.
+func (v preview) or(arg Value) string {
+	switch {
+	case v.name != "":
+		return v.name
+	case len(v.numbers) == 0:
+		return arg.String()
+	case v.isCut:
+		return "&[" + strings.Join(words.Strings(v.numbers), ", ") + ", …]"
+	}
+	return "&[" + strings.Join(words.Strings(v.numbers), ", ") + "]"
 }

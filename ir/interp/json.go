@@ -271,10 +271,19 @@ func (r *Result) appendResult(b []byte) []byte {
 	return enc.value(b, r.Value)
 }
 
-// MarshalJSON writes the fields status, output, result, arrays and steps; cells, globals, stderr and exit, if there
+// appendCall appends a call to a stub that came after so many items of output. "sees" sums up all that it can reach.
+func appendCall(b []byte, call *StubCall, after int) []byte {
+	seen := mix(call.Memory, uint64(call.Unset))
+	for _, arg := range call.Args {
+		seen = mix(seen, canonical(arg.Bits))
+	}
+	return fmt.Appendf(appendString(append(b, `{"call": `...), call.String()), `, "after": %d, "sees": "%016x"}`, after, seen)
+}
+
+// MarshalJSON writes the fields status, output, result, arrays and steps; cells, globals, calls, stderr and exit, if there
 // are any; and unless the status is ok, cause, func and node. A line that C's library has printed is a string.
 func (r *Result) MarshalJSON() ([]byte, error) {
-	var output, arrays []string
+	var output, calls, arrays []string
 	var stderr strings.Builder
 	for _, e := range r.Events {
 		switch {
@@ -282,7 +291,9 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 			stderr.WriteString(e.Text)
 		case e.Text != "":
 			output = append(output, string(appendString(nil, e.Text)))
-		case e.Call == nil && e.Node.Kind == ir.Write:
+		case e.Call != nil:
+			calls = append(calls, string(appendCall(nil, e.Call, len(output))))
+		case e.Node.Kind == ir.Write:
 			output = append(output, string(encoder{}.value(nil, e.Value)))
 		}
 	}
@@ -292,6 +303,9 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	b := fmt.Appendf(nil, `{"status": "%s", "output": [%s], "result": `, r.Status, strings.Join(output, ", "))
 	b = fmt.Appendf(r.appendResult(b), `, "arrays": {%s}`, strings.Join(arrays, ", "))
 	b = fmt.Appendf(newEncoder(r.Cells).memory(b), `, "steps": %d`, r.Steps)
+	if len(calls) > 0 {
+		b = fmt.Appendf(b, `, "calls": [%s]`, strings.Join(calls, ", "))
+	}
 	if stderr.Len() > 0 {
 		b = appendString(append(b, `, "stderr": `...), stderr.String())
 	}
