@@ -85,7 +85,7 @@ func (c *comparer) compare(t *target, in *interp.Input, supply interp.Options, s
 	switch {
 	case found == differs || found == suspect && d.Kind != RunsOn:
 		return c.scrutinize(found, d, steps)
-	case found == agrees && d.Runs[New].RestrictShared && !d.Runs[Old].RestrictShared:
+	case found == agrees && t.unknown == "" && d.Runs[New].RestrictShared && !d.Runs[Old].RestrictShared:
 		t.unknown = "only the new " + t.Funcs[New].Name + " passes pointers into one object to a restrict parameter"
 	}
 	return found, d

@@ -57,7 +57,7 @@ func TestUnchangedMeansAllThatIsNamed(t *testing.T) {
 		edit{"bounds", sum, "int64(x)", "x", "different…faults"},
 		edit{"int for long", sum, "y: int32", "y: int64", "b.ir:1:6: f cannot be compared with its original: its parameter y has the type int64, not int32"},
 		edit{"what an initial value leads to", chain, "= 1", "= 2", "different"},
-		edit{"a structure behind a pointer", list, "x: int32", "x: i8", "b.ir:3:6: f cannot be compared…other members"},
+		edit{"a structure behind a pointer", list, "x: int32", "x: int64", "b.ir:3:6: f cannot be compared…other members"},
 		edit{"a function in a table", table, "return 1", "return 2", "different"},
 		edit{"the name of a piece without a model", piece, "piece", "piece_2", "proved"},
 		edit{"its text", piece, "*port", "port[1]", "unknown…has no model"},

@@ -13,7 +13,8 @@ func (c *Comparer) Identical(f, g *ir.Func) bool {
 	if f == g {
 		return true
 	}
-	if !c.SameSignature(f.Signature, g.Signature) || f.ResultUnset != g.ResultUnset || !slices.Equal(f.Caveats, g.Caveats) {
+	if f.Internal != g.Internal || f.ResultUnset != g.ResultUnset || !c.SameSignature(f.Signature, g.Signature) ||
+		!slices.Equal(f.Caveats, g.Caveats) {
 		return false
 	}
 	m := &matcher{Comparer: c}

@@ -182,7 +182,7 @@ func TestWhatTwoRunsShow(t *testing.T) {
 		{"var x: int; x := 1; outside(); write *&x", "outside(); write 1"}:                           "",
 		{"var x: int; outside(&x)", "malloc(1); var y: [1]int; memset(&y[0], 0, 8); outside(&y[0])"}: "",
 		{"var x: int unset; outside(&x)", "var x: int; x := 1; outside(&x)"}:                         "undecided",
-		{"var x: int; outside(&x)", "var x: int unset; outside(&x)"}:                                 "call outside(pointer)",
+		{"var x: int; outside(&x)", "var x: int unset; outside(&x)"}:                                 "call outside(&[0])",
 		{"outside(&p.value); write p.value < 50", "k := p.value; outside(&p.value); write k < 50"}:   "write true",
 	} {
 		if got := parting(t, bodies, input); got != want {
