@@ -17,6 +17,7 @@ import (
 
 	"transcheck/prove/cobalt"
 	"transcheck/prove/gen"
+	"transcheck/prove/proof"
 	"transcheck/prove/refute"
 	"transcheck/solver"
 	"transcheck/trans/syntax"
@@ -55,7 +56,7 @@ type Result struct {
 	Name    string
 	Verdict Verdict
 	// Proof is the attempt at one, if any. Its Err says why the verdict is not Proved.
-	Proof *cobalt.Result
+	Proof *proof.Result
 	// Repair is a witness that proves the rule, if its own does not.
 	Repair string
 	Test   *refute.Result // nil for an analysis
@@ -87,21 +88,21 @@ func (r *Report) CouldBeProved() bool {
 // A Prover decides rules and analyses one at a time, in one session of the solver.
 type Prover struct {
 	options  Options
-	cobalt   cobalt.Prover
+	session  proof.Session
 	noSolver bool
 }
 
 // Open returns a Prover, which must be closed.
 func Open(options Options) (*Prover, error) {
-	prover, err := cobalt.Open(options.Solver)
+	session, err := proof.Open(options.Solver)
 	if err != nil && (!errors.Is(err, solver.ErrNone) || options.AlwaysProve) {
 		return nil, err
 	}
-	return &Prover{options: options, cobalt: prover, noSolver: err != nil}, nil
+	return &Prover{options: options, session: session, noSolver: err != nil}, nil
 }
 
 // Close ends the session of the solver.
-func (p *Prover) Close() { p.cobalt.Close() }
+func (p *Prover) Close() { p.session.Close() }
 
 // File decides a file's pure analyses and its [refute.Subjects].
 func File(ctx context.Context, file *syntax.File, options Options) (*Report, error) {
@@ -135,7 +136,7 @@ func File(ctx context.Context, file *syntax.File, options Options) (*Report, err
 func (p *Prover) Analysis(ctx context.Context, analysis *syntax.Macro) *Result {
 	result := &Result{Name: analysis.Name, Verdict: Unknown}
 	if !p.noSolver {
-		result.Proof = p.cobalt.Analysis(ctx, analysis)
+		result.Proof = cobalt.Analysis(ctx, p.session, analysis)
 		if result.Proof.Err == nil {
 			result.Verdict = Proved
 		}
@@ -154,8 +155,8 @@ const (
 func (p *Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) (result *Result, err error) {
 	result = &Result{Name: rule.Name, setPrefix: p.options.SetPrefix}
 	search := refute.Options{Seed: p.options.Seed, Features: gen.All, Programs: p.options.Programs, AtOnce: atOnce}
-	if !cobalt.SingleNode(rule) {
-		result.Proof = &cobalt.Result{Err: cobalt.ErrShape}
+	if !hasMethod(rule) {
+		result.Proof = &proof.Result{Err: errShape}
 	} else if !p.noSolver {
 		brief := search
 		brief.Programs, brief.Enough = briefPrograms, briefFirings
@@ -164,7 +165,7 @@ func (p *Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) (resu
 		}
 		refuted := result.Test.Counterexample.IsFinal()
 		if !refuted || p.options.AlwaysProve {
-			hasty := p.cobalt
+			hasty := p.session
 			hasty.Hasty = true
 			result.prove(ctx, rule, atOnce, hasty)
 		}
@@ -176,31 +177,22 @@ func (p *Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) (resu
 	if result.Test, err = refute.Rule(ctx, rule, search); err != nil {
 		return nil, err
 	}
-	if failure := result.failure(); failure != nil && failure.Undecided != "" && result.Test.Counterexample == nil {
-		result.prove(ctx, rule, atOnce, p.cobalt)
+	if failure := result.Proof.Failure(); failure != nil && failure.Undecided != "" && result.Test.Counterexample == nil {
+		result.prove(ctx, rule, atOnce, p.session)
 	}
 	result.judge()
 	if result.Verdict == Tested {
-		result.repair(ctx, rule, atOnce, p.cobalt)
+		result.repair(ctx, rule, atOnce, p.session)
 	}
 	return result, ctx.Err()
 }
 
-// failure returns the obligation that kept a proof from going through, or nil.
-func (r *Result) failure() *cobalt.Failure {
-	if r.Proof == nil {
-		return nil
-	}
-	failure, _ := errors.AsType[*cobalt.Failure](r.Proof.Err)
-	return failure
-}
-
-func (r *Result) prove(ctx context.Context, rule *syntax.Rule, atOnce bool, prover cobalt.Prover) {
-	r.Proof = prover.Rule(ctx, rule, atOnce)
-	prover.Hasty = false
+func (r *Result) prove(ctx context.Context, rule *syntax.Rule, atOnce bool, session proof.Session) {
+	r.Proof = Attempt(ctx, session, rule, atOnce)
+	session.Hasty = false
 	for _, analysis := range r.Proof.Analyses {
 		// The proof has no need of this, but a wrong witness should not pass unnoticed. CI proves the standard ones.
-		if r.Proof.Err == nil && !analysis.Standard && prover.Analysis(ctx, analysis).Err != nil {
+		if r.Proof.Err == nil && !analysis.Standard && cobalt.Analysis(ctx, session, analysis).Err != nil {
 			r.Proof.Err = fmt.Errorf("it consults `%s`, whose witness is not proved", analysis.Name)
 		}
 	}
@@ -220,7 +212,7 @@ func (r *Result) judge() {
 }
 
 // repair looks for a witness in place of those that the rule states.
-func (r *Result) repair(ctx context.Context, rule *syntax.Rule, atOnce bool, prover cobalt.Prover) {
+func (r *Result) repair(ctx context.Context, rule *syntax.Rule, atOnce bool, session proof.Session) {
 	bare, stated := &syntax.Rule{Name: rule.Name}, false
 	for _, c := range rule.Cases {
 		without := *c
@@ -228,17 +220,9 @@ func (r *Result) repair(ctx context.Context, rule *syntax.Rule, atOnce bool, pro
 		stated = stated || c.Witness != nil
 		bare.Cases = append(bare.Cases, &without)
 	}
-	if failure := r.failure(); failure != nil && failure.Undecided == "" && stated {
-		if proof := prover.Rule(ctx, bare, atOnce); proof.Err == nil {
-			r.Repair = proof.Witness
+	if failure := r.Proof.Failure(); failure != nil && failure.Undecided == "" && stated {
+		if attempt := Attempt(ctx, session, bare, atOnce); attempt.Err == nil {
+			r.Repair = attempt.Witness
 		}
 	}
-}
-
-// Standing returns the verdict that the tests require of a standard rule. It decides nothing itself.
-func Standing(rule *syntax.Rule) Verdict {
-	if cobalt.SingleNode(rule) {
-		return Proved
-	}
-	return Tested
 }

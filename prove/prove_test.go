@@ -15,6 +15,7 @@ import (
 	"transcheck/prove/cobalt"
 	"transcheck/prove/gen"
 	"transcheck/prove/internal/cases"
+	"transcheck/prove/proof"
 	"transcheck/solver"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -80,7 +81,7 @@ func replay(t *testing.T, rules *trans.Rules, result *prove.Result) {
 
 // A test catches these before a proof is tried, so the prover is asked on its own.
 func TestUnsoundRulesHaveNoProof(t *testing.T) {
-	prover, err := cobalt.Open(z3(t))
+	prover, err := proof.Open(z3(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +95,7 @@ func TestUnsoundRulesHaveNoProof(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if prover.Rule(t.Context(), rules.File.Rules[0], strings.Contains(s.Text, "= all ")).Err == nil {
+		if prove.Attempt(t.Context(), prover, rules.File.Rules[0], strings.Contains(s.Text, "= all ")).Err == nil {
 			t.Errorf("%s is proved:\n%s", s.Name, s.Text)
 		}
 	}
@@ -116,7 +117,7 @@ func TestStandardRules(t *testing.T) {
 		}
 	}
 	for _, rule := range file.Rules {
-		atOnce := prove.Standing(rule) == prove.Proved
+		atOnce := !slices.ContainsFunc(rule.Cases, func(c *syntax.Case) bool { return !cobalt.Takes(c) })
 		result, err := prover.Rule(t.Context(), rule, atOnce)
 		if err != nil {
 			t.Fatal(err)

@@ -11,12 +11,14 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/interp"
 	"transcheck/ir/text"
-	"transcheck/prove/cobalt"
+	"transcheck/prove/proof"
 )
 
 // Summary gives the grounds of the verdict in a few words.
 func (r *Result) Summary() string {
 	switch {
+	case r.Verdict == Proved && r.Proof.Method != "":
+		return r.Proof.Method
 	case r.Verdict == Proved && r.Proof.Witness != "":
 		return "by the witness `" + r.Proof.Witness + "`"
 	case r.Verdict == Proved:
@@ -65,8 +67,11 @@ func (r *Result) Notes() []string {
 	return notes
 }
 
-// Details gives what follows the verdict and its summary: the notes, or the counterexample.
+// Details gives what follows the verdict and its summary: the argument of a proof and the notes, or the counterexample.
 func (r *Result) Details() []string {
+	if r.Verdict == Proved {
+		return slices.Concat(r.Proof.Argument, r.Notes())
+	}
 	if r.Verdict != Refuted {
 		return r.Notes()
 	}
@@ -98,8 +103,9 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 		Summary     string            `json:"summary"`
 		Notes       []string          `json:"notes,omitempty"`
 		Witness     string            `json:"witness,omitempty"`
+		Argument    []string          `json:"argument,omitempty"`
 		Obligations int               `json:"obligations,omitempty"`
-		Failed      cobalt.Name       `json:"failed,omitempty"`
+		Failed      proof.Name        `json:"failed,omitempty"`
 		Programs    int               `json:"programs,omitempty"`
 		Firings     int               `json:"firings,omitempty"`
 		Before      string            `json:"before,omitempty"`
@@ -117,8 +123,9 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 		item.Input, item.Set = c.Difference.Input, c.Set
 	case r.Verdict == Proved:
 		item.Witness, item.Obligations = r.Proof.Witness, len(r.Proof.Obligations)
-	case r.failure() != nil:
-		item.Failed = r.failure().Name
+		item.Argument = r.Proof.Argument
+	case r.Proof.Failure() != nil:
+		item.Failed = r.Proof.Failure().Name
 	}
 	return json.Marshal(item)
 }
@@ -139,7 +146,7 @@ func (r *Report) Scripts() map[string][]byte {
 		}
 		for _, o := range result.Proof.Obligations {
 			name := fmt.Sprintf("%03d-%s-%s.smt2", len(scripts)+1, result.Name, o.Name)
-			comment := fmt.Sprintf("%s: the obligation `%s` holds if this is unsat.\n%s", result.Name, o.Name, o.Types)
+			comment := fmt.Sprintf("%s: the obligation `%s` holds if this is unsat.\n%s", result.Name, o.Name, o.About)
 			scripts[name] = o.Query.Script(comment)
 		}
 	}

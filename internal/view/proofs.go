@@ -2,14 +2,13 @@ package view
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/prove"
-	"transcheck/prove/cobalt"
+	"transcheck/prove/proof"
 )
 
 // Proofs pictures the verdicts on rules: the program that each refuted one breaks, and then what every verdict
@@ -54,9 +53,9 @@ func (s *scene) addVerdict(to *panel, r *prove.Result) {
 	if r.Proof == nil {
 		return
 	}
-	failure, failed := errors.AsType[*cobalt.Failure](r.Proof.Err)
-	var names []cobalt.Name
-	asked := map[cobalt.Name]int{}
+	failure := r.Proof.Failure()
+	var names []proof.Name
+	asked := map[proof.Name]int{}
 	for _, o := range r.Proof.Obligations {
 		asked[o.Name]++
 		if asked[o.Name] == 1 {
@@ -67,7 +66,7 @@ func (s *scene) addVerdict(to *panel, r *prove.Result) {
 		obligation := to.addNode(node{text: fmt.Sprint(name), shape: condition})
 		to.addEdge(edge{from: rule, to: obligation})
 		s.Notes[obligation.id] = []string{words.Count(asked[name], "case")}
-		if failed && failure.Name == name {
+		if failure != nil && failure.Name == name {
 			s.Marks[obligation.id], s.Why[obligation.id] = no, reason{Lines: []string{failure.Error()}}
 			s.Notes[obligation.id] = wrap(failure.Error(), nodeWidth)
 		} else if r.Verdict == prove.Proved {

@@ -29,8 +29,7 @@ type claim struct {
 	literals  map[*ir.Var]*ir.Expr          // the numbers in its patterns
 }
 
-// ErrShape is the reason why there is no proof of a rule that is not [SingleNode].
-var ErrShape = errors.New("proofs cover rules that rewrite a single node")
+var errShape = errors.New("this method covers rules that rewrite a single node")
 
 func newClaim(metas []*ir.Var, witness *syntax.Witness) *claim {
 	return &claim{
@@ -47,11 +46,9 @@ func analysisClaim(m *syntax.Macro) *claim {
 	return c
 }
 
-// SingleNode reports whether each case of a rule has a shape that [Prover.Rule] takes on: it replaces one node or a
-// part of it, removes one node, or replaces a condition and removes one of its edges.
-func SingleNode(rule *syntax.Rule) bool {
-	return !slices.ContainsFunc(rule.Cases, func(c *syntax.Case) bool { return mainAction(c) == nil })
-}
+// Takes reports whether a case has a shape that [Case] takes on: it replaces one node or a part of it, removes one
+// node, or replaces a condition and removes one of its edges.
+func Takes(c *syntax.Case) bool { return mainAction(c) != nil }
 
 var singleNodeActions = []syntax.ActionKind{syntax.Replace, syntax.ReplaceIn, syntax.Remove}
 
@@ -72,19 +69,16 @@ func mainAction(c *syntax.Case) *syntax.Action {
 	return main
 }
 
-// alternatives returns the cases of a rule, with one for each side of an `or`, since each may need its own direction.
-func alternatives(rule *syntax.Rule) []*syntax.Case {
+// alternatives returns a case for each side of an `or`, since each may need its own direction.
+func alternatives(c *syntax.Case) []*syntax.Case {
+	if c.If == nil || c.If.Op != ctl.Or || c.Witness != nil {
+		return []*syntax.Case{c}
+	}
 	var cases []*syntax.Case
-	for _, c := range rule.Cases {
-		if c.If == nil || c.If.Op != ctl.Or || c.Witness != nil {
-			cases = append(cases, c)
-			continue
-		}
-		for _, side := range c.If.Args {
-			one := *c
-			one.If = side
-			cases = append(cases, &one)
-		}
+	for _, side := range c.If.Args {
+		one := *c
+		one.If = side
+		cases = append(cases, &one)
 	}
 	return cases
 }
@@ -93,7 +87,7 @@ func ruleClaim(rc *syntax.Case) (*claim, error) {
 	c := newClaim(rc.Metas, rc.Witness)
 	c.action = mainAction(rc)
 	if c.action == nil {
-		return nil, ErrShape
+		return nil, errShape
 	}
 	c.node, c.top = c.action.Node, all(is("entry", true), is("exit", true))
 	for _, a := range rc.Actions {

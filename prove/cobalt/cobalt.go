@@ -1,9 +1,7 @@
 // Package cobalt proves a rule sound on every program, after Lerner, Millstein and Chambers, "Automatically proving
 // the correctness of compiler optimizations" (2003).
 //
-//	prover, err := cobalt.Open(nil) // z3 or cvc5
-//	defer prover.Close()
-//	result := prover.Rule(ctx, rule, false)
+//	result := cobalt.Case(ctx, session, rule.Cases[0])
 //	if result.Err == nil {
 //		fmt.Println("proved by the witness", result.Witness)
 //	}
@@ -18,55 +16,16 @@ package cobalt
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"transcheck/internal/smt"
-	"transcheck/solver"
+	"transcheck/prove/proof"
 	"transcheck/trans/syntax"
 )
 
-// DefaultBudget is the work that one case of a rule may take. A choice of a type or a look at a subformula costs 1,
-// and a query 1000.
-const DefaultBudget = 2_000_000
-
-// A Prover proves rules and analyses. Its copies share one session of the solver, and so one goroutine.
-type Prover struct {
-	Budget int  // 0 for DefaultBudget
-	Hasty  bool // give the solver little time for each query
-
-	client *smt.Client
-}
-
-// Open returns a prover that asks a solver; for nil, z3 or cvc5 from PATH.
-func Open(s solver.Solver) (Prover, error) {
-	client, err := smt.Open(s)
-	return Prover{client: client}, err
-}
-
-// Close ends the session of the solver, if there is one.
-func (p Prover) Close() { p.client.Close() }
-
-// A Result is a proof, or the reason why there is none.
-type Result struct {
-	// Err is nil if the rule is proved. It is a *Failure if an obligation is to blame.
-	Err error
-	// Witness is what the proof rests on, given or inferred; for several cases, the first that needs one.
-	Witness string
-	// Reached is false if the proof holds only because no run can come to a node where the rule matches.
-	Reached  bool
-	Trusts   []string        // the lattice analyses whose answers the proof assumes to be right
-	Analyses []*syntax.Macro // the pure analyses that the rule consults. The proof assumes nothing of them
-
-	Typings     int          // the choices of types that were covered
-	Obligations []Obligation // each once; if a Failure ended the proof, the last is the one that failed
-
-	forward, backward bool // some case needs facts about the run so far; about the rest of it
-}
-
-// A proof is the work on one claim.
-type proof struct {
-	Prover
+// A claimProof is the work on one claim.
+type claimProof struct {
+	proof.Session
 	*claim
 	*smt.Terms
 	ctx             context.Context
@@ -77,7 +36,7 @@ type proof struct {
 	asked           map[question][]*smt.Term
 	saved           map[*smt.Term]bool
 	needsArithmetic bool // for some types, the meaning of the operators mattered
-	result          *Result
+	result          *proof.Result
 	err             error // why the work was given up
 }
 
@@ -86,54 +45,41 @@ type question struct {
 	precision smt.Precision
 }
 
-// Rule proves that making any one match of a rule is correct. With atOnce, it proves that of any set of matches.
-func (p Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) *Result {
-	total := &Result{}
-	for _, rc := range alternatives(rule) {
-		c, err := ruleClaim(rc)
+// Case proves that making a match of one case of a rule is correct.
+func Case(ctx context.Context, session proof.Session, rc *syntax.Case) *proof.Result {
+	total := &proof.Result{Together: true}
+	for _, alternative := range alternatives(rc) {
+		c, err := ruleClaim(alternative)
 		if err != nil {
-			return &Result{Err: err}
+			return &proof.Result{Err: err}
 		}
-		r := p.claim(ctx, c)
-		total.Witness = cmp.Or(total.Witness, r.Witness)
-		total.Reached = total.Reached || r.Reached
-		total.forward, total.backward = total.forward || r.forward, total.backward || r.backward
-		total.Trusts = slices.Compact(slices.Sorted(slices.Values(append(total.Trusts, r.Trusts...))))
-		total.Typings += r.Typings
-		total.Obligations = append(total.Obligations, r.Obligations...)
-		for _, analysis := range c.analyses {
-			if !slices.Contains(total.Analyses, analysis) {
-				total.Analyses = append(total.Analyses, analysis)
-			}
+		result := proveClaim(ctx, session, c)
+		result.Analyses = c.analyses
+		result.Inserts = len(c.action.New) > 1
+		total.Add(result)
+		if total.Err != nil {
+			break
 		}
-		total.Err = r.Err
-		if r.Err != nil {
-			return total
-		}
-	}
-	inserts := slices.ContainsFunc(rule.Cases, func(c *syntax.Case) bool { return len(mainAction(c).New) > 1 })
-	if atOnce && total.forward && (total.backward || inserts) {
-		total.Err = errors.New("each match is proved alone, but under `all` one may undo what another relies on")
 	}
 	return total
 }
 
 // Analysis proves that the witness of a pure analysis is true wherever the analysis holds.
-func (p Prover) Analysis(ctx context.Context, analysis *syntax.Macro) *Result {
-	return p.claim(ctx, analysisClaim(analysis))
+func Analysis(ctx context.Context, session proof.Session, analysis *syntax.Macro) *proof.Result {
+	return proveClaim(ctx, session, analysisClaim(analysis))
 }
 
-func (p Prover) claim(ctx context.Context, c *claim) *Result {
+func proveClaim(ctx context.Context, session proof.Session, c *claim) *proof.Result {
 	if err := c.checkForms(); err != nil {
-		return &Result{Err: err}
+		return &proof.Result{Err: err}
 	}
 	u, err := newUniverse(c)
 	if err != nil {
-		return &Result{Err: err}
+		return &proof.Result{Err: err}
 	}
-	p.Budget = cmp.Or(p.Budget, DefaultBudget)
-	work := &proof{
-		Prover: p, claim: c, Terms: smt.NewTerms(), ctx: ctx, universe: u, result: &Result{},
+	session.Budget = cmp.Or(session.Budget, proof.DefaultBudget)
+	work := &claimProof{
+		Session: session, claim: c, Terms: smt.NewTerms(), ctx: ctx, universe: u, result: &proof.Result{Together: true},
 		reusable: map[*cond][]string{}, answers: map[question]smt.Answer{}, asked: map[question][]*smt.Term{},
 		saved: map[*smt.Term]bool{},
 	}
@@ -151,8 +97,8 @@ func (p Prover) claim(ctx context.Context, c *claim) *Result {
 	return work.result
 }
 
-// spend reports whether the work may go on.
-func (p *proof) spend(cost int) bool {
+// spend reports whether the work may go on. A choice of a type or a look at a subformula costs 1.
+func (p *claimProof) spend(cost int) bool {
 	p.Budget -= cost
 	if p.Budget < 0 && p.err == nil {
 		p.err = errBudget
@@ -176,11 +122,11 @@ func (c *claim) directions() []bool {
 }
 
 // cover proves the claim for one choice of types.
-func (p *proof) cover(b binding) bool {
+func (p *claimProof) cover(b binding) bool {
 	const typingCost = 100
 	w := p.newTypedProof(b)
-	var failure *Failure
-	var open *Obligation
+	var cause *failure
+	var open *proof.Obligation
 	for _, forward := range p.directions() {
 		if !p.spend(typingCost) {
 			break
@@ -189,25 +135,26 @@ func (p *proof) cover(b binding) bool {
 			p.record(w)
 			return true
 		}
-		if p.err == nil && (failure == nil || len(p.temporals[past]) > 0) {
-			failure, open = w.likelyCause(), w.open
+		if p.err == nil && (cause == nil || len(p.temporals[past]) > 0) {
+			cause, open = w.likelyCause(), w.open
 		}
 	}
 	if p.err != nil {
 		open = w.open
 	}
-	p.result.Err = failure
+	if cause != nil {
+		p.result.Err = cause.described()
+	}
 	if open != nil {
 		p.result.Obligations = append(p.result.Obligations, *open)
 	}
 	return false
 }
 
-func (p *proof) record(w *typedProof) {
+func (p *claimProof) record(w *typedProof) {
 	r := p.result
-	r.Typings++
-	r.forward = r.forward || w.forward && (len(p.temporals[past]) > 0 || len(r.Trusts) > 0)
-	r.backward = r.backward || !w.forward
+	r.Forward = r.Forward || w.forward && (len(p.temporals[past]) > 0 || len(r.Trusts) > 0)
+	r.Backward = r.Backward || !w.forward
 	for _, o := range w.held {
 		if !p.saved[o.Query.Formula] && o.Query.Formula != p.False {
 			p.saved[o.Query.Formula] = true

@@ -22,7 +22,7 @@ func TestPredicatesAreThoseOfPackageEffects(t *testing.T) {
 	g := gen.New(1, gen.All)
 	for range 300 {
 		prog := g.Next().Program
-		fn, w := prog.Funcs[0], &typedProof{proof: &proof{Terms: smt.NewTerms()}}
+		fn, w := prog.Funcs[0], &typedProof{claimProof: &claimProof{Terms: smt.NewTerms()}}
 		addressed, given, agree := effects.AliasesIn(fn), w.True, w.True
 		if !addressed.Plain() || len(prog.Globals) > 0 {
 			continue

@@ -11,9 +11,10 @@ import (
 	"transcheck/internal/testenv"
 	"transcheck/ir"
 	"transcheck/ir/text"
-	"transcheck/prove/cobalt"
+	"transcheck/prove"
 	"transcheck/prove/gen"
 	"transcheck/prove/internal/cases"
+	"transcheck/prove/proof"
 	"transcheck/prove/refute"
 	"transcheck/solver"
 	"transcheck/trans"
@@ -61,13 +62,13 @@ func mutate(rng *rand.Rand, text string) string {
 }
 
 func TestNoProvedMutantGoesWrong(t *testing.T) {
-	prover, err := cobalt.Open(solver.Program(testenv.Tool(t, "z3")))
+	prover, err := proof.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer prover.Close()
 	rules, rng := provedRules(t), rand.New(rand.NewPCG(*seed, 0))
-	prover.Hasty, prover.Budget = true, cobalt.DefaultBudget/20
+	prover.Hasty, prover.Budget = true, proof.DefaultBudget/20
 	proved, seen := 0, map[string]bool{}
 	for tried := 0; tried < *mutants; {
 		source := mutate(rng, rules[rng.IntN(len(rules))])
@@ -77,7 +78,7 @@ func TestNoProvedMutantGoesWrong(t *testing.T) {
 		}
 		tried, seen[source] = tried+1, true
 		rule, atOnce := loaded.File.Rules[0], tried%2 == 0
-		if prover.Rule(t.Context(), rule, atOnce).Err != nil {
+		if prove.Attempt(t.Context(), prover, rule, atOnce).Err != nil {
 			continue
 		}
 		options := refute.Options{Seed: *seed, Features: gen.All, Programs: 400, AtOnce: atOnce}

@@ -6,12 +6,13 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/prove/proof"
 	"transcheck/solver"
 )
 
 // A typedProof is a proof under one choice of types.
 type typedProof struct {
-	*proof
+	*claimProof
 	binding binding
 	types   string
 	frame   *smt.Frame
@@ -33,15 +34,15 @@ type typedProof struct {
 	ignoring      bool    // the obligation is that a site ignores a dead place
 	differing     *ir.Var // the variable in which two runs differ, while an obligation is about one
 
-	held     []Obligation
-	open     *Obligation // the last that did not hold
-	failures []*Failure
+	held     []proof.Obligation
+	open     *proof.Obligation // the last that did not hold
+	failures []*failure
 	rough    bool // one of them may be due to abstraction
 }
 
-func (p *proof) newTypedProof(b binding) *typedProof {
+func (p *claimProof) newTypedProof(b binding) *typedProof {
 	w := &typedProof{
-		proof: p, binding: b, types: b.describe(p.metas),
+		claimProof: p, binding: b, types: b.describe(p.metas),
 		shared: map[*ir.Var]bool{}, fresh: map[*ir.Var]*smt.Term{}, siteCache: map[*cond][]*site{},
 		defined: map[*ir.Var]*ir.Expr{},
 	}
@@ -157,15 +158,15 @@ func (w *typedProof) infer(forward, mayRefine bool) bool {
 
 // likelyCause returns the failure that best explains a failed attempt: where a part of the stated witness was lost, else
 // where the likeliest candidate was, else the last.
-func (w *typedProof) likelyCause() *Failure {
+func (w *typedProof) likelyCause() *failure {
 	wanted := w.stated(w.witness)
 	if w.witness == nil {
 		wanted = w.wanted()
 	}
 	for _, f := range w.failures {
-		isWanted := slices.ContainsFunc(wanted, func(g fact) bool { return g.text == f.Witness })
+		isWanted := slices.ContainsFunc(wanted, func(g fact) bool { return g.text == f.witness })
 		isLost := !slices.ContainsFunc(w.temporals[next], func(c *cond) bool { return len(w.dead[c]) > 0 })
-		if f.Name == Ignore && isLost || isWanted && f.Witness != w.never().text {
+		if f.name == Ignore && isLost || isWanted && f.witness != w.never().text {
 			return f
 		}
 	}

@@ -155,7 +155,7 @@ func matchable(p ir.Stmt) []constraint {
 }
 
 // constraints returns what every binding satisfies under which a run can come to a match.
-func (p *proof) constraints() []constraint {
+func (p *claimProof) constraints() []constraint {
 	var tests, patterns []constraint
 	if p.oldExpr != nil {
 		patterns = matchable(ir.Stmt{Src: p.oldExpr})
@@ -179,7 +179,7 @@ func (p *proof) constraints() []constraint {
 }
 
 // freshTypes returns the constraints that a new variable has the type of its first assignment.
-func (p *proof) freshTypes() []constraint {
+func (p *claimProof) freshTypes() []constraint {
 	var list []constraint
 	var assigned []*ir.Var
 	for _, s := range p.replacements() {
@@ -197,7 +197,7 @@ func (p *proof) freshTypes() []constraint {
 
 // solve extends b in each way that binds some metavariables and meets the constraints, and calls yield until that
 // returns false. It reports whether it came to the end. A constraint that needs yet others is left out.
-func (p *proof) solve(b binding, metas []*ir.Var, constraints []constraint, yield func() bool) bool {
+func (p *claimProof) solve(b binding, metas []*ir.Var, constraints []constraint, yield func() bool) bool {
 	var order []*ir.Var
 	for _, c := range append(slices.Clip(constraints), constraint{needs: metas}) {
 		for _, v := range c.needs {

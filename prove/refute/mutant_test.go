@@ -9,8 +9,9 @@ import (
 	"transcheck/internal/testenv"
 	"transcheck/ir"
 	"transcheck/ir/text"
-	"transcheck/prove/cobalt"
+	"transcheck/prove"
 	"transcheck/prove/gen"
+	"transcheck/prove/proof"
 	"transcheck/prove/refute"
 	"transcheck/solver"
 	"transcheck/trans"
@@ -31,7 +32,7 @@ func ExampleMutants() {
 }
 
 func TestEachSlipInAStandardRuleIsCaught(t *testing.T) {
-	prover, err := cobalt.Open(solver.Program(testenv.Tool(t, "z3")))
+	prover, err := proof.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +73,7 @@ func TestEachSlipInAStandardRuleIsCaught(t *testing.T) {
 	}
 }
 
-func hunt(t *testing.T, prover cobalt.Prover, rule *syntax.Rule, budgets []int) (fate string) {
+func hunt(t *testing.T, prover proof.Session, rule *syntax.Rule, budgets []int) (fate string) {
 	for i, programs := range budgets {
 		result, err := refute.Rule(t.Context(), rule, refute.Options{Seed: 1, Features: gen.All, Programs: programs})
 		switch {
@@ -80,7 +81,7 @@ func hunt(t *testing.T, prover cobalt.Prover, rule *syntax.Rule, budgets []int) 
 			t.Fatal(err)
 		case result.Counterexample != nil:
 			return "refuted"
-		case i == 0 && prover.Rule(t.Context(), rule, false).Err == nil:
+		case i == 0 && prove.Attempt(t.Context(), prover, rule, false).Err == nil:
 			return "proved"
 		}
 	}
