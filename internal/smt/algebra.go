@@ -12,7 +12,7 @@ import (
 // products of floats commute, what arithmetic on float literals gives, and what each product of integers multiplies
 // out to. It also reports whether there is nonlinear arithmetic, on which z3 may ignore its resource limit.
 func (t *Terms) Algebra(terms ...*Term) (facts *Term, nonlinear bool) {
-	var all []*Term
+	var all, products []*Term
 	literals := map[*Term]*ir.Expr{}
 	t.make(builtin, "all", Bool, terms...).Any(func(x *Term) bool {
 		if x.form != costly {
@@ -27,6 +27,7 @@ func (t *Terms) Algebra(terms ...*Term) (facts *Term, nonlinear bool) {
 		switch x.op {
 		case product:
 			all = append(all, t.Eq(x, t.expand(x)))
+			products = append(products, x)
 			fallthrough
 		case floatTemplates[ir.OpAdd], floatTemplates[ir.OpMul], floatComparisons[ir.OpEq]:
 			all = append(all, t.Eq(x, t.make(costly, x.op, x.Sort, x.args[1], x.args[0])))
@@ -34,7 +35,37 @@ func (t *Terms) Algebra(terms ...*Term) (facts *Term, nonlinear bool) {
 		nonlinear = nonlinear || x.Sort == Int && len(x.args) == 2
 		return false
 	})
+	if t.hasObjects {
+		all = append(all, t.orderOf(products)...)
+	}
 	return t.And(all...), nonlinear
+}
+
+// orderOf returns the facts about products that C's subscripts need: i * n grows by at least n when i grows, so that
+// rows do not overlap, and the product of two int32 fits an int64.
+func (t *Terms) orderOf(products []*Term) (facts []*Term) {
+	const mostPairs = 60
+	zero := t.Int(0)
+	grows := func(n, i, in, j, jn *Term) *Term {
+		return t.Implies(t.And(t.Le(zero, n), t.Lt(i, j)), t.Le(t.Add(in, n), jn))
+	}
+	pairs := 0
+	for at, x := range products {
+		small := t.And(t.inRange(ir.Int32Type, x.args[0]), t.inRange(ir.Int32Type, x.args[1]))
+		facts = append(facts, t.Implies(small, t.And(t.Le(t.neg(t.power(62)), x), t.Le(x, t.power(62)))))
+		for k, n := range x.args {
+			i := x.args[1-k]
+			facts = append(facts, grows(n, zero, zero, i, x), t.Implies(t.Eq(i, zero), t.Eq(x, zero)))
+			for _, y := range products[:at] {
+				if other := slices.Index(y.args, n); other >= 0 && pairs < mostPairs {
+					j := y.args[1-other]
+					facts = append(facts, grows(n, i, x, j, y), grows(n, j, y, i, x))
+					pairs++
+				}
+			}
+		}
+	}
+	return facts
 }
 
 var floatComparisons = [...]string{ir.OpEq: "(fp.eq $0 $1)", ir.OpLt: "(fp.lt $0 $1)", ir.OpLe: "(fp.leq $0 $1)"}

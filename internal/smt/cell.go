@@ -28,7 +28,7 @@ func (t *Terms) valueOf(of *ir.Type, number *Term) *Term {
 		return t.Truth(number)
 	case !of.IsFloat():
 		return number
-	case made.form == declared && made.op == "number" && made.args[0].Sort == SortOf(of):
+	case made.applies("number") && made.args[0].Sort == SortOf(of):
 		return made.args[0]
 	}
 	return t.Given(t.Fun("numbered", SortOf(of), number), t.zeroFact(SortOf(of)))
@@ -37,7 +37,7 @@ func (t *Terms) valueOf(of *ir.Type, number *Term) *Term {
 // Load returns the value of a type at an index of some cells.
 func (t *Terms) Load(of *ir.Type, cells, index *Term) *Term {
 	v := t.valueOf(of, t.Select(cells, index))
-	if SortOf(of) == Int && (!of.Wraps() || t.erasesTypes) {
+	if SortOf(of) == Int && (!hasRange(of) || t.erasesTypes) {
 		return v
 	}
 	// Only the cells that nothing has stored to are assumed to be well typed. A store that faults may put
@@ -45,7 +45,7 @@ func (t *Terms) Load(of *ir.Type, cells, index *Term) *Term {
 	var facts []*Term
 	for _, root := range t.roots(cells) {
 		number := t.Select(root, index)
-		if of.Wraps() {
+		if hasRange(of) {
 			facts = append(facts, t.inRange(of, number))
 		} else {
 			facts = append(facts, t.Eq(t.cell(t.valueOf(of, number)), number))

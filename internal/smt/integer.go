@@ -124,16 +124,32 @@ func (t *Terms) divide(op ir.Op, x, y *Term) *Term {
 	return t.Ite(t.Le(t.Int(0), x), t.euclid(name, x, y), t.neg(t.euclid(name, t.neg(x), y)))
 }
 
-// span returns the least value of a wrapping type, and how many values it has.
+func hasRange(of *ir.Type) bool { return of.Wraps() || of.IsBounded() }
+
+// span returns the least value of a wrapping or bounded type, and how many values it has.
 func (t *Terms) span(of *ir.Type) (least, count *Term) {
-	width := uint(of.Width())
+	width := uint(of.Width()) + uint(of.Bits)
 	if of.IsUnsigned() {
 		return t.Int(0), t.power(width)
 	}
 	return t.neg(t.power(width - 1)), t.power(width)
 }
 
+// Fits says that a value is within the bounds of its type, if that is int32 or int64.
+func (t *Terms) Fits(of *ir.Type, x *Term) *Term {
+	switch {
+	case !of.IsBounded():
+		return t.True
+	case t.erasesTypes:
+		return t.Fun("fits"+t.erasedName(of), Bool, x)
+	}
+	return t.inRange(of, x)
+}
+
 func (t *Terms) inRange(of *ir.Type, x *Term) *Term {
+	if !hasRange(of) {
+		return t.True
+	}
 	least, count := t.span(of)
 	return t.And(t.Le(least, x), t.Lt(x, t.Add(least, count)))
 }
@@ -182,6 +198,20 @@ func (t *Terms) integerOp(op ir.Op, of *ir.Type, x, y *Term) (value, ok *Term) {
 		return t.wrap(of, t.divide(op, x, y)), t.Not(t.Eq(y, t.Int(0)))
 	}
 	return t.wrap(of, value), t.True
+}
+
+// boundedOp is integerOp for an operation that may overflow. A remainder does if its quotient does.
+func (t *Terms) boundedOp(e *ir.Expr, x, y *Term) (value, ok *Term) {
+	value, ok = t.integerOp(e.Op, ir.IntType, x, y)
+	divides := e.Op == ir.OpDiv || e.Op == ir.OpRem
+	switch {
+	case divides && (e.Type.Holds(e.Args[0].Type) || t.Fits(e.Type, x) == t.True):
+		least, _ := t.span(e.Type)
+		return value, t.And(ok, t.Not(t.And(t.Eq(x, least), t.Eq(y, t.Int(-1)))))
+	case e.Op == ir.OpRem:
+		ok = t.And(ok, t.Fits(e.Type, t.divide(ir.OpDiv, x, y)))
+	}
+	return value, t.And(ok, t.Fits(e.Type, value))
 }
 
 // twoToThe returns 2 to the power of a count from 0 to 63.

@@ -7,7 +7,7 @@ import (
 	"transcheck/ir"
 )
 
-// SortOf returns the sort of a value of a type; for an array, of its elements together.
+// SortOf returns the sort of a value of a type; for an array or a structure, of its parts together.
 func SortOf(of *ir.Type) Sort {
 	switch of.Kind {
 	case ir.Bool:
@@ -16,7 +16,7 @@ func SortOf(of *ir.Type) Sort {
 		return Float
 	case ir.F32:
 		return F32
-	case ir.Array:
+	case ir.Array, ir.Struct:
 		return Cells
 	}
 	return Int
@@ -37,19 +37,16 @@ func (t *Terms) Const(of *ir.Type, bits uint64) *Term {
 
 // Free returns an unknown value of a type.
 func (t *Terms) Free(name string, of *ir.Type, args ...*Term) *Term {
-	if t.erasesTypes && of.Wraps() {
+	if t.erasesTypes && hasRange(of) {
 		return t.Fun(name+t.erasedName(of), Int, args...)
 	}
 	v := t.Fun(name+":"+typeTag(of), SortOf(of), args...)
-	if of.Wraps() {
-		return t.Given(v, t.inRange(of, v))
-	}
-	return v
+	return t.Given(v, t.inRange(of, v))
 }
 
 func typeTag(of *ir.Type) string {
 	switch of.Kind {
-	case ir.Array:
+	case ir.Array, ir.Struct:
 		return "[]"
 	case ir.Pointer:
 		return "int" // any integer is some pointer
@@ -73,7 +70,8 @@ func (t *Terms) operate(e *ir.Expr, x, y *Term) (value, ok *Term) {
 	case e.Op == ir.OpNot:
 		value = t.Not(t.Truth(x))
 	case e.Op == ir.OpConvert:
-		return t.convert(of, e.Type, x)
+		value, ok = t.convert(of, e.Type, x)
+		return value, t.And(ok, t.Fits(e.Type, value))
 	case e.Op.IsComparison():
 		value = t.compare(e.Op, of, x, y)
 	case e.Op == ir.OpMin:
@@ -86,10 +84,19 @@ func (t *Terms) operate(e *ir.Expr, x, y *Term) (value, ok *Term) {
 		value = t.movePointer(x, t.neg(y))
 	case of.Kind == ir.Pointer:
 		value = t.movePointer(x, y)
+	case e.Type.IsBounded():
+		return t.boundedOp(e, x, y)
 	default:
 		return t.integerOp(e.Op, of, x, y)
 	}
-	return value, t.True
+	return value, t.Fits(e.Type, value)
+}
+
+// within says that the value of a `within` lies between its limits.
+func (t *Terms) within(e *ir.Expr, x *Term) *Term {
+	of := e.Args[0].Type
+	least, most := t.Const(of, e.Args[1].Bits), t.Const(of, e.Args[2].Bits)
+	return t.And(t.compare(ir.OpLe, of, least, x), t.compare(ir.OpLe, of, x, most), t.Fits(e.Type, x))
 }
 
 func (t *Terms) compare(op ir.Op, of *ir.Type, x, y *Term) *Term {
@@ -219,8 +226,11 @@ func (t *Terms) nilFact() *Term {
 
 // Split returns the block that a pointer points into, and how far. A variable's block is negative, and nil's is 0.
 func (t *Terms) Split(p *Term) (block, offset *Term) {
-	if made := p.bare(); made.form == declared && made.op == "pair" {
+	switch made := p.bare(); {
+	case made.applies("pair"):
 		return made.args[0], made.args[1]
+	case isNumber(made, 0):
+		return made, made
 	}
 	block, offset = t.Fun("first", Int, p), t.Fun("second", Int, p)
 	fact := t.And(t.Eq(t.Fun("pair", Int, block, offset), p), t.nilFact())

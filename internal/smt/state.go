@@ -17,6 +17,8 @@ type Frame struct {
 	ID func(*ir.Var) *Term
 	// Exposed says that a pointer may reach a scalar, which then lives in memory.
 	Exposed func(*ir.Var) *Term
+
+	*layout // nil unless it has objects
 }
 
 // NewFrame returns one frame for some versions of a function. Variables with one name and type are one variable,
@@ -124,7 +126,7 @@ func (s *State) at(at slot) *Term {
 
 func valueSlot(id *Term, of *ir.Type) slot {
 	switch of.Kind {
-	case ir.Array:
+	case ir.Array, ir.Struct:
 		of = nil
 	case ir.Pointer:
 		of = ir.IntType
@@ -137,6 +139,15 @@ func (f *Frame) Block(v *ir.Var) *Term { return f.neg(f.ID(v)) }
 
 // Get returns the value of a scalar, or the elements of an array, for [Terms.Load].
 func (s *State) Get(v *ir.Var) *Term {
+	if value := v.Constant(); value != nil {
+		return s.Const(v.Type, value.Bits)
+	}
+	if o := s.objectOf(v); o != nil && v.Type.Kind == ir.Array {
+		return s.cellsAt(s.addressOf(o))
+	} else if o != nil {
+		value, _ := s.load(s.addressOf(o), v.Type)
+		return value
+	}
 	id := s.ID(v)
 	var own *Term
 	switch {
@@ -155,6 +166,10 @@ func (s *State) Get(v *ir.Var) *Term {
 
 // Set changes what Get returns.
 func (s *State) Set(v *ir.Var, value *Term) {
+	if o := s.objectOf(v); o != nil {
+		s.store(s.addressOf(o), v.Type, value)
+		return
+	}
 	id, exposed := s.ID(v), s.False
 	if v.Type.Kind != ir.Array {
 		exposed = s.Exposed(v)
@@ -179,8 +194,16 @@ func (s *State) stored(block, offset, value *Term) *Term {
 	return s.Store(heap, block, s.Store(s.Select(heap, block), offset, s.cell(value)))
 }
 
-// Extents returns the extents of an array, outermost first. The first is negative before its `var`.
+// Extents returns the extents of an array, outermost first. The first is negative before its `var`, and nil for a
+// global whose size another file decides.
 func (s *State) Extents(v *ir.Var) []*Term {
+	if v.Global != nil {
+		extents, _ := s.extentsOf(v.Type)
+		return extents
+	}
+	if s.layout != nil && s.shapes[s.ID(v)] != nil {
+		return slices.Clone(s.shapes[s.ID(v)])
+	}
 	id, extents := s.ID(v), make([]*Term, len(v.Type.Extents()))
 	for k := range extents {
 		if id.form == literal {
@@ -206,10 +229,29 @@ func (s *State) SetExtents(v *ir.Var, extents []*Term) {
 
 // Zero gives a variable the value that it has at the entry, if it is no parameter.
 func (s *State) Zero(v *ir.Var) {
-	if v.Type.Kind != ir.Array {
-		s.Set(v, s.Const(v.Type, 0))
+	if v.Global != nil {
 		return
 	}
-	s.Set(v, s.zeros())
+	if o := s.objectOf(v); o != nil && o.renewals != nil {
+		s.Set(o.renewals, s.Int(0))
+	}
 	s.SetExtents(v, slices.Repeat([]*Term{s.Int(-1)}, len(v.Type.Extents())))
+	s.reset(v, false, false)
+}
+
+// reset makes a variable zero or unset. With dangles, the pointers to it are no longer valid.
+func (s *State) reset(v *ir.Var, unset, dangles bool) {
+	switch o := s.objectOf(v); {
+	case o != nil && unset:
+		s.renew(o, s.unset(), dangles)
+	case o != nil:
+		s.renew(o, s.zeros(), dangles)
+	case v.Type.Kind == ir.Array:
+		s.Set(v, s.zeros())
+	default:
+		s.Set(v, s.Const(v.Type, 0))
+	}
+	if flag := s.SetFlag(v); flag != nil {
+		s.Set(flag, s.Bool(!unset))
+	}
 }

@@ -5,6 +5,9 @@
 //	step := state.Exec(node.Stmt)
 //	answer := client.Check(ctx, smt.Query{Formula: terms.Not(step.OK)}) // can it fault?
 //
+// There are two models of memory. A program in the graph's own notation has blocks of numbered cells (cell.go). One
+// that [NeedsObjects], as all of C does, has objects of bytes (object.go, granule.go, address.go and access.go).
+//
 // Unsat is the only answer that proves anything. The encoding allows more than the language does wherever it
 // leaves a function uninterpreted (calls, exp, log and the like), so a model is a hint, to be replayed.
 package smt
@@ -63,6 +66,7 @@ type Terms struct {
 	erasesTypes bool
 	erased      []*ir.Type
 	unwrapped   map[wrapping]*Term
+	hasObjects  bool // the terms are of C's memory, whose subscripts are products and whose library fills and copies
 }
 
 // NewTerms returns an empty table.
@@ -138,6 +142,8 @@ func (x *Term) bare() *Term {
 }
 
 func (x *Term) is(op string) bool { return x.form == builtin && x.op == op }
+
+func (x *Term) applies(name string) bool { return x.form == declared && x.op == name }
 
 // Not returns the negation of p.
 func (t *Terms) Not(p *Term) *Term {
@@ -231,7 +237,7 @@ func (t *Terms) Select(array, index *Term) *Term {
 		if same {
 			return array.args[2]
 		}
-		if index.form != literal || array.args[1].form != literal {
+		if !t.differByConstant(index, array.args[1]) {
 			break
 		}
 		array = array.args[0]
@@ -239,10 +245,27 @@ func (t *Terms) Select(array, index *Term) *Term {
 	if array.Sort == Memory {
 		return t.make(builtin, "select", Cells, array, index)
 	}
-	if array == t.zeros() {
-		return t.Int(0)
+	switch {
+	case array.is(constantCells):
+		return array.args[0]
+	case array.isRun():
+		return t.afterRun(array, index)
 	}
 	return t.make(builtin, "select", Int, array, index)
+}
+
+// differByConstant reports whether two terms, which are not the same, are literals or one term plus literals.
+func (t *Terms) differByConstant(x, y *Term) bool {
+	if x.form == literal || y.form == literal {
+		return x.form == y.form
+	}
+	varying := func(sum *Term) *Term {
+		if sum.is("+") && sum.args[0].form == literal {
+			return sum.args[1]
+		}
+		return sum
+	}
+	return t.hasObjects && varying(x) == varying(y)
 }
 
 // Store returns the array with one item replaced.
@@ -256,4 +279,8 @@ func (t *Terms) Store(array, index, v *Term) *Term {
 	return t.make(builtin, "store", array.Sort, array, index, v)
 }
 
-func (t *Terms) zeros() *Term { return t.make(builtin, "(as const (Array Int Int))", Cells, t.Int(0)) }
+const constantCells = "(as const (Array Int Int))"
+
+func (t *Terms) zeros() *Term { return t.make(builtin, constantCells, Cells, t.Int(0)) }
+
+func (t *Terms) unset() *Term { return t.make(builtin, constantCells, Cells, t.Int(unsetKind)) }
