@@ -212,7 +212,7 @@ func (s *search) trySuspects(t *target, prover *bisim.Prover, failures []*bisim.
 				supply = t.refill(in)
 			}
 			for i, v := range in.Func.Params {
-				if v.Type == ir.IntType && variation > 1 && (variation%2 == 0 || i == 0) {
+				if v.Type.Kind == ir.Int && variation > 1 && (variation%2 == 0 || i == 0) {
 					in.Args[i].Bits += uint64(variation / 2)
 				}
 			}

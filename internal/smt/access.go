@@ -80,12 +80,10 @@ func (s *State) load(at address, of *ir.Type) (value, ok *Term) {
 		data = append(data, piece)
 		switch {
 		case alwaysSet:
-		case s.hasOneClass(at.object):
-			ok = s.And(ok, s.Eq(kind, s.Int(0)))
-		case of.Class() == ir.Bytes:
-			ok = s.And(ok, s.Le(s.Int(0), kind))
+		case of.Class() == ir.Bytes && !at.named: // C lets a character copy an unset byte of another type
+			ok = s.And(ok, s.Or(s.maySee(at, kind, ir.Bytes), s.uncertain("reading an unset byte", at.block, offset)))
 		default:
-			ok = s.And(ok, s.readable(kind, s.Int(int64(of.Class()))))
+			ok = s.And(ok, s.maySee(at, kind, of.Class()))
 		}
 	}
 	value, valid := s.decode(of, data)
@@ -93,6 +91,36 @@ func (s *State) load(at address, of *ir.Type) (value, ok *Term) {
 		return value, ok
 	}
 	return value, s.And(ok, valid)
+}
+
+// maySee says that a load of a class may see a cell of some kind.
+func (f *Frame) maySee(at address, kind *Term, class ir.Class) *Term {
+	switch {
+	case f.hasOneClass(at.object):
+		return f.Eq(kind, f.Int(0))
+	case class == ir.Bytes:
+		return f.Le(f.Int(0), kind)
+	}
+	return f.readable(kind, f.Int(int64(class)))
+}
+
+// copiesApart says that an assignment of a structure is not onto a part of itself.
+func (s *State) copiesApart(assignment ir.Stmt) *Term {
+	if assignment.Src.Type.Kind != ir.Struct || assignment.Dst.Root() != nil && assignment.Src.Root() != nil {
+		return s.True
+	}
+	if s.separateAt(s.holderOf(assignment.Dst)) != s.separateAt(s.holderOf(assignment.Src)) {
+		return s.True
+	}
+	to, _ := s.locate(assignment.Dst, false)
+	from, _ := s.locate(assignment.Src, false)
+	size, _ := assignment.Src.Type.Size()
+	return s.Or(s.apart(to, from, s.Int(size)), s.Eq(to.offset, from.offset))
+}
+
+// apart says that two runs of bytes with one length do not overlap.
+func (t *Terms) apart(a, b address, length *Term) *Term {
+	return t.Or(t.Not(t.Eq(a.block, b.block)), t.Le(length, t.abs(t.tidy(t.Sub(a.offset, b.offset)))))
 }
 
 func (s *State) store(at address, of *ir.Type, value *Term) (ok *Term) {
@@ -118,26 +146,38 @@ func (s *State) mayAccess(at address, of *ir.Type, writes bool) *Term {
 	return s.And(ok, s.multipleOf(at.offset, of.Align()), s.admits(at, of.Class()))
 }
 
-// admits says that a pointer of a class may reach an object: it is allocated, or declared with such a member.
+// admits says that a pointer of a class may lead to an address: its object is allocated, or has such a member there.
 func (s *State) admits(at address, class ir.Class) *Term {
-	o := at.object
-	switch {
-	case class == ir.Bytes:
+	if class == ir.Bytes {
 		return s.True
-	case o != nil && o.variable != nil:
-		return s.Bool(holdsClass(o.variable.Type, class))
 	}
-	facts := s.True
-	for _, static := range s.statics {
-		if static.isGlobal() && !static.isConst() && !holdsClass(static.variable.Type, class) {
-			facts = s.And(facts, s.Not(s.blockAdmits(static.block, class)))
+	host := s.Host(at.block)
+	if at.object != nil && at.object.host != nil {
+		host = at.object.host
+	}
+	there := s.Fun("member has class", Bool, host, at.offset, s.Int(int64(class)))
+	if at.object == nil || at.object.variable == nil {
+		facts := s.True
+		for _, static := range s.statics {
+			if static.isGlobal() && !static.isConst() && !holdsClass(static.variable.Type, class) {
+				facts = s.And(facts, s.Not(s.blockAdmits(static.block, class)))
+			}
 		}
+		return s.And(s.Given(s.blockAdmits(host, class), facts), s.Or(s.Fun("uniform", Bool, host), there))
 	}
-	if o != nil && o.host != nil {
-		return s.blockAdmits(o.host, class)
+	of := at.object.variable.Type
+	switch {
+	case isUniform(of) || !holdsClass(of, class):
+		return s.Bool(holdsClass(of, class))
+	case at.offset.isInt64():
+		member := of.ScalarAt(at.offset.number.Int64())
+		return s.Or(s.Bool(member != nil && member.Class() == class), there)
 	}
-	return s.Given(s.blockAdmits(s.Host(at.block), class), facts)
+	return there
 }
+
+// isUniform reports whether an object admits the same classes at each offset; nil stands for allocated storage.
+func isUniform(of *ir.Type) bool { return of == nil || of.Element().IsScalar() || of.HoldsAnyClass() }
 
 func (t *Terms) blockAdmits(block *Term, class ir.Class) *Term {
 	return t.Fun("admits", Bool, block, t.Int(int64(class)))
@@ -159,6 +199,9 @@ func holdsClass(of *ir.Type, class ir.Class) bool {
 // isOwn is true of a block that this call has made, for a variable of some type or else by allocating.
 func (t *Terms) isOwn(block *Term, of *ir.Type) *Term {
 	fact := t.Fun("own", Bool, block)
+	if isUniform(of) {
+		fact = t.And(fact, t.Fun("uniform", Bool, block))
+	}
 	for class := ir.Bools; class <= ir.Pointers; class++ {
 		if holdsClass(of, class) {
 			fact = t.And(fact, t.blockAdmits(block, class))
@@ -211,7 +254,7 @@ func (f *Frame) witness() (block, offset *Term) {
 
 // renew gives a local object new bytes. If pointers to the old ones may exist, it also gives it another block.
 func (s *State) renew(o *object, cells *Term, dangles bool) {
-	if dangles {
+	if dangles && o.renewals != nil {
 		s.resize(o, s.Int(-1))
 		s.setCells(s.addressOf(o), s.unset())
 		s.Set(o.renewals, s.Add(s.Get(o.renewals), s.Int(1)))

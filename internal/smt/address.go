@@ -21,7 +21,9 @@ type address struct {
 
 // uncertain stands for whether an operation faults where C's compilers and the standard disagree. The original may
 // rest on it, and the new version only where the original does the same.
-func (t *Terms) uncertain(what string, args ...*Term) *Term { return t.Fun(what+" is fine", Bool, args...) }
+func (t *Terms) uncertain(what string, args ...*Term) *Term {
+	return t.Fun(what+" is fine", Bool, args...)
+}
 
 // pointerArgument returns where an argument really leads: nowhere, or into a block that was made before the call.
 func (f *Frame) pointerArgument(i int) (block, offset *Term) {
@@ -230,7 +232,7 @@ func (s *State) holds(at address, length *Term) *Term {
 	return s.And(s.Le(s.Int(0), at.offset), s.Le(s.Add(at.offset, length), s.objectSize(at)))
 }
 
-// multipleOf says that x is a multiple of a power of two.
+// multipleOf says that x is a multiple of a positive number.
 func (t *Terms) multipleOf(x *Term, size int64) *Term {
 	sum := x.Sum()
 	sum.Const %= size

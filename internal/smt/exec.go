@@ -55,9 +55,12 @@ func (s *State) Eval(e *ir.Expr) (value, ok *Term) {
 	case ir.OpOr:
 		return s.Or(s.Truth(x), s.Truth(y)), s.And(xOK, s.Or(s.Truth(x), yOK))
 	}
-	if s.layout != nil && isPointer(e.Args[0]) {
+	switch {
+	case s.layout != nil && isPointer(e.Args[0]):
 		value, ok = s.pointerOp(e, x, y)
-	} else {
+	case (e.Op == ir.OpSub || e.Op.IsOrdering()) && isPointer(e.Args[1]): // numbered cells do not say what these give
+		value, ok = s.Free("pointers "+e.Op.String(), e.Type, x, y), s.uncertain("comparing "+e.Op.String(), x, y, s.Parts[Sizes])
+	default:
 		value, ok = s.operate(e, x, y)
 	}
 	return value, s.And(xOK, yOK, ok)
@@ -134,7 +137,8 @@ func (s *State) Exec(stmt ir.Stmt) Step {
 	}
 	switch stmt.Kind {
 	case ir.Assign:
-		return Step{OK: s.And(step.OK, s.Assign(stmt.Dst, step.Value))}
+		apart := s.copiesApart(stmt)
+		return Step{OK: s.And(step.OK, apart, s.Assign(stmt.Dst, step.Value))}
 	case ir.Call:
 		step.OK = s.call(stmt)
 	case ir.New:

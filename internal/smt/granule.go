@@ -41,7 +41,9 @@ func (f *Frame) findGranule(funcs []*ir.Func) {
 		}
 		f.granule = min(f.granule, place.Type.Align())
 		f.copies = f.copies || place.Type.Kind == ir.Struct
-		f.classes[f.separateAt(f.holderOf(place))] |= 1 << place.Type.Class()
+		if root == nil || !f.objectOf(root).isConst() {
+			f.classes[f.separateAt(f.holderOf(place))] |= 1 << place.Type.Class()
+		}
 	}
 	for _, fn := range funcs {
 		for _, v := range fn.Params {
@@ -245,8 +247,8 @@ func (f *Frame) encoded(as *ir.Type, data []*Term) (value *Term) {
 	return value
 }
 
-// touchesOnlyArguments reports whether a callee is of the library, returns, and neither makes nor ends an object.
-func touchesOnlyArguments(callee *ir.Signature) bool {
+// TouchesOnlyArguments reports whether a callee is of the library, returns, and neither makes nor ends an object.
+func TouchesOnlyArguments(callee *ir.Signature) bool {
 	if !callee.Library {
 		return false
 	}

@@ -28,7 +28,7 @@ func (s *State) callLibrary(call *ir.Expr, args []*Term) (result, ok *Term) {
 		ok = s.free(args[0])
 		s.Merge(isNil, kept)
 		return nil, s.Or(isNil, ok)
-	case touchesOnlyArguments(call.Callee):
+	case TouchesOnlyArguments(call.Callee):
 		return s.callOnArguments(f, call, args)
 	}
 	return nil, nil
@@ -155,9 +155,8 @@ func (s *State) fill(to address, value, length *Term) (ok *Term) {
 func (s *State) copyBytes(to, from address, length *Term, checksOverlap bool) (ok *Term) {
 	ok = s.And(s.mayUse(from, length, false), s.mayUse(to, length, true))
 	if checksOverlap {
-		distance := s.abs(s.tidy(s.Sub(to.offset, from.offset)))
-		ontoItself := s.And(s.Eq(distance, s.Int(0)), s.uncertain("copying onto itself", to.block, to.offset, length))
-		ok = s.And(ok, s.Or(s.Not(s.Eq(to.block, from.block)), s.Le(length, distance), ontoItself))
+		ontoItself := s.And(s.Eq(to.offset, from.offset), s.uncertain("copying onto itself", to.block, to.offset, length))
+		ok = s.And(ok, s.Or(s.apart(to, from, length), ontoItself))
 	}
 	s.changeBytes(copiedRun, to, length, s.wholeGranules(to.offset, from.offset, length), s.cellsAt(from), from.offset)
 	return ok

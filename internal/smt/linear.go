@@ -77,6 +77,13 @@ func (t *Terms) FloorDiv(x *Term, by int64) *Term {
 	if by == 1 {
 		return x
 	}
+	if sum := x.Sum(); t.hasObjects && t.multipleOf(x, by) == t.True { // as an offset in bytes is
+		quotient := t.Int(sum.Const / by)
+		for _, part := range sum.Terms {
+			quotient = t.Add(quotient, t.Mul(t.Int(part.Coef/by), part.Atom))
+		}
+		return quotient
+	}
 	return t.euclid("div", x, t.Int(by))
 }
 

@@ -124,6 +124,9 @@ func NewObjectFrame(t *Terms, versions [2]Version) (*Frame, error) {
 func checkComparable(versions [2]Version, key func(*ir.Global) string) error {
 	old, newer := versions[0].Func, versions[1].Func
 	for i, v := range newer.Params {
+		if of := v.Type; of.Kind == ir.Struct && !of.Identical(old.Params[i].Type) {
+			return fmt.Errorf("the parameter %s has other members in the new version", v.Name)
+		}
 		if v.Restrict && !old.Params[i].Restrict {
 			return fmt.Errorf("only the new version promises that %s is restrict", v.Name)
 		}
@@ -253,7 +256,7 @@ func (f *Frame) findObjects(fn *ir.Func) {
 	for _, v := range fn.Vars {
 		isAggregate := v.Type.Element().Kind == ir.Struct || v.Type.Kind == ir.Array && v.MayBeUnset
 		if v.Global == nil && (isAggregate || aliases.Addressed(v)) && f.objects[f.ID(v)] == nil {
-			o := &object{name: v.Name, variable: v, block: f.Int(int64(-1 - len(f.restricted) - len(f.locals)))}
+			o := &object{name: "bytes(" + v.Name + ")", variable: v, block: f.Int(int64(-1 - len(f.restricted) - len(f.locals)))}
 			f.objects[f.ID(v)] = o
 			f.locals = append(f.locals, o)
 		}

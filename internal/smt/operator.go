@@ -224,6 +224,9 @@ func (t *Terms) nilFact() *Term {
 	return t.And(t.Eq(t.Fun("first", Int, zero), zero), t.Eq(t.Fun("second", Int, zero), zero))
 }
 
+// Pointer returns the pointer that [Terms.Split] takes apart.
+func (t *Terms) Pointer(block, offset *Term) *Term { return t.pair(block, offset) }
+
 // Split returns the block that a pointer points into, and how far. A variable's block is negative, and nil's is 0.
 func (t *Terms) Split(p *Term) (block, offset *Term) {
 	switch made := p.bare(); {

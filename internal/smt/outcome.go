@@ -39,20 +39,15 @@ func (f *Frame) separateTarget(v *ir.Var) *object {
 	return f.separateAt(f.targetOf(v.Ref))
 }
 
+// HasFixedShape reports whether a local array has the same constant extents wherever it is used.
+func (f *Frame) HasFixedShape(v *ir.Var) bool { return f.layout != nil && f.shapes[f.ID(v)] != nil }
+
 // SetFlag returns the ghost that says whether v has a value, or nil if it always has one or is in memory.
 func (f *Frame) SetFlag(v *ir.Var) *ir.Var {
 	if f.layout == nil {
 		return nil
 	}
 	return f.setFlags[f.ID(v)]
-}
-
-// SeparateTarget returns the variable that names the only object that a pointer can lead to, if that is a local.
-func (f *Frame) SeparateTarget(pointer *ir.Var) *ir.Var {
-	if o := f.separateTarget(pointer); o != nil {
-		return o.variable
-	}
-	return nil
 }
 
 // LeadsToTarget says that a pointer variable is neither null nor dangling, if it can lead to only one object. For any
@@ -227,14 +222,6 @@ func (s *State) Peek(pointer *ir.Expr, offset int64, of *ir.Type) *Term {
 	at.offset = s.Add(at.offset, s.Int(offset))
 	value, _ := s.load(at, of)
 	return value
-}
-
-// GlobalAt returns the global whose block has a number, or nil.
-func (f *Frame) GlobalAt(block int64) *ir.Global {
-	if f.layout == nil || block < 1 || block > int64(len(f.statics)) || !f.statics[block-1].isGlobal() {
-		return nil
-	}
-	return f.statics[block-1].variable.Global
 }
 
 // EachVar visits the variables that a statement names, those in the extents of what its pointers lead to included.

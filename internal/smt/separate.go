@@ -132,9 +132,9 @@ func (f *Frame) joinTargets(version Version, fn *ir.Func, s ir.Stmt) {
 			}
 		}
 		flows(s.Dst, callee)
-	case touchesOnlyArguments(s.Src.Callee) && libc.Lookup(s.Src.Callee.Name).Result == libc.IntoFirst:
+	case TouchesOnlyArguments(s.Src.Callee) && libc.Lookup(s.Src.Callee.Name).Result == libc.IntoFirst:
 		flows(s.Dst, f.targetOf(s.Src.Args[0]))
-	case touchesOnlyArguments(s.Src.Callee):
+	case TouchesOnlyArguments(s.Src.Callee):
 		flows(s.Dst, theHeap)
 	default:
 		for _, arg := range s.Src.Args {

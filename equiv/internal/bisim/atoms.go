@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"transcheck/equiv/internal/symbolic"
 	"transcheck/internal/smt"
 	"transcheck/ir"
 	"transcheck/ir/interp"
@@ -85,7 +84,9 @@ func (l *collector) add(a *atom) int {
 	return at
 }
 
-func classOf(t *ir.Type) string { return strings.Repeat("[]", len(t.Extents())) + t.Element().String() }
+func classOf(t *ir.Type) string {
+	return strings.Repeat("[]", len(t.Extents())) + t.Element().Unbounded().String()
+}
 
 func isNumeric(t *ir.Type) bool { return t.IsInteger() && t.Kind != ir.U64 }
 
@@ -94,13 +95,13 @@ func (l *collector) prime(name string) string { return name + [...]string{"", "'
 // shared reports whether v is the same unchanging parameter in both versions.
 func (l *collector) shared(v *ir.Var) bool {
 	a, b := l.Version(old, v), l.Version(newer, v)
-	return l.fixed[old][a] && l.fixed[newer][b] && a.ID == b.ID
+	return l.Fixed[old][a] && l.Fixed[newer][b] && a.ID == b.ID
 }
 
 func (l *collector) text(e *ir.Expr) string {
 	var primed func(*ir.Expr) *ir.Expr
 	primed = func(e *ir.Expr) *ir.Expr {
-		if e.Op == ir.OpVar && !l.shared(e.Var) {
+		if e.Op == ir.OpVar && !l.shared(e.Var) && (e.Var.Global == nil || !e.Var.Global.Const) {
 			return ir.NewVar(l.prime(e.Var.Name), e.Type, 0).Ref
 		}
 		return e.MapArgs(primed)
@@ -109,7 +110,7 @@ func (l *collector) text(e *ir.Expr) string {
 }
 
 func (l *collector) available(v *ir.Var) bool {
-	return l.fixed[l.side][v] || v.Type.Kind == ir.Array || l.Live(l.side, v, l.node)
+	return l.Fixed[l.side][v] || v.Type.Kind == ir.Array || l.Live(l.side, v, l.node)
 }
 
 func (l *collector) variables() {
@@ -119,16 +120,15 @@ func (l *collector) variables() {
 		l.expression(ir.BoolConst(false))
 	}
 	for _, v := range f.Vars {
-		if l.available(v) {
+		if isObject := l.InMemory(v) && !v.Type.IsScalar(); l.available(v) && !isObject && v.Constant() == nil {
 			l.variable(v)
+		} else if isObject && v.Global == nil {
+			l.localExtents(v)
 		}
 	}
+	l.ghosts()
 	if l.node == f.Exit && f.Result != nil {
-		l.add(&atom{
-			name: l.prime("result"), class: classOf(f.Result), numeric: isNumeric(f.Result), simple: true,
-			term:  func(s *smt.State) *smt.Term { return symbolic.Returned(s, f) },
-			value: func(s *interp.State) uint64 { return canonical(s.Result()) },
-		})
+		l.result(f.Signature)
 	}
 }
 
@@ -169,7 +169,7 @@ func (l *collector) variable(v *ir.Var) {
 		a.numeric = false
 		a.simple = false
 	}
-	if !l.fixed[l.side][v] {
+	if !l.Fixed[l.side][v] {
 		a.weight = scalarWeight
 		if l.graphs[l.side].stepOf(v) != 0 {
 			a.weight = counterWeight
@@ -188,12 +188,78 @@ func (l *collector) variable(v *ir.Var) {
 	if !l.shared(v) {
 		a.value = func(s *interp.State) uint64 { return hash(0, v.Type.Element(), s.Elements(v)...) }
 	}
+	if int(v.ID) >= len(l.Funcs[l.side].Params) {
+		l.localExtents(v)
+		return
+	}
 	for d, extent := range v.Type.Extents() {
-		if isParam := int(v.ID) < len(l.Funcs[l.side].Params); !isParam {
-			l.extent(v, d).set = func(s *smt.State, x *smt.Term) { s.SetExtents(v, slices.Replace(s.Extents(v), d, d+1, x)) }
-		} else if l.side == old && extent.Any(func(e *ir.Expr) bool { return e.Op == ir.OpVar && !l.fixed[old][e.Var] }) {
+		if l.side == old && extent.Any(func(e *ir.Expr) bool { return e.Op == ir.OpVar && !l.Fixed[old][e.Var] }) {
 			l.extent(v, d)
 		}
+	}
+}
+
+func (l *collector) localExtents(v *ir.Var) {
+	if l.HasFixedShape(v) {
+		return
+	}
+	for d := range v.Type.Extents() {
+		l.extent(v, d).set = func(s *smt.State, x *smt.Term) { s.SetExtents(v, slices.Replace(s.Extents(v), d, d+1, x)) }
+	}
+}
+
+// ghosts adds the parts of the state that the program cannot name. Runs show only whether a variable is set.
+func (l *collector) ghosts() {
+	for _, v := range l.Funcs[l.side].Vars {
+		for _, ghost := range l.Ghosts(v) {
+			a := &atom{
+				name: l.prime(ghost.Name), class: ghost.Name, plain: true,
+				term: func(s *smt.State) *smt.Term { return s.Get(ghost) },
+				set:  func(s *smt.State, x *smt.Term) { s.Set(ghost, x) },
+			}
+			switch {
+			case ghost == l.SetFlag(v) && !l.available(v):
+				continue
+			case ghost == l.SetFlag(v):
+				a.class = classOf(ghost.Type)
+				a.value = func(s *interp.State) uint64 {
+					_, isSet := s.Eval(v.Ref)
+					return uint64(oneIf(isSet))
+				}
+			case l.InMemory(v) && l.hasNewObjects():
+				a.class = classOf(ghost.Type) // the other version may have it by another name
+			}
+			l.add(a)
+		}
+	}
+}
+
+// hasNewObjects reports whether either version has a local in memory that the other lacks.
+func (l *collector) hasNewObjects() bool {
+	return slices.ContainsFunc(slices.Concat(l.Funcs[old].Vars, l.Funcs[newer].Vars), func(v *ir.Var) bool {
+		return v.Global == nil && l.InMemory(v) && (l.Version(old, v) == nil || l.Version(newer, v) == nil)
+	})
+}
+
+// result adds what a version that has come to its exit returns.
+func (l *collector) result(sig *ir.Signature) {
+	a := &atom{name: l.prime("result"), class: classOf(sig.Result), numeric: isNumeric(sig.Result), simple: true}
+	a.term = func(s *smt.State) *smt.Term {
+		value, _ := s.Returned(sig)
+		return value
+	}
+	if sig.Result.IsScalar() {
+		a.value = func(s *interp.State) uint64 { return canonical(s.Result()) }
+	}
+	l.add(a)
+	if sig.ResultUnset {
+		l.add(&atom{
+			name: l.prime("set(result)"), class: classOf(ir.BoolType), value: func(*interp.State) uint64 { return 1 },
+			term: func(s *smt.State) *smt.Term {
+				_, isSet := s.Returned(sig)
+				return isSet
+			},
+		})
 	}
 }
 

@@ -13,13 +13,11 @@
 package bisim
 
 import (
-	"fmt"
 	"slices"
 
 	"transcheck/equiv/internal/symbolic"
 	"transcheck/internal/smt"
 	"transcheck/ir"
-	"transcheck/ir/effects"
 	"transcheck/ir/interp"
 )
 
@@ -52,11 +50,10 @@ type Prover struct {
 	machines [2]*interp.Machine
 
 	start   [2]*smt.State
-	entered [2]*smt.Term        // the array arguments have the right extents
-	fixed   [2]map[*ir.Var]bool // the parameters that never change
-	frees   bool                // the original has a `free`
-	inStep  bool                // in the last attempt, the samples chose nothing but lockstep
-	assumed *smt.Term           // of the arguments, so it holds throughout
+	entered [2]*smt.Term // the array arguments have the right extents
+	frees   bool         // the original has a `free`
+	inStep  bool         // in the last attempt, the samples chose nothing but lockstep
+	assumed *smt.Term    // of the arguments, so it holds throughout
 }
 
 // New returns a prover. The samples are inputs on which both versions end.
@@ -65,20 +62,14 @@ func New(setting *symbolic.Setting, samples []*interp.Input, machines [2]*interp
 	args := p.arguments()
 	for side, f := range p.Funcs {
 		state := p.blank(side)
-		state.Parts = p.State("start").Parts
-		for _, v := range slices.Concat(p.Funcs[old].Vars, p.Funcs[newer].Vars) {
-			if p.InMemory(v) {
-				state.Zero(v)
-			}
-		}
+		state.Begin(p.Funcs[:]...)
 		p.start[side] = state
 		p.entered[side] = symbolic.Enter(state, f, args)
-		p.fixed[side] = p.fixedIn(f)
 	}
 	p.frees = slices.ContainsFunc(p.Funcs[old].Nodes, func(n *ir.Node) bool { return n.Kind == ir.Free })
 	p.assumed = p.entered[old]
 	for i, v := range p.Funcs[old].Params {
-		if v.Type.Kind == ir.Pointer {
+		if v.Type.Kind == ir.Pointer && !p.HasObjects() { // an argument in a frame with objects says so itself
 			p.assumed = p.And(p.assumed, p.fromOutside(args[i][0]))
 		}
 	}
@@ -92,7 +83,7 @@ func (p *Prover) arguments() [][]*smt.Term {
 	params, state := p.Funcs[old].Params, p.blank(old)
 	args := make([][]*smt.Term, len(params))
 	for i, v := range params {
-		args[i] = []*smt.Term{p.Free(fmt.Sprint("argument ", i), v.Type)}
+		args[i] = []*smt.Term{p.Argument(i, v.Type)}
 		state.Set(v, args[i][0])
 	}
 	for i, v := range params {
@@ -109,17 +100,6 @@ func (p *Prover) fromOutside(pointer *smt.Term) *smt.Term {
 	block, _ := p.Split(pointer)
 	zero := p.Int(0)
 	return p.Or(p.Eq(pointer, zero), p.And(p.Lt(zero, block), p.Lt(block, p.start[old].Parts[smt.Next])))
-}
-
-func (p *Prover) fixedIn(f *ir.Func) map[*ir.Var]bool {
-	fixed := map[*ir.Var]bool{}
-	for _, v := range f.Params {
-		fixed[v] = !p.InMemory(v)
-	}
-	for n := range f.All() {
-		effects.EachChanged(n.Stmt, func(v *ir.Var) { delete(fixed, v) })
-	}
-	return fixed
 }
 
 // A vocabulary is what relations may say. Each includes those before it.

@@ -19,14 +19,42 @@ func (g *product) claimsOver(atoms []*atom) (claims []claim) {
 		case a.expr != nil && a.expr.Op == ir.OpVar && a.expr.Type.Kind == ir.Pointer:
 			claims = append(claims, g.pointerClaims(atoms, i)...)
 		}
-		if g.vocabulary >= conditional && a.faults && a.expr.Op == ir.OpIndex {
+		switch {
+		case a.expr == nil:
+		case a.expr.Op == ir.OpVar && a.side == old && g.SetFlag(a.expr.Var) != nil:
+			claims = append(claims, g.unsetClaims(a.expr.Var)...)
+		case g.vocabulary < conditional || !a.expr.Op.IsPlace():
+		case g.HasObjects() && !g.IsPlain(a.expr):
+			claims = append(claims, g.placeClaims(a)...)
+		case a.faults && a.expr.Op == ir.OpIndex:
 			claims = append(claims, g.elementClaims(a)...)
-		}
-		if g.vocabulary >= conditional && a.faults && a.expr.Op == ir.OpDeref {
+		case a.faults && a.expr.Op == ir.OpDeref:
 			claims = append(claims, g.cellClaim(a))
 		}
 	}
 	return claims
+}
+
+// unsetClaims is for a variable that the new version may give a value where the original has none.
+func (g *product) unsetClaims(v *ir.Var) []claim {
+	return []claim{{
+		text: fmt.Sprintf("%s == %[1]s' unless %[1]s is unset", v.Name),
+		term: func(at valuation) *smt.Term {
+			was, wasSet := at.states[old].Eval(v.Ref)
+			is, isSet := at.states[newer].Eval(v.Ref)
+			return g.Implies(wasSet, g.And(isSet, g.Eq(was, is)))
+		},
+	}}
+}
+
+// placeClaims is for a place in an object that one version keeps in a variable.
+func (g *product) placeClaims(a *atom) []claim {
+	return []claim{
+		{text: "memory is the same but for " + a.name, term: func(v valuation) *smt.Term {
+			return v.states[a.side].SameBut(a.expr, v.states[1-a.side])
+		}},
+		{text: a.name + " may be changed", term: func(v valuation) *smt.Term { return v.states[a.side].MayAssign(a.expr) }},
+	}
 }
 
 func (g *product) faultClaims(atoms []*atom, i int) []claim {
@@ -61,6 +89,11 @@ func (g *product) pointerClaims(atoms []*atom, i int) []claim {
 			return g.Lt(block(v, i), v.states[a.side].Parts[smt.Next])
 		}},
 	}
+	if g.start[a.side].LeadsToTarget(a.expr.Var) != nil {
+		return []claim{{text: a.name + " is neither nil nor dangling", term: func(v valuation) *smt.Term {
+			return v.states[a.side].LeadsToTarget(a.expr.Var)
+		}}}
+	}
 	for j, other := range atoms[:i] {
 		if other.side == a.side && other.expr != nil && !other.faults && other.expr.Type.Same(a.expr.Type) {
 			claims = append(claims, claim{
@@ -76,7 +109,7 @@ func (g *product) pointerClaims(atoms []*atom, i int) []claim {
 func (g *product) elementClaims(a *atom) []claim {
 	array := a.expr.Args[0].Var
 	versions := [2]*ir.Var{g.Version(old, array), g.Version(newer, array)}
-	if versions[old] == nil || versions[newer] == nil || g.fixed[a.side][array] {
+	if versions[old] == nil || versions[newer] == nil || g.Fixed[a.side][array] {
 		return nil
 	}
 	return []claim{{

@@ -13,6 +13,7 @@ type graph struct {
 	fn    *ir.Func
 	cuts  map[*ir.Node]*cut
 	nodes []*ir.Node // those that the entry reaches, outside summaries
+	stmts []ir.Stmt  // made on demand
 	steps map[*ir.Var]int64
 }
 

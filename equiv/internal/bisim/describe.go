@@ -40,7 +40,9 @@ func (g *product) describe(at *pair) (texts []string) {
 
 // withoutBookkeeping says of memory only that it is the same, and not even that if the function has no pointer.
 func (g *product) withoutBookkeeping(texts []string) []string {
-	pointers := g.mentions(func(e *ir.Expr) bool { return e.Type != nil && e.Type.Element().Kind == ir.Pointer })
+	pointers := g.mentions(func(e *ir.Expr) bool {
+		return e.Type != nil && e.Type.Element().Kind == ir.Pointer || e.Op == ir.OpVar && g.InMemory(e.Var)
+	})
 	whole := slices.Contains(texts, "all memory == all memory'")
 	return slices.DeleteFunc(texts, func(text string) bool {
 		switch name, _, _ := strings.Cut(text, " == "); name {
@@ -116,7 +118,7 @@ func (r *relation) inequality(b [2]int, most int64) string {
 		case isConstant(at):
 			return plus("", constant+r.atoms[at].expr.Int(), "")
 		}
-		if e, name := r.atoms[at].expr, r.atoms[at].name; e.Type == ir.IntType {
+		if e, name := r.atoms[at].expr, r.atoms[at].name; e.Type.Kind == ir.Int {
 			if _, own := addend(e); own != 0 {
 				return plus(name[:strings.LastIndex(name, " "+e.Op.String()+" ")], constant+own, "")
 			}

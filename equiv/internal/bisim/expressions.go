@@ -10,8 +10,7 @@ import (
 // expression returns the atom for e, or -1 if the cut point lacks one of its variables or has too many atoms.
 func (l *collector) expression(e *ir.Expr) int {
 	const mostAtoms = 150
-	lacks := effects.AnyRead(ir.Stmt{Src: e}, func(part *ir.Expr) bool { return part.Op == ir.OpVar && !l.available(part.Var) })
-	if lacks {
+	if !e.Type.IsScalar() || l.lacksVariableOf(e) {
 		return -1
 	}
 	name := l.text(e)
@@ -26,6 +25,66 @@ func (l *collector) expression(e *ir.Expr) int {
 	return l.add(a)
 }
 
+func (l *collector) lacksVariableOf(e *ir.Expr) bool {
+	return effects.AnyRead(ir.Stmt{Src: e}, func(part *ir.Expr) bool {
+		return part.Op == ir.OpVar && part.Type.IsScalar() && part.Var.Global == nil && !l.available(part.Var)
+	})
+}
+
+// overIntegers returns e without what makes it fault but leaves its value alone: the bounds of its operations, its
+// `within`s, and the check on &p[k]. It also gives named constants their values. e may be nil.
+func overIntegers(e *ir.Expr) *ir.Expr {
+	if e == nil {
+		return nil
+	}
+	e = e.MapArgs(overIntegers)
+	switch {
+	case e.Op == ir.OpVar && e.Var.Constant() != nil:
+		return e.Var.Constant()
+	case e.Op == ir.OpWithin, e.Op == ir.OpConvert && e.Type.IsBounded() && e.Args[0].Type.Kind == ir.Int:
+		return e.Args[0]
+	case e.Op == ir.OpAddr && movedPointer(e.Args[0]) != nil:
+		return movedPointer(e.Args[0])
+	case e.Op.IsValue() && !e.Op.IsPlace() && e.Type.IsBounded():
+		unbounded := *e
+		unbounded.Type = ir.IntType
+		return &unbounded
+	}
+	return e
+}
+
+// movedPointer returns p + k for the place p[k], and nil for any other expression.
+func movedPointer(place *ir.Expr) *ir.Expr {
+	if place.Op != ir.OpIndex || len(place.Args) != 2 || place.Args[0].Type.Kind != ir.Pointer {
+		return nil
+	}
+	return ir.Binary(ir.OpAdd, place.Args[0], place.Args[1])
+}
+
+// statements returns those of the graph, over the integers.
+func (g *graph) statements() []ir.Stmt {
+	if g.stmts == nil {
+		for _, n := range g.nodes {
+			g.stmts = append(g.stmts, ir.Stmt{Kind: n.Kind, Dst: overIntegers(n.Dst), Src: overIntegers(n.Src)})
+		}
+	}
+	return g.stmts
+}
+
+// overflows adds the new version's arithmetic that may overflow. The original may have done it before the loop.
+func (l *collector) overflows() {
+	const most = 12
+	added := 0
+	for _, n := range l.graphs[newer].nodes {
+		effects.EachRead(n.Stmt, func(e *ir.Expr) {
+			if added < most && effects.MayOverflow(e) && !l.lacksVariableOf(e) {
+				l.add(&atom{name: l.text(e) + " as " + e.Type.String(), expr: e, faults: true})
+				added++
+			}
+		})
+	}
+}
+
 // isLinear reports whether linear equations can say all that there is to say about being equal to e.
 func isLinear(e *ir.Expr) bool {
 	return !e.Any(func(part *ir.Expr) bool {
@@ -38,22 +97,23 @@ func isLinear(e *ir.Expr) bool {
 }
 
 func (l *collector) expressions() {
-	nodes := l.graphs[l.side].nodes
+	nodes := l.graphs[l.side].statements()
 	for _, a := range slices.Clone(l.atoms) {
 		if a.expr != nil && a.expr.Op == ir.OpVar && isNumeric(a.expr.Type) {
 			l.compare(a.expr, nil)
 		}
 	}
 	if l.node.Kind == ir.Cond {
-		l.guard(l.node.Src)
+		l.guard(overIntegers(l.node.Src))
 	}
 	for _, n := range nodes {
 		if n.Kind == ir.Cond {
 			n.Walk(l.comparison)
-		} else if v := effects.Def(n.Stmt); n.Kind == ir.Assign && v != nil && isNumeric(v.Type) && !n.Src.Mentions(v) {
+		} else if v := effects.Def(n); n.Kind == ir.Assign && v != nil && isNumeric(v.Type) && !n.Src.Mentions(v) {
 			l.initial(v, n.Src)
 		}
 	}
+	otherMovesPointers := l.graphs[1-l.side].movesPointers()
 	for _, n := range nodes {
 		if n.Kind == ir.Assign && n.Dst.Op != ir.OpVar {
 			l.expression(n.Dst)
@@ -61,12 +121,27 @@ func (l *collector) expressions() {
 				l.atoms[at].class = classOf(n.Src.Type)
 			}
 		}
-		effects.EachRead(n.Stmt, func(e *ir.Expr) {
+		effects.EachRead(n, func(e *ir.Expr) {
 			if e.Type.Kind != ir.Array && !isLinear(e) && (e.Op != ir.OpConst || e == n.Src) {
 				l.expression(e)
 			}
 		})
+		n.Walk(func(e *ir.Expr) { // the other version may walk a pointer where this one has a subscript
+			if pointer := movedPointer(e); pointer != nil && otherMovesPointers {
+				l.expression(pointer)
+			}
+		})
 	}
+	if l.side == newer && l.vocabulary >= conditional {
+		l.overflows()
+	}
+}
+
+// movesPointers reports whether some statement assigns to a pointer variable.
+func (g *graph) movesPointers() bool {
+	return slices.ContainsFunc(g.nodes, func(n *ir.Node) bool {
+		return n.Kind == ir.Assign && n.Dst.Op == ir.OpVar && n.Dst.Type.Kind == ir.Pointer
+	})
 }
 
 func (l *collector) guard(e *ir.Expr) {
@@ -115,7 +190,7 @@ func (l *collector) initial(v *ir.Var, first *ir.Expr) {
 	if l.node.Kind == ir.Cond && l.node.Src.Mentions(v) {
 		l.guard(ir.Binary(ir.OpEq, v.Ref, first))
 	}
-	for _, n := range l.graphs[l.side].nodes { // it ends just past its bound, or where it began
+	for _, n := range l.graphs[l.side].statements() { // it ends just past its bound, or where it began
 		if n.Kind == ir.Cond && n.Src.Op.IsComparison() && n.Src.Args[0] == v.Ref {
 			past, extreme := step, ir.OpMax
 			if n.Src.Op != ir.OpLe && n.Src.Op != ir.OpGe {
@@ -130,7 +205,7 @@ func (l *collector) initial(v *ir.Var, first *ir.Expr) {
 }
 
 func constant(t *ir.Type, n int64) *ir.Expr {
-	return &ir.Expr{Op: ir.OpConst, Type: t, Bits: uint64(t.Wrap(n))}
+	return &ir.Expr{Op: ir.OpConst, Type: t.Unbounded(), Bits: uint64(t.Wrap(n))}
 }
 
 // addend splits e + c and e - c into e and a small constant.
@@ -163,7 +238,7 @@ func offset(e *ir.Expr, n int64) *ir.Expr {
 func (g *graph) stepOf(v *ir.Var) int64 {
 	if g.steps == nil {
 		g.steps = map[*ir.Var]int64{}
-		for _, n := range g.nodes {
+		for _, n := range g.statements() {
 			if n.Kind == ir.Assign {
 				if base, step := addend(n.Src); base == n.Dst && step != 0 && n.Dst.Op == ir.OpVar {
 					g.steps[n.Dst.Var] = step
@@ -178,7 +253,7 @@ func (l *collector) products() {
 	const mostVariables = 5
 	var vars []*ir.Expr
 	for _, a := range l.atoms {
-		if a.expr != nil && a.expr.Op == ir.OpVar && a.expr.Type == ir.IntType && len(vars) < mostVariables {
+		if a.expr != nil && a.expr.Op == ir.OpVar && a.expr.Type.Kind == ir.Int && len(vars) < mostVariables {
 			vars = append(vars, a.expr)
 		}
 	}

@@ -45,11 +45,11 @@ func (g *product) unknownStates(at [2]*ir.Node) (states [2]*smt.State) {
 		state := g.blank(side)
 		state.Parts[smt.Events] = start.Parts[smt.Events] // any one unknown will do, for the two are equal
 		if at[side] != f.Exit {
-			state.Parts[smt.Result] = g.Int(0)
+			state.ClearResult(f.Signature)
 		}
 		for _, v := range f.Params {
 			state.SetExtents(v, start.Extents(v))
-			if g.fixed[side][v] {
+			if g.Fixed[side][v] {
 				state.Set(v, start.Get(v))
 			}
 		}
@@ -65,7 +65,7 @@ func (g *product) transitions(from *pair) (all []*transition) {
 	}
 	before := g.unknownStates(from.nodes)
 	from.unify(before)
-	related := g.And(g.assumed, from.formula(from.valuation(before)))
+	related := g.And(g.assumed, from.formula(from.valuation(before)), from.inBounds(before))
 	var next [2]symbolic.Paths
 	for side, graph := range g.graphs {
 		graph.Unknowns = 0
@@ -111,7 +111,7 @@ func (g *product) complete(t *transition, next [2]symbolic.Paths, first [2]symbo
 // check discharges every obligation, or returns the first that it cannot.
 func (g *product) check() *Failure {
 	if !g.Impossible(g.And(g.assumed, g.Not(g.entered[newer])), smt.Integers) {
-		return &Failure{Nodes: g.entries(), What: "the array parameters have the same extents"}
+		return &Failure{Nodes: g.entries(), What: g.entryObligation()}
 	}
 	var alone []*transition
 	for _, from := range g.list { // a pair that is added meanwhile has the relation false
@@ -132,6 +132,13 @@ func (g *product) check() *Failure {
 		}
 	}
 	return g.checkRanking(alone)
+}
+
+func (p *Prover) entryObligation() string {
+	if p.HasObjects() {
+		return "the new version's parameters take all arguments that the original's do"
+	}
+	return "the array parameters have the same extents"
 }
 
 // require discharges one obligation of a transition.
@@ -165,8 +172,27 @@ func (g *product) checkSafe(t *transition) *Failure {
 		g.require(t, g.And(given, t.safe()), outcome, "the result and the memory are the same at the end"))
 }
 
-// sameOutcome leaves out cells that are gone: the function's own variables, and what its pointers have freed.
+// sameOutcome says that the new version's outcome will do for the original's.
 func (p *Prover) sameOutcome(states [2]*smt.State) *smt.Term {
+	var same *smt.Term
+	if p.HasObjects() {
+		same = smt.MemoryRefines(states[old], states[newer])
+	} else {
+		same = p.sameCells(states)
+	}
+	if p.Funcs[old].Result != nil {
+		same = p.And(same, smt.ResultRefines(states, [2]*ir.Signature{p.Funcs[old].Signature, p.Funcs[newer].Signature}))
+	}
+	for i, v := range p.Funcs[old].Params {
+		if v.Type.Kind == ir.Array {
+			same = p.And(same, p.Eq(states[old].Get(v), states[newer].Get(p.Funcs[newer].Params[i])))
+		}
+	}
+	return same
+}
+
+// sameCells leaves out cells that are gone: the function's own variables, and what its pointers have freed.
+func (p *Prover) sameCells(states [2]*smt.State) *smt.Term {
 	a, b := states[old].Clone(), states[newer].Clone()
 	a.Parts[smt.Heap], b.Parts[smt.Heap] = p.outerHeap(a), p.outerHeap(b)
 	for _, v := range p.Funcs[old].Vars {
@@ -177,27 +203,10 @@ func (p *Prover) sameOutcome(states [2]*smt.State) *smt.Term {
 			b.Parts[smt.Heap] = p.Ite(freed, p.Store(heap, block, p.Select(a.Parts[smt.Heap], block)), heap)
 		}
 	}
-	same := symbolic.SameParts(a, b)
-	if f := p.Funcs[old]; f.Result != nil {
-		same = p.And(same, p.Eq(symbolic.Returned(a, f), symbolic.Returned(b, f)))
-	}
-	for i, v := range p.Funcs[old].Params {
-		if v.Type.Kind == ir.Array {
-			same = p.And(same, p.Eq(a.Get(v), b.Get(p.Funcs[newer].Params[i])))
-		}
-	}
-	return same
+	return symbolic.SameParts(a, b)
 }
 
-func (p *Prover) outerHeap(state *smt.State) *smt.Term {
-	heap := state.Parts[smt.Heap]
-	for _, v := range slices.Concat(p.Funcs[old].Vars, p.Funcs[newer].Vars) {
-		if p.InMemory(v) {
-			heap = p.Store(heap, p.Block(v), p.Fun("gone", smt.Cells))
-		}
-	}
-	return heap
-}
+func (p *Prover) outerHeap(state *smt.State) *smt.Term { return state.OuterHeap(p.Funcs[:]...) }
 
 // checkRanking shows that the new version cannot move for ever while the original waits. It looks for a number that
 // no move on a cycle raises and some lower from at least zero, drops those, and goes on with the rest: a

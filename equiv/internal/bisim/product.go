@@ -174,9 +174,9 @@ func (g *product) mayCache(at *pair, array *atom) bool {
 	return g.vocabulary >= conditional && slices.ContainsFunc(at.atoms, func(a *atom) bool {
 		moves := func(e *ir.Expr) bool {
 			head := at.nodes[a.side]
-			return e.Op == ir.OpVar && head.Kind == ir.Cond && head.Src.Mentions(e.Var) && !g.fixed[a.side][e.Var]
+			return e.Op == ir.OpVar && head.Kind == ir.Cond && head.Src.Mentions(e.Var) && !g.Fixed[a.side][e.Var]
 		}
-		return a.faults && a.expr.Op == ir.OpIndex && a.expr.Args[0].Var.Name == array.expr.Var.Name && !a.expr.Any(moves)
+		return a.faults && a.expr.Op == ir.OpIndex && a.expr.Args[0].String() == array.expr.Var.Name && !a.expr.Any(moves)
 	})
 }
 

@@ -93,6 +93,10 @@ func (p *Prover) probeArguments(in *interp.Input) (probes []probe, small *smt.Te
 	const largestScalar = 1 << 20
 	start, cells := p.start[old], map[uint64]int{}
 	small = p.True
+	if p.HasObjects() {
+		in.Elastic = true
+		probes = p.probeGlobals(in, cells)
+	}
 	for i, v := range in.Func.Params {
 		arg, value := &in.Args[i], start.Get(v)
 		switch t := v.Type; t.Kind {
@@ -104,8 +108,17 @@ func (p *Prover) probeArguments(in *interp.Input) (probes []probe, small *smt.Te
 			probes = append(probes, p.probeElements(t.Element(), value, arg.Extents, nil, func(bits uint64) {
 				arg.Elements = append(arg.Elements, bits)
 			})...)
+		case ir.Struct:
+			probes = append(probes, p.probeScalars(ir.Address(v.Ref), t, 1, func(bits uint64) {
+				arg.Elements = append(arg.Elements, bits)
+			})...)
 		case ir.Pointer:
-			probes = append(probes, p.probePointer(in, arg, t.Elem, value, cells)...)
+			if p.HasObjects() {
+				more, near := p.probeObject(in, i, cells)
+				probes, small = append(probes, more...), p.And(small, near)
+			} else {
+				probes = append(probes, p.probePointer(in, arg, t.Elem, value, cells)...)
+			}
 		default:
 			probes = append(probes, probe{value, func(bits uint64) { arg.Bits = bits }})
 			if t.Kind == ir.Int {
@@ -155,7 +168,7 @@ func (p *Prover) probePointer(
 			arg.Bits += bits * uint64(size)
 		}
 	}}}
-	heap := p.Select(p.State("start").Parts[smt.Heap], block)
+	heap := p.Select(p.State(smt.Start).Parts[smt.Heap], block)
 	return append(probes, p.probeElements(elem, heap, []int{values}, nil, func(bits uint64) {
 		if fresh {
 			cell := &in.Cells[len(in.Cells)-1]

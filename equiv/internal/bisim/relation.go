@@ -121,6 +121,17 @@ func (r *relation) unify(states [2]*smt.State) {
 	r.define(states)
 }
 
+// inBounds says that the variables which unify may have replaced fit their types, as they do in every real state.
+func (r *relation) inBounds(states [2]*smt.State) *smt.Term {
+	fit := r.terms.True
+	for _, a := range r.atoms {
+		if a.set != nil && a.expr != nil && a.expr.Type.IsBounded() {
+			fit = r.terms.And(fit, r.terms.Fits(a.expr.Type, a.term(states[a.side])))
+		}
+	}
+	return fit
+}
+
 // define gives the float variables that equal an expression its term, so that constants fold.
 func (r *relation) define(states [2]*smt.State) {
 	leaders := r.cases[0].leader

@@ -1,6 +1,7 @@
 package reorder
 
 import (
+	"fmt"
 	"slices"
 
 	"transcheck/internal/smt"
@@ -23,9 +24,12 @@ type strategy struct {
 	loose    bool // statements are alike if they change the same thing, whatever they compute
 	allPairs bool // link each statement with all that are like it, as after unrolling, and not just with one
 	noHints  bool // go by the statements' subscripts alone, and not by the loops' indices
+	noKeys   bool // go by the loops' indices alone, as for subscripts that are products
 }
 
-var strategies = [...]strategy{{}, {noHints: true}, {allPairs: true}, {loose: true}, {loose: true, allPairs: true}}
+var strategies = [...]strategy{
+	{}, {noHints: true}, {allPairs: true}, {loose: true}, {loose: true, allPairs: true}, {loose: true, noKeys: true},
+}
 
 // A key is an integer in a statement that is known from its counters.
 type key struct {
@@ -48,13 +52,17 @@ func (p *proof) shapeOf(s *statement, loose bool) *shape {
 		switch {
 		case e == nil:
 			return nil
-		case e.Type != ir.IntType || !e.Op.IsValue() || !p.controls(e):
+		case p.movesPointers() && e.Op != ir.OpVar && e.Op.IsPlace() && e.Root() == nil && p.controls(ir.Address(e)):
+			block, offset := p.Split(state.AddressOf(e))
+			sh.keys = append(sh.keys, key{ir.Address(e), offset})
+			return ir.NewVar(fmt.Sprint("block ", block.Rank()), e.Type, 0).Ref
+		case e.Type == nil || e.Type.Kind != ir.Int || !e.Op.IsValue() || !p.controls(e):
 			return e.MapArgs(blank)
 		}
 		value, _ := state.Eval(e)
 		sh.keys = append(sh.keys, key{e, value})
 		e.Walk(func(leaf *ir.Expr) {
-			if leaf.Op == ir.OpVar && leaf.Type == ir.IntType && p.isControl(leaf.Var) {
+			if leaf.Op == ir.OpVar && leaf.Type.Kind == ir.Int && p.isControl(leaf.Var) {
 				sh.leaves = append(sh.leaves, key{leaf, state.Get(leaf.Var)})
 			}
 		})
@@ -74,6 +82,11 @@ func (p *proof) shapeOf(s *statement, loose bool) *shape {
 		sh.text += stmt.String() + ";"
 	})
 	return sh
+}
+
+// movesPointers reports whether some pointer is a control variable. One place then has several spellings.
+func (p *proof) movesPointers() bool {
+	return slices.ContainsFunc(p.vars, func(v *ir.Var) bool { return v.Type.Kind == ir.Pointer && p.isControl(v) })
 }
 
 // links returns nil if some statement has no counterpart on the other side.
@@ -114,13 +127,18 @@ func (p *proof) solve(l *link, links []*link, shapes map[*statement]*shape, how 
 		e.systems[side] = system{p.Terms, statement.counters(), make([]*smt.Sum, len(statement.loops))}
 	}
 	for i, a := range shapes[s].keys {
+		if how.noKeys {
+			break
+		}
 		b := shapes[t].keys[i]
 		e.add(a, b, false)
 		if how.allPairs {
 			l.only = p.And(l.only, p.Eq(a.value, b.value))
 		}
 	}
-	if !how.noHints {
+	if how.noKeys {
+		e.addIndices(s.loops, t.loops)
+	} else if !how.noHints {
 		e.addEach(shapes[s].leaves, shapes[t].leaves)
 		for _, other := range links {
 			a, b := other.statements[old], other.statements[newer]

@@ -20,6 +20,7 @@ type loop struct {
 	index   *ir.Var   // a variable of its test that moves in constant steps
 	step    int64     // of the index
 	value   *smt.Term // of the index
+	trips   *smt.Term
 }
 
 // A statement is an item without a loop that acts on data. It has an instance for each value of the counters of
@@ -44,6 +45,7 @@ type nest struct {
 	side       int
 	statements []*statement
 	loops      []*loop
+	checks     []*check
 	final      *smt.State // of the control variables
 }
 
@@ -66,6 +68,11 @@ func (p *proof) newNest(side int) (*nest, error) {
 			return nil, err
 		}
 	}
+	for _, c := range n.checks {
+		if err := p.known(c.domain, c.ok); err != nil && side == newer {
+			return nil, err
+		}
+	}
 	return n, nil
 }
 
@@ -83,13 +90,6 @@ func (p *proof) known(terms ...*smt.Term) (err error) {
 	return err
 }
 
-// controls reports whether e cannot fault and reads no data.
-func (p *proof) controls(e *ir.Expr) bool {
-	return effects.Safe(e) && !e.Any(func(part *ir.Expr) bool {
-		return part.Op == ir.OpAddr || part.Op == ir.OpVar && (p.InMemory(part.Var) || p.data[p.ID(part.Var)])
-	})
-}
-
 func (p *proof) isControl(v *ir.Var) bool { return p.changes[p.ID(v)] && !p.data[p.ID(v)] }
 
 // walk changes state, which holds the control variables, as the items do where guard holds.
@@ -100,7 +100,7 @@ func (n *nest) walk(items []*item, state *smt.State, guard *smt.Term, loops []*l
 		case it.isLoop:
 			err = n.loop(it, state, guard, loops)
 		case node.Kind == ir.Cond && n.controls(node.Src):
-			taken, other := state.Exec(node.Stmt).Value, state.Clone()
+			taken, other := n.control(node, state, guard, loops), state.Clone()
 			err = n.walk(it.arms[0], state, n.And(guard, taken), loops)
 			if err == nil {
 				err = n.walk(it.arms[1], other, n.And(guard, n.Not(taken)), loops)
@@ -108,7 +108,7 @@ func (n *nest) walk(items []*item, state *smt.State, guard *smt.Term, loops []*l
 			state.Merge(n.Not(taken), other)
 		case node.Kind == ir.Assign && node.Dst.Op == ir.OpVar && n.isControl(node.Dst.Var) && n.controls(node.Src),
 			node.Kind == ir.Declare && n.isControl(node.Dst.Var):
-			state.Exec(node.Stmt)
+			n.control(node, state, guard, loops)
 		case node.Kind != ir.Skip:
 			err = n.statement(it, state, guard, loops)
 		}
@@ -117,6 +117,15 @@ func (n *nest) walk(items []*item, state *smt.State, guard *smt.Term, loops []*l
 		}
 	}
 	return nil
+}
+
+// control executes a node that reads no data, and returns the value of a condition.
+func (n *nest) control(node *ir.Node, state *smt.State, guard *smt.Term, loops []*loop) *smt.Term {
+	step := state.Exec(node.Stmt)
+	if step.OK != n.True {
+		n.checks = append(n.checks, &check{node, loops, guard, step.OK})
+	}
+	return step.Value
 }
 
 func (n *nest) statement(it *item, state *smt.State, guard *smt.Term, loops []*loop) error {
@@ -128,7 +137,7 @@ func (n *nest) statement(it *item, state *smt.State, guard *smt.Term, loops []*l
 	}
 	s := &statement{item: it, side: n.side, place: len(n.statements), loops: loops, domain: guard}
 	each([]*item{it}, func(part *item) {
-		effects.EachUsed(part.node.Stmt, func(v *ir.Var) {
+		smt.EachVar(part.node.Stmt, func(v *ir.Var) {
 			if n.isControl(v) && !slices.ContainsFunc(s.reads, func(b binding) bool { return b.v == v }) {
 				s.reads = append(s.reads, binding{v, state.Get(v)})
 			}
@@ -147,6 +156,23 @@ func (n *nest) controlChanged(items []*item) (vars []*ir.Var) {
 	return vars
 }
 
+// numbers returns the parts of a control variable that may each move in steps: a pointer has a block and an offset.
+func numbers(state *smt.State, v *ir.Var) []*smt.Term {
+	if v.Type.Kind != ir.Pointer {
+		return []*smt.Term{state.Get(v)}
+	}
+	block, offset := state.Split(state.Get(v))
+	return []*smt.Term{block, offset}
+}
+
+func setNumbers(state *smt.State, v *ir.Var, values []*smt.Term) {
+	if v.Type.Kind == ir.Pointer {
+		state.Set(v, state.Pointer(values[0], values[1]))
+	} else {
+		state.Set(v, values[0])
+	}
+}
+
 // loop walks the body once, with an unknown for each control variable that it changes. One that has then moved by
 // a constant is a term over the counter; any other stays carried.
 func (n *nest) loop(it *item, state *smt.State, guard *smt.Term, outer []*loop) error {
@@ -157,49 +183,73 @@ func (n *nest) loop(it *item, state *smt.State, guard *smt.Term, outer []*loop) 
 	name := fmt.Sprint(n.side, ".", it.node.ID)
 	l, body := &loop{head: it.node, counter: n.Fun("counter "+name, smt.Int)}, state.Clone()
 	vars := n.controlChanged(it.arms[it.bodySlot])
-	firstStatement := len(n.statements)
-	firstLoop := len(n.loops)
+	before := *n // what comes after these statements, loops and checks is inside the loop
 	for _, v := range vars {
-		body.Set(v, n.Fun("carried "+name+" "+v.Name, smt.SortOf(v.Type)))
+		unknowns := numbers(state, v)
+		for k, x := range unknowns {
+			unknowns[k] = n.Fun(fmt.Sprint("carried ", name, " ", k, " ", v.Name), x.Sort)
+		}
+		setNumbers(body, v, unknowns)
 	}
-	top := body.Clone()
-	stays := body.Exec(it.node.Stmt).Value
+	top, loops := body.Clone(), append(slices.Clip(outer), l)
+	test := body.Exec(it.node.Stmt)
+	stays := test.Value
 	if it.bodySlot == 1 {
 		stays = n.Not(stays)
 	}
-	n.loops = append(n.loops, l)
-	inside := n.And(guard, n.Le(n.Int(0), l.counter), stays)
-	if err := n.walk(it.arms[it.bodySlot], body, inside, append(slices.Clip(outer), l)); err != nil {
+	reached := n.And(guard, n.Le(n.Int(0), l.counter))
+	if err := n.walk(it.arms[it.bodySlot], body, n.And(reached, stays), loops); err != nil {
 		return err
 	}
-	closed, steps := map[*smt.Term]*smt.Term{}, map[*ir.Var]int64{}
-	for _, v := range vars {
-		step, constant := n.constantStep(top.Get(v), body.Get(v))
-		if !constant {
-			n.carried[top.Get(v)] = v
-			continue
-		}
-		steps[v], closed[top.Get(v)] = step, n.Add(state.Get(v), n.Mul(n.Int(step), l.counter))
-		if l.index == nil && step != 0 && it.node.Src.Mentions(v) {
-			l.index, l.step = v, step
-			l.value = closed[top.Get(v)]
-		}
-	}
-	n.close(closed, firstStatement, firstLoop+1)
+	closed, steps := n.closedForms(l, vars, state, top, body)
+	n.close(closed, &before)
 	stays = n.Substitute(stays, closed)
-	trips := n.trips(stays, l.counter)
-	if trips == nil || l.index == nil || n.known(stays) != nil {
+	l.trips = n.trips(stays, l.counter)
+	if l.trips == nil || l.index == nil || n.known(stays) != nil {
 		return notCounted
 	}
-	last := map[*smt.Term]*smt.Term{l.counter: n.Sub(trips, n.Int(1))}
+	n.loops = append(n.loops, l)
+	if test.OK != n.True {
+		n.checks = append(n.checks, &check{it.node, loops, n.And(reached, n.Le(l.counter, l.trips)), n.Substitute(test.OK, closed)})
+	}
+	last := map[*smt.Term]*smt.Term{l.counter: n.Sub(l.trips, n.Int(1))}
 	for _, v := range vars {
-		if step, constant := steps[v]; constant {
-			state.Set(v, n.Add(state.Get(v), n.Mul(n.Int(step), trips)))
-		} else {
-			state.Set(v, n.Ite(n.Lt(n.Int(0), trips), n.Substitute(n.Substitute(body.Get(v), closed), last), state.Get(v)))
+		values, unknowns, after := numbers(state, v), numbers(top, v), numbers(body, v)
+		for k, first := range values {
+			if step, constant := steps[unknowns[k]]; constant {
+				values[k] = n.Add(first, n.Mul(n.Int(step), l.trips))
+			} else {
+				values[k] = n.Ite(n.Lt(n.Int(0), l.trips), n.Substitute(n.Substitute(after[k], closed), last), first)
+			}
 		}
+		setNumbers(state, v, values)
 	}
 	return nil
+}
+
+// closedForms returns the terms over the counter, and the steps, of the unknowns that an iteration moves by a constant.
+// It takes the states before the loop, before an iteration and after it, and also chooses the loop's index.
+func (n *nest) closedForms(l *loop, vars []*ir.Var, start, top, end *smt.State) (
+	closed map[*smt.Term]*smt.Term, steps map[*smt.Term]int64,
+) {
+	closed, steps = map[*smt.Term]*smt.Term{}, map[*smt.Term]int64{}
+	for _, v := range vars {
+		first, after := numbers(start, v), numbers(end, v)
+		for k, unknown := range numbers(top, v) {
+			step, constant := n.constantStep(unknown, after[k])
+			if !constant {
+				n.carried[unknown] = v
+				continue
+			}
+			steps[unknown] = step
+			closed[unknown] = n.Add(first[k], n.Mul(n.Int(step), l.counter))
+			if l.index == nil && step != 0 && l.head.Src.Mentions(v) {
+				l.index, l.step = v, step
+				l.value = closed[unknown]
+			}
+		}
+	}
+	return closed, steps
 }
 
 func (n *nest) constantStep(before, after *smt.Term) (step int64, constant bool) {
@@ -210,16 +260,22 @@ func (n *nest) constantStep(before, after *smt.Term) (step int64, constant bool)
 	return difference.Const, difference.IsConst()
 }
 
-// close puts the closed forms of a loop's variables into the statements and loops inside it.
-func (n *nest) close(closed map[*smt.Term]*smt.Term, firstStatement, firstLoop int) {
-	for _, s := range n.statements[firstStatement:] {
+// close puts the closed forms of a loop's variables into the statements, loops and checks that n has gained since it
+// was before.
+func (n *nest) close(closed map[*smt.Term]*smt.Term, before *nest) {
+	for _, s := range n.statements[len(before.statements):] {
 		s.domain = n.Substitute(s.domain, closed)
 		for i, b := range s.reads {
 			s.reads[i].value = n.Substitute(b.value, closed)
 		}
 	}
-	for _, l := range n.loops[firstLoop:] {
+	for _, l := range n.loops[len(before.loops):] {
 		l.value = n.Substitute(l.value, closed)
+		l.trips = n.Substitute(l.trips, closed)
+	}
+	for _, c := range n.checks[len(before.checks):] {
+		c.domain = n.Substitute(c.domain, closed)
+		c.ok = n.Substitute(c.ok, closed)
 	}
 }
 

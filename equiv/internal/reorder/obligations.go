@@ -32,16 +32,30 @@ type proof struct {
 	carried map[*smt.Term]*ir.Var
 	nests   [2]*nest
 	private []*ir.Var
+
+	ghosts  []*ir.Var  // of the variables that either side names; they are data
+	bounds  []*ir.Expr // the places in memory that count as constants
+	resizes bool       // some statement may make or end an object
+	states  int        // how many someState has made
 }
 
 // prove returns the region, or else the obligation that the first guess at it left.
 func prove(setting *symbolic.Setting, items [2][]*item) (*Region, string) {
 	p := &proof{Setting: setting, items: items, base: setting.State("region")}
+	for i, v := range p.Funcs[old].Params {
+		w := p.Funcs[newer].Params[i]
+		if p.HasObjects() && v.Type.Kind == ir.Pointer && p.Fixed[old][v] && p.Fixed[newer][w] && p.ID(v) == p.ID(w) {
+			p.base.Set(v, p.Argument(i, v.Type))
+		}
+	}
 	if err := p.extract(); err != nil {
 		return nil, err.Error()
 	}
 	var first error
 	for _, how := range strategies {
+		if how.noKeys && !p.HasObjects() {
+			continue
+		}
 		links := p.links(how)
 		if links == nil && len(p.nests[old].statements)+len(p.nests[newer].statements) > 0 {
 			continue
@@ -64,7 +78,7 @@ func prove(setting *symbolic.Setting, items [2][]*item) (*Region, string) {
 	return nil, first.Error()
 }
 
-// extract takes every integer and bool for a control variable, until that is shown wrong.
+// extract takes every integer and bool, and each pointer of C, for a control variable, until that is shown wrong.
 func (p *proof) extract() error {
 	p.changes, p.data = map[*smt.Term]bool{}, map[*smt.Term]bool{}
 	for side, items := range p.items {
@@ -76,7 +90,13 @@ func (p *proof) extract() error {
 				return fmt.Errorf("line %d may be moved", n.Line)
 			}
 			effects.EachChanged(n.Stmt, p.noteChange)
+			smt.EachVar(n.Stmt, p.noteGhosts)
+			p.resizes = p.resizes || n.Kind == ir.Call && p.Callees.MayResize(n.Src.Callee) ||
+				n.Kind == ir.New || n.Kind == ir.Free || n.Kind == ir.Declare && p.InMemory(n.Dst.Var)
 		}
+	}
+	if p.HasObjects() {
+		p.findBounds()
 	}
 	for {
 		err := p.extractOnce()
@@ -90,12 +110,29 @@ func (p *proof) extract() error {
 }
 
 func (p *proof) noteChange(v *ir.Var) {
+	if p.HasObjects() && p.InMemory(v) { // it is part of the heap, or a ghost holds it
+		return
+	}
 	id := p.ID(v)
 	if !p.changes[id] {
 		p.changes[id] = true
 		p.vars = append(p.vars, v)
 	}
-	p.data[id] = p.data[id] || v.Type.Kind != ir.Int && v.Type.Kind != ir.Bool || p.InMemory(v) || len(v.Overlaps) > 0
+	mayControl := v.Type.Kind == ir.Int || v.Type.Kind == ir.Bool || v.Type.Kind == ir.Pointer && p.HasObjects()
+	p.data[id] = p.data[id] || !mayControl || p.InMemory(v) || p.SetFlag(v) != nil
+}
+
+func (p *proof) noteGhosts(v *ir.Var) {
+	for _, ghost := range p.Ghosts(v) {
+		if !slices.Contains(p.ghosts, ghost) {
+			p.ghosts = append(p.ghosts, ghost)
+		}
+	}
+}
+
+// dataVars returns the variables that statements may change.
+func (p *proof) dataVars() []*ir.Var {
+	return append(slices.DeleteFunc(slices.Clone(p.vars), p.isControl), p.ghosts...)
 }
 
 func (p *proof) next(side int) *ir.Node { return p.items[side][len(p.items[side])-1].next }
@@ -121,7 +158,8 @@ func (p *proof) extractOnce() (err error) {
 
 func (s *statement) mentions(v *ir.Var) bool {
 	return slices.ContainsFunc(flatten([]*item{s.item}), func(it *item) bool {
-		return it.node.Any(func(e *ir.Expr) bool { return e.Var == v })
+		names := func(e *ir.Expr) bool { return e.Var == v }
+		return it.node.Any(names) || effects.AnyExtent(it.node.Stmt, names)
 	})
 }
 
@@ -138,7 +176,7 @@ func (p *proof) scope(s *statement, v *ir.Var) []*loop {
 func (p *proof) findPrivate() {
 	for _, v := range p.vars {
 		v = p.Version(old, v)
-		if p.nests[old] == nil || v == nil || !p.data[p.ID(v)] || v.Type.Kind == ir.Array || p.InMemory(v) || len(v.Overlaps) > 0 {
+		if p.nests[old] == nil || v == nil || !p.data[p.ID(v)] || v.Type.Kind == ir.Array || p.InMemory(v) || p.SetFlag(v) != nil {
 			continue
 		}
 		unscoped := func(s *statement) bool { return s.mentions(v) && p.scope(s, v) == nil }
@@ -211,17 +249,19 @@ func (p *proof) withBindings(state *smt.State, s *statement, with map[*smt.Term]
 }
 
 func (p *proof) run(side int, in *instance, state *smt.State) (after *smt.State, ok *smt.Term) {
-	s := in.statements[side]
-	paths := p.executors[side].Run(s.node, p.withBindings(state, s, in.with), func(n *ir.Node) bool { return n == s.next })
+	return p.runAt(in.statements[side], in.with, state)
+}
+
+// runAt runs the instance of a statement that a substitution for its counters picks.
+func (p *proof) runAt(s *statement, with map[*smt.Term]*smt.Term, state *smt.State) (after *smt.State, ok *smt.Term) {
+	paths := p.executors[s.side].Run(s.node, p.withBindings(state, s, with), func(n *ir.Node) bool { return n == s.next })
 	return paths.Ends[0].State, paths.OK
 }
 
 func (p *proof) sameData(a, b *smt.State) *smt.Term {
 	same := symbolic.SameParts(a, b)
-	for _, v := range p.vars {
-		if p.data[p.ID(v)] {
-			same = p.And(same, p.Eq(a.Get(v), b.Get(v)))
-		}
+	for _, v := range p.dataVars() {
+		same = p.And(same, p.Eq(a.Get(v), b.Get(v)))
 	}
 	return same
 }
@@ -239,12 +279,8 @@ func (p *proof) check(links []*link) error {
 		}
 	}
 	for _, l := range links {
-		in := p.instance(l, old, "x")
-		was, fine := p.run(old, in, p.base)
-		is, ok := p.run(newer, in, p.base)
-		if !p.holds(p.And(in.exists, fine), p.And(ok, p.sameData(was, is))) {
-			return fmt.Errorf("line %d of the original does what line %d of the new version does",
-				l.statements[old].node.Line, l.statements[newer].node.Line)
+		if err := p.checkLink(l); err != nil {
+			return err
 		}
 	}
 	for _, first := range links {
@@ -260,7 +296,29 @@ func (p *proof) check(links []*link) error {
 			return fmt.Errorf("no iteration disturbs the value of %s in another", v.Name)
 		}
 	}
-	return nil
+	return p.checkControl(links)
+}
+
+// checkLink shows that paired instances do the same, and that they leave the bounds of the loops alone.
+func (p *proof) checkLink(l *link) error {
+	in, line := p.instance(l, old, "x"), l.statements[old].node.Line
+	was, fine := p.run(old, in, p.base)
+	is, ok := p.run(newer, in, p.base)
+	given, same := p.And(in.exists, fine), p.And(ok, p.sameData(was, is))
+	if !p.holds(given, p.keepsBounds(was)) {
+		return fmt.Errorf("line %d of the original leaves the bounds of its loops alone", line)
+	}
+	if p.holds(given, same) {
+		return nil
+	}
+	chosen := map[*smt.Term]*smt.Term{}
+	for k, counter := range l.statements[old].counters() {
+		chosen[counter] = in.counters[old][k]
+	}
+	if p.holds(p.And(given, p.originalIsFine(chosen, false)), same) {
+		return nil
+	}
+	return fmt.Errorf("line %d of the original does what line %d of the new version does", line, l.statements[newer].node.Line)
 }
 
 // pairedOnce shows that each instance of a statement belongs to exactly one link. An instance of a link is fixed by

@@ -7,7 +7,7 @@
 // same and that any two whose order has changed commute. The new run is then the old one with neighbours swapped
 // (the Permute rule of Zuck et al., "Translation and run-time validation of loop transformations", 2005).
 //
-// Loops must count an int in constant steps up to a bound that they do not change, and have one way out. Anything
+// Loops must count an int or a pointer in constant steps up to a bound that they do not change, and have one way out. Anything
 // without a loop may stand in them. The solver decides the questions, so nothing here rests on package depend,
 // which is what let the rules fire.
 package reorder
@@ -174,20 +174,20 @@ func (f *finder) around(items [2][]*item, from, to [2]int) *Region {
 func (f *finder) liveOut(items []*item) map[*ir.Var]bool {
 	live := map[*ir.Var]bool{}
 	each(items, func(it *item) {
-		if v := effects.Def(it.node.Stmt); v != nil && v.Type == ir.IntType && f.Live(old, v, items[len(items)-1].next) {
+		if v := effects.Def(it.node.Stmt); v != nil && v.Type.Kind == ir.Int && f.Live(old, v, items[len(items)-1].next) {
 			live[v] = true
 		}
 	})
 	return live
 }
 
-// onlyAssigns reports whether an item has no loop, cannot fault, and does no more than set such variables.
+// onlyAssigns reports whether an item has no loop, can at most overflow, and does no more than set such variables.
 func onlyAssigns(it *item, such func(*ir.Var) bool) bool {
 	only := !it.hasLoop
 	each([]*item{it}, func(part *item) {
 		n := part.node
 		v := effects.Def(n.Stmt)
-		only = only && effects.Safe(n.Src) && (n.Kind == ir.Cond || n.Kind == ir.Assign && v != nil && such(v))
+		only = only && effects.SafeButForOverflow(n.Src) && (n.Kind == ir.Cond || n.Kind == ir.Assign && v != nil && such(v))
 	})
 	return only
 }
@@ -226,7 +226,7 @@ func initStart(items []*item, from, to int) int {
 // isCounting reports whether s adds a constant to a variable.
 func isCounting(s ir.Stmt) bool {
 	_, by := s.Step()
-	return by != nil && s.Dst.Type == ir.IntType
+	return by != nil && s.Dst.Type.Kind == ir.Int
 }
 
 func flatten(items []*item) (all []*item) {

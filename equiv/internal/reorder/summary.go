@@ -1,6 +1,8 @@
 package reorder
 
 import (
+	"slices"
+
 	"transcheck/equiv/internal/symbolic"
 	"transcheck/internal/smt"
 	"transcheck/ir"
@@ -10,7 +12,7 @@ import (
 // summary returns what the proof has shown. Its outputs are the data that is not private, and the control variables
 // that can be shown to end up equal.
 func (p *proof) summary() *symbolic.Summary {
-	s := &symbolic.Summary{}
+	s := &symbolic.Summary{Memory: p.HasObjects(), Inputs: slices.Clone(p.ghosts), Outputs: slices.Clone(p.ghosts)}
 	inputs := map[*smt.Term]bool{}
 	input := func(v *ir.Var) {
 		s.Memory = s.Memory || p.InMemory(v)
@@ -24,9 +26,9 @@ func (p *proof) summary() *symbolic.Summary {
 		for _, it := range flatten(items) {
 			n := it.node
 			s.Memory = s.Memory || effects.Indirect(n.Stmt) || n.Kind == ir.Read || n.Kind == ir.Write || n.Kind == ir.New
-			n.Walk(func(e *ir.Expr) {
-				if e.Op == ir.OpVar && (side == old || p.InMemory(e.Var)) {
-					input(e.Var)
+			smt.EachVar(n.Stmt, func(v *ir.Var) {
+				if side == old || p.InMemory(v) {
+					input(v)
 				}
 			})
 		}

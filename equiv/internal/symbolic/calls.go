@@ -1,23 +1,9 @@
 package symbolic
 
 import (
-	"slices"
-
 	"transcheck/internal/smt"
 	"transcheck/ir"
 )
-
-func callPure(s ir.Stmt, state *smt.State) (ok *smt.Term) {
-	args, ok := arguments(s.Src, state)
-	run := state.Fun("call "+s.Src.Callee.Name, smt.Int, slices.Concat(args...)...)
-	if s.Dst != nil {
-		state.Set(s.Dst.Var, state.Free("result of call", s.Dst.Type, run))
-	}
-	if s.Src.Callee.Pure != nil {
-		return ok
-	}
-	return state.And(ok, state.Fun("call is fine", smt.Bool, run))
-}
 
 // arguments returns, for each argument, its extents if it has any and then its value.
 func arguments(call *ir.Expr, state *smt.State) (args [][]*smt.Term, ok *smt.Term) {
@@ -34,40 +20,56 @@ func arguments(call *ir.Expr, state *smt.State) (args [][]*smt.Term, ok *smt.Ter
 	return args, ok
 }
 
-// inline executes a callee in a frame of its own. It takes no address, so none of its variables is in the heap.
+// inline executes a callee. It takes the address of none of its variables, so none is in the heap.
 func (x *Executor) inline(s ir.Stmt, at *End, paths *Paths) (ok *smt.Term) {
 	callee, state := x.Callees.Progs[x.side].Funcs[s.Src.Callee.Index], at.State
 	args, ok := arguments(s.Src, state)
-	inner := smt.NewFrame(x.Terms, callee).State("callee")
-	inner.Parts = state.Parts
+	inner := state // a frame with objects has the callee's variables too
+	if !x.HasObjects() {
+		inner = smt.NewFrame(x.Terms, callee).State("callee")
+		inner.Parts = state.Parts
+	}
 	ok = x.And(ok, Enter(inner, callee, args))
+	caller := x.running
+	x.running = callee
 	body := x.Run(callee.Entry, inner, func(n *ir.Node) bool { return n == callee.Exit })
+	x.running = caller
 	for _, read := range body.Reads {
 		paths.Reads = append(paths.Reads, Read{x.And(at.Guard, read.Guard), read.Value, read.Type})
 	}
 	inner = body.Ends[0].State
-	copy(state.Parts[:smt.Result], inner.Parts[:])
+	if x.HasObjects() {
+		*state = *inner.Clone()
+		state.Forget(callee)
+		state.ClearResult(caller.Signature)
+	} else {
+		copy(state.Parts[:smt.Result], inner.Parts[:])
+	}
 	for i, e := range s.Src.Args {
 		if e.Type.Kind == ir.Array {
 			state.Set(e.Var, inner.Get(callee.Params[i]))
 		}
 	}
 	if s.Dst != nil {
-		state.Set(s.Dst.Var, Returned(inner, callee))
+		result, isSet := inner.Returned(callee.Signature)
+		ok = x.And(ok, isSet, state.Assign(s.Dst, result))
 	}
 	return x.And(ok, body.OK)
 }
 
-// Enter starts a call of f, with each argument as its extents and then its value. It says that the arrays have
-// their parameters' extents.
+// Enter starts a call of f, with each argument as its extents and then its value. It says that the numbers fit their
+// parameters, and that the arrays have their parameters' extents.
 func Enter(state *smt.State, f *ir.Func, args [][]*smt.Term) (ok *smt.Term) {
-	state.Parts[smt.Result], ok = state.Int(0), state.True
-	for _, v := range f.Vars[len(args):] {
-		state.Zero(v)
+	state.ClearResult(f.Signature)
+	ok = state.True
+	for i, v := range f.Vars {
+		if i >= len(args) || state.InMemory(v) {
+			state.Zero(v)
+		}
 	}
 	for i, v := range f.Params {
 		last := len(args[i]) - 1
-		state.Set(v, args[i][last])
+		ok = state.And(ok, state.Assign(v.Ref, args[i][last]))
 		state.SetExtents(v, args[i][:last])
 	}
 	for i, v := range f.Params {
@@ -77,10 +79,4 @@ func Enter(state *smt.State, f *ir.Func, args [][]*smt.Term) (ok *smt.Term) {
 		}
 	}
 	return ok
-}
-
-// Returned gives the result that a state of f holds.
-func Returned(state *smt.State, f *ir.Func) *smt.Term {
-	zero := state.Int(0)
-	return state.Load(f.Result, state.Store(state.Fun("results", smt.Cells), zero, state.Parts[smt.Result]), zero)
 }

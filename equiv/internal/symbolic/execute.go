@@ -6,7 +6,6 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
-	"transcheck/ir/effects"
 )
 
 // A Summary stands for a region of each version. The two are known to act alike: from states that agree on Inputs,
@@ -26,22 +25,27 @@ type Executor struct {
 	Unknowns int
 
 	side      int
+	running   *ir.Func // the side's function, or a callee that is being inlined
 	summaries map[*ir.Node]*Summary
 }
 
 // Executor returns an executor that goes past each of the summaries in one step.
 func (s *Setting) Executor(side int, summaries []*Summary) *Executor {
-	x := &Executor{Setting: s, side: side, summaries: map[*ir.Node]*Summary{}}
+	x := &Executor{Setting: s, side: side, running: s.Funcs[side], summaries: map[*ir.Node]*Summary{}}
 	for _, summary := range summaries {
 		x.summaries[summary.First[side]] = summary
 	}
 	return x
 }
 
-// Succs returns where control goes from n, or from the summary that starts there.
+// Succs returns where control goes from n, or from the summary that starts there. A call that ends the program
+// leads to the exit.
 func (x *Executor) Succs(n *ir.Node) []*ir.Node {
 	if summary := x.summaries[n]; summary != nil {
 		return summary.Next[x.side : x.side+1]
+	}
+	if n.Kind == ir.Call && endsProgram(n.Src.Callee) {
+		return []*ir.Node{x.running.Exit}
 	}
 	return n.Succs()
 }
@@ -157,35 +161,17 @@ func (x *Executor) step(n *ir.Node, at *End, paths *Paths) (step smt.Step) {
 	case x.Callees.Treatment(n.Src.Callee) == Inlined:
 		step.OK = x.inline(n.Stmt, at, paths)
 	case x.Callees.Treatment(n.Src.Callee) == Pure:
-		step.OK = callPure(n.Stmt, state)
+		step.OK = state.CallPure(n.Stmt)
 	default:
 		step = state.Exec(n.Stmt)
 	}
 	if n.Kind == ir.Read {
 		paths.Reads = append(paths.Reads, Read{at.Guard, step.Value, n.Dst.Type})
 	}
-	updateOverlapping(n.Stmt, state, x.Funcs[x.side])
+	if n.Kind == ir.Return && n.Src != nil {
+		step.OK = x.And(step.OK, x.Fits(x.running.Result, step.Value))
+	}
 	return step
-}
-
-// updateOverlapping carries a change over to the variables that may share memory with the one that changed. What such a
-// variable then holds depends only on what the two hold and on how they lie, which is fixed for the call.
-func updateOverlapping(s ir.Stmt, state *smt.State, f *ir.Func) {
-	place := func(v *ir.Var) string {
-		if int(v.ID) < len(f.Params) && f.Params[v.ID] == v {
-			return fmt.Sprint(v.ID, " ", v.Name)
-		}
-		return v.Name
-	}
-	for access := range effects.Accesses(s) {
-		v := access.Var
-		if v == nil || access.Mode != effects.Write {
-			continue
-		}
-		for _, w := range v.Overlaps {
-			state.Set(w, state.Free(place(w)+" overlapped by "+place(v), w.Type, state.Get(w), state.Get(v)))
-		}
-	}
 }
 
 // values returns the terms that make up a variable.

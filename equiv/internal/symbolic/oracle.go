@@ -86,6 +86,7 @@ func (o *Oracle) Ask(formula *smt.Term, precision smt.Precision, values ...*smt.
 
 func (o *Oracle) check(query smt.Query) smt.Answer {
 	facts, nonlinear := o.terms.Algebra(append([]*smt.Term{query.Formula}, query.Values...)...)
+	query.Formula = o.terms.And(query.Formula, o.terms.Runs(append([]*smt.Term{query.Formula}, query.Values...)...))
 	if query.Precision == smt.Exact {
 		query.Effort = floatEffort
 	} else {

@@ -4,17 +4,17 @@
 //	paths := setting.Executor(symbolic.Old, nil).Run(head, state, isCut)
 //
 // A run covers all the paths through an acyclic part of a graph at once, and merges them where they join.
-// Statements mean what package smt says; this package adds calls, overlapping variables and summaries of loops.
+// Statements mean what package smt says; this package adds inlined calls and summaries of loops.
 package symbolic
 
 import (
 	"context"
-	"errors"
 
 	"transcheck/dataflow"
 	"transcheck/dataflow/analyses"
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/ir/effects"
 )
 
 // Sides index whatever comes in pairs.
@@ -34,6 +34,7 @@ type Setting struct {
 	Ctx     context.Context
 	Funcs   [2]*ir.Func
 	Callees *Callees
+	Fixed   [2]map[*ir.Var]bool // the parameters that never change
 
 	live [2]*dataflow.Solution[dataflow.Set]
 	vars [2]map[*smt.Term]*ir.Var // by ID in the frame
@@ -41,13 +42,13 @@ type Setting struct {
 
 // NewSetting analyses the two versions.
 func NewSetting(ctx context.Context, client *smt.Client, callees *Callees, funcs [2]*ir.Func) (*Setting, error) {
-	if smt.NeedsObjects(callees.Progs[Old]) || smt.NeedsObjects(callees.Progs[New]) {
-		return nil, errors.New("C's memory and bounded integers are not encoded for the solver")
+	frame, err := newFrame(callees, funcs)
+	if err != nil {
+		return nil, err
 	}
-	s := &Setting{Frame: smt.NewFrame(smt.NewTerms(), funcs[:]...), Ctx: ctx, Funcs: funcs, Callees: callees}
+	s := &Setting{Frame: frame, Ctx: ctx, Funcs: funcs, Callees: callees}
 	s.Oracle = newOracle(ctx, client, s.Terms, len(funcs[Old].Nodes)+len(funcs[New].Nodes))
 	for side, f := range funcs {
-		var err error
 		if s.live[side], err = analyses.Live(f).Solve(ctx, f, dataflow.Options[dataflow.Set]{}); err != nil {
 			return nil, err
 		}
@@ -55,8 +56,31 @@ func NewSetting(ctx context.Context, client *smt.Client, callees *Callees, funcs
 		for _, v := range f.Vars {
 			s.vars[side][s.ID(v)] = v
 		}
+		s.Fixed[side] = s.fixedIn(f)
 	}
 	return s, nil
+}
+
+func newFrame(callees *Callees, funcs [2]*ir.Func) (*smt.Frame, error) {
+	if !callees.needObjects {
+		return smt.NewFrame(smt.NewTerms(), funcs[:]...), nil
+	}
+	var versions [2]smt.Version
+	for side, f := range funcs {
+		versions[side] = smt.Version{Prog: callees.Progs[side], Func: f, Inlined: callees.inlinedIn(side, f)}
+	}
+	return smt.NewObjectFrame(smt.NewTerms(), versions)
+}
+
+func (s *Setting) fixedIn(f *ir.Func) map[*ir.Var]bool {
+	fixed := map[*ir.Var]bool{}
+	for _, v := range f.Params {
+		fixed[v] = !s.InMemory(v)
+	}
+	for n := range f.All() {
+		effects.EachChanged(n.Stmt, func(v *ir.Var) { delete(fixed, v) })
+	}
+	return fixed
 }
 
 // Version returns the variable of one side that is v, a variable of either; nil if that side has none.
@@ -67,9 +91,6 @@ func (s *Setting) Live(side int, v *ir.Var, at *ir.Node) bool {
 	v = s.Version(side, v)
 	return v != nil && s.live[side].In[at.ID].Has(int(v.ID))
 }
-
-// InMemory reports whether v is a scalar that a pointer may reach, which is then part of the heap.
-func (s *Setting) InMemory(v *ir.Var) bool { return v.Type.Kind != ir.Array && s.Exposed(v) != s.False }
 
 // SameParts says that two states agree on the events so far and on all memory that pointers reach.
 func SameParts(a, b *smt.State) *smt.Term {
