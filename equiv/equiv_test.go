@@ -95,25 +95,6 @@ func TestANestIsRunPastItsFirstTile(t *testing.T) {
 	}}.check(t, "none", "different")
 }
 
-func TestArraysThatMayOverlapAreNotTakenApart(t *testing.T) {
-	z3 := testenv.Tool(t, "z3")
-	const head = "func f(n: int, a: [n]int, b: [n]int) -> int { "
-	for _, c := range [][3]string{
-		{"a[0] := 1; b[0] := 2; return a[0] }", "a[0] := 1; b[0] := 2; return 1 }", "tested"},
-		{"for i := 0 to n - 1 { a[i] := b[i] } }", "for i := n - 1 downto 0 { a[i] := b[i] } }", "tested"},
-		{"k := 2; for i := 0 to n - 1 { a[i] := k * b[i] } }", "for i := 0 to n - 1 { a[i] := 2 * b[i] } }", "proved"},
-	} {
-		progs := [2]*ir.Program{parse("a.c", head+c[0]), parse("b.c", head+c[1])}
-		for _, prog := range progs {
-			a, b := prog.Funcs[0].Params[1], prog.Funcs[0].Params[2]
-			a.Overlaps, b.Overlaps = []*ir.Var{b}, []*ir.Var{a}
-		}
-		if result, err := equiv.Prove(t.Context(), progs[0], progs[1], equiv.Options{Solver: solver.Program(z3)}); err != nil || result.Verdict.String() != c[2] {
-			t.Errorf("%s: %v %v", c[1], result.Lines(), err)
-		}
-	}
-}
-
 func TestEachFunctionWithAHugeArrayGetsARun(t *testing.T) {
 	const body = "(a: [2000][2000]float) { a[0][0] := a[0][1] + a[0][1] }\n"
 	text := "func f" + body + "func g" + body

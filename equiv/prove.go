@@ -100,57 +100,21 @@ func (s *search) proveFunc(t *target, client *smt.Client, callees *symbolic.Call
 	}
 	a := &attempts{prover: bisim.New(setting, t.samples, s.machines)}
 	if !a.run() {
-		t.Unproved = unproved(a.failures[len(a.failures)-1], a.reordering, setting.WhyUnknown)
-		if slices.ContainsFunc(t.Funcs[Old].Vars, func(v *ir.Var) bool { return len(v.Overlaps) > 0 }) {
-			t.Unproved += "; " + MayOverlap
+		looping := s.proveWithLoopsForCalls(t, client, setting)
+		if looping == nil {
+			t.Unproved = unproved(a.failures[len(a.failures)-1], a.reordering, setting.WhyUnknown)
+			if s.progs[Old].Limits.Widens && len(mayOverlap(t.Funcs[Old].Params)) > 0 {
+				t.Unproved += "; " + MayOverlap
+			}
+			s.trySuspects(t, a.prover, a.failures)
+			return
 		}
-		s.trySuspects(t, a.prover, a.failures)
-		return
+		a = looping
 	}
 	t.Verdict = Proved
 	if explain {
 		t.Relation = relation(a.proof, a.regions, t.Funcs[Old])
 	}
-}
-
-// attempts are the tries at proving one function.
-type attempts struct {
-	prover     *bisim.Prover
-	proof      *bisim.Proof
-	regions    []*reorder.Region // that the proof takes as single steps
-	failures   []*bisim.Failure
-	reordering string // what was not shown of loops that differ
-}
-
-// run tries the cheapest ways first. Regions whose order is kept come late, since a relation explains them better.
-func (a *attempts) run() bool {
-	if a.try(nil, bisim.Plain) {
-		return true
-	}
-	var found []*reorder.Region
-	found, a.reordering = reorder.Find(a.prover.Setting)
-	permuted := slices.ContainsFunc(found, func(r *reorder.Region) bool { return r.Permutes })
-	return !permuted && a.try(nil, bisim.Usual) ||
-		len(found) > 0 && a.try(found, bisim.Plain, bisim.Usual, bisim.Full) ||
-		permuted && a.try(nil, bisim.Usual) ||
-		a.try(nil, bisim.Full)
-}
-
-func (a *attempts) try(regions []*reorder.Region, efforts ...bisim.Effort) bool {
-	var summaries []*symbolic.Summary
-	for _, region := range regions {
-		summaries = append(summaries, region.Summary)
-	}
-	for _, effort := range efforts {
-		var failure *bisim.Failure
-		a.proof, failure = a.prover.Prove(effort, summaries)
-		if failure == nil {
-			a.regions = regions
-			return true
-		}
-		a.failures = append(a.failures, failure)
-	}
-	return false
 }
 
 // whyNotTried says why no proof of a function is to be tried, if so.

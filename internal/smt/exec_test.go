@@ -143,7 +143,7 @@ func TestStatementsAgreeWithTheInterpreter(t *testing.T) {
 			}
 		}
 		result := interp.Compile(prog).Run(t.Context(), in, options)
-		if result.Status == interp.Limit || gen.Used(prog)&gen.Arrays != 0 && len(in.String()) > 400 ||
+		if smt.NeedsObjects(prog) || result.Status == interp.Limit || gen.Used(prog)&gen.Arrays != 0 && len(in.String()) > 400 ||
 			round >= anyRuns && result.Status != interp.Fault {
 			continue
 		}

@@ -12,16 +12,23 @@ import (
 // that is to be taken for an unknown one.
 func (s *State) callLibrary(call *ir.Expr, args []*Term) (result, ok *Term) {
 	f := libc.Lookup(call.Callee.Name)
+	size := func(i int) *Term { // an argument of the type size_t
+		if call.Args[i].Type.IsUnsigned() {
+			return args[i]
+		}
+		return s.wrap(ir.Basic(ir.U64), args[i])
+	}
 	switch {
+	case len(args) < f.Arity() || len(args) > f.Arity() && !f.Variadic:
 	case f.Name == "memset":
-		return args[0], s.fill(s.target(call.Args[0], args[0]), args[1], args[2])
+		return args[0], s.fill(s.target(call.Args[0], args[0]), args[1], size(2))
 	case f.Name == "memcpy" || f.Name == "memmove":
 		to, from := s.target(call.Args[0], args[0]), s.target(call.Args[1], args[1])
-		return args[0], s.copyBytes(to, from, args[2], f.Name == "memcpy" && !s.AreSeparate(call.Args[0], call.Args[1]))
+		return args[0], s.copyBytes(to, from, size(2), f.Name == "memcpy" && !s.AreSeparate(call.Args[0], call.Args[1]))
 	case f.Name == "malloc":
-		return s.allocateOrFail(args[0], s.unset()), s.True
+		return s.allocateOrFail(size(0), s.unset()), s.True
 	case f.Name == "calloc":
-		return s.allocateOrFail(s.Mul(args[0], args[1]), s.zeros()), s.True
+		return s.allocateOrFail(s.Mul(size(0), size(1)), s.zeros()), s.True
 	case f.Name == "free":
 		block, _ := s.Split(args[0])
 		isNil, kept := s.Eq(s.Host(block), s.Int(0)), s.Clone()
@@ -124,7 +131,7 @@ func (s *State) mayUse(at address, length *Term, writes bool) *Term {
 
 // wholeOrUncertain covers the bytes of a run that fill no granule, of which [State.permits] says too little.
 func (s *State) wholeOrUncertain(at address, length *Term, writes bool) *Term {
-	if s.permits(at, s.Int(1), writes) == s.True {
+	if isNumber(length, 0) || s.permits(at, s.Int(1), writes) == s.True {
 		return s.True
 	}
 	return s.Or(s.wholeGranules(at.offset, length), s.uncertain("using parts of granules", at.block, at.offset, length, s.Bool(writes)))
@@ -140,6 +147,9 @@ func (f *Frame) wholeGranules(numbers ...*Term) *Term {
 
 // changeBytes makes a fill or a copy. Its effect is exact if it covers whole granules, and else an unknown function.
 func (s *State) changeBytes(how string, to address, length, whole *Term, source ...*Term) {
+	if isNumber(length, 0) {
+		return
+	}
 	cells := s.cellsAt(to)
 	partly := s.Fun("partly "+how, Cells, append([]*Term{cells, to.offset, length}, source...)...)
 	s.setCells(to, s.Ite(whole, s.changeRun(how, cells, to.offset, length, source...), partly))

@@ -2,6 +2,7 @@ package smt
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -137,7 +138,11 @@ func checkComparable(versions [2]Version, key func(*ir.Global) string) error {
 		}
 	}
 	for side, version := range versions {
+		ignoresErrno := version.Prog.Global(libc.Errno) == nil && versions[1-side].Prog.Global(libc.Errno) != nil
 		for _, fn := range version.funcs() {
+			if ignoresErrno && usesMath(fn) {
+				return errors.New("only one program looks at errno, which <math.h> may set")
+			}
 			if other := versions[1-side].Func; fn != version.Func && fn.Signature == other.Signature {
 				return fmt.Errorf("one version calls the other, %s", fn.Name)
 			}
@@ -152,6 +157,15 @@ func checkComparable(versions [2]Version, key func(*ir.Global) string) error {
 		}
 	}
 	return nil
+}
+
+func usesMath(fn *ir.Func) bool {
+	for n := range fn.All() {
+		if n.Any(func(e *ir.Expr) bool { return e.Op.IsTranscendental() || e.Op == ir.OpSqrt }) {
+			return true
+		}
+	}
+	return false
 }
 
 func sameGlobal(g, h *ir.Global, key func(*ir.Global) string) bool {

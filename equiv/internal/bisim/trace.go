@@ -50,7 +50,9 @@ func (g *product) visits(side int, in *interp.Input, work *int, share int) (visi
 		visits = append(visits, visit{n, events, pointOf(atoms, s)})
 		*work -= len(atoms) + cells/cellsPerUnit
 	}
-	result := g.machines[side].Run(g.Ctx, in, interp.Options{
+	own := *in
+	own.Func = graph.fn.Signature // the versions may have two names
+	result := g.machines[side].Run(g.Ctx, &own, interp.Options{
 		Steps: max(share, 1),
 		Event: func(interp.Event) bool { events++; return true },
 		Observe: func(s *interp.State) {
