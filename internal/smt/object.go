@@ -259,7 +259,7 @@ func (f *Frame) findRestricted(fn *ir.Func) {
 		if v.Restrict && v.Type.Kind == ir.Pointer {
 			f.restricted = append(f.restricted, make([]*object, i+1-len(f.restricted))...)
 			host, _ := f.pointerArgument(i)
-			f.restricted[i] = &object{name: "*" + v.Name, host: host, block: f.Int(int64(-1 - i))}
+			f.restricted[i] = &object{name: "object(" + v.Name + ")", host: host, block: f.Int(int64(-1 - i))}
 		}
 	}
 }
