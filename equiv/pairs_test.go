@@ -96,7 +96,13 @@ func replay(t *testing.T, before, after *ir.Program, d *equiv.Difference) {
 		}
 		run.Steps = 0
 		text, _ := run.MarshalJSON()
-		outcomes[side] = fmt.Sprint(string(text), run.Events[:min(len(run.Events), 1000)])
+		outcomes[side] = string(text)
+		for _, e := range run.Events[:min(len(run.Events), 1000)] {
+			outcomes[side] += fmt.Sprintln(e)
+			if e.Call != nil {
+				outcomes[side] += fmt.Sprintln(e.Call.Memory)
+			}
+		}
 	}
 	if outcomes[0] == outcomes[1] {
 		t.Fatalf("%s shows no difference: %s", in, outcomes[0])
