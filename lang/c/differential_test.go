@@ -1,6 +1,7 @@
 package c_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -61,6 +62,47 @@ func apply(t testing.TB, file lang.File, rules *trans.Rules, options trans.Optio
 	}
 	text, err := file.Write(result.Program, transcheck.Changes(result.Rewrites))
 	return string(text), err
+}
+
+// applyWritable returns the text with all the rewrites that can be written, and counts those and the others.
+func applyWritable(t *testing.T, file lang.File, rules *trans.Rules) (text string, written, refused int) {
+	t.Helper()
+	type place struct {
+		fn, rule string
+		origin   int32
+	}
+	omitted := map[place]bool{}
+	options := trans.Options{Omit: func(fn *ir.Func, rule string, at *ir.Node) bool { return omitted[place{fn.Name, rule, at.Origin}] }}
+	for {
+		result, err := rules.Apply(t.Context(), file.Program(), options)
+		if err != nil {
+			t.Fatalf("%v\n%s", err, file.Program().Source.Text)
+		}
+		made, err := file.Write(result.Program, transcheck.Changes(result.Rewrites))
+		if err == nil {
+			return string(made), result.Count, refused
+		}
+		refusals, _ := errors.AsType[lang.Refusals](err)
+		before := len(omitted)
+		for _, r := range refusals {
+			for _, i := range r.Changes {
+				m := result.Rewrites[i]
+				omitted[place{m.Func.Name, m.Rule, m.Node.Origin}] = true
+			}
+		}
+		if len(omitted) == before || strings.Contains(err.Error(), "internal error") {
+			t.Fatalf("%v\n%s", err, file.Program().Source.Text)
+		}
+		refused += len(refusals)
+	}
+}
+
+func TestARefusalCostsOnlyItsRewrite(t *testing.T) {
+	const text = "#define TRIPLE(x) ((x) * 3)\nint f(int k) {\n  int a = 2, b = 5;\n  k += TRIPLE(a);\n  return k + b * 2;\n}\n"
+	got, _, refused := applyWritable(t, read(t, text, lang.Options{}), rulesOf(t, "optimize"))
+	if refused == 0 || !strings.Contains(got, "TRIPLE(") || !strings.Contains(got, "return k + 10;") {
+		t.Errorf("after %d refusals:\n%s", refused, got)
+	}
 }
 
 func TestTheInterpreterReadsAsGCCDoes(t *testing.T) {
@@ -130,7 +172,7 @@ func TestRewritesKeepWhatGCCComputes(t *testing.T) {
 	scalarRules := strings.Fields("optimize optimize simplify hoist lcm sink cse const_prop copy_prop dead_code thread_jump rotate")
 	loaded, tried := map[string]*trans.Rules{}, map[string]string{}
 	var functions, checks strings.Builder
-	refused := 0
+	written, refused := 0, 0
 	for seed := *firstSeed; seed < *firstSeed+*rounds; seed++ {
 		old, random := randomFunction("f", seed, seed%2 == 0), rand.New(rand.NewPCG(seed, 2))
 		file, original := read(t, prelude+old, lang.Options{}), fmt.Sprint("f", seed)
@@ -143,11 +185,10 @@ func TestRewritesKeepWhatGCCComputes(t *testing.T) {
 			if loaded[names] == nil {
 				loaded[names] = rulesOf(t, names)
 			}
-			text, err := apply(t, file, loaded[names], trans.Options{})
-			if err != nil {
-				refused++
-				t.Logf("seed %d, %s: %v", seed, names, err)
-			} else if _, now, found := strings.Cut(text, "long f("); found {
+			text, made, left := applyWritable(t, file, loaded[names])
+			written += made
+			refused += left
+			if _, now, _ := strings.Cut(text, "long f("); made > 0 {
 				name := fmt.Sprint(original, "_", i)
 				tried[name] = fmt.Sprintf("seed %d, %s:\n%s\nlong f(%s", seed, names, old, now)
 				fmt.Fprintf(&functions, "long %s(%s", name, now)
@@ -159,8 +200,8 @@ func TestRewritesKeepWhatGCCComputes(t *testing.T) {
 		prelude+judge+functions.String()+"int main(void) {\n"+checks.String()+"}\n")) {
 		t.Errorf("%s", tried[name])
 	}
-	if len(tried) < 4*refused {
-		t.Errorf("only %d rewrites were written, and %d refused", len(tried), refused)
+	if written < 4*refused {
+		t.Errorf("only %d rewrites were written, and %d refused", written, refused)
 	}
-	t.Logf("%d rewrites were written, and %d refused", len(tried), refused)
+	t.Logf("%d rewrites were written, and %d refused", written, refused)
 }

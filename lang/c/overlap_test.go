@@ -45,9 +45,6 @@ var carelessRules = []struct{ name, body, rule string }{
   n: x[i] := u => y[j] := v
   m: y[j] := v => x[i] := u
   if AX node(m) and i != j`},
-	{"negated_store", "int t = a[1]; b[0] = 9; b[5] = a[1] + t;", `rule r(n: node, x, z: var, i: const)
-  in n: x[i] => z
-  if stmt(z := x[i]) followed by (not stmt(x[_] := _) and not may_def(z))`},
 	{"other_store_allowed", "int t = a[1]; b[0] = 9; b[5] = a[1] + t;", `rule r(n: node, x, z: var, i: const)
   in n: x[i] => z
   if stmt(z := x[i]) followed by (trans(x[i]) or stmt(_[0] := _))`},

@@ -143,7 +143,10 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("%v\n%s", err, text.Format(file.Program()))
 		}
 		if result, err := rules.Apply(t.Context(), file.Program(), trans.Options{}); err == nil {
-			_, _ = file.Write(result.Program, transcheck.Changes(result.Rewrites)) // it may refuse, but not panic
+			_, err := file.Write(result.Program, transcheck.Changes(result.Rewrites))
+			if err != nil && strings.Contains(err.Error(), "internal error") { // any other refusal is allowed
+				t.Fatal(err)
+			}
 		}
 	})
 }

@@ -94,7 +94,7 @@ func (w *writer) tightenGuard() {
 		w.addInputs(e)
 	}
 	for _, n := range w.region.nodes {
-		if n.Form == ir.ForInit || n.Form == ir.ForTest {
+		if n.Form == ir.ForInit && n.Kind == ir.Assign || n.Form == ir.ForTest && n.Kind == ir.Cond {
 			w.addInputs(n.Src)
 		}
 	}
@@ -104,6 +104,8 @@ func (w *writer) tightenGuard() {
 // addInputs notes the invariant integers that e is computed from.
 func (w *writer) addInputs(e *ir.Expr) {
 	switch {
+	case w.savedValue(e.Var) != nil:
+		w.addInputs(w.savedValue(e.Var))
 	case !e.Type.IsInteger() || !e.Op.IsPlace() && (e.Op != ir.OpConvert || e.Type.Kind != ir.Int):
 		for _, arg := range e.Args {
 			w.addInputs(arg)
@@ -134,6 +136,33 @@ func (w *writer) assumeInputs() {
 		}
 		w.env.Assume(e, limit)
 	}
+	for _, v := range variables(w.region.nodes...) {
+		if value := w.savedValue(v); bits > 0 && value != nil && w.invariant(value) && w.env.Of(value).Fits(w.number(v)) {
+			w.env.Assume(v.Ref, w.env.Of(value).Join(ranges.Exactly(0)))
+		}
+	}
+}
+
+// savedValue returns the one value that the region gives to a new integer variable, in terms of old variables. It is
+// nil for any other v, which may itself be nil.
+func (w *writer) savedValue(v *ir.Var) *ir.Expr {
+	var expand func(e *ir.Expr, depth int) *ir.Expr
+	expand = func(e *ir.Expr, depth int) *ir.Expr {
+		definitions := w.definitions[e.Var]
+		if !w.isNew(e.Var) || depth == longestChain || len(definitions) != 1 || definitions[0].Kind != ir.Assign ||
+			!w.region.hasOld(w.origin(definitions[0])) || w.live.Before(e.Var, w.now.Entry) {
+			return e.MapArgs(func(arg *ir.Expr) *ir.Expr { return expand(arg, depth) })
+		}
+		return expand(definitions[0].Src, depth+1)
+	}
+	if !w.isNew(v) || !v.Type.IsInteger() {
+		return nil
+	}
+	value := expand(v.Ref, 0)
+	if value.Any(func(e *ir.Expr) bool { return w.isNew(e.Var) }) {
+		return nil
+	}
+	return value
 }
 
 // noteEvaluated notes what the header of a loop that starts the region computed, and so cannot overflow.

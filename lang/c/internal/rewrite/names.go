@@ -3,6 +3,7 @@ package rewrite
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
@@ -198,10 +199,10 @@ func (w *writer) nodelessDeclarations(stmts []*stmt, column int) (texts []string
 			w.refuse(p.Start, "this declaration lies among statements that need a guard; move it above them")
 		case top && p.First == p.End && p.Parent.Head.Whole:
 			texts = append(texts, w.declarator(p, w.moved(p.Start, p.Span.End, column)))
-		case startingAt[p] == nil && top && w.canBeBare(p):
-			texts = append(texts, w.declarator(p, w.file.TextOf(p.Head)))
 		case startingAt[p] == nil && !top && w.variableOf(p.Object) != nil && !p.Object.Pinned &&
 			!anyMentions(slices.DeleteFunc(slices.Clone(w.region.nodes), w.isImplicit), w.variableOf(p.Object)):
+		case startingAt[p] == nil && w.canBeBare(p) && (top || w.hasOwnName(p.Object)):
+			texts = append(texts, w.declarator(p, w.file.TextOf(p.Head)))
 		case !w.coversUses(p, startingAt[p]) ||
 			top && w.region.to < len(w.region.parent.Kids) && !slices.Contains(stmts, startingAt[p][0]):
 			w.refuse(p.Start, "the rewrite would part this declaration from its uses; move it above the rewritten code")
@@ -213,7 +214,17 @@ func (w *writer) nodelessDeclarations(stmts []*stmt, column int) (texts []string
 // canBeBare reports whether a declarator can do without its initial value, and stand earlier.
 func (w *writer) canBeBare(p *lower.Part) bool {
 	return p.Object != nil && p.Head.Whole && p.Parent.Head.Whole && p.Object.Storage == tree.Local &&
-		p.Object.Type.IsScalar() && !p.Object.Type.Const && !p.Object.Type.Varies()
+		!p.Object.Type.Varies() && !p.Object.Type.Restrict && !strings.Contains(w.file.TextOf(p.Head), "[]") &&
+		!strings.Contains(w.file.TextOf(p.Parent.Head), "{") &&
+		(!p.Object.Type.Element().Const || !slices.ContainsFunc(w.region.nodes, func(n *ir.Node) bool {
+			return n.Dst != nil && n.Dst.Root() == w.variableOf(p.Object) && !w.isImplicit(n)
+		}))
+}
+
+// hasOwnName reports whether nothing else that the function names has an object's name, so that it can hide nothing.
+func (f *function) hasOwnName(o *tree.Object) bool {
+	return len(f.old.Tree.Others) == 0 &&
+		!slices.ContainsFunc(f.old.Tree.Named, func(other *tree.Object) bool { return other != o && other.Name == o.Name })
 }
 
 func (w *writer) checkForDeclaration(loop *lower.Part) {

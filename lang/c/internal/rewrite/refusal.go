@@ -14,7 +14,7 @@ import (
 // A refusal is the cause, with what is known of the changes behind it.
 type refusal struct {
 	err     *ir.Error
-	offset  int            // of the place, if it is not a node's
+	offset  int            // of the place
 	node    *ir.Node       // the new node that cannot be written, or nil
 	assumes ir.Assumptions // what the changes at fault rest on, if it is their guard that cannot be written
 }
@@ -28,7 +28,7 @@ func (f *function) refuse(offset int, format string, args ...any) {
 }
 
 func (f *function) refuseAt(n *ir.Node, format string, args ...any) {
-	panic(refusal{err: f.errorAt(int(n.Pos)-1, format, args...), node: n})
+	panic(refusal{err: f.errorAt(int(n.Pos)-1, format, args...), offset: int(n.Pos) - 1, node: n})
 }
 
 // try runs write, which concerns some old nodes, and notes its refusal if it has one. A fault in the writer itself is
