@@ -16,6 +16,7 @@ type hints struct {
 	movesPointers bool // it adds to a pointer, or passes one to a function that may
 
 	elastic bool         // it uses memory as C does
+	apart   bool         // it has pointers, and all are restrict, so none in memory should overlap either
 	globals []*ir.Global // that it names, constants aside
 }
 
@@ -37,6 +38,8 @@ func hintsOf(funcs []*ir.Func) hints {
 			})
 		}
 	}
+	pointers := slices.DeleteFunc(slices.Clone(funcs[0].Vars), func(v *ir.Var) bool { return v.Type.Kind != ir.Pointer })
+	h.apart = len(pointers) > 0 && !slices.ContainsFunc(pointers, func(v *ir.Var) bool { return !v.Restrict })
 	for _, f := range funcs {
 		for n := range f.All() {
 			n.Walk(h.note)

@@ -113,7 +113,7 @@ func (g *Generator) link(elem *ir.Type) uint64 {
 	if g.memory.nulls && g.oneIn(4) {
 		return 0
 	}
-	if g.memory.overlaps && g.oneIn(6) {
+	if g.memory.overlaps && !g.hints.apart && g.oneIn(6) {
 		if p := g.overlapping(interp.CellType(elem)); p != 0 {
 			return p
 		}

@@ -66,9 +66,16 @@ const (
 	opShape   // checks the parameter a against the extents in the list b; c is its position
 
 	// These are for memory.
-	opLoad       // a := b[c] for a pointer b, where c must be below d; see subscriptMode
-	opStore      // b[c] := a, likewise
+	opLoadByte // a := b[c] for a pointer b, where c must be below d; see subscriptMode
+	opLoadQuarter
+	opLoadHalf
+	opLoadWord  // of 8 bytes
+	opStoreByte // b[c] := a, likewise
+	opStoreQuarter
+	opStoreHalf
+	opStoreWord
 	opElement    // a := b + c * d, for a pointer b
+	opRow        // a := b + c * d * 2^shift, for a pointer b and an extent d
 	opBound      // checks that the subscript c is below d, or with pastEnd at most d
 	opScale      // a := b * c, for an extent b and a size c
 	opAddress    // a := b, which must lie in its object or just past it, unless it is c
@@ -92,7 +99,10 @@ const (
 	opGiveUp // ends the run; c is an index into reasons
 )
 
-// A subscriptMode says how opLoad, opStore, opElement and opBound take a subscript.
+func (op opcode) isLoad() bool  { return opLoadByte <= op && op <= opLoadWord }
+func (op opcode) isStore() bool { return opStoreByte <= op && op <= opStoreWord }
+
+// A subscriptMode says how a load, a store, opElement and opBound take a subscript.
 type subscriptMode uint8
 
 const (
@@ -109,7 +119,7 @@ const quickSubscripts = 1 << 32
 type instr struct {
 	op         opcode
 	steps      uint8 // 1 in the first instruction of a node that counts as a step
-	shift      uint8 // of an access, the logarithm of its size
+	shift      uint8 // the logarithm of the size of a scalar in memory
 	tag        byte  // of an access, what tagOf gives
 	kind       ir.Kind
 	mode       subscriptMode

@@ -360,7 +360,7 @@ func (c *compiler) put(dst *ir.Expr, value int32) {
 		}
 		return
 	}
-	in := c.access(dst, [...]opcode{opStore, opStore1, opStore2})
+	in := c.access(dst, &stores)
 	in.a = value
 	c.emitFor(dst, in)
 }

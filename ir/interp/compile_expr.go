@@ -47,7 +47,7 @@ func (c *compiler) lastInstruction(e *ir.Expr) (instr, int32) {
 		}
 		fallthrough
 	case ir.OpIndex, ir.OpMember, ir.OpDeref:
-		return c.access(e, [...]opcode{opLoad, opLoad1, opLoad2}), noRegister
+		return c.access(e, &loads), noRegister
 	case ir.OpAddr:
 		return c.address(e.Args[0])
 	case ir.OpConvert:

@@ -6,14 +6,25 @@ import (
 	"transcheck/ir"
 )
 
+// An accessForms has the loads, or the stores.
+type accessForms struct {
+	memory   [4]opcode // by the logarithm of the size
+	one, two opcode    // for a plain array with so many subscripts
+}
+
+var (
+	loads  = accessForms{[...]opcode{opLoadByte, opLoadQuarter, opLoadHalf, opLoadWord}, opLoad1, opLoad2}
+	stores = accessForms{[...]opcode{opStoreByte, opStoreQuarter, opStoreHalf, opStoreWord}, opStore1, opStore2}
+)
+
 // access compiles the way to a scalar place, and returns the load or store that lacks only its operand a.
-// The forms are those for memory, and for plain arrays with one subscript and with two.
-func (c *compiler) access(e *ir.Expr, forms [3]opcode) instr {
+func (c *compiler) access(e *ir.Expr, forms *accessForms) instr {
 	if e.Op == ir.OpIndex && e.Args[0].Op == ir.OpVar && c.homes[e.Args[0].Var.ID] == plainArray {
-		return c.element(e, forms[1], forms[2])
+		return c.element(e, forms.one, forms.two)
 	}
 	size := sizeOf(e.Type)
-	in := instr{op: forms[0], shift: uint8(bits.TrailingZeros64(uint64(size))), tag: tagOf(e.Type), kind: e.Type.Kind}
+	in := instr{shift: uint8(bits.TrailingZeros64(uint64(size))), tag: tagOf(e.Type), kind: e.Type.Kind}
+	in.op = forms.memory[in.shift]
 	if e.Op != ir.OpIndex {
 		at := c.locate(e, 0)
 		in.b = at.pointer
@@ -102,10 +113,16 @@ func (c *compiler) address(e *ir.Expr) (instr, int32) {
 type amount struct {
 	reg      int32
 	constant int64
+	// rows, if not nil, says that it is the size of a row of that array: the extent in reg, times the constant.
+	// The product is left to the instruction that needs it.
+	rows *ir.Expr
 }
 
 func (c *compiler) inRegister(n amount) int32 {
-	if n.reg != noRegister {
+	switch {
+	case n.rows != nil:
+		return c.product(n.rows, n.reg, c.constant(uint64(n.constant)))
+	case n.reg != noRegister:
 		return n.reg
 	}
 	return c.constant(uint64(n.constant))
@@ -149,13 +166,13 @@ func (c *compiler) dimensions(base *ir.Expr) []dimension {
 		case t.Extent == nil:
 			dims[d].extent = amount{reg: noRegister}
 		case t.Extent.Op == ir.OpConst:
-			dims[d].extent = amount{noRegister, t.Extent.Int()}
+			dims[d].extent = amount{reg: noRegister, constant: t.Extent.Int()}
 		default:
 			dims[d].extent.reg = c.expr(t.Extent, noRegister)
 		}
 		t = t.Elem
 	}
-	stride := amount{noRegister, sizeOf(t)}
+	stride := amount{reg: noRegister, constant: sizeOf(t)}
 	for d := len(dims) - 1; d > 0; d-- {
 		dims[d].stride = stride
 		stride = c.scale(base, dims[d].extent, stride)
@@ -166,10 +183,16 @@ func (c *compiler) dimensions(base *ir.Expr) []dimension {
 
 func (c *compiler) scale(base *ir.Expr, extent, size amount) amount {
 	if extent.reg == noRegister && size.reg == noRegister && uint64(extent.constant) <= ir.MaxSize/uint64(max(size.constant, 1)) {
-		return amount{noRegister, extent.constant * size.constant}
+		return amount{reg: noRegister, constant: extent.constant * size.constant}
 	}
-	in := instr{op: opScale, b: c.inRegister(extent), c: c.inRegister(size), a: c.destination(noRegister)}
-	return amount{reg: c.emitFor(base, in)}
+	if size.reg == noRegister && size.constant <= 8 && bits.OnesCount64(uint64(size.constant)) == 1 {
+		return amount{reg: c.inRegister(extent), constant: size.constant, rows: base}
+	}
+	return amount{reg: c.product(base, c.inRegister(extent), c.inRegister(size))}
+}
+
+func (c *compiler) product(array *ir.Expr, extent, size int32) int32 {
+	return c.emitFor(array, instr{op: opScale, a: c.destination(noRegister), b: extent, c: size})
 }
 
 // subscripts compiles the way through the first so many subscripts of e. The mode is added to the last one's.
@@ -194,7 +217,13 @@ func (c *compiler) subscripts(e *ir.Expr, dims []dimension, count int, last subs
 			}
 			c.emitFor(e, check)
 		}
-		in.d = c.inRegister(dim.stride)
+		if dim.stride.rows != nil {
+			in.op = opRow
+			in.d = dim.stride.reg
+			in.shift = uint8(bits.TrailingZeros64(uint64(dim.stride.constant)))
+		} else {
+			in.d = c.inRegister(dim.stride)
+		}
 		in.a = c.destination(noRegister)
 		at.pointer = c.emitFor(e, in)
 	}
@@ -223,7 +252,8 @@ func (c *compiler) pointerArithmetic(e *ir.Expr) instr {
 	case e.Op == ir.OpSub && stride.reg == noRegister:
 		stride.constant = -stride.constant
 	case e.Op == ir.OpSub:
-		stride.reg = c.emit(instr{op: opSubSized, a: stride.reg, b: c.constant(0), c: stride.reg})
+		size := c.inRegister(stride)
+		stride = amount{reg: c.emit(instr{op: opSubSized, a: size, b: c.constant(0), c: size})}
 	}
 	in.d = c.inRegister(stride)
 	return in

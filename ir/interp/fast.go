@@ -206,94 +206,100 @@ func runFast(code []instr, r []uint64, m *Machine, pc, fuel int) (int, int) {
 				return pc, fuel
 			}
 			r[in.a] = r[in.d]*extent + i
-		case opLoad:
-			p, i := r[in.b], r[in.c]
-			objects := m.objects
-			if i+in.bias() >= r[in.d] || slotOf(p) >= uint64(len(objects)) {
+		case opLoadWord:
+			o, at := in.target(r, m.objects, 8)
+			if !in.fits(r, o, at, 8) {
 				return pc, fuel
 			}
-			o := objects[slotOf(p)]
-			p += i << (in.shift & 3)
-			at := p - o.base
-			if !in.fits(p, at, o) {
-				return pc, fuel
-			}
-			var v, tags, each uint64
-			switch in.shift {
-			case 3:
-				v = binary.LittleEndian.Uint64(o.data[at:])
-				tags, each = binary.LittleEndian.Uint64(o.tags[at:]), eachByte
-			case 2:
-				v = uint64(binary.LittleEndian.Uint32(o.data[at:]))
-				tags, each = uint64(binary.LittleEndian.Uint32(o.tags[at:])), eachByte>>32
-				if in.kind == ir.F32 {
-					v = math.Float64bits(float64(math.Float32frombits(uint32(v))))
-				} else if in.kind != ir.U32 {
-					v = uint64(int32(v))
-				}
-			case 1:
-				v = uint64(binary.LittleEndian.Uint16(o.data[at:]))
-				tags, each = uint64(binary.LittleEndian.Uint16(o.tags[at:])), eachByte>>48
-				if in.kind == ir.I16 {
-					v = uint64(int16(v))
-				}
-			default:
-				v = uint64(o.data[at])
-				tags, each = uint64(o.tags[at]), 1
-				if in.kind == ir.I8 {
-					v = uint64(int8(v))
-				}
-				if in.kind != ir.Bool {
-					tags &^= classMask
-				} else if v > 1 {
-					return pc, fuel
-				}
-			}
-			if tags != uint64(in.tag)*each && tags != uint64(in.tag&^classMask)*each && tags|v != 0 {
+			v := binary.LittleEndian.Uint64(o.data[at : at+8])
+			if !in.accepts(v, binary.LittleEndian.Uint64(o.tags[at:at+8]), eachByte) {
 				return pc, fuel
 			}
 			r[in.a] = v
-		case opStore:
-			p, i := r[in.b], r[in.c]
-			objects := m.objects
-			if i+in.bias() >= r[in.d] || slotOf(p) >= uint64(len(objects)) {
+		case opLoadHalf:
+			o, at := in.target(r, m.objects, 4)
+			if !in.fits(r, o, at, 4) {
 				return pc, fuel
 			}
-			o := objects[slotOf(p)]
-			p += i << (in.shift & 3)
-			at := p - o.base
-			if !in.fits(p, at, o) || o.readOnly {
+			v := uint64(binary.LittleEndian.Uint32(o.data[at : at+4]))
+			if !in.accepts(v, uint64(binary.LittleEndian.Uint32(o.tags[at:at+4])), eachByte>>32) {
 				return pc, fuel
 			}
-			if in.tag == byte(ir.Bytes) {
-				o.data[at] = byte(r[in.a])
-				o.tags[at] &= o.fixed
-				break
+			if in.kind == ir.F32 {
+				v = math.Float64bits(float64(math.Float32frombits(uint32(v))))
+			} else if in.kind != ir.U32 {
+				v = uint64(int32(v))
 			}
-			if (o.tags[at]^in.tag)&o.fixed != 0 { // a declared scalar of that class is aligned, so it is this one
+			r[in.a] = v
+		case opLoadQuarter:
+			o, at := in.target(r, m.objects, 2)
+			if !in.fits(r, o, at, 2) {
 				return pc, fuel
 			}
-			switch v, tags := r[in.a], uint64(in.tag)*eachByte; in.shift {
-			case 3:
-				binary.LittleEndian.PutUint64(o.data[at:], v)
-				binary.LittleEndian.PutUint64(o.tags[at:], tags)
-			case 2:
-				if in.kind == ir.F32 {
-					v = uint64(math.Float32bits(float32(toFloat(v))))
-				}
-				binary.LittleEndian.PutUint32(o.data[at:], uint32(v))
-				binary.LittleEndian.PutUint32(o.tags[at:], uint32(tags))
-			case 1:
-				binary.LittleEndian.PutUint16(o.data[at:], uint16(v))
-				binary.LittleEndian.PutUint16(o.tags[at:], uint16(tags))
-			default:
-				o.data[at] = byte(v)
-				o.tags[at] = in.tag
+			v := uint64(binary.LittleEndian.Uint16(o.data[at : at+2]))
+			if !in.accepts(v, uint64(binary.LittleEndian.Uint16(o.tags[at:at+2])), eachByte>>48) {
+				return pc, fuel
 			}
+			if in.kind == ir.I16 {
+				v = uint64(int16(v))
+			}
+			r[in.a] = v
+		case opLoadByte:
+			o, at := in.target(r, m.objects, 1)
+			if !in.fits(r, o, at, 1) {
+				return pc, fuel
+			}
+			v, tag := uint64(o.data[at]), o.tags[at]
+			if tag&^classMask != 0 || in.kind == ir.Bool && (v > 1 || !in.accepts(v, uint64(tag), 1)) {
+				return pc, fuel
+			}
+			if in.kind == ir.I8 {
+				v = uint64(int8(v))
+			}
+			r[in.a] = v
+		case opStoreWord:
+			o, at := in.target(r, m.objects, 8)
+			if !in.fits(r, o, at, 8) || !in.mayStore(o, at) {
+				return pc, fuel
+			}
+			binary.LittleEndian.PutUint64(o.data[at:at+8], r[in.a])
+			binary.LittleEndian.PutUint64(o.tags[at:at+8], uint64(in.tag)*eachByte)
+		case opStoreHalf:
+			o, at := in.target(r, m.objects, 4)
+			if !in.fits(r, o, at, 4) || !in.mayStore(o, at) {
+				return pc, fuel
+			}
+			v := uint32(r[in.a])
+			if in.kind == ir.F32 {
+				v = math.Float32bits(float32(toFloat(r[in.a])))
+			}
+			binary.LittleEndian.PutUint32(o.data[at:at+4], v)
+			binary.LittleEndian.PutUint32(o.tags[at:at+4], uint32(in.tag)*(eachByte>>32))
+		case opStoreQuarter:
+			o, at := in.target(r, m.objects, 2)
+			if !in.fits(r, o, at, 2) || !in.mayStore(o, at) {
+				return pc, fuel
+			}
+			binary.LittleEndian.PutUint16(o.data[at:at+2], uint16(r[in.a]))
+			binary.LittleEndian.PutUint16(o.tags[at:at+2], uint16(in.tag)*(eachByte>>48))
+		case opStoreByte:
+			o, at := in.target(r, m.objects, 1)
+			if !in.fits(r, o, at, 1) || o.readOnly || in.kind == ir.Bool && !in.mayStore(o, at) {
+				return pc, fuel
+			}
+			o.data[at] = byte(r[in.a])
+			o.tags[at] = o.tags[at]&o.fixed | in.tag
 		case opElement:
 			p, i, stride := r[in.b], r[in.c], r[in.d]
 			moved := p + i*stride
 			if i+in.bias() >= quickSubscripts || stride != uint64(int32(stride)) || p == 0 || !sameObject(p, moved) {
+				return pc, fuel
+			}
+			r[in.a] = moved
+		case opRow:
+			p, i, extent := r[in.b], r[in.c], r[in.d]
+			moved := p + i*extent<<(in.shift&3)
+			if i+in.bias() >= quickSubscripts || extent>>23 != 0 || p == 0 || !sameObject(p, moved) {
 				return pc, fuel
 			}
 			r[in.a] = moved
@@ -329,8 +335,24 @@ func runFast(code []instr, r []uint64, m *Machine, pc, fuel int) (int, int) {
 // bias moves the subscripts that runFast takes to the range from zero on.
 func (in *instr) bias() uint64 { return uint64(in.mode&signedSubscript) * (quickSubscripts / 2) }
 
-// fits reports whether an access at p is aligned, and lies in the window of o, where it is at that index.
-func (in *instr) fits(p, at uint64, o *object) bool {
-	last := uint64(1)<<(in.shift&3) - 1
-	return at < uint64(len(o.data)) && at+last < uint64(len(o.data)) && p&last == 0
+// target returns the object in the slot that an access leads to, and the index of the access in its window.
+func (in *instr) target(r []uint64, objects []*object, size uint64) (*object, uint64) {
+	p := r[in.b]
+	o := objects[min(slotOf(p), uint64(len(objects)-1))]
+	return o, p + r[in.c]*size - o.base
+}
+
+// fits reports whether an access has a subscript that runFast takes, is aligned, and lies in the window.
+func (in *instr) fits(r []uint64, o *object, at, size uint64) bool {
+	return r[in.c]+in.bias() < r[in.d] && r[in.b]%size == 0 && at < uint64(len(o.data)) && at+size <= uint64(len(o.data))
+}
+
+// accepts reports whether a load may take bytes with those tags: they have its class or none, or are a plain zero.
+func (in *instr) accepts(bits, tags, eachByte uint64) bool {
+	return tags == uint64(in.tag)*eachByte || tags == uint64(in.tag&^classMask)*eachByte || tags|bits == 0
+}
+
+// mayStore need look at only one tag, since a declared scalar of the store's class is aligned as the store is.
+func (in *instr) mayStore(o *object, at uint64) bool {
+	return !o.readOnly && (o.tags[at]^in.tag)&o.fixed == 0
 }

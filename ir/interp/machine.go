@@ -211,7 +211,7 @@ func (m *Machine) runSlow(f *frame, in *instr) bool {
 	case opGiveUp:
 		m.limit(CannotTell, f.fn.reasons[in.c])
 	default:
-		if in.op >= opLoad {
+		if in.op >= opLoadByte {
 			m.runOnMemory(f, in, e)
 		} else {
 			m.operate(r, in, e)

@@ -39,7 +39,7 @@ func (m *Machine) checkArray(f *frame, in *instr, e *ir.Expr) bool {
 	r := f.regs
 	if v := e.Root(); v != nil && v.Type.Kind == ir.Array && r[f.fn.reg[v.ID]] == 0 {
 		m.undeclared(v)
-	} else if in.op == opBound || in.op != opElement && in.mode&boundedSubscript != 0 && r[in.c] >= r[in.d] {
+	} else if in.op == opBound || (in.op.isLoad() || in.op.isStore()) && in.mode&boundedSubscript != 0 && r[in.c] >= r[in.d] {
 		m.outOfRange(e.Args[0], r[in.c], r[in.d], in.mode&unsignedSubscript != 0)
 	}
 	return !m.stopped()
@@ -48,9 +48,9 @@ func (m *Machine) checkArray(f *frame, in *instr, e *ir.Expr) bool {
 func (m *Machine) accessPlace(r []uint64, in *instr, e *ir.Expr) {
 	unsigned := in.mode&unsignedSubscript != 0
 	switch in.op {
-	case opLoad:
+	case opLoadByte, opLoadQuarter, opLoadHalf, opLoadWord:
 		r[in.a] = m.load(m.element(r[in.b], r[in.c], 1<<in.shift, unsigned), e.Type)
-	case opStore:
+	case opStoreByte, opStoreQuarter, opStoreHalf, opStoreWord:
 		m.store(m.element(r[in.b], r[in.c], 1<<in.shift, unsigned), e.Type, r[in.a])
 	case opElement:
 		if e.Op.IsArithmetic() {
@@ -58,6 +58,8 @@ func (m *Machine) accessPlace(r []uint64, in *instr, e *ir.Expr) {
 		} else {
 			r[in.a] = m.element(r[in.b], r[in.c], r[in.d], unsigned)
 		}
+	case opRow:
+		r[in.a] = m.element(r[in.b], r[in.c], m.scale(r[in.d], 1<<in.shift), unsigned)
 	case opScale:
 		r[in.a] = m.scale(r[in.b], r[in.c])
 	case opAddress:
