@@ -40,10 +40,10 @@ func (g *Generator) elasticMemory() {
 	in.Elastic = true
 	in.Seed = uint64(g.count)
 	for i, v := range g.sig.Params {
-		switch {
-		case v.Type.Kind == ir.Pointer:
+		switch v.Type.Kind {
+		case ir.Pointer:
 			in.Args[i].Bits = g.pointerArgument(v)
-		case v.Type.Kind == ir.Struct:
+		case ir.Struct:
 			in.Args[i].Elements = g.drawAll(v.Type)
 		}
 	}

@@ -33,7 +33,7 @@ var trapCauses = [...]string{
 // A unary operator ignores y.
 func operate(e *ir.Expr, x, y uint64) (uint64, trap) {
 	t := e.Args[0].Type
-	if e.Op == ir.OpWithin && !(compare(ir.OpGe, t, x, e.Args[1].Bits) && compare(ir.OpLe, t, x, e.Args[2].Bits)) {
+	if e.Op == ir.OpWithin && (!compare(ir.OpGe, t, x, e.Args[1].Bits) || !compare(ir.OpLe, t, x, e.Args[2].Bits)) {
 		return 0, trapWithin
 	}
 	v, trapped := unboundedOp(e.Op, t, e.Type, x, y)
