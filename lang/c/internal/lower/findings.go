@@ -53,8 +53,12 @@ func (r *reader) learn() bool {
 	return again
 }
 
+// walksPerNode bounds the work of readUnset.
+const walksPerNode = 256
+
 // readUnset returns the objects of those declarations after which the variable is live. It walks back from each use
-// to the statements that set the variable, so it takes the time of the live ranges.
+// to the statements that set the variable, so it takes the time of the live ranges. If those are too long it returns
+// all the objects, since a declaration that is not needed changes nothing.
 func readUnset(g *ir.Func, declarations map[*ir.Expr]*tree.Object) map[*tree.Object]bool {
 	read := map[*tree.Object]bool{}
 	if len(declarations) == 0 {
@@ -73,8 +77,15 @@ func readUnset(g *ir.Func, declarations map[*ir.Expr]*tree.Object) map[*tree.Obj
 		}
 	}
 	seenFor := make([]*ir.Var, len(g.Nodes))
+	budget := walksPerNode * len(g.Nodes)
 	for _, v := range g.Vars {
-		for todo := uses[v.ID]; len(todo) > 0; {
+		if budget < 0 {
+			for _, o := range declarations {
+				read[o] = true
+			}
+			break
+		}
+		for todo := uses[v.ID]; len(todo) > 0; budget-- {
 			n := todo[len(todo)-1]
 			todo = todo[:len(todo)-1]
 			for from := range g.Preds(n) {

@@ -36,10 +36,12 @@ func findUsage(u *unit) *usage {
 	}
 	for _, o := range u.File.Statics {
 		if o.Initializer != nil && o.Why != "" {
-			for _, m := range mentions(o.Initializer) {
-				s.exposed[m.object] = true
-			}
-			s.unmodelled(o.Initializer)
+			o.Initializer.Walk(func(e *tree.Expr) {
+				if e.Object != nil {
+					s.exposed[e.Object] = true
+					s.escape(e.Object, s.leak)
+				}
+			})
 		} else if o.Initializer != nil {
 			s.initializer(o)
 		}

@@ -244,7 +244,7 @@ func (in initializing) designated(node *initial, d *cc.Designator) (path []int64
 		}
 		if node.typ.Kind == RecordType {
 			for _, m := range node.typ.Record.find(name) {
-				path = append(path, int64(slices.Index(m.Record.Members, m)))
+				path = append(path, m.number)
 			}
 		}
 		return path, -1

@@ -48,6 +48,7 @@ func (c *converter) defineRecord(r *Record, n *cc.StructOrUnionSpecifier) {
 	var a attributes
 	c.attributeList(&a, n.AttributeSpecifierList)
 	c.attributeList(&a, n.AttributeSpecifierList2)
+	r.index()
 	r.layOut(n.Type())
 	r.holdsVolatile = slices.ContainsFunc(r.Members, func(m *Member) bool { return m.Type.HoldsVolatile() })
 	switch {
@@ -82,6 +83,24 @@ func (c *converter) members(r *Record, d *cc.StructDeclaration) {
 			m.Width, _ = constantOf(c.expr(width), width)
 		}
 		r.Members = append(r.Members, m)
+	}
+}
+
+// find returns the members that lead to the one with a name, through anonymous ones; or nil.
+func (r *Record) find(name string) []*Member { return r.paths[name] }
+
+// index numbers the members, and notes where each name leads.
+func (r *Record) index() {
+	r.paths = make(map[string][]*Member, len(r.Members))
+	for i, m := range r.Members {
+		m.number = int64(i)
+		if m.Name != "" {
+			r.paths[m.Name] = r.Members[i : i+1]
+		} else if m.Type.Kind == RecordType {
+			for name, path := range m.Type.Record.paths {
+				r.paths[name] = append([]*Member{m}, path...)
+			}
+		}
 	}
 }
 

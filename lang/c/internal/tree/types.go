@@ -55,6 +55,7 @@ type Record struct {
 	Size, Align int64  // Align is 0 until it is complete
 	Why         string // if not empty, why using a member has no model: it is "a union"
 
+	paths         map[string][]*Member // see find
 	sizeUnsure    bool
 	holdsVolatile bool
 }
@@ -67,6 +68,8 @@ type Member struct {
 	BitField bool
 	Width    int64 // of a bit-field
 	Record   *Record
+
+	number int64 // in Record.Members
 }
 
 var (
@@ -267,19 +270,4 @@ func (t *Type) declareBase(name string) string {
 		base = "const " + base
 	}
 	return strings.TrimSpace(base + " " + name)
-}
-
-// find returns the members that lead to the one with a name, through anonymous ones; or nil.
-func (r *Record) find(name string) []*Member {
-	for _, m := range r.Members {
-		if m.Name == name {
-			return []*Member{m}
-		}
-		if m.Name == "" && m.Type.Kind == RecordType {
-			if path := m.Type.Record.find(name); path != nil {
-				return append([]*Member{m}, path...)
-			}
-		}
-	}
-	return nil
 }
