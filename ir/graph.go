@@ -23,11 +23,6 @@ type Program struct {
 // Limits says where the language that a program was written in allows less than the graph does. A program in the
 // graph's own notation has the zero value.
 type Limits struct {
-	// IntWidth, if not 0, is the most bits that an int has. Arithmetic that overflows is then undefined, so sums and
-	// products of int must keep their order.
-	IntWidth int
-	// UncheckedOuterExtents says that a caller need not keep to the first extent of an array parameter.
-	UncheckedOuterExtents bool
 	// Widens says that the language's writer picks types in which the arithmetic that a rewrite has moved or made
 	// cannot overflow, so that a rule need not count overflow as a fault.
 	// Such a writer also tests at run time what a rewrite assumes (see [Assumptions]).

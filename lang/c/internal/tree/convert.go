@@ -148,6 +148,8 @@ func (c *converter) settleWhole(fn *Func) {
 	for _, o := range fn.Named {
 		if o.Storage != Local {
 			fn.Whole.Kids = append(fn.Whole.Kids, addressOf(o))
+		} else { // a pragma may have changed its layout
+			fn.Whole.Kids = append(fn.Whole.Kids, &Expr{Kind: Unknown, Type: o.Type})
 		}
 	}
 	fn.Fixed = "it has no model, since " + why
