@@ -145,12 +145,13 @@ func (known Fingerprinter) closure(root *Record) [sha256.Size]byte {
 	refer := func(r *Record) {
 		if number[r] == 0 {
 			records = append(records, r)
-			number[r] = len(records)
+			number[r] = len(number) + 1
 		}
 		_, _ = fmt.Fprintln(sum, number[r])
 	}
-	for i := 0; i < len(records); i++ {
-		r := records[i]
+	for len(records) > 0 {
+		r := records[0]
+		records = records[1:]
 		_, _ = fmt.Fprintln(sum, r.Union, r.Size, r.Align, r.Why, len(r.Members))
 		for _, m := range r.Members {
 			_, _ = fmt.Fprintln(sum, m.Name, m.Offset, m.BitField, m.Width)
