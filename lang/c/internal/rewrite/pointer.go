@@ -170,6 +170,13 @@ func (f *function) typeOf(e *ir.Expr) *tree.Type {
 	}
 }
 
+// hasConstMember reports whether t, which may be nil, is a structure that can be initialised but not assigned to.
+func hasConstMember(t *tree.Type) bool {
+	return t != nil && t.Record != nil && slices.ContainsFunc(t.Record.Members, func(m *tree.Member) bool {
+		return m.Type.Element().Const || hasConstMember(m.Type.Element())
+	})
+}
+
 func (f *function) typeOfMember(structure *tree.Type, field *ir.Field) *tree.Type {
 	if structure.Record == nil {
 		return nil

@@ -1,10 +1,10 @@
 package rewrite
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
-	"sort"
 	"strings"
 
 	"transcheck/internal/csyntax"
@@ -54,10 +54,16 @@ func Text(unit *lower.Unit, after *ir.Program, changes []lang.Change, parse func
 	}
 	slices.SortStableFunc(edits, func(a, b placedEdit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	text := edited(unit.File.Source.Text, edits)
-	if len(edits) == 0 || parse(text) == nil {
+	if len(edits) == 0 {
 		return text, nil
 	}
-	return nil, blameUnparsable(unit.File.Source.Text, edits, parse)
+	err := parse(text)
+	if fault, isFault := errors.AsType[*ir.Error](err); isFault {
+		return nil, blameUnparsable(unit.File.Source.Text, edits, fault)
+	} else if err != nil {
+		return nil, err
+	}
+	return text, nil
 }
 
 // edited returns a text with some edits, which are in order.
@@ -71,18 +77,25 @@ func edited(source []byte, edits []placedEdit) (text []byte) {
 	return append(text, source[at:]...)
 }
 
-// blameUnparsable refuses the first edit with which the text is no longer C, as when it names a local type outside
-// the scope of that.
-func blameUnparsable(source []byte, edits []placedEdit, parse func([]byte) error) error {
-	first := sort.Search(len(edits)-1, func(i int) bool { return parse(edited(source, edits[:i+1])) != nil })
-	err, e := parse(edited(source, edits[:first+1])), edits[first]
-	fault, isFault := errors.AsType[*ir.Error](err)
-	if !isFault {
-		return err
+// blameUnparsable refuses the edit that made the line of a fault in the new text, as by naming a local type outside
+// its scope. If the line is an old one, it refuses the changes to the function of the last edit before it.
+func blameUnparsable(source []byte, edits []placedEdit, fault *ir.Error) lang.Refusals {
+	blamed, line, at := edits[0], 1, 0
+	for _, e := range edits {
+		line += bytes.Count(source[at:max(at, e.start)], []byte{'\n'})
+		if line > fault.Line {
+			break
+		}
+		blamed, at = e, max(at, e.end)
+		line += strings.Count(e.text, "\n")
+		if line < fault.Line {
+			blamed.olds = nil
+		}
 	}
-	e.in.noteRefusal(refusal{err: e.in.errorAt(e.start, "the rewritten C would not compile: %s, in `%s`", fault.Cause,
-		strings.TrimSpace(fault.Text))}, e.olds)
-	return e.in.refusals
+	f := blamed.in
+	f.noteRefusal(refusal{err: f.errorAt(blamed.start, "the rewritten C would not compile: %s, in `%s`", fault.Cause,
+		strings.TrimSpace(fault.Text))}, blamed.olds)
+	return f.refusals
 }
 
 // A function is the state of rewriting one function.

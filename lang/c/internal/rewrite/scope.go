@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -155,6 +156,16 @@ func (w *writer) declareAll(stmts []*stmt) (outliving []*ir.Var, braces bool) {
 			}
 		}
 	}
+	var discarded []*ir.Var // the text names them where the graph does not, as in `(void)x`
+	for _, p := range w.region.all() {
+		v := w.variableOf(p.Object)
+		if v != nil && w.movable(v) && p.Object.Pinned && len(p.Object.Sizes) == 0 && w.hasOwnName(p.Object) {
+			discarded = append(discarded, v)
+			if !slices.Contains(outliving, v) {
+				outliving = append(outliving, v)
+			}
+		}
+	}
 	for _, v := range variables(w.region.nodes...) {
 		visible := w.inScopeAt(v, w.region.span().Start) && !w.isNew(v) || slices.Contains(w.sharedVars, v)
 		if w.movable(v) && (!visible || w.choices.widened[v]) && !slices.Contains(outliving, v) && w.declare(v, stmts) {
@@ -162,7 +173,7 @@ func (w *writer) declareAll(stmts []*stmt) (outliving []*ir.Var, braces bool) {
 		}
 	}
 	if !braces && !w.guarded() {
-		outliving = slices.DeleteFunc(outliving, func(v *ir.Var) bool { return w.declareIn(v, stmts) })
+		outliving = slices.DeleteFunc(outliving, func(v *ir.Var) bool { return !slices.Contains(discarded, v) && w.declareIn(v, stmts) })
 	}
 	return outliving, braces
 }
@@ -208,14 +219,32 @@ func (w *writer) declare(v *ir.Var, stmts []*stmt) bool {
 // loop whose index it is.
 func (w *writer) encloses(st *stmt, v *ir.Var) bool {
 	switch {
-	case st.reused != nil || st.Kind == text.LineStmt || st.Kind == text.LineIfGoto || st.labelled:
+	case st.reused != nil || st.Kind == text.LineStmt || st.Kind == text.LineIfGoto || st.Node == nil:
 		return false
 	case w.live.Before(v, st.Node) || w.liveAfter(v, st.nodes):
+		return false
+	case st.labelled && (w.isLiveInto(v, st.body) || w.isLiveInto(v, st.otherwise)):
 		return false
 	case st.Kind == text.LineFor && st.Node.Dst.Var == v:
 		return true
 	}
 	return !anyMentions(st.headerNodes(), v) && !w.live.Before(v, st.test().Succ[0]) && !w.live.Before(v, st.test())
+}
+
+// isLiveInto reports whether v is live on some edge that enters a list of statements.
+func (w *writer) isLiveInto(v *ir.Var, stmts []*stmt) bool {
+	inside := map[*ir.Node]bool{}
+	for _, st := range stmts {
+		maps.Copy(inside, setOf(st.nodes))
+	}
+	for n := range inside {
+		for from := range w.now.Preds(n) {
+			if !inside[from] && w.live.Before(v, n) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // declareIn declares v in a list, if anything there needs it.

@@ -110,6 +110,10 @@ func (p *printer) simple(n *ir.Node, declares bool) (text string) {
 	if n.Kind == ir.Return && n.Src != nil {
 		return "return " + p.result(n)
 	}
+	if n.Dst != nil && n.Dst.Type.Kind == ir.Struct && !declares && (p.region != nil || p.isNew(n.Dst.Var)) &&
+		hasConstMember(p.typeOf(n.Dst)) {
+		p.refuseAt(n, "the rewrite assigns to a structure that has a const member")
+	}
 	part := p.old.Sites[p.original.ID].Part
 	inDeclarator := part != nil && part.Kind == tree.Declarator
 	if n.Kind != ir.Declare && (!declares || inDeclarator) && (!inDeclarator || n.Dst.Equal(p.original.Dst)) {
