@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
@@ -60,6 +61,9 @@ func (r *reader) declarator(s *tree.Stmt) {
 func (r *reader) evaluateExtents(extents []*tree.Expr, checked bool) {
 	for _, e := range extents {
 		v := r.value(e)
+		if !v.typ.IsInteger() { // the parser lets that pass
+			v = r.convertTo(v, tree.TypeOf(csyntax.Long))
+		}
 		if !r.isStable(v.expr) {
 			v = r.keep(v)
 			r.steps[len(r.steps)-1].implicit = true
