@@ -159,7 +159,7 @@ func (o *object) bytes(p uint64, size int64) (data, tags []byte) {
 	return o.data[at : at+size], o.tags[at : at+size]
 }
 
-// copyBytes is C's memmove. Unset bytes and pointers stay what they are.
+// copyBytes is C's memmove. Unset bytes, unset padding and pointers stay what they are.
 func (m *memory) copyBytes(to, from uint64, size int64) {
 	source, target := m.reach(from, size, 1), m.reach(to, size, 1)
 	if source == nil || !m.writable(target) || !m.work(cellsFor(size)) {
@@ -173,7 +173,11 @@ func (m *memory) copyBytes(to, from uint64, size int64) {
 		first, step = size-1, -1
 	}
 	for i := first; i >= 0 && i < size; i += step {
-		tags[i] = tags[i]&target.fixed | fromTags[i]&^classMask
+		if fromTags[i] == unsetPadding && target.fixed == 0 {
+			tags[i] = unsetPadding
+		} else {
+			tags[i] = tags[i]&target.fixed | fromTags[i]&^classMask
+		}
 	}
 }
 

@@ -132,7 +132,7 @@ func (m *memory) countUnset(o *object) (count int64) {
 	}
 	from, _ := o.window()
 	for i, tag := range o.tags {
-		if tag&tagUnset != 0 && !m.isPadding(o.elem, from+int64(i)) {
+		if tag&tagUnset != 0 && tag != unsetPadding && !m.isPadding(o.elem, from+int64(i)) {
 			count++
 		}
 	}

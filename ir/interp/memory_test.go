@@ -176,16 +176,17 @@ func TestWhatTwoRunsShow(t *testing.T) {
 		{"exit(1)", "exit(2)"}:                                                           "the ending: it exits with status 1 / it exits with status 2",
 		{"p.at[0].tag := 1", "var s: point unset; s.x := 0.0; s.tag := 1; p.at[0] := s"}: "",
 
-		{"write 12", `printf(&"%d"[0], 1); printf(&"2\n"[0])`}:                                       "",
-		{`printf(&"a"[0])`, `fprintf(stderr, &"a"[0])`}:                                              `print "a"`,
-		{"p.value := 1; outside()", "outside(); p.value := 1"}:                                       "call outside()",
-		{"ring[1].value := 1; outside(); ring[1].value := 2", "outside(); ring[1].value := 2"}:       "call outside()",
-		{"var x: int; outside(&x); x := 100; outside()", "var x: int; outside(&x); outside()"}:       "call outside()",
-		{"var x: int; x := 1; outside(); write *&x", "outside(); write 1"}:                           "",
-		{"var x: int; outside(&x)", "malloc(1); var y: [1]int; memset(&y[0], 0, 8); outside(&y[0])"}: "",
-		{"var x: int unset; outside(&x)", "var x: int; x := 1; outside(&x)"}:                         "undecided",
-		{"var x: int; outside(&x)", "var x: int unset; outside(&x)"}:                                 "call outside(&[0])",
-		{"outside(&p.value); write p.value < 50", "k := p.value; outside(&p.value); write k < 50"}:   "write true",
+		{"m := calloc(1, 16); outside(m)", "m := calloc(1, 16); var s: point unset; s.x := 0.0; s.tag := 0; *(m as *point) := s; outside(m)"}: "",
+		{"write 12", `printf(&"%d"[0], 1); printf(&"2\n"[0])`}:                                                                                "",
+		{`printf(&"a"[0])`, `fprintf(stderr, &"a"[0])`}:                                                                                       `print "a"`,
+		{"p.value := 1; outside()", "outside(); p.value := 1"}:                                                                                "call outside()",
+		{"ring[1].value := 1; outside(); ring[1].value := 2", "outside(); ring[1].value := 2"}:                                                "call outside()",
+		{"var x: int; outside(&x); x := 100; outside()", "var x: int; outside(&x); outside()"}:                                                "call outside()",
+		{"var x: int; x := 1; outside(); write *&x", "outside(); write 1"}:                                                                    "",
+		{"var x: int; outside(&x)", "malloc(1); var y: [1]int; memset(&y[0], 0, 8); outside(&y[0])"}:                                          "",
+		{"var x: int unset; outside(&x)", "var x: int; x := 1; outside(&x)"}:                                                                  "undecided",
+		{"var x: int; outside(&x)", "var x: int unset; outside(&x)"}:                                                                          "call outside(&[0])",
+		{"outside(&p.value); write p.value < 50", "k := p.value; outside(&p.value); write k < 50"}:                                            "write true",
 	} {
 		if got := parting(t, bodies, input); got != want {
 			t.Errorf("%q\ngot  %s\nwant %s", bodies, got, want)

@@ -16,6 +16,8 @@ const (
 	tagUnset    = 16
 	tagPointer  = 32 // it is part of a pointer
 
+	unsetPadding = paddingByte | tagUnset
+
 	eachByte = 0x0101010101010101 // repeats a tag
 )
 
