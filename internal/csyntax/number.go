@@ -66,8 +66,3 @@ func (n Number) Promoted() Number { return max(n, Int) }
 
 // Common returns the type in which an operator works on operands of types a and b (C99 6.3.1.8).
 func Common(a, b Number) Number { return max(a, b, Int) }
-
-// MayAlias reports whether an lvalue of one type may be used on an object of the other (C99 6.5, paragraph 7).
-func MayAlias(a, b Number) bool {
-	return a == b || a.Size() == 1 || b.Size() == 1 || !a.IsFloat() && !b.IsFloat() && a.Size() == b.Size()
-}

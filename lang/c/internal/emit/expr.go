@@ -81,7 +81,8 @@ func (fn *function) rows(array *ir.Var) csyntax.Expr {
 	return fn.variable(array).Cast(fn.declaration(array.Type.Element(), shape))
 }
 
-// operation computes an int as a `long` unless it is an int32, and calls a helper function where C would evaluate an operand twice.
+// operation computes an int as a `long` unless it is an int32, and calls a helper function where C would
+// evaluate an operand twice.
 func (fn *function) operation(e *ir.Expr, args []csyntax.Expr) csyntax.Expr {
 	number := csyntax.NumberOf(e.Type)
 	if name := csyntax.Library(e); name != "" {

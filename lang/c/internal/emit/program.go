@@ -148,8 +148,8 @@ func (used names) claim(want string) string {
 // reserved returns the functions that we call or that a compiler may take for its own.
 func reserved() names {
 	used := names{}
-	for word := range strings.FieldsSeq(`main dprintf open_memstream stdout stderr getchar abs labs llabs ffs isdigit isalpha isnan isinf tolower
-		toupper signbit`) {
+	for word := range strings.FieldsSeq(`main dprintf open_memstream stdout stderr getchar abs labs llabs ffs
+		isdigit isalpha isnan isinf tolower toupper signbit`) {
 		used[word] = true
 	}
 	for word := range strings.FieldsSeq(`fabs sqrt cbrt exp exp2 exp10 expm1 log log2 log10 log1p logb pow sin cos tan

@@ -173,7 +173,9 @@ func (w *writer) declareAll(stmts []*stmt) (outliving []*ir.Var, braces bool) {
 		}
 	}
 	if !braces && !w.guarded() {
-		outliving = slices.DeleteFunc(outliving, func(v *ir.Var) bool { return !slices.Contains(discarded, v) && w.declareIn(v, stmts) })
+		outliving = slices.DeleteFunc(outliving, func(v *ir.Var) bool {
+			return !slices.Contains(discarded, v) && w.declareIn(v, stmts)
+		})
 	}
 	return outliving, braces
 }

@@ -69,7 +69,10 @@ func (f *function) wasComputed(e *ir.Expr) bool {
 		}
 		return f.isNew(now.Var) || len(now.Args) == 0 && old.Op != ir.OpConst && !f.indices[old.Var]
 	}
-	return e.Type.IsBounded() && e.Op != ir.OpVar && (e.Op.IsPlace() || slices.ContainsFunc(f.old.Graph.Nodes, func(n *ir.Node) bool {
+	if !e.Type.IsBounded() || e.Op == ir.OpVar {
+		return false
+	}
+	return e.Op.IsPlace() || slices.ContainsFunc(f.old.Graph.Nodes, func(n *ir.Node) bool {
 		return n.Any(func(old *ir.Expr) bool { return old.Op == e.Op && abbreviates(old, e) })
-	}))
+	})
 }
