@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"transcheck/equiv"
+	"transcheck/internal/randprog"
 	"transcheck/internal/smt"
 	"transcheck/internal/testenv"
 	"transcheck/ir"
@@ -26,11 +27,16 @@ var swaps = map[string]string{
 	"+": "- *", "-": "+", "*": "+", "/": "% *", "%": "/", "<": "<= > !=", "<=": "< >=", ">": ">= <", ">=": "> <=",
 	"==": "!= <=", "!=": "== <", "&&": "||", "||": "&&", "min": "max", "max": "min", "to": "downto", "downto": "to",
 	"break": "continue", "continue": "break", "true": "false", "false": "true",
+	"int32": "int64 u32", "int64": "int32", "u8": "i8", "f32": "int32", "memcpy": "memmove", "memmove": "memcpy",
 }
 
-// mutate changes one token, or swaps or drops a simple statement. The result may not parse.
+// mutate changes one token, drops a `restrict` or an `unset`, or swaps or drops a simple statement.
+// The result may not parse.
 func mutate(rng *rand.Rand, text string) string {
 	text = regexp.MustCompile(`#.*`).ReplaceAllString(text, "")
+	if word := [...]string{"restrict ", " unset"}[rng.IntN(2)]; rng.IntN(5) == 0 && strings.Contains(text, word) {
+		return strings.Replace(text, word, "", 1)
+	}
 	if rng.IntN(5) == 0 {
 		spans := regexp.MustCompile(`(?m)(?:[\w*]+(?:\[[^\]]*\])* := |write |read |free )[^;{}\n]*(?:;|$| })`).FindAllStringIndex(text, -1)
 		if len(spans) > 0 {
@@ -59,17 +65,43 @@ func mutate(rng *rand.Rand, text string) string {
 }
 
 func TestNoMutantThatARunRefutesIsProved(t *testing.T) {
+	proved := slices.DeleteFunc(testPairs(t), func(p testPair) bool { return !slices.Equal(p.want, []string{"proved"}) })
+	for name, objects := range map[string]bool{"cells": false, "objects": true} {
+		pairs := slices.DeleteFunc(slices.Clone(proved), func(p testPair) bool {
+			before, _ := p.programs()
+			return smt.NeedsObjects(before) != objects
+		})
+		t.Run(name, func(t *testing.T) {
+			checkMutants(t, func(rng *rand.Rand) testPair {
+				p, side := pairs[rng.IntN(len(pairs))], rng.IntN(2)
+				p.texts[side] = mutate(rng, p.texts[side])
+				return p
+			})
+		})
+	}
+	t.Run("generated", func(t *testing.T) {
+		checkMutants(t, func(rng *rand.Rand) (p testPair) {
+			program, _, _ := strings.Cut(randprog.Memory(3, rng.Uint64()), "func main")
+			head, body, _ := strings.Cut(program, "heap[1] := 2")
+			p.texts = [2]string{program, program}
+			p.texts[rng.IntN(2)] = head + "heap[1] := 2" + mutate(rng, body)
+			return p
+		})
+	})
+}
+
+// checkMutants draws pairs until runs have told enough of them apart, and lets the provers try those.
+func checkMutants(t *testing.T, draw func(*rand.Rand) testPair) {
+	t.Helper()
 	client, err := smt.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer client.Close()
-	pairs := slices.DeleteFunc(testPairs(t), func(p testPair) bool { return !slices.Equal(p.want, []string{"proved"}) })
 	rng := rand.New(rand.NewPCG(*mutationSeed, 0))
 	for refuted := 0; refuted < *mutants; {
-		p, side := pairs[rng.IntN(len(pairs))], rng.IntN(2)
-		p.texts[side] = mutate(rng, p.texts[side])
-		if _, err := text.Parse(&ir.Source{Text: []byte(p.texts[side])}); err != nil {
+		p := draw(rng)
+		if !parses(p.texts[0]) || !parses(p.texts[1]) {
 			continue
 		}
 		before, after := p.programs()
@@ -81,6 +113,11 @@ func TestNoMutantThatARunRefutesIsProved(t *testing.T) {
 			refuted++
 		}
 	}
+}
+
+func parses(program string) bool {
+	_, err := text.Parse(&ir.Source{Text: []byte(program)})
+	return err == nil
 }
 
 func TestNoWrongPairIsProved(t *testing.T) {

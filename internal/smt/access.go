@@ -29,7 +29,7 @@ func (s *State) setCells(at address, cells *Term) {
 	}
 }
 
-// tableOf returns the bytes of a const global. Those of a very large one stay unknown.
+// tableOf returns the bytes of a const global. Those of a very large one stay unknown, as do those of a union.
 func (s *State) tableOf(o *object) *Term {
 	const mostValues = 1024
 	g := o.variable.Global
@@ -37,7 +37,7 @@ func (s *State) tableOf(o *object) *Term {
 		return o.table
 	}
 	o.table = s.Fun("table", Cells, o.block)
-	if g.Linkage == ir.Imported || len(g.Init) > mostValues {
+	if g.Linkage == ir.Imported || g.Var.Type.HoldsAnyClass() || len(g.Init) > mostValues {
 		return o.table
 	}
 	table := s.zeros()

@@ -206,7 +206,9 @@ func (f *Frame) decode(of *ir.Type, data []*Term) (value, ok *Term) {
 		for k, piece := range f.pieces(as, value) {
 			splits = f.And(splits, f.Eq(piece, data[k]))
 		}
-		switch {
+		switch size, _ := as.Size(); {
+		case size < f.granule: // no statement loads it, and its cell holds other bytes too
+			splits = f.True
 		case as.Kind == ir.Bool: // not every byte is a bool
 			ok, splits = splits, f.True
 		case as.IsFloat() && f.seesBytes(): // the solver has one NaN, and memory has many

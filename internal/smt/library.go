@@ -103,7 +103,8 @@ func calleeName(call *ir.Expr) string {
 	}
 	for i, arg := range call.Args {
 		if callee.Opaque != "" || i >= len(callee.Params) {
-			name.WriteString(" " + passedAs(arg, callee.Library && i >= libc.Lookup(callee.Name).Arity()))
+			isExtra := callee.Variadic && !callee.Library || callee.Library && i >= libc.Lookup(callee.Name).Arity()
+			name.WriteString(" " + passedAs(arg, isExtra))
 		}
 	}
 	if callee.Opaque != "" && callee.Result != nil {
@@ -112,12 +113,13 @@ func calleeName(call *ir.Expr) string {
 	return name.String()
 }
 
-// passedAs names the type of an argument as far as it matters. Only a format can tell the widths of an int apart.
-func passedAs(arg *ir.Expr, toFormat bool) string {
+// passedAs names the type of an argument as far as it matters. A parameter converts an int to its own width, so only
+// the extra arguments of a variadic function keep theirs.
+func passedAs(arg *ir.Expr, isExtra bool) string {
 	switch {
 	case isPointer(arg):
 		return "pointer"
-	case arg.Type == ir.Int64Type && toFormat:
+	case arg.Type == ir.Int64Type && isExtra:
 		return arg.Type.String()
 	}
 	return layoutText(arg.Type.Element().Unbounded())

@@ -1,13 +1,8 @@
 package smt
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	"transcheck/ctl/graph"
 	"transcheck/ir"
 	"transcheck/ir/effects"
 	"transcheck/ir/libc"
@@ -121,99 +116,6 @@ func NewObjectFrame(t *Terms, versions [2]Version) (*Frame, error) {
 	return f, nil
 }
 
-// checkComparable says why one frame cannot serve both versions, if so.
-func checkComparable(versions [2]Version, key func(*ir.Global) string) error {
-	old, newer := versions[0].Func, versions[1].Func
-	for i, v := range newer.Params {
-		if of := v.Type; of.Kind == ir.Struct && !of.Identical(old.Params[i].Type) {
-			return fmt.Errorf("the parameter %s has other members in the new version", v.Name)
-		}
-		if v.Restrict && !old.Params[i].Restrict {
-			return fmt.Errorf("only the new version promises that %s is restrict", v.Name)
-		}
-	}
-	for _, caveat := range newer.Caveats {
-		if !slices.Contains(old.Caveats, caveat) {
-			return fmt.Errorf("the new version has more than one meaning: %s", caveat)
-		}
-	}
-	for side, version := range versions {
-		ignoresErrno := version.Prog.Global(libc.Errno) == nil && versions[1-side].Prog.Global(libc.Errno) != nil
-		for _, fn := range version.funcs() {
-			if ignoresErrno && usesMath(fn) {
-				return errors.New("only one program looks at errno, which <math.h> may set")
-			}
-			if other := versions[1-side].Func; fn != version.Func && fn.Signature == other.Signature {
-				return fmt.Errorf("one version calls the other, %s", fn.Name)
-			}
-			for _, v := range fn.Vars {
-				if v.Global == nil || v.Global.Const {
-					continue
-				}
-				if g := versions[1-side].Prog.Global(v.Global.Var.Name); g != nil && !sameGlobal(v.Global, g, key) {
-					return fmt.Errorf("the global %s has another type or first value in the new program", v.Name)
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func usesMath(fn *ir.Func) bool {
-	for n := range fn.All() {
-		if n.Any(func(e *ir.Expr) bool { return e.Op.IsTranscendental() || e.Op == ir.OpSqrt }) {
-			return true
-		}
-	}
-	return false
-}
-
-func sameGlobal(g, h *ir.Global, key func(*ir.Global) string) bool {
-	return g == h || g.Const == h.Const && describeGlobal(g, key) == describeGlobal(h, key)
-}
-
-// describeGlobal returns a text that has the type, the layout and the first value of a global.
-func describeGlobal(g *ir.Global, key func(*ir.Global) string) string {
-	var b strings.Builder
-	fmt.Fprint(&b, layoutText(g.Var.Type), g.Linkage == ir.Imported)
-	for _, init := range g.Init {
-		if init.Value.Op == ir.OpConst && init.Value.Bits == 0 {
-			continue
-		}
-		fmt.Fprintf(&b, " %d=%d", init.Offset, init.Value.Bits)
-		if init.Value.Op != ir.OpConst {
-			b.WriteString(init.Value.String())
-		}
-		init.Value.Walk(func(e *ir.Expr) {
-			if e.Op == ir.OpVar && e.Var.Global != nil {
-				b.WriteString("(" + key(e.Var.Global) + ")")
-			}
-		})
-	}
-	return b.String()
-}
-
-// layoutText is like the name of a type, but has the members of each structure that a value holds.
-func layoutText(t *ir.Type) string {
-	text := t.String()
-	for _, field := range t.Element().Fields {
-		text += "{" + field.Name + " " + layoutText(field.Type) + "}"
-	}
-	return text
-}
-
-// globalKey is the same for two globals just if they are one object. A const one is known by its contents too, since
-// each program has its own.
-func (f *Frame) globalKey(g *ir.Global) string {
-	if _, known := f.globalKeys[g]; !known {
-		f.globalKeys[g] = g.Var.Name // also what a cycle of pointers finds
-		if g.Const {
-			f.globalKeys[g] += " const " + describeGlobal(g, f.globalKey)
-		}
-	}
-	return f.globalKeys[g]
-}
-
 // number gives one ID to the variables that have the same function, name and type in the two versions.
 func (f *Frame) number(versions [2]Version) {
 	named := map[string]*Term{}
@@ -300,93 +202,4 @@ func (f *Frame) static(key string, v *ir.Var) *object {
 		f.staticKeys[key] = f.statics[len(f.statics)-1]
 	}
 	return f.staticKeys[key]
-}
-
-// findLifetimes adds the ghosts that say whether a variable is set, and which of its objects is the live one.
-func (f *Frame) findLifetimes(fn *ir.Func) error {
-	takers := map[*object][]*ir.Node{}
-	for n := range fn.All() {
-		n.Walk(func(e *ir.Expr) {
-			if e.Op == ir.OpAddr && e.Args[0].Root() != nil {
-				o := f.objectOf(e.Args[0].Root())
-				takers[o] = append(takers[o], n)
-			}
-		})
-		if n.Kind == ir.Call && slices.ContainsFunc(n.Src.Args, f.isArrayObject) {
-			return fmt.Errorf("line %d passes an array that is also reached in other ways", n.Line)
-		}
-	}
-	for i, v := range fn.Vars {
-		switch o := f.objectOf(v); {
-		case o == nil && v.MayBeUnset && f.setFlags[f.ID(v)] == nil:
-			f.setFlags[f.ID(v)] = f.addGhost(v, "set("+v.Name+")", ir.BoolType)
-		case i < len(fn.Params) && f.isArrayObject(v.Ref):
-			return fmt.Errorf("the array parameter %s holds structures", v.Name)
-		case o.isLocal():
-			for n := range reachedFrom(takers[o], nil) {
-				if effects.Renews(n.Stmt) && n.Dst.Var == v {
-					f.renewing[n.Src] = true
-					if o.renewals == nil {
-						o.renewals = f.addGhost(v, "declarations("+v.Name+")", ir.IntType)
-					}
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (f *Frame) isArrayObject(e *ir.Expr) bool {
-	return e.Op == ir.OpVar && e.Type.Kind == ir.Array && f.objectOf(e.Var) != nil
-}
-
-// reachedFrom returns the nodes on the paths from some roots that avoid those where blocks, if not nil, holds.
-func reachedFrom(roots []*ir.Node, blocks func(*ir.Node) bool) map[*ir.Node]bool {
-	reached := map[*ir.Node]bool{}
-	graph.Walk((*ir.Node).Succs, func(n *ir.Node) bool {
-		if reached[n] || blocks != nil && blocks(n) {
-			return false
-		}
-		reached[n] = true
-		return true
-	}, roots...)
-	return reached
-}
-
-// findShapes finds the local arrays that have the same constant extents wherever either version uses them.
-func (f *Frame) findShapes(funcs []*ir.Func) {
-	blank, varies := f.State("shape"), map[*Term]bool{}
-	for _, fn := range funcs {
-		checked := map[*ir.Var]bool{}
-		for n := range fn.All() {
-			if n.Kind != ir.Declare || n.Dst.Type.Kind != ir.Array {
-				continue
-			}
-			v, id := n.Dst.Var, f.ID(n.Dst.Var)
-			extents, _ := blank.evalAll(n.Src.Args)
-			isConstant := !slices.ContainsFunc(extents, func(x *Term) bool { return x.form != literal })
-			if !isConstant || f.shapes[id] != nil && !slices.Equal(f.shapes[id], extents) || !checked[v] && usedUndeclared(fn, v) {
-				varies[id] = true
-			}
-			f.shapes[id], checked[v] = extents, true
-		}
-		for _, v := range fn.Vars {
-			varies[f.ID(v)] = cmp.Or(varies[f.ID(v)], !checked[v] && v.Type.Kind == ir.Array && usedUndeclared(fn, v))
-		}
-	}
-	for id := range f.shapes {
-		if varies[id] {
-			delete(f.shapes, id)
-		}
-	}
-}
-
-func usedUndeclared(fn *ir.Func, v *ir.Var) bool {
-	declares := func(n *ir.Node) bool { return n.Kind == ir.Declare && n.Dst.Var == v }
-	for n := range reachedFrom([]*ir.Node{fn.Entry}, declares) {
-		if n.Dst.Mentions(v) || n.Src.Mentions(v) {
-			return true
-		}
-	}
-	return false
 }
