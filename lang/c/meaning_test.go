@@ -160,6 +160,7 @@ func TestUnmodelledCodeIsKnownByAllThatItNames(t *testing.T) {
 		{"__attribute__((weak)) int f(void) { return @; }", "1", "2"},
 		{"typedef int v __attribute__((vector_size(@))); void f(v *p) { *p += *p; }", "8", "16"},
 		{"int a, b; extern int c __attribute__((alias(\"@\"))); int f(void) { return c; }", "a", "b"},
+		{"_Thread_local int g = @; int f(void) { return g; }", "1", "2"},
 		{"void *f(long x) { return (void *)(x + @); }", "1", "2"},
 	} {
 		of := func(fill string) []string {
@@ -204,6 +205,20 @@ func TestAStaticThatNothingCanChangeIsConst(t *testing.T) {
 		program := lowered(t, usualHeaders+before+"void f(void) { "+body+" }").Program()
 		if got := program.Global("t").Const; got != want {
 			t.Errorf("with %s, Const is %t", body, got)
+		}
+	}
+}
+
+func TestWhatWouldStallTheParserIsRefused(t *testing.T) {
+	for source, want := range map[string]string{
+		"struct l { struct l next; int v; }; int f(struct l *p) { return p->v; }":       "1:21: the type of next is incomplete",
+		"typedef struct l L; struct l { L next; int v; }; int f(L *p) { return p->v; }": "1:34: the type of next is incomplete",
+		"void f(void) { struct typo a[2] = {1, 4}; }":                                   "1:28: the type of a is incomplete",
+		"void f(int x) {" + strings.Repeat("if (x) x++; else ", 10_002) + ";}":          "at most 10000 of `else if`",
+	} {
+		_, err := c.Language.Read(&ir.Source{Name: "test.c", Text: []byte(source)}, lang.Options{})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.80s gives %v, not %s", source, err, want)
 		}
 	}
 }

@@ -280,7 +280,8 @@ func visitUnsequenced(e *tree.Expr, visit func(*tree.Expr)) {
 
 // settled returns v in a form that later steps cannot change.
 func (r *reader) settled(v value) value {
-	if v.expr.Op == ir.OpConst {
+	if v.expr.Op == ir.OpConst || v.expr.Type.Kind == ir.Pointer && initialValue(v.expr) != nil ||
+		v.expr.Var != nil && v.expr.Var.Constant() != nil {
 		return v
 	}
 	return r.keep(v)

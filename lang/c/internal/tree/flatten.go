@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -34,6 +35,9 @@ func flatten(preprocessed *cpp.Result) (*flatText, error) {
 	}
 	flat := &flatText{}
 	flat.tokens, flat.dropped = dropUnused(tokens)
+	if err := cmp.Or(checkChains(flat.tokens), checkComplete(flat.tokens)); err != nil {
+		return nil, err
+	}
 	respell(flat.tokens)
 	flat.starts = make([]int32, len(flat.tokens))
 	depth := 0

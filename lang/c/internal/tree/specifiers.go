@@ -38,6 +38,9 @@ func (c *converter) declarationSpecifiers(list *cc.DeclarationSpecifiers) (s spe
 		if class := list.StorageClassSpecifier; class != nil {
 			s.typedef = s.typedef || class.Case == cc.StorageClassSpecifierTypedef
 			s.extern = s.extern || class.Case == cc.StorageClassSpecifierExtern
+			if class.Case == cc.StorageClassSpecifierThreadLocal {
+				s.why = "thread-local"
+			}
 			s.static = s.static || class.Case == cc.StorageClassSpecifierStatic
 		}
 	}
