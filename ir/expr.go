@@ -16,8 +16,6 @@ type Var struct {
 	// MayBeUnset says that its function has a `var … unset` for it.
 	MayBeUnset bool
 	Global     *Global // nil for a parameter or a local
-	// Overlaps holds, in a program from C, the other variables whose memory may be this one's. It is symmetric.
-	Overlaps []*Var
 }
 
 // A MetaKind says what a metavariable stands for.

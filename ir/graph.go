@@ -78,8 +78,6 @@ type Signature struct {
 	Caveats []string
 	// Footprint bounds the memory that a call touches. If it is nil, a call may touch all that it can reach.
 	Footprint *Footprint
-	// Pure, with Opaque, computes a function of C's <math.h>, which has no effect and always returns.
-	Pure func(args []float64) float64
 
 	hidden []string // the builtins whose names the program's own functions have
 }
