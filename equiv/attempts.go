@@ -25,6 +25,9 @@ func (a *attempts) run() bool {
 	if a.try(nil, bisim.Plain) {
 		return true
 	}
+	if a.prover.HasObjects() { // long walks through reordered loops give hard queries, which say nothing of what follows
+		a.prover.Refund()
+	}
 	var found []*reorder.Region
 	found, a.reordering = reorder.Find(a.prover.Setting)
 	permuted := slices.ContainsFunc(found, func(r *reorder.Region) bool { return r.Permutes })

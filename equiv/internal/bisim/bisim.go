@@ -220,6 +220,9 @@ func (p *Prover) attempt(plan plan, summaries []*symbolic.Summary) (*product, *F
 		if failure == nil || failure.move == nil || retry == retries || !failure.move.sampled && plan.vocabulary != expressions {
 			return g, failure
 		}
+		if plan.vocabulary == equalities && p.HasObjects() && p.WhyUnknown != "" { // a longer walk would be harder still
+			return g, failure
+		}
 		g.reject(failure.move)
 	}
 }

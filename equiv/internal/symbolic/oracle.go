@@ -27,6 +27,7 @@ type Oracle struct {
 	ctx       context.Context
 	client    *smt.Client
 	terms     *smt.Terms
+	budget    int // queries
 	left      int
 	mostTerms int
 	gaveUp    map[smt.Precision]bool // one query that is too hard is followed by many
@@ -39,15 +40,24 @@ type question struct {
 }
 
 func newOracle(ctx context.Context, client *smt.Client, terms *smt.Terms, nodes int) *Oracle {
+	budget := 700 + 8*nodes
 	return &Oracle{
 		ctx: ctx, client: client, terms: terms, gaveUp: map[smt.Precision]bool{}, answers: map[question]smt.Answer{},
-		left: 700 + 8*nodes, mostTerms: 200_000 + 500*nodes,
+		budget: budget, left: budget, mostTerms: 200_000 + 500*nodes,
 	}
 }
 
 // Spent reports whether there is no use in trying more.
 func (o *Oracle) Spent() bool {
 	return o.left <= 0 || o.terms.Len() > o.mostTerms || o.ctx.Err() != nil
+}
+
+// Refund gives back the budget that an attempt has spent, if it ended in a query that was too hard.
+func (o *Oracle) Refund() {
+	if o.WhyUnknown != "" {
+		o.left = o.budget
+		o.WhyUnknown = ""
+	}
 }
 
 // Allow grants some more queries to a search that comes after the proofs have failed.
