@@ -25,7 +25,8 @@ type Loop struct {
 	Induction  map[string]int64 `json:"induction"` // the step of each induction variable
 	Parallel   bool             `json:"parallel"`
 	Reductions []string         `json:"reductions,omitempty"`
-	Blocker    *Dependence      `json:"blocker,omitempty"` // why the loop is not parallel
+	Blocker    *Dependence      `json:"blocker,omitempty"`  // why the loop is not parallel
+	Abridged   bool             `json:"abridged,omitempty"` // not all that it carries is listed
 	// Apart is present if the loop would be parallel, were the two of each pair not to overlap.
 	Apart depend.Overlaps `json:"apart,omitempty"`
 }
@@ -91,16 +92,16 @@ func NewDeps(reports []*depend.Report) Deps {
 func newLoop(r *depend.Report, l *depend.LoopReport) Loop {
 	made := Loop{
 		Func: r.Func.Name, Head: l.Head.Name(), Line: l.Head.Line, Induction: map[string]int64{},
-		Parallel: l.Blocker == nil, Reductions: words.Strings(l.Reductions), Apart: l.Overlaps,
+		Parallel: l.Blocker == nil, Reductions: l.ReductionNames(), Apart: l.Overlaps, Abridged: l.Abridged,
 	}
 	if l.Parent != nil {
 		made.Parent = l.Parent.Head.Name()
 	}
 	if l.Index != nil {
-		made.Index = l.Index.Name
+		made.Index = l.Index.ShownName()
 	}
 	for _, v := range l.Inductions {
-		made.Induction[v.Var.Name] = v.Step
+		made.Induction[v.Var.ShownName()] = v.Step
 	}
 	if l.Blocker != nil {
 		made.Blocker = new(newDependence(r, l.Blocker))
@@ -117,9 +118,9 @@ func newDependence(r *depend.Report, d *depend.Dependence) Dependence {
 	made.FromRef, made.ToRef = d.Names()
 	switch d.Medium {
 	case depend.Element:
-		made.Array = d.Var.Name
+		made.Array = d.Var.ShownName()
 	case depend.Scalar:
-		made.Variable = d.Var.Name
+		made.Variable = d.Var.ShownName()
 	}
 	for k, distance := range d.Distance() {
 		if distance.Fixed {

@@ -33,6 +33,9 @@ func (t *access) writes() bool { return t.Mode != effects.Read }
 
 func (t *access) byCallee() bool { return t.call != nil }
 
+// isCertain reports whether an access by a callee surely happens, as the library's output does.
+func (t *access) isCertain() bool { return t.medium == Events && t.call.Callee.Library }
+
 // expr returns the reference, or the call that makes the access.
 func (t *access) expr() *ir.Expr { return cmp.Or(t.call, t.Ref) }
 
@@ -42,16 +45,15 @@ func (t *access) replacesVariable() bool { return t.Form == effects.Place && t.O
 
 // A collector gathers the accesses of one statement.
 type collector struct {
-	accesses  []access
-	first     int // where the statement's own accesses start
-	node      *ir.Node
-	summaries *Summaries
-	callee    *summary // if the statement is a call
+	accesses []access
+	first    int // where the statement's own accesses start
+	node     *ir.Node
+	callee   *summary // if the statement is a call
 }
 
 // appendAccesses appends what n reads and then what it writes.
 func (s *Summaries) appendAccesses(accesses []access, n *ir.Node) []access {
-	c := collector{accesses: accesses, first: len(accesses), node: n, summaries: s}
+	c := collector{accesses: accesses, first: len(accesses), node: n}
 	if n.Kind == ir.Call {
 		c.callee = s.of(n.Src.Callee)
 	}
@@ -76,8 +78,6 @@ func (c *collector) collect(s ir.Stmt, update ir.Op) {
 		t := access{Access: a, medium: Scalar, variable: a.Var}
 		switch {
 		case a.Mode == effects.Address, a.Var != nil && a.Var.Global != nil && a.Var.Global.Const:
-			continue
-		case a.Form == effects.Errno && !c.summaries.hasErrno:
 			continue
 		case a.Indirect():
 			t.medium, t.whole = Cell, a.Form != effects.Place

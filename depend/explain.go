@@ -33,11 +33,11 @@ func (d *Dependence) Names() (from, to string) {
 		case t.medium == Progress && !t.writes():
 			return "what follows"
 		case t.kind == ir.Call && (t.medium == Events || t.medium == Progress):
-			return t.expr().Callee.Name + "(…)"
+			return callText(t.expr())
 		case t.byCallee():
-			return t.name() + " in " + t.expr().Callee.Name + "(…)"
+			return t.name() + " in " + callText(t.expr())
 		case t.medium == Progress && t.kind == ir.Cond:
-			return "if " + t.Ref.String()
+			return "if " + t.Ref.Shown()
 		case t.medium == Events || t.medium == Progress:
 			return strings.TrimSpace(ir.Stmt{Kind: t.kind}.String())
 		}
@@ -106,19 +106,40 @@ func (d *Dependence) describeEnds() string {
 	return fmt.Sprintf("%s %s %s %s, and %s %s%s", source.name(), first, source.verb(), at[0], second, at[1], inputs)
 }
 
+// calleeName returns what a call runs, as the subject of a sentence.
+func calleeName(call *ir.Expr) string {
+	switch callee := call.Callee; {
+	case callee.Indirect:
+		return call.Args[0].Shown()
+	case callee.Identity != "" && callee.Shown != "":
+		return "`" + callee.Shown + "`"
+	}
+	return call.Callee.ShownName()
+}
+
+// callText returns a call without its arguments, or the text for which it stands.
+func callText(call *ir.Expr) string {
+	if call.Callee.Identity != "" && call.Callee.Shown != "" {
+		return calleeName(call)
+	}
+	return calleeName(call) + "(…)"
+}
+
 // name returns what t accesses, as the subject of a sentence.
 func (t *access) name() string {
 	switch {
 	case t.whole && t.Var != nil:
-		return t.Var.Name
+		return t.Var.ShownName()
 	case t.Form == effects.Errno:
 		return libc.Errno
+	case t.byCallee() && t.Form == effects.Block && t.Ref.Op == ir.OpAddr:
+		return t.Ref.Args[0].Shown() + "…"
 	case t.byCallee() && t.Form == effects.Block:
-		return "the object of " + t.Ref.String()
+		return t.Ref.Shown() + "[…]"
 	case t.byCallee():
 		return "some cell"
 	}
-	return t.Ref.String()
+	return t.Ref.Shown()
 }
 
 // verb returns what happens to the place, as a participle.
@@ -137,7 +158,7 @@ func (t *access) verb() string {
 	case !t.byCallee():
 		return verb
 	}
-	return verb + " by " + t.expr().Callee.Name
+	return verb + " by " + calleeName(t.expr())
 }
 
 func (t *access) event() string {
@@ -147,15 +168,18 @@ func (t *access) event() string {
 	case ir.Write:
 		return "output is written"
 	}
-	return t.expr().Callee.Name + " may read or write"
+	if t.call.Callee.Library {
+		return calleeName(t.call) + " writes output"
+	}
+	return calleeName(t.call) + " may read or write"
 }
 
 func (t *access) stop() string {
 	switch t.kind {
 	case ir.Cond:
-		return "`" + t.Ref.String() + "` may end the loop"
+		return "`" + t.Ref.Shown() + "` may end the loop"
 	case ir.Call:
-		return t.expr().Callee.Name + " may never return"
+		return calleeName(t.expr()) + " may never return"
 	}
 	return "input or output may go on for ever"
 }
@@ -211,7 +235,7 @@ func (d *Dependence) Remark() string {
 	case d.Undecided != "":
 		return "assumed: " + d.Undecided
 	case d.liveOut:
-		return d.Var.Name + " is read after the loop, so its last write must stay last"
+		return d.Var.ShownName() + " is read after the loop, so its last write must stay last"
 	case isUpdate && d.Exact && source.Ref.Type.IsFloat():
 		return "a float reduction must keep its order"
 	case isUpdate && d.Exact && source.Ref.Type.Kind == ir.Int:
@@ -223,7 +247,7 @@ func (d *Dependence) Remark() string {
 	case d.inexact == affine.TooComplex:
 		return "assumed: the control flow around it is too intricate to follow"
 	case d.inexact.Op == ir.OpCall:
-		return "assumed: the test knows what " + d.inexact.Callee.Name + " may touch, but not where or when"
+		return "assumed: the test knows what " + calleeName(d.inexact) + " may touch, but not where or when"
 	case d.Testable:
 		a, b := source.baseName(), sink.baseName()
 		return fmt.Sprintf("assumed: `%s` and `%s` may overlap", min(a, b), max(a, b))
@@ -231,7 +255,7 @@ func (d *Dependence) Remark() string {
 		a, b := source.name(), sink.name()
 		return fmt.Sprintf("assumed: `%s` and `%s` may be one cell", min(a, b), max(a, b))
 	}
-	return "assumed: the test cannot follow `" + d.inexact.String() + "`"
+	return "assumed: the test cannot follow `" + d.inexact.Shown() + "`"
 }
 
 // ListValues returns the values that matter as `i = 1, j = 2`.
@@ -242,9 +266,9 @@ func ListValues(values []Value) string {
 		case v.Var == nil:
 			parts = append(parts, fmt.Sprintf("pass %d of the loop at line %d", v.Value+1, v.Loop.Line))
 		case v.Matters && v.Var.Type == ir.BoolType:
-			parts = append(parts, v.Var.Name+" = "+strconv.FormatBool(v.Value != 0))
+			parts = append(parts, v.Var.ShownName()+" = "+strconv.FormatBool(v.Value != 0))
 		case v.Matters:
-			parts = append(parts, v.Var.Name+" = "+strconv.FormatInt(v.Value, 10))
+			parts = append(parts, v.Var.ShownName()+" = "+strconv.FormatInt(v.Value, 10))
 		}
 	}
 	return strings.Join(parts, ", ")

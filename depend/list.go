@@ -21,6 +21,9 @@ const (
 	countedSteps = 50
 )
 
+// fullRows is how many dependences through scalars, pointers and events are listed in full for one loop.
+const fullRows = 100
+
 // ErrBudget is the cause when a function has more dependences, or harder ones, than the budget allows.
 var ErrBudget = errors.New("the dependence test ran out of its budget")
 
@@ -83,8 +86,9 @@ func (a *Analysis) list(ctx context.Context, options ListOptions) (*Report, erro
 		l.sortFrom(0)
 		l.leftOut = overlapSet{}
 		for _, loop := range a.forest.Loops {
-			l.listCarried(loop)
+			abridged := l.listCarried(loop)
 			l.describe(loop)
+			l.report.Loops[loop.Index].Abridged = abridged
 		}
 		l.sortFrom(l.report.Count)
 		l.report.Overlaps = l.leftOut.sorted()
@@ -198,8 +202,11 @@ func (p *pair) compareDeclarations(declarations []*access) int {
 	return p.forest.OrRoot(l).Depth
 }
 
-// listCarried adds the dependences that a loop carries through other media than arrays.
-func (l *lister) listCarried(loop *loopnest.Loop) {
+// listCarried adds the dependences that a loop carries through other media than arrays. A loop full of calls and
+// pointers carries one for nearly each two of its accesses. So past fullRows it adds only one for each variable and
+// medium, and reports that.
+func (l *lister) listCarried(loop *loopnest.Loop) (abridged bool) {
+	most := len(l.report.Dependences) + fullRows
 	l.withSearch(Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Reductions: true, Guarded: true}, func(s *search) {
 		s.detail, s.leftOut = carrier, l.leftOut
 		s.media = []Medium{Scalar, Cell, Events, Progress}
@@ -215,8 +222,11 @@ func (l *lister) listCarried(loop *loopnest.Loop) {
 				}
 				stops[d.From] = true
 			}
+			s.enough = len(l.report.Dependences) >= most
+			abridged = abridged || s.enough
 			return l.record(s, d)
 		}
 		s.run()
 	})
+	return abridged
 }

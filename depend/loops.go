@@ -18,8 +18,18 @@ type LoopReport struct {
 	// with a copy each of the private variables and of the Reductions.
 	Blocker    *Dependence
 	Reductions []*ir.Expr
+	// Abridged says that it carries more dependences through scalars, pointers or events than are listed.
+	Abridged bool
 	// Overlaps is not empty if the loop has no other blocker than that some bases may overlap. It lists them all.
 	Overlaps Overlaps
+}
+
+// ReductionNames returns the Reductions as messages show them.
+func (r *LoopReport) ReductionNames() (names []string) {
+	for _, target := range r.Reductions {
+		names = append(names, target.Shown())
+	}
+	return names
 }
 
 // A Band is a run of perfectly nested loops that may be put in any order, if the bases in Overlaps are apart.

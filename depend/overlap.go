@@ -72,11 +72,11 @@ func (o Overlaps) Names() (names []string) {
 func (t *access) baseName() string {
 	switch {
 	case t.Var != nil && t.Var.Type.Kind == ir.Pointer:
-		return "&" + t.Var.Name
+		return "&" + t.Var.ShownName()
 	case t.variable != nil:
-		return t.variable.Name
+		return t.variable.ShownName()
 	}
-	return BaseOf(t.Access).String()
+	return BaseOf(t.Access).Shown()
 }
 
 // isTestable reports whether t is an offset from a base that stands still throughout the loops named.
@@ -114,8 +114,6 @@ func (s *search) mayMeet(source, sink *access) bool {
 			s.leftOut.add(source, sink)
 		}
 		return false
-	case source.Form == effects.Errno && sink.Form == effects.Errno: // the caller may read it
-		return true
 	case s.summaries.keepsTypes && differInKind(source, sink):
 		return false
 	}

@@ -119,7 +119,9 @@ func (p *pair) build() {
 		p.overlap()
 	}
 	for side, t := range p.ends {
-		p.inexact = cmp.Or(p.inexact, t.call)
+		if t.byCallee() && !t.isCertain() {
+			p.inexact = cmp.Or(p.inexact, t.call)
+		}
 		p.sys.Reach(t.node, side)
 		for g := t.Guard; g != nil; g = g.Outer {
 			p.sys.Assume(p.values.Truth(g.Test, t.node, g.Holds), side)

@@ -13,17 +13,19 @@ import (
 )
 
 var (
-	rounds    = flag.Uint64("rounds", 150, "random programs for each property")
+	rounds    = flag.Uint64("rounds", 240, "random programs for each property")
 	firstSeed = flag.Uint64("seed", 0, "the first of their seeds")
 )
 
-// eachProgram checks a property of wild programs and of affine nests.
+// eachProgram checks a property of wild programs, of affine nests and of kernels on C's memory.
 func eachProgram(t *testing.T, check func(prog *ir.Program, report *depend.Report, rng *rand.Rand)) {
 	t.Helper()
 	for seed := *firstSeed; seed < *firstSeed+*rounds; seed++ {
 		text := wildProgram(seed)
 		if seed%7 == 0 {
 			text = randprog.AffineNest(1+int(seed%3), false, seed)
+		} else if seed%2 == 0 {
+			text = memoryProgram(seed)
 		}
 		prog := randprog.Parse(text)
 		if check(prog, listKernel(t, prog), rand.New(rand.NewPCG(seed, 1))); t.Failed() {
@@ -67,6 +69,9 @@ func TestListMissesNoDependenceThatARunHas(t *testing.T) {
 		for range 4 {
 			run, _ := runTraced(prog, report, nil, rng)
 			run.conflicts(func(p place, from, to seen) {
+				if from.named == to.named && p.pointer != 0 && run.inBytes {
+					p.array = from.named
+				}
 				if p.array == nil || t.Failed() {
 					return
 				}
@@ -93,7 +98,9 @@ func TestTheWitnessOfAnExactDependenceOccurs(t *testing.T) {
 				given[v.Var.Name] = v.Value
 			}
 			run, ended := runTraced(prog, report, given, rng)
-			if _, reads := given["t"]; reads || !ended {
+			// The run sets only the parameters.
+			isOther := func(v depend.Value) bool { return !slices.Contains(report.Func.Params, v.Var) }
+			if slices.ContainsFunc(d.Witness().Params, isOther) || !ended {
 				continue
 			}
 			replayed++
@@ -102,7 +109,7 @@ func TestTheWitnessOfAnExactDependenceOccurs(t *testing.T) {
 			}
 			found := false
 			run.conflicts(func(p place, from, to seen) {
-				found = found || p.array == d.Var && kindBetween(from, to) == d.Kind &&
+				found = found || (p.array == d.Var || run.inBytes) && kindBetween(from, to) == d.Kind &&
 					isAt(from, d.From, d.Witness().From) && isAt(to, d.To, d.Witness().To) && covers(d, gaps(from, to))
 			})
 			if !found {
@@ -212,7 +219,7 @@ func TestAnAnalysisFollowsEdits(t *testing.T) {
 		}
 		var assignments, outside []*ir.Node
 		for _, n := range forest.Root.Nodes {
-			if n.Kind == ir.Assign && n.Dst.Op == ir.OpVar {
+			if n.Kind == ir.Assign && (n.Dst.Op == ir.OpVar || usesMemory(prog)) {
 				if assignments = append(assignments, n); forest.Innermost(n) == nil && forest.Loop(n.Succ[0]) == nil {
 					outside = append(outside, n)
 				}

@@ -98,7 +98,9 @@ type search struct {
 	detail  detail
 	yield   func(*Dependence) bool
 	leftOut overlapSet // if not nil, it collects the pairs that Guarded leaves out
-	media   []Medium   // if not empty, only these are of interest
+	// enough, which yield may set, ends the tests of the present group.
+	enough bool
+	media  []Medium // if not empty, only these are of interest
 }
 
 type namedLevel struct {
@@ -214,6 +216,10 @@ func (s *search) testGroup(from, to []*access) bool {
 				s.steps -= pairSteps
 				if s.wants(source, sink) && !p.test(private) {
 					return false
+				}
+				if s.enough {
+					s.enough = false
+					return true
 				}
 			}
 		}

@@ -12,14 +12,15 @@ import (
 
 // Summaries says what each function of a program may do when it is called. It is immutable.
 type Summaries struct {
-	limits   ir.Limits
-	hasErrno bool
-	// keepsTypes says that each cell has one type for ever: the program is not from C, and converts no pointer.
+	limits ir.Limits
+	// keepsTypes says that each cell has one type for ever: the program is not from C, has no globals,
+	// and converts no pointer.
 	keepsTypes bool
 	byIndex    []*summary // nil for a function that nothing calls
 }
 
-// A summary is what a function may do that its caller can see.
+// A summary is what a function may do that its caller can see. If it touches cells or globals, the may-alias test
+// says which.
 type summary struct {
 	accesses map[visible]bool
 	events   bool // it may read or write
@@ -27,9 +28,9 @@ type summary struct {
 	opaque   bool // it may make any access
 }
 
-// A visible access is a read or a write of an array parameter, or of any cell that the caller's pointers lead to.
+// A visible access is a read or a write of an array parameter, or of any cell or global.
 type visible struct {
-	param int // anyCell for a cell
+	param int // anyCell for a cell or a global
 	write bool
 }
 
@@ -49,6 +50,9 @@ func (s *summary) mayMake(a effects.Access, call *ir.Expr) bool {
 		if arg == a.Ref && s.accesses[visible{param, write}] {
 			return true
 		}
+	}
+	if footprint := call.Callee.Footprint; footprint != nil && a.Form == effects.Anything && !s.opaque {
+		return write && footprint.Writes != ir.Touched{} || !write && footprint.Reads != ir.Touched{}
 	}
 	return s.opaque || a.Indirect() && s.accesses[visible{anyCell, write}]
 }
@@ -78,7 +82,7 @@ func convertsPointer(e *ir.Expr) bool { return e.Op == ir.OpConvert && e.Type.Ki
 // Summarize works out what each called function may read and write. No other goroutine may use the program meanwhile.
 func Summarize(p *ir.Program) *Summaries {
 	s := &Summaries{limits: p.Limits, byIndex: make([]*summary, len(p.Funcs))}
-	s.hasErrno, s.keepsTypes = p.Global(libc.Errno) != nil, !p.Limits.Widens && len(p.Globals) == 0
+	s.keepsTypes = !p.Limits.Widens && len(p.Globals) == 0
 	callers := make([][]*ir.Func, len(p.Funcs)) // with a repeat for each call
 	waiting := make([]int, len(p.Funcs))        // each function's calls that are not known to return
 	var called []*ir.Func
@@ -128,19 +132,17 @@ func (s *Summaries) spreadEffects(work []*ir.Func, callers [][]*ir.Func) {
 func (s *Summaries) grow(f *ir.Func) bool {
 	sum := s.byIndex[f.Index]
 	size, hadEvents := len(sum.accesses), sum.events
-	// Without a pointer among the arguments, only globals and outside functions lead to the caller's cells.
-	reaches := slices.ContainsFunc(f.Params, func(p *ir.Var) bool { return p.Type.Element().Kind >= ir.Pointer }) || !s.keepsTypes
+	isPointer := func(p *ir.Var) bool { return p.Type.Element().Kind >= ir.Pointer } // or may hold one
+	reaches := !s.keepsTypes || slices.ContainsFunc(f.Params, isPointer)
 	var accesses []access
 	for n := range f.All() {
 		accesses = s.appendAccesses(accesses[:0], n)
 		for _, t := range accesses {
 			switch {
-			case t.Var != nil && t.Var.Global != nil:
+			case t.Var != nil && t.Var.Global != nil, t.medium == Cell && (reaches || t.byCallee() && t.call.Callee.Opaque != ""):
 				sum.accesses[visible{anyCell, t.writes()}] = true
 			case t.medium == Element && t.Var.Type.Kind == ir.Array && int(t.Var.ID) < len(f.Params):
 				sum.accesses[visible{int(t.Var.ID), t.writes()}] = true
-			case t.medium == Cell && (reaches || t.byCallee() && t.call.Callee.Opaque != ""):
-				sum.accesses[visible{anyCell, t.writes()}] = true
 			case t.medium == Events:
 				sum.events = true
 			}

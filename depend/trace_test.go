@@ -16,6 +16,7 @@ type trace struct {
 	forest   *loopnest.Forest
 	indices  map[*ir.Node]depend.Induction // by head
 	accesses map[place][]seen
+	inBytes  bool // memory is known by its addresses
 
 	now        seen
 	executions int
@@ -58,7 +59,7 @@ func runTraced(prog *ir.Program, report *depend.Report, given map[string]int64, 
 	f := report.Func
 	t := &trace{
 		forest: loopnest.New(f), indices: map[*ir.Node]depend.Induction{},
-		accesses: map[place][]seen{}, declared: map[*ir.Var]int{},
+		accesses: map[place][]seen{}, declared: map[*ir.Var]int{}, inBytes: usesMemory(prog),
 	}
 	for _, l := range report.Loops {
 		if l.Index != nil {
@@ -75,6 +76,9 @@ func runTraced(prog *ir.Program, report *depend.Report, given map[string]int64, 
 			in.Cells = append(in.Cells, interp.Cell{Type: ir.IntType, Values: []uint64{1}})
 			in.Args[k].Bits = interp.PointerTo(rng.IntN(len(in.Cells)))
 		}
+	}
+	if t.inBytes {
+		pointInto(in, rng)
 	}
 	result := interp.Compile(prog).Run(context.Background(), in, interp.Options{
 		Steps: 700, Observe: t.observe,
@@ -100,9 +104,7 @@ func (t *trace) observe(s *interp.State) {
 		t.note(place{}, true, nil)
 	}
 	if n.Dst != nil {
-		for _, arg := range n.Dst.Args {
-			t.read(arg)
-		}
+		t.find(n.Dst)
 		if n.Dst.Type.Kind == ir.Array {
 			t.declared[n.Dst.Var]++
 		}
@@ -128,7 +130,15 @@ func (t *trace) enter(n *ir.Node) {
 }
 
 func (t *trace) read(e *ir.Expr) {
-	if e == nil || e.Op == ir.OpAddr {
+	switch {
+	case e == nil:
+		return
+	case e.Op == ir.OpAddr:
+		t.find(e.Args[0])
+		return
+	case e.Op.IsPlace():
+		t.find(e)
+		t.access(e, false)
 		return
 	}
 	for k, arg := range e.Args {
@@ -141,6 +151,9 @@ func (t *trace) read(e *ir.Expr) {
 }
 
 func (t *trace) access(e *ir.Expr, write bool) {
+	if t.inBytes && t.accessMemory(e, write) {
+		return
+	}
 	if e.Op > ir.OpDeref || e.Op == ir.OpConst || e.Type.Kind == ir.Array {
 		return
 	}

@@ -10,6 +10,8 @@ type Var struct {
 	Pos  Pos      // of its first mention
 	Ref  *Expr    // the one OpVar expression that names it
 	Meta MetaKind // zero for a program's variable
+	// Shown, if not empty, is what messages call it: its name in the source text, or for a temporary what it holds.
+	Shown string
 	// Restrict promises of a pointer that, while its function runs, what is changed is reached either only or never
 	// by way of it.
 	Restrict bool

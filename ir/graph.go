@@ -57,6 +57,8 @@ type Signature struct {
 	Params []*Var // the first of Func.Vars
 	Result *Type  // or nil
 	Index  int    // in Program.Funcs; -1 if Opaque
+	// Shown, if not empty, is what messages call it: its name in the source text, or the text that has no model.
+	Shown string
 	// Opaque, if not empty, says why the function has no body that we can model. It may then read, write,
 	// not return, and touch whatever its arguments or any pointer reach.
 	Opaque string

@@ -8,7 +8,6 @@ import (
 	"text/tabwriter"
 
 	"transcheck/depend"
-	"transcheck/internal/words"
 )
 
 func printDeps(s *session, reports []*depend.Report) error {
@@ -39,7 +38,7 @@ func printLoops(table *tabwriter.Writer, r *depend.Report) {
 	for _, l := range r.Loops {
 		var steps []string
 		for _, v := range l.Inductions {
-			steps = append(steps, fmt.Sprintf("%s %+d", v.Var.Name, v.Step))
+			steps = append(steps, fmt.Sprintf("%s %+d", v.Var.ShownName(), v.Step))
 		}
 		indent := strings.Repeat("  ", min(l.Depth, 12))
 		fmt.Fprintf(table, "%s%s\t%d\t%s\t%s\n", indent, loopName(l), l.Head.Line, strings.Join(steps, ", "), whetherParallel(l))
@@ -62,13 +61,13 @@ func loopName(l *depend.LoopReport) string {
 	if l.Index == nil {
 		return "(no index)"
 	}
-	return l.Index.Name
+	return l.Index.ShownName()
 }
 
 func whetherParallel(l *depend.LoopReport) string {
 	var reductions string
 	if len(l.Reductions) > 0 {
-		reductions = ", as a reduction into " + strings.Join(words.Strings(l.Reductions), ", ")
+		reductions = ", as a reduction into " + strings.Join(l.ReductionNames(), ", ")
 	}
 	switch d := l.Blocker; {
 	case d == nil:
@@ -112,8 +111,13 @@ func printDependences(table *tabwriter.Writer, r *depend.Report) {
 	for k, remark := range remarks {
 		fmt.Fprintf(table, "  [%d] %s\n", k+1, remark)
 	}
+	for _, l := range r.Loops {
+		if l.Abridged {
+			fmt.Fprintf(table, "  the loop at line %d carries more through scalars, pointers or calls than is listed\n", l.Head.Line)
+		}
+	}
 	if len(r.Overlaps) > 0 {
-		fmt.Fprintf(table, "  this assumes that %s\n", noOverlap(r.Overlaps))
+		fmt.Fprintf(table, "  this list assumes that %s\n", noOverlap(r.Overlaps))
 	}
 }
 

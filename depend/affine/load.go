@@ -34,7 +34,7 @@ func (v *Values) load(e *ir.Expr, n *ir.Node) Form {
 	s.facts = v.within(s.Form(), e.Type)
 	if first := symbolOf(version); first != nil && first.Kind == Input && v.isFreeMember(e, n) {
 		s.Kind, s.inexact = Input, nil
-		s.Var = ir.NewVar(e.String(), e.Type, -1)
+		s.Var = ir.NewVar(e.Shown(), e.Type, -1)
 	}
 	return s.Form()
 }

@@ -147,7 +147,7 @@ func bundleText(all []*depend.Dependence) string {
 func dependenceText(all ...*depend.Dependence) string {
 	words := []string{all[0].Kind.String()}
 	if v := all[0].Var; v != nil {
-		words[0] = v.Name + ": " + words[0]
+		words[0] = v.ShownName() + ": " + words[0]
 	}
 	for _, d := range all {
 		word := strings.TrimPrefix(d.DirectionText(), "()")
@@ -166,7 +166,7 @@ func (p *Picture) addOverviews(ctx context.Context, program *ir.Program, g *depe
 	f := g.report.Func
 	for _, nest := range g.nests() {
 		// A grid without arrows says that the loops are parallel, so it is drawn only if they are.
-		parallel := nest[0].Blocker == nil && nest[1].Blocker == nil
+		parallel := isParallel(nest[0]) && isParallel(nest[1])
 		if run := runNest(ctx, program, f, nest); run.instances != nil || parallel && run.iterations != nil {
 			g.spaces = append(g.spaces, p.addSpace(run))
 		}
@@ -182,6 +182,9 @@ func (p *Picture) addOverviews(ctx context.Context, program *ir.Program, g *depe
 		nest.explain(s)
 	}
 }
+
+// isParallel reports whether a loop is parallel in the run that is drawn, whose pointers do not overlap.
+func isParallel(l *depend.LoopReport) bool { return l.Blocker == nil || len(l.Overlaps) > 0 }
 
 // nests returns the first few pairs of loops with indices, one directly in the other, that hold an end of a dependence.
 func (g *dependenceGraph) nests() (nests [][2]*depend.LoopReport) {

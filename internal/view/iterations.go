@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"math"
@@ -51,7 +52,9 @@ type nestRun struct {
 	histories map[element]*history
 }
 
+// An element is known by its address, or in an array that no pointer can reach by its subscripts.
 type element struct {
+	address    uint64
 	array      *ir.Var
 	subscripts string
 }
@@ -65,6 +68,9 @@ func runNest(ctx context.Context, program *ir.Program, f *ir.Func, loops [2]*dep
 	in := r.sampleInput(f)
 	options := inputs.Refit(in)
 	options.Steps, options.Observe = sampleSteps, r.observe
+	drawPointer := options.Draw
+	options.Draw = func(t *ir.Type) uint64 { return cmp.Or(sampleBits(t), drawPointer(t)) }
+	options.Vary = func(g *ir.Global) bool { return g.Var.Type.IsScalar() && len(g.Init) == 0 }
 	options.Read = func(t *ir.Type) (interp.Value, bool) { return interp.Value{Type: t, Bits: sampleBits(t)}, true }
 	if interp.Compile(program).Run(ctx, in, options).Status != interp.OK && !r.finished {
 		r.cropped = true
@@ -77,13 +83,13 @@ func (r *nestRun) sampleInput(f *ir.Func) *interp.Input {
 	for n := range f.All() {
 		n.Walk(func(e *ir.Expr) { used[e.Var] = true })
 	}
-	in := &interp.Input{Func: f.Signature, Args: make([]interp.Arg, len(f.Params)), Stubs: true}
+	in := &interp.Input{Func: f.Signature, Args: make([]interp.Arg, len(f.Params)), Stubs: true, Elastic: true}
 	for i, v := range f.Params {
 		switch {
-		case v.Type.Kind == ir.Array:
+		case !v.Type.IsScalar():
 		case v.Type.Kind == ir.Pointer:
 			in.Args[i].Bits = interp.PointerTo(len(in.Cells))
-			in.Cells = append(in.Cells, interp.Cell{Type: v.Type.Elem, Values: []uint64{sampleBits(v.Type.Elem)}})
+			in.Cells = append(in.Cells, interp.Cell{Type: interp.CellType(v.Type.Elem)})
 		case v.Type.Kind == ir.Int && !used[v]:
 			in.Args[i].Bits = spareExtent
 		case v.Type.IsInteger():
@@ -130,7 +136,7 @@ func (r *nestRun) execute(s *interp.State) {
 		r.iterations = append(r.iterations, r.at)
 	}
 	for a := range effects.GuardedAccesses(s.Node.Stmt) {
-		if len(a.Subscripts()) > 0 && passes(s, a.Guard) {
+		if a.Mode != effects.Address && len(a.Subscripts()) > 0 && passes(s, a.Guard) {
 			r.record(s, a)
 		}
 	}
@@ -145,16 +151,31 @@ func passes(s *interp.State, guard *effects.Guard) bool {
 	return (value.Bits != 0) == guard.Holds && passes(s, guard.Outer)
 }
 
-func (r *nestRun) record(s *interp.State, a effects.Access) {
-	var subscripts []byte
-	for _, subscript := range a.Subscripts() {
-		value, ok := s.Eval(subscript)
-		if !ok {
-			return
-		}
-		subscripts = binary.LittleEndian.AppendUint64(subscripts, value.Bits)
+// elementOf returns the element that an access is to, or false if finding it faults.
+func elementOf(s *interp.State, a effects.Access) (element, bool) {
+	if address, ok := s.Locate(a.Ref); ok || a.Var == nil {
+		return element{address: address}, ok
 	}
-	e := element{a.Var, string(subscripts)}
+	var path []byte
+	for _, step := range a.Path() {
+		if step.Field != nil {
+			path = append(path, step.Field.Name...)
+			continue
+		}
+		value, ok := s.Eval(step.Subscript)
+		if !ok {
+			return element{}, false
+		}
+		path = binary.LittleEndian.AppendUint64(path, value.Bits)
+	}
+	return element{array: a.Var, subscripts: string(path)}, true
+}
+
+func (r *nestRun) record(s *interp.State, a effects.Access) {
+	e, ok := elementOf(s, a)
+	if !ok {
+		return
+	}
 	if r.histories[e] == nil {
 		r.histories[e] = &history{}
 	}

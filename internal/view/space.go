@@ -58,7 +58,7 @@ func (s *space) addAxis(level int) []int64 {
 	slices.Sort(values)
 	values = slices.Compact(values)
 	for k, value := range values {
-		label := node{shape: caption, text: s.run.loops[level].Index.Name + "=" + strconv.FormatInt(value, 10)}
+		label := node{shape: caption, text: s.run.loops[level].Index.ShownName() + "=" + strconv.FormatInt(value, 10)}
 		if along := float64(pitch * (k + 1)); level == 0 {
 			label.x, label.y = pitch/3, -along
 		} else {
@@ -70,7 +70,7 @@ func (s *space) addAxis(level int) []int64 {
 }
 
 func (s *space) describe(at iteration) string {
-	return fmt.Sprintf("%s = %d, %s = %d", s.run.loops[0].Index.Name, at[0], s.run.loops[1].Index.Name, at[1])
+	return fmt.Sprintf("%s = %d, %s = %d", s.run.loops[0].Index.ShownName(), at[0], s.run.loops[1].Index.ShownName(), at[1])
 }
 
 func (s *space) caption() []string {
@@ -88,7 +88,7 @@ func (s *space) caption() []string {
 func (s *space) explain(in *scene) {
 	for _, i := range s.run.instances {
 		id := s.points[i.to.at].id
-		line := fmt.Sprintf("%s here follows %s when %s: %s", i.to.ref, i.from.ref, s.describe(i.from.at), i.kind)
+		line := fmt.Sprintf("%s here follows %s when %s: %s", i.to.ref.Shown(), i.from.ref.Shown(), s.describe(i.from.at), i.kind)
 		if why := in.Why[id]; s.arrows[i.ends()] != nil && !slices.Contains(why.Lines, line) {
 			in.Why[id] = reason{append(why.Lines, line), append(why.Path, s.points[i.from.at].id, s.arrows[i.ends()].id)}
 		}

@@ -135,7 +135,8 @@ func (u *unit) outside(o *tree.Object) *ir.Signature {
 			name += "_outside"
 		}
 		sig := &ir.Signature{
-			Name: u.bodilessName(name), Result: u.typeOf(o.Type.Elem, nil), Opaque: o.Name + " is not defined in this file",
+			Name: u.bodilessName(name), Shown: o.Name, Result: u.typeOf(o.Type.Elem, nil),
+			Opaque: o.Name + " is not defined in this file",
 		}
 		if name != o.Name {
 			sig.Opaque = "this use of " + o.Name + " is not one that is known"
@@ -147,7 +148,7 @@ func (u *unit) outside(o *tree.Object) *ir.Signature {
 
 func (u *unit) library(name string, result *ir.Type) *ir.Signature {
 	return u.bodilessFunc("library "+name, func() *ir.Signature {
-		sig := &ir.Signature{Name: u.bodilessName(name), Result: result, Opaque: libc.Reason, Library: true}
+		sig := &ir.Signature{Name: u.bodilessName(name), Shown: name, Result: result, Opaque: libc.Reason, Library: true}
 		u.Callees[sig] = name
 		return sig
 	})

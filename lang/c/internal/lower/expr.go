@@ -56,6 +56,9 @@ func (r *reader) temporary(t *tree.Type) value {
 // keep returns v in a new temporary.
 func (r *reader) keep(v value) value {
 	t := r.temporary(v.typ)
+	if t.expr.Var.Shown = shortened(v.expr.Shown()); len(v.expr.Args) > 0 && (!v.expr.Op.IsPlace() || v.expr.Op == ir.OpDeref) {
+		t.expr.Var.Shown = "(" + t.expr.Var.Shown + ")"
+	}
 	r.store(t, v)
 	return t
 }
@@ -72,6 +75,9 @@ func (r *reader) value(e *tree.Expr) value {
 	start := r.begin()
 	v := r.form(e)
 	r.spell(e, start, v)
+	if v.expr != nil && v.expr.Var != nil && len(r.steps) > start.steps && r.Tree != nil && r.Vars[v.expr.Var.ID].Name == "" {
+		v.expr.Var.Shown = csyntax.Expr{Text: r.shown(e), Precedence: e.Precedence()}.Within(csyntax.PrecPostfix)
+	}
 	return v
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"transcheck/ir/text"
+	"transcheck/lang/c/internal/tree"
 )
 
 // A namer gives out names that a program may use, each once.
@@ -44,6 +45,23 @@ func (n *namer) name(want string) string {
 
 func isNameCharacter(r rune) bool {
 	return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+}
+
+// mostShown is the length in bytes of the longest text that a message shows in place of a name.
+const mostShown = 48
+
+// shown returns the text of e for a message, on one line.
+func (r *reader) shown(e *tree.Expr) string {
+	span := e.Span
+	span.End = min(span.End, span.Start+4*mostShown)
+	return shortened(strings.Join(strings.Fields(r.unit.File.TextOf(span)), " "))
+}
+
+func shortened(text string) string {
+	if len(text) <= mostShown {
+		return text
+	}
+	return strings.ToValidUTF8(text[:mostShown], "") + "…"
 }
 
 // nameFor makes a name of the first words of some text: sizeof_struct_tm.

@@ -199,6 +199,9 @@ func (r *reader) addVar(name string, t *ir.Type, inC Variable) *ir.Var {
 
 func (r *reader) appendVar(name string, t *ir.Type, inC Variable) *ir.Var {
 	v := ir.NewVar(name, t, int32(len(r.vars)))
+	if inC.Name != name {
+		v.Shown = inC.Name
+	}
 	r.vars, r.Vars = append(r.vars, v), append(r.Vars, inC)
 	return v
 }

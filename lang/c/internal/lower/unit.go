@@ -36,7 +36,7 @@ type unit struct {
 func File(file *tree.File, noAlias bool) (*Unit, error) {
 	u := newUnit(file, noAlias)
 	for i, fn := range file.Funcs {
-		u.defined[fn] = &ir.Signature{Name: u.funcNames.name(fn.Name), Index: i, Fixed: fn.Fixed}
+		u.defined[fn] = &ir.Signature{Name: u.funcNames.name(fn.Name), Shown: fn.Name, Index: i, Fixed: fn.Fixed}
 		u.Callees[u.defined[fn]] = fn.Name
 		u.scopes[fn] = findScopes(fn)
 	}

@@ -82,7 +82,9 @@ func (r *reader) unmodelled(e *tree.Expr, why string, needed bool, further ...*i
 		key += " " + result.String()
 	}
 	callee := r.unit.bodilessFunc(key, func() *ir.Signature {
-		return &ir.Signature{Name: r.unit.funcNames.name(ir.Unmodelled), Result: result, Opaque: why, Identity: identity}
+		return &ir.Signature{
+			Name: r.unit.funcNames.name(ir.Unmodelled), Shown: r.shown(e), Result: result, Opaque: why, Identity: identity,
+		}
 	})
 	return r.finishCall(e, r.begin(), callee, args, nil, needed)
 }
