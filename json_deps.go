@@ -147,9 +147,13 @@ func witnessParams(scalars []*ir.Var, w *depend.Witness) map[string]any {
 		}
 	}
 	for _, v := range w.Params {
-		params[v.Var.Name] = v.Value
-		if v.Var.Type == ir.BoolType {
+		switch v.Var.Type.Kind {
+		case ir.Bool:
 			params[v.Var.Name] = v.Value != 0
+		case ir.U64:
+			params[v.Var.Name] = uint64(v.Value)
+		default:
+			params[v.Var.Name] = v.Value
 		}
 	}
 	return params

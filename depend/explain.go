@@ -267,6 +267,8 @@ func ListValues(values []Value) string {
 			parts = append(parts, fmt.Sprintf("pass %d of the loop at line %d", v.Value+1, v.Loop.Line))
 		case v.Matters && v.Var.Type == ir.BoolType:
 			parts = append(parts, v.Var.ShownName()+" = "+strconv.FormatBool(v.Value != 0))
+		case v.Matters && v.Var.Type.Kind == ir.U64:
+			parts = append(parts, v.Var.ShownName()+" = "+strconv.FormatUint(uint64(v.Value), 10))
 		case v.Matters:
 			parts = append(parts, v.Var.ShownName()+" = "+strconv.FormatInt(v.Value, 10))
 		}

@@ -23,7 +23,7 @@ type Witness struct {
 type Value struct {
 	Var   *ir.Var  // nil for a loop without an index, whose iterations are counted from 0
 	Loop  *ir.Node // the head, if it names an iteration
-	Value int64
+	Value int64    // of a u64, its bits
 	// Matters is false for a parameter that only extents mention.
 	Matters bool
 }
@@ -44,6 +44,7 @@ type pairSystem struct {
 	outside   int // the loops outside those of distances
 	params    []valueRow
 	indices   [2][]valueRow
+	twoTo63   omega.Row // nil unless a u64 plays a part
 }
 
 // A valueRow is a Value whose number is that of row at the solution.
@@ -102,6 +103,7 @@ func (p *pair) newPairSystem() *pairSystem {
 			m.params = append(m.params, valueRow{value, p.sys.Row(input.Form(), 0)})
 		}
 	}
+	m.twoTo63 = p.sys.TwoTo63()
 	m.set, m.vars = p.sys.Set, p.sys.Vars
 	return m
 }
@@ -186,6 +188,10 @@ func (e *evidence) witness(solver *omega.Solver, set omega.Set, point omega.Poin
 			m.Value.Value, ok = m.row.At(point)
 			if !ok {
 				return nil
+			}
+			// The system has a smaller number for 2⁶³, so a value near the top of u64 is moved to the real top.
+			if half, _ := e.twoTo63.At(point); m.Var != nil && m.Var.Type.Kind == ir.U64 && m.Value.Value >= half {
+				m.Value.Value -= 2 * half
 			}
 			values[k] = append(values[k], m.Value)
 		}

@@ -230,6 +230,16 @@ func (s *System) Same(depth int, rows []omega.Row) []omega.Row {
 	return rows
 }
 
+// TwoTo63 returns the row that stands for 2⁶³, or nil if the system does not mention that.
+func (s *System) TwoTo63() omega.Row {
+	for _, c := range s.columns {
+		if c.symbol == s.v.twoTo63 {
+			return c.row
+		}
+	}
+	return nil
+}
+
 // Inputs returns the parameters and the values read that the system mentions so far, oldest first.
 func (s *System) Inputs() (inputs []*Symbol) {
 	for _, c := range s.columns {
