@@ -18,11 +18,17 @@ func describe(a effects.Access) string {
 		text += " " + a.Var.Name
 	case a.Pointer() != nil:
 		text += " at " + a.Pointer().String()
+	case a.Form == effects.Errno:
+		text += " errno"
 	default:
 		text += " anything"
 	}
-	for _, subscript := range a.Subscripts() {
-		text += fmt.Sprintf("[%s]", subscript)
+	for _, step := range a.Path() {
+		if step.Field != nil {
+			text += "." + step.Field.Name
+		} else {
+			text += fmt.Sprintf("[%s]", step.Subscript)
+		}
 	}
 	for g := a.Guard; g != nil; g = g.Outer {
 		text += fmt.Sprintf(" if %s is %t", g.Test, g.Holds)
@@ -64,5 +70,27 @@ func TestAccessesDoNotAllocate(t *testing.T) {
 	})
 	if allocations != 0 || count == 0 {
 		t.Errorf("%v allocations for %d accesses", allocations, count)
+	}
+}
+
+func TestAccessesOfTheNewForms(t *testing.T) {
+	for statement, want := range map[string]string{
+		"r.x := s.y":                "read s.y, read r, write at r.x",
+		"rows[1][x] := 0":           "read rows, read at rows[1], read x, write at rows[1][x]",
+		"write grid[x][0]":          "read grid, read x, read m, read at grid[x][0]",
+		"a := &b[x]":                "read b, read x, address at b[x], write a",
+		"memset(a, 0, u64(4))":      "read a, write? at a",
+		"size := strlen(bytes)":     "read bytes, read? at bytes, write size",
+		"raw := malloc(u64(4))":     "write? errno, write raw",
+		"var local: [2]int32 unset": "write local",
+	} {
+		_, _, s := lastTwo(statement)
+		var got []string
+		for a := range effects.Accesses(s) {
+			got = append(got, describe(a))
+		}
+		if got := strings.Join(got, ", "); got != want {
+			t.Errorf("%s: got %q, want %q", statement, got, want)
+		}
 	}
 }

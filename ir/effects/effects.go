@@ -30,7 +30,28 @@ func anyChange(s ir.Stmt, test func(Access) bool) bool {
 
 // Reads reports whether s names v in order to read it or a part of it, or passes the array v.
 func Reads(s ir.Stmt, v *ir.Var) bool {
+	if s.Kind == ir.Assign && s.Dst.Op == ir.OpVar { // the usual case needs no walker
+		if reads, isArithmetic := arithmeticReads(s.Src, v); isArithmetic {
+			return reads
+		}
+	}
 	return anyOperand(s, func(a Access) bool { return a.Var == v && a.Mode == Read })
+}
+
+// arithmeticReads reports whether e reads v, if e is only numbers, variables and operators.
+func arithmeticReads(e *ir.Expr, v *ir.Var) (reads, isArithmetic bool) {
+	switch e.Op {
+	case ir.OpConst, ir.OpVar:
+		return e.Var == v, !isPointer(e)
+	case ir.OpIndex, ir.OpMember, ir.OpDeref, ir.OpAddr:
+		return false, false
+	}
+	for _, arg := range e.Args {
+		if reads, isArithmetic = arithmeticReads(arg, v); reads || !isArithmetic {
+			return reads, isArithmetic
+		}
+	}
+	return false, true
 }
 
 // TakesAddress reports whether s contains the address of v or of a part of it.

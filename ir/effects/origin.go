@@ -61,11 +61,20 @@ func newPointerFlow(f *ir.Func) *pointerFlow {
 			flow.held[v] = flow.number(origin{passed, v})
 		}
 	}
+	for _, v := range f.Vars {
+		if v.Global != nil && v.Restrict {
+			flow.held[v] = flow.number(origin{restricted, v})
+			flow.assign(nil, v.Ref)
+		}
+	}
 	for n := range f.All() {
 		flow.add(n.Stmt)
 	}
 	return flow
 }
+
+// isTracked reports whether a pointer variable has origins of its own. Any other global is memory.
+func isTracked(v *ir.Var) bool { return v.Global == nil || v.Restrict }
 
 func (f *pointerFlow) number(o origin) originSet {
 	if f.bitOf[o] == 0 {
@@ -112,7 +121,7 @@ func (f *pointerFlow) of(pointer *ir.Expr) originSet {
 		return anyOrigin // the function does not contain the expression
 	case e.Op == ir.OpConst, e.Op == ir.OpFunc:
 		return 0
-	case e.Op == ir.OpVar && e.Var.Global == nil:
+	case e.Op == ir.OpVar && isTracked(e.Var):
 		if set := f.held[e.Var]; set != 0 {
 			return set
 		}
@@ -140,7 +149,7 @@ func (f *pointerFlow) add(s ir.Stmt) {
 		return
 	}
 	target := s.Dst.Var
-	if target != nil && target.Global != nil {
+	if target != nil && !isTracked(target) {
 		target = nil
 	}
 	f.assign(target, s.Src)
@@ -165,7 +174,7 @@ func (f *pointerFlow) assign(target *ir.Var, value *ir.Expr) {
 	}
 	e, _ := source(value)
 	switch {
-	case e.Op == ir.OpVar && e.Var.Global == nil:
+	case e.Op == ir.OpVar && isTracked(e.Var):
 		f.copies[e.Var] = append(f.copies[e.Var], target)
 		f.include(target, f.held[e.Var])
 	case target != nil && allocates(e):
@@ -195,7 +204,7 @@ func (f *pointerFlow) include(target *ir.Var, set originSet) {
 			f.grew = f.grew || set&^f.escaped != 0
 			f.escaped |= set
 		case set&^f.held[v] != 0:
-			f.grew = true
+			f.grew = f.grew || f.held[v] != 0 // with none, it was taken to have any
 			f.held[v] |= set
 			work = append(work, f.copies[v]...)
 		}
