@@ -12,7 +12,7 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// Rules that are proved although they go by names, or by what the predicates imply of plain memory.
+// These rules are right on plain memory, but go by names, or by what the predicates imply only there.
 const sloppyRules = `
 rule past_scalars(n: node, y: var, c: const)
   in n: y => c
