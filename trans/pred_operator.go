@@ -17,7 +17,9 @@ var operatorPredicates = predicateTable{
 // isNamedConstant reports whether e is made of literals and at least one named constant. It cannot be folded, but a
 // compiler computes it.
 func isNamedConstant(e *ir.Expr) bool {
-	isNamed := func(part *ir.Expr) bool { return part.Op == ir.OpVar && part.Var.Global != nil && part.Var.Global.Named }
+	isNamed := func(part *ir.Expr) bool {
+		return part.Op == ir.OpVar && part.Var.Global != nil && part.Var.Global.Named
+	}
 	return !e.Any(func(part *ir.Expr) bool { return part.Op.IsPlace() && !isNamed(part) }) && e.Any(isNamed)
 }
 

@@ -123,7 +123,7 @@ func classOf(x Access) ir.Class {
 
 func differInClass(x, y Access) bool {
 	c, d := classOf(x), classOf(y)
-	return c != d && c != ir.Bytes && d != ir.Bytes && !(isPlain(x) && isPlain(y))
+	return c != d && c != ir.Bytes && d != ir.Bytes && (!isPlain(x) || !isPlain(y))
 }
 
 // mayHold reports whether a part of a variable has a scalar on which an indirect access may be used.

@@ -158,6 +158,9 @@ func (w *typedProof) transparent(s ir.Stmt, e *ir.Expr, addressed func(*ir.Var) 
 			return w.False
 		}
 		meets := w.Fun(w.label(part.Var)+" loads what may change in "+s.String(), smt.Bool)
+		if def := effects.Def(s); def != nil && s.Kind != ir.Call {
+			meets = w.Fun(w.label(part.Var)+" may load", smt.Bool, w.id(def))
+		}
 		changed := w.And(changesCells, w.loads(ir.Stmt{Src: part}), meets)
 		if writesUnnamed(s) {
 			changed = w.Or(changed, w.Fun(w.label(part.Var)+" reads what may change in "+s.String(), smt.Bool))

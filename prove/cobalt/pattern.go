@@ -91,6 +91,9 @@ func (w *typedProof) mayMatch(p *pattern, s ir.Stmt) *smt.Term {
 }
 
 func (p *pattern) fitsKind(s ir.Stmt) bool {
+	if s.Kind == ir.Declare && s.Src.IsUnset() {
+		return false
+	}
 	return p.Kind == s.Kind || p.Kind == ir.Assign && isWildcard(p.Src) && (s.Kind == ir.Call || s.Kind == ir.New)
 }
 

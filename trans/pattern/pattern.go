@@ -118,6 +118,9 @@ func Bind(meta *ir.Var, value any, env []any) bool {
 
 // Stmt is [Expr] for a simple statement or a condition.
 func Stmt(p, s ir.Stmt, env []any) bool {
+	if p.Kind == ir.Declare && s.Kind == ir.Declare && p.Src.IsUnset() != s.Src.IsUnset() {
+		return false // `var x: _` says that x is zeroed
+	}
 	return Admits(p, s.Kind) && (p.Dst == nil) == (s.Dst == nil) && Expr(p.Dst, s.Dst, env) && Expr(p.Src, s.Src, env)
 }
 
