@@ -41,7 +41,7 @@ func Attempt(ctx context.Context, session proof.Session, rule *syntax.Rule, atOn
 	if !hasMethod(rule) {
 		return &proof.Result{Err: errShape}
 	}
-	total := &proof.Result{Together: true}
+	total := &proof.Result{Together: true, AllTypes: true}
 	for i, c := range rule.Cases {
 		result := attemptCase(ctx, session, c)
 		if len(rule.Cases) > 1 && len(result.Argument) > 0 {

@@ -47,13 +47,14 @@ type question struct {
 
 // Case proves that making a match of one case of a rule is correct.
 func Case(ctx context.Context, session proof.Session, rc *syntax.Case) *proof.Result {
-	total := &proof.Result{Together: true}
+	total := &proof.Result{Together: true, AllTypes: true}
 	for _, alternative := range alternatives(rc) {
 		c, err := ruleClaim(alternative)
 		if err != nil {
 			return &proof.Result{Err: err}
 		}
 		result := proveClaim(ctx, session, c)
+		result.AllTypes = true
 		result.Analyses = c.analyses
 		result.Inserts = len(c.action.New) > 1
 		total.Add(result)

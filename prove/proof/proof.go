@@ -43,13 +43,17 @@ type Result struct {
 	Analyses    []*syntax.Macro // the pure analyses that the rule consults. The proof assumes nothing of them
 	Obligations []Obligation    // each once; if a Failure ended the proof, the last is the one that failed
 
+	// AllTypes says that the proof also holds where integers wrap or overflow is a fault, and where pointers overlap,
+	// as in C and Bril. Without it the proof is for `int`, the mathematical integers, and for arrays without aliases.
+	AllTypes bool
+
 	// Together says that the proof also covers making several matches of the case at once, as `all` does, unless
 	// the fields below conflict: a case that needs facts about the run so far (Forward) does not mix with one that
 	// needs facts about the rest of it (Backward), nor with one that adds statements (Inserts).
 	Together, Forward, Backward, Inserts bool
 }
 
-// Add makes r the result for its own cases and one more. The result for no case is Result{Together: true}.
+// Add makes r the result for its own cases and one more. The result for no case is Result{Together: true, AllTypes: true}.
 func (r *Result) Add(more *Result) {
 	r.Err = cmp.Or(r.Err, more.Err)
 	r.Method = cmp.Or(r.Method, more.Method)
@@ -63,6 +67,7 @@ func (r *Result) Add(more *Result) {
 		}
 	}
 	r.Obligations = append(r.Obligations, more.Obligations...)
+	r.AllTypes = r.AllTypes && more.AllTypes
 	r.Together = r.Together && more.Together
 	r.Forward = r.Forward || more.Forward
 	r.Backward = r.Backward || more.Backward
