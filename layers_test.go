@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"lang/c", "lang/bril"},
 	{"trans", "trans/syntax", "trans/pattern", "trans/region", "trans/std"},
 	{"equiv"},
-	{"prove", "prove/cobalt", "prove/gen", "prove/refute"},
+	{"prove", "prove/cobalt", "prove/gen", "prove/refute", "prove/proof"},
 	{"."},
 	// The library's clients.
 	{"internal/grade", "internal/grade/report", "internal/port", "internal/view", "internal/campaign"},
