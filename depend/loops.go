@@ -38,24 +38,18 @@ type Band struct {
 	Overlaps Overlaps
 }
 
-// An Induction is a variable to which each iteration adds Step.
-type Induction struct {
-	Var  *ir.Var
-	Step int64
-}
-
 func (l *lister) describe(loop *loopnest.Loop) {
 	trips := l.values.Trips(loop)
 	r := &LoopReport{Loop: loop, Index: trips.Index}
 	l.report.Loops = append(l.report.Loops, r)
 	seen := map[*ir.Var]bool{nil: true, trips.Index: true}
 	if trips.Index != nil {
-		r.Inductions = []Induction{{trips.Index, trips.Step}}
+		r.Inductions = []Induction{{Var: trips.Index, Step: trips.Step}}
 	}
 	for _, n := range loop.Nodes {
 		if v := effects.Def(n.Stmt); !seen[v] && !l.deadAt(v, loop.Head) {
 			if step := trips.StepOf(v); step != 0 {
-				r.Inductions = append(r.Inductions, Induction{v, step})
+				r.Inductions = append(r.Inductions, Induction{Var: v, Step: step})
 			}
 			seen[v] = true
 		}
