@@ -58,12 +58,25 @@ func (s *State) Eval(e *ir.Expr) (value, ok *Term) {
 	switch {
 	case s.layout != nil && isPointer(e.Args[0]):
 		value, ok = s.pointerOp(e, x, y)
-	case (e.Op == ir.OpSub || e.Op.IsOrdering()) && isPointer(e.Args[1]): // numbered cells do not say what these give
-		value, ok = s.Free("pointers "+e.Op.String(), e.Type, x, y), s.uncertain("comparing "+e.Op.String(), x, y, s.Parts[Sizes])
+	case (e.Op == ir.OpSub || e.Op.IsOrdering()) && isPointer(e.Args[1]):
+		value, ok = s.relateCells(e, x, y)
 	default:
 		value, ok = s.operate(e, x, y)
 	}
 	return value, s.And(xOK, yOK, ok)
+}
+
+// relateCells subtracts or orders two pointers. Numbered cells say only that their distance is zero just if they are
+// equal.
+func (s *State) relateCells(e *ir.Expr, x, y *Term) (value, ok *Term) {
+	zero, same := s.Int(0), s.Eq(x, y)
+	distance := s.Free("distance of pointers", ir.IntType, x, y)
+	ok = s.And(s.uncertain("comparing "+e.Op.String(), x, y, s.Parts[Sizes]), s.Or(same, s.Not(s.Eq(distance, zero))))
+	value = s.Ite(same, zero, distance)
+	if e.Op != ir.OpSub {
+		value = s.compare(e.Op, ir.IntType, value, zero)
+	}
+	return value, ok
 }
 
 func (s *State) evalAll(es []*ir.Expr) (values []*Term, ok *Term) {

@@ -274,6 +274,9 @@ func (m *memory) difference(p, q, stride uint64) uint64 {
 	if !m.related(p, q) || stride == 0 && !m.fault("the elements between the pointers have no size") {
 		return 0
 	}
+	if int64(p-q)%int64(stride) != 0 {
+		m.fault("the pointers are not a whole number of elements apart")
+	}
 	return uint64(int64(p-q) / int64(stride))
 }
 
