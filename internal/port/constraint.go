@@ -53,11 +53,11 @@ func (l *lifter) bind(index int, op *cOperand, code []line) {
 		return
 	}
 	if op.isOutput && !op.isPlain { // its place is found once, and first
-		pointer := fmt.Sprint("x86_out", index)
-		l.preamble = append(l.preamble, fmt.Sprintf("__typeof__(&(%s)) %s = &(%[1]s);", cmp.Or(op.whole, op.expr), pointer))
-		op.expr = "*" + pointer
+		arguments := fmt.Sprintf("(x86_out%d, (%s))", index, cmp.Or(op.whole, op.expr))
+		l.preamble = append(l.preamble, "X86_FIND"+arguments+";")
+		op.expr = "X86_FOUND" + arguments
 		if op.member != "" {
-			op.expr = pointer + "->" + op.member
+			op.expr += "." + op.member
 		}
 	}
 	switch {

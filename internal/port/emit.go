@@ -15,16 +15,22 @@ import (
 // An emitter prints a graph as C statements, in source order, with a goto for each edge that does not fall through.
 type emitter struct {
 	lifted *lifter
+	fn     *ir.Func
+	at     *ir.Node // the statement being printed
 	isRead map[*ir.Var]bool
 	labels map[*ir.Node]string
 }
 
 func (l *lifter) emit(fn *ir.Func) []string {
-	e := &emitter{lifted: l, isRead: map[*ir.Var]bool{}, labels: map[*ir.Node]string{}}
+	e := &emitter{lifted: l, fn: fn, isRead: map[*ir.Var]bool{}, labels: map[*ir.Node]string{}}
 	nodes := slices.Collect(fn.All())
 	bodies := make([]string, len(nodes))
 	for _, n := range nodes {
-		effects.EachRead(n.Stmt, func(part *ir.Expr) { e.isRead[part.Var] = true })
+		effects.EachRead(n.Stmt, func(part *ir.Expr) {
+			if e.valueInPlace(n, part.Var) == nil {
+				e.isRead[part.Var] = true
+			}
+		})
 	}
 	for i, n := range nodes[:len(nodes)-1] {
 		bodies[i] = e.node(n, nodes[i+1])
@@ -42,13 +48,47 @@ func (l *lifter) emit(fn *ir.Func) []string {
 	return slices.Concat(declare("__label__", labels, ""), e.declarations(fn), lines)
 }
 
+// inPlace is the callee of the statement by which the rule single_use marks the next one.
+const inPlace = "in_place"
+
+// markOf returns the mark before a statement that is printed where its value is read, or nil.
+func (e *emitter) markOf(n *ir.Node) *ir.Node {
+	if p := e.before(n); p != nil && p.Kind == ir.Call && p.Src.Callee.Name == inPlace {
+		return p
+	}
+	return nil
+}
+
+// before returns one of a node's predecessors, or nil.
+func (e *emitter) before(n *ir.Node) *ir.Node {
+	for p := range e.fn.Preds(n) {
+		return p
+	}
+	return nil
+}
+
+// valueInPlace returns the marked statement that gives v the value which n reads, or nil. Only marked statements lie
+// between the two, and they assign nothing, so its operands still have their values at n.
+func (e *emitter) valueInPlace(n *ir.Node, v *ir.Var) *ir.Node {
+	for {
+		p := e.before(cmp.Or(e.markOf(n), n))
+		if p == nil || e.markOf(p) == nil {
+			return nil
+		}
+		if p.Dst != nil && p.Dst.Var == v {
+			return p
+		}
+		n = p
+	}
+}
+
 func (e *emitter) declarations(fn *ir.Func) (lines []string) {
 	lines = slices.Clone(e.lifted.preamble)
 	for _, t := range []*ir.Type{word, vector} {
 		var names []string
 		for _, v := range fn.Vars {
 			if e.isRead[v] && e.lifted.constants[v] == "" && (v.Type == vector) == (t == vector) {
-				names = append(names, e.expr(v.Ref))
+				names = append(names, e.name(v))
 			}
 		}
 		lines = append(lines, declare(cTypes[t], names, map[*ir.Type]string{word: " = 0", vector: " = {0, 0}"}[t])...)
@@ -81,6 +121,7 @@ func (e *emitter) jump(to *ir.Node) string {
 // node returns the C for n, with the jumps that it needs if next is printed after it.
 func (e *emitter) node(n, next *ir.Node) string {
 	var parts []string
+	e.at = n
 	after := n.Succ[0]
 	switch n.Kind {
 	case ir.Cond:
@@ -95,7 +136,7 @@ func (e *emitter) node(n, next *ir.Node) string {
 			parts = append(parts, "else")
 		}
 	case ir.Assign, ir.Call:
-		if text := e.statement(n.Stmt); text != "" {
+		if text := e.statement(n.Stmt); text != "" && e.markOf(n) == nil {
 			parts = append(parts, text+";")
 		}
 	case ir.Return: // a snippet has left already
@@ -123,7 +164,7 @@ func (e *emitter) statement(s ir.Stmt) string {
 	case s.Dst == nil || text == "":
 		return text
 	case e.isRead[s.Dst.Var]:
-		return e.expr(s.Dst) + " = " + text
+		return e.name(s.Dst.Var) + " = " + text
 	}
 	return "(void)(" + text + ")"
 }
@@ -132,7 +173,7 @@ func (e *emitter) statement(s ir.Stmt) string {
 func (e *emitter) expr(x *ir.Expr) string {
 	switch {
 	case x.Op == ir.OpVar:
-		return cmp.Or(e.lifted.constants[x.Var], "x86_"+x.Var.Name+"_")
+		return e.value(x.Var)
 	case x.Op == ir.OpConst && x.Bits < 1<<16:
 		return strconv.FormatUint(x.Bits, 10)
 	case x.Op == ir.OpConst:
@@ -153,8 +194,24 @@ func (e *emitter) expr(x *ir.Expr) string {
 	return csyntax.Operation(&ir.Expr{Op: x.Op, Type: word, Args: x.Args}, args...).Text
 }
 
+func (e *emitter) name(v *ir.Var) string { return cmp.Or(e.lifted.constants[v], "x86_"+v.Name+"_") }
+
+// value returns a variable's name, or the expression that stands in its place.
+func (e *emitter) value(v *ir.Var) string {
+	n := e.valueInPlace(e.at, v)
+	if n == nil {
+		return e.name(v)
+	}
+	there := *e
+	there.at = n
+	if n.Src.Op == ir.OpConst { // so that C does not compute in int
+		return "(x86_u64)" + there.expr(n.Src)
+	}
+	return there.operand(n.Src)
+}
+
 func (e *emitter) operand(x *ir.Expr) string {
-	if len(x.Args) > 0 {
+	if len(x.Args) > 0 && x.Op != ir.OpCall {
 		return "(" + e.expr(x) + ")"
 	}
 	return e.expr(x)
@@ -173,10 +230,10 @@ func (e *emitter) call(name string, args []*ir.Expr) string {
 			text = strings.Replace(text, hole, e.operand(arg), 1)
 		}
 		return text
-	case name == "volatile" || name == "clobbered":
+	case name == "volatile" || name == "clobbered" || name == inPlace:
 		return ""
 	case strings.HasPrefix(name, "__atomic_") || strings.HasPrefix(name, "__sync_"):
-		texts = atomicArguments(name, args, texts)
+		return atomicCall(name, args, texts)
 	case name == "__builtin_prefetch" && len(args) > 0:
 		texts[0] = "(const void *)" + e.operand(args[0])
 	case definitions()["x86_"+name] != nil:
@@ -185,20 +242,23 @@ func (e *emitter) call(name string, args []*ir.Expr) string {
 	return name + "(" + strings.Join(texts, ", ") + ")"
 }
 
-// atomicArguments turns a leading width and address into a typed pointer, and adds the memory order.
-func atomicArguments(name string, args []*ir.Expr, texts []string) []string {
-	if len(args) >= 2 {
-		kind := "X86_UINT(" + texts[0] + ")"
-		if args[0].Op == ir.OpConst {
-			kind = fmt.Sprint("x86_u", 8*args[0].Int())
-		}
-		texts = append([]string{"(volatile " + kind + " *)(" + texts[1] + ")"}, texts[2:]...)
-		for i := 1; i < len(texts); i++ {
-			texts[i] = "(" + kind + ")(" + texts[i] + ")"
-		}
-	}
+// atomicCall spells one of C's atomic built-ins, with the memory order added. With a leading width and address it
+// stands for a locked instruction.
+func atomicCall(name string, args []*ir.Expr, texts []string) string {
+	var order []string
 	if strings.HasPrefix(name, "__atomic_") {
-		texts = append(texts, "__ATOMIC_SEQ_CST")
+		order = []string{"__ATOMIC_SEQ_CST"}
 	}
-	return texts
+	if len(args) < 2 {
+		return name + "(" + strings.Join(slices.Concat(texts, order), ", ") + ")"
+	}
+	kind := "X86_UINT(" + texts[0] + ")"
+	if args[0].Op == ir.OpConst {
+		kind = fmt.Sprint("x86_u", 8*args[0].Int())
+	}
+	parts := []string{name, kind, texts[1]}
+	for _, text := range texts[2:] {
+		parts = append(parts, "("+kind+")("+text+")")
+	}
+	return "X86_LOCKED(" + strings.Join(slices.Concat(parts, order), ", ") + ")"
 }

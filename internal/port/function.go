@@ -115,6 +115,9 @@ func (l *lifter) toRegister(kind, value string, reg *ir.Type) string {
 		return "X86_GET(" + cTypes[reg] + ", (" + value + "))"
 	}
 	l.assertInteger(kind)
+	if !isBuiltIn(kind) || !strings.Contains(kind, "*") && slices.Contains(strings.Fields(kind), "char") {
+		return "X86_WIDEN((" + value + "))"
+	}
 	return "(x86_u64)" + value
 }
 
@@ -130,13 +133,17 @@ func (l *lifter) fromRegister(kind string, reg *ir.Type) string {
 	return "(" + kind + ")" + hole
 }
 
+// isBuiltIn reports whether a type is a pointer, or is spelled without a typedef's name.
+func isBuiltIn(kind string) bool {
+	return strings.Contains(kind, "*") ||
+		!slices.ContainsFunc(strings.Fields(kind), func(w string) bool { return !slices.Contains(typeWords, w) })
+}
+
 // assertInteger has the compiler confirm what a type's name does not say.
 func (l *lifter) assertInteger(kind string) {
-	isKnown := strings.Contains(kind, "*") ||
-		!slices.ContainsFunc(strings.Fields(kind), func(w string) bool { return !slices.Contains(typeWords, w) })
 	check := fmt.Sprintf(`_Static_assert(__builtin_classify_type((%s)0) <= 5 && sizeof(%[1]s) <= 8, `+
 		`"not an integer or a pointer");`, kind)
-	if !isKnown && !slices.Contains(l.preamble, check) {
+	if !isBuiltIn(kind) && !slices.Contains(l.preamble, check) {
 		l.preamble = append(l.preamble, check)
 	}
 }
@@ -152,7 +159,7 @@ func (p *Porter) function(ctx context.Context, u *unit, f *function, it *Item) s
 			l.snippet(reg, l.toRegister(kind, fmt.Sprint("arg", i+1), reg.Type))
 		}
 	})
-	l.liftBlock(f.code, 8+onStack)
+	l.liftBlock(f.wholeCode(), 8+onStack)
 	if params == nil {
 		params = []string{"void"}
 	}

@@ -67,11 +67,9 @@ type inline struct {
 	isVolatile bool
 }
 
-func (s *scanner) parse(st statement) *inline {
-	if st.body == nil {
-		refuse("its parentheses do not close within one macro, or have a preprocessor line between them")
-	}
-	sections := split(s.expand(st.body), ":")
+// parse reads a statement whose body is one of its variants.
+func (st statement) parse(body []token) *inline {
+	sections := split(body, ":")
 	in := &inline{template: stringValue(sections[0]), isExtended: len(sections) > 1}
 	for i, section := range sections[1:] {
 		for _, part := range split(section, ",") {
@@ -138,14 +136,14 @@ func (p *Porter) statement(ctx context.Context, s *scanner, st statement, it *It
 		panic(refusal{status: Machine, reason: "a variable that is kept in %" + st.register + " has no portable meaning"})
 	case st.topLevel:
 		refuse("it stands outside any function; move it to a .s file")
+	case st.body == nil:
+		refuse("its parentheses do not close within one macro, or have a preprocessor line between them")
 	}
-	if all := s.variants(st); all != nil {
-		return choose(all, func(body []token) []string {
-			st.body = body
-			return p.translate(ctx, s.parse(st), it)
-		})
+	all := s.variants(st)
+	if all[0].test != "" {
+		return choose(all, func(body []token) []string { return p.translate(ctx, st.parse(body), it) })
 	}
-	in := s.parse(st)
+	in := st.parse(all[0].body)
 	if in.isOptimiserBarrier() {
 		panic(refusal{status: Portable, reason: "it only hides values from the optimiser, which works on any machine"})
 	}

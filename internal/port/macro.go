@@ -119,18 +119,28 @@ func (u use) substitute(tokens []token) (made []token) {
 	return made
 }
 
-// A variant is a statement with strings in place of its macro's parameters.
+// A variant is a statement with strings in place of its macro's parameters, and of the file's other macros.
 type variant struct {
 	body []token
-	test string // C that holds where the parameters are those strings
+	test string // C that holds where the parameters are those strings, or "" if it always does
 }
 
-// variants returns nil for a statement whose text no parameter makes.
+// variants returns the texts that a statement may have, with this file's macros expanded.
 func (s *scanner) variants(st statement) (all []variant) {
+	for _, v := range s.underEachUse(st) {
+		for _, x := range s.expand(v.body) {
+			tests := slices.DeleteFunc(append([]string{v.test}, x.tests...), func(test string) bool { return test == "" })
+			all = append(all, variant{x.tokens, strings.Join(tests, " && ")})
+		}
+	}
+	return all
+}
+
+func (s *scanner) underEachUse(st statement) (all []variant) {
 	params := st.macro.parameters()
 	at := slices.IndexFunc(outermost(st.body), func(text string) bool { return slices.Contains(params, text) })
 	if at < 0 {
-		return nil
+		return []variant{{body: st.body}}
 	}
 	steps, seen := 0, map[string]bool{}
 	for _, u := range s.uses(st.macro, nil, &steps) {
@@ -168,10 +178,14 @@ func (s *scanner) variant(body []token, params []string, u use) (v variant, unkn
 			continue
 		}
 		i += len(piece) - 1
-		value := s.expand(u.substitute(piece))
+		value := u.substitute(piece)
+		expanded := s.expand(value)
+		if len(expanded) == 1 {
+			value = expanded[0].tokens
+		}
 		is := func(text string) string { return fmt.Sprintf("X86_IS(%s, %s)", spell(piece), text) }
 		switch {
-		case !slices.ContainsFunc(value, func(t token) bool { return t.text[0] != '"' }):
+		case areStrings(expanded[0].tokens):
 			tests = append(tests, is(cmp.Or(spell(value), `""`)))
 		case section == inputs && i+1 < len(body) && body[i+1].text[0] == '"' && u.args != nil:
 			// Another header's macro before a constraint: as a rule it allows an immediate, which the test confirms.
@@ -201,34 +215,4 @@ func choose(all []variant, translate func(body []token) []string) []string {
 	}
 	check[len(check)-1] += `, "this use gives assembly that was not translated");`
 	return slices.Concat([]string{"do {"}, indent(check), indent(branches), []string{"} while (0)"})
-}
-
-// maxExpansions bounds the macros that one statement may expand.
-const maxExpansions = 10_000
-
-// expand replaces the macros of this file that stand outside brackets. Of a macro that is either a lock prefix or
-// nothing it takes the prefix, which is always safe.
-func (s *scanner) expand(tokens []token) (made []token) {
-	todo, depth := slices.Clone(tokens), 0
-	slices.Reverse(todo)
-	for count := 0; len(todo) > 0; {
-		t := todo[len(todo)-1]
-		todo, depth = todo[:len(todo)-1], depth+nesting(t.text)
-		bodies := slices.CompactFunc(slices.Clone(s.macros[t.text]), func(a, b []token) bool { return spell(a) == spell(b) })
-		if depth > 0 || len(bodies) == 0 {
-			made = append(made, t)
-			continue
-		}
-		if slices.ContainsFunc(bodies, func(body []token) bool { return strings.Trim(spell(body), `"; \nt`) == "lock" }) {
-			bodies = slices.DeleteFunc(bodies, func(body []token) bool { return strings.Trim(spell(body), `" `) == "" })
-		}
-		count++
-		if len(bodies) > 1 || count > maxExpansions {
-			refuse("the macro %s has no one meaning in this file", t.text)
-		}
-		for _, part := range slices.Backward(bodies[0]) {
-			todo = append(todo, part)
-		}
-	}
-	return made
 }

@@ -164,6 +164,12 @@ func trials() (all []trial) {
 	for _, code := range strings.Fields("o no b c nae ae nb nc e z ne nz be na a nbe s ns p pe np po l nge ge nl le ng g nle") {
 		add("b", "set"+code, "A; j"+code+" 1f; notq %[b]; 1: cmov"+code+" %k[b], %%edx", allFlags, "")
 	}
+	for _, code := range strings.Fields("b ae e ne be a l ge le g") { // the conditions that idioms fold
+		reads := "; set" + code + " %%cl; j" + code + " 1f; notq %[b]; 1: cmov" + code + " %k[b], %%edx"
+		add("bq", "cmpS", "B, A"+reads, "", "if (s->c & 2) s->b = s->a;")
+		add("l", "subS,testS", "B, A"+reads, "", "if (s->c & 2) s->b = s->a;")
+		add("w", "cmpS", "B, A; movw $7, A; incq %%rax"+reads, "", "")
+	}
 	add("wq", "cmovgS", "M, A", "", "")
 	for _, code := range []string{
 		"lea -128(%%rsp), %%rsp; pushq %[a]; pushq $-5; pushq 16(%[p]); " +

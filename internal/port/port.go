@@ -19,7 +19,6 @@ import (
 	"context"
 	"embed"
 	"fmt"
-	"io/fs"
 	"slices"
 	"sync"
 
@@ -64,7 +63,7 @@ func (r *Result) Complete() bool {
 
 // A Porter translates files. The zero value uses the standard idioms alone.
 type Porter struct {
-	Idioms []*trans.Rules // a user's, which run first
+	Idioms []*trans.Rules // a user's, from [LoadIdioms], which run first
 }
 
 // A refusal unwinds the translation of one item.
@@ -108,8 +107,8 @@ func must[T any](value T, err error) T {
 
 func embeddedRules(name string) func() *trans.Rules {
 	return sync.OnceValue(func() *trans.Rules {
-		dir := must(fs.Sub(files, "rules"))
-		return must(trans.Parse(&ir.Source{Name: name, Text: must(fs.ReadFile(dir, name))}, syntax.Options{FS: dir}))
+		src := &ir.Source{Name: name, Text: must(files.ReadFile("rules/" + name))}
+		return must(trans.Parse(src, syntax.Options{}, predicates...))
 	})
 }
 
@@ -156,6 +155,7 @@ func (p *Porter) rewrite(ctx context.Context, l *lifter, it *Item) *ir.Func {
 		note(apply(rules, ""))
 	}
 	apply(tidyRules(), "")
+	note(apply(idiomRules(), "late"))
 	return prog.Funcs[0]
 }
 

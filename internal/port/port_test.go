@@ -24,6 +24,8 @@ func TestWhatIsLeftAlone(t *testing.T) {
 		{"\n#define OP(text) asm(text)\nOP(\"nop\"); OP(OTHER);", NotCovered,
 			"its text is made by the preprocessor, from `OTHER`"},
 		{"\n#define OP(text) asm(text)\nOP(\"nop\"); OP(\"cpuid\");", Machine, "`cpuid` has no portable meaning"},
+		{"\n#if A\n#define IN \"r\"(x)\n#else\n#define IN \"r\"(y)\n#endif\nasm(\"nop\" :: IN);", NotCovered,
+			"the macro IN has several meanings in this file, and `\"r\"(y)` is not made of strings"},
 		{`asm("aesenc %1, %0" : "+x"(x) : "x"(y));`, NotCovered, "`aesenc` is not covered"},
 		{`asm("fsqrt" : "+t"(x));`, NotCovered, `the constraint "+t" is not covered`},
 		{`asm("movq %%r10, %0" : "=r"(x));`, NotCovered, "it reads %r10, which nothing has set"},
@@ -79,12 +81,25 @@ func TestFlagsDecideTheIdiom(t *testing.T) {
 	}
 	plain := body(`asm("lock orq %1, %0" : "+m"(*p) : "r"(x));`)
 	flagged := body(`asm("lock orq %2, %0" : "+m"(*p), "=@ccz"(z) : "r"(x));`)
-	if !strings.Contains(plain, "(void)(__atomic_fetch_or(") || strings.Contains(plain, "x86_zero") {
+	if !strings.Contains(plain, "(void)(X86_LOCKED(__atomic_fetch_or,") || strings.Contains(plain, "x86_zero") {
 		t.Errorf("with its flags unread:\n%s", plain)
 	}
-	if !strings.Contains(flagged, "= __atomic_fetch_or(") || !strings.Contains(flagged, "x86_zero") ||
+	if !strings.Contains(flagged, "= X86_LOCKED(__atomic_fetch_or,") || !strings.Contains(flagged, "x86_zero") ||
 		strings.Contains(flagged, "x86_sign") {
 		t.Errorf("with zf read:\n%s", flagged)
+	}
+}
+
+func TestAComparisonIsFoldedIntoItsReader(t *testing.T) {
+	for code, want := range map[string]string{
+		"cmpq %1, %0; cmovgq %1, %0":       "x86_op0_ = x86_pick(8, x86_greater(8, x86_op0_, x86_op1_), x86_op1_, x86_op0_);",
+		"cmpq %1, %0; setbe %b0":           "x86_op0_ = x86_merge(1, x86_op0_, x86_below_or_equal(8, x86_op0_, x86_op1_));",
+		"cmpq %1, %0; jne 1f; incq %0; 1:": "if (x86_unequal(8, x86_op0_, x86_op1_) != 0) goto x86_l1;",
+	} {
+		_, body, _ := strings.Cut(string(portAll(t, `void f(void) { asm("`+code+`" : "+r"(a) : "r"(b)); }`).Text), "void f(void)")
+		if !strings.Contains(body, want) || !strings.Contains(body, "x86_u64 x86_op0_ = 0, x86_op1_ = 0;") {
+			t.Errorf("%s became\n%s", code, body)
+		}
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 // A definition is one type, macro or function of c/*.h. It starts at a line's first column, and its name is the
 // first x86_ word in it that no earlier one has.
 type definition struct {
-	name, text string
-	order      int
+	name, text, file string
+	order            int
 }
 
 var definitions = sync.OnceValue(func() map[string]*definition {
@@ -28,7 +28,7 @@ var definitions = sync.OnceValue(func() map[string]*definition {
 			default:
 				names := ownWords(line)
 				name := names[slices.IndexFunc(names, func(name string) bool { return byName[name] == nil })]
-				last = &definition{name, line, len(byName)}
+				last = &definition{name, line, file, len(byName)}
 				byName[name] = last
 			}
 		}

@@ -25,7 +25,7 @@ type statement struct {
 // A scanner finds the statements of a file, and the macros that their templates may use.
 type scanner struct {
 	statements []statement
-	macros     map[string][][]token // each definition of each macro without parameters
+	macros     map[string][]meaning // each definition of each macro without parameters
 	aliases    map[string][]token   // the qualifiers of each macro that stands for asm
 	undefined  map[string][]int     // the offsets of each name's #undefs
 	tokens     []token
@@ -36,16 +36,20 @@ type scanner struct {
 
 // A branch is the current arm of an #if.
 type branch struct {
+	arm
 	foreign    bool
 	afterOurs  bool // an earlier arm was taken on every x86-64
 	braceDepth int
 }
 
+// An arm is one of the parts of an #if. Each is named by the offset of its directive.
+type arm struct{ condition, part int }
+
 var asmWords = []string{"asm", "__asm", "__asm__"}
 
 func scan(tokens []token) *scanner {
 	s := &scanner{
-		tokens: tokens, macros: map[string][][]token{}, aliases: map[string][]token{}, undefined: map[string][]int{},
+		tokens: tokens, macros: map[string][]meaning{}, aliases: map[string][]token{}, undefined: map[string][]int{},
 	}
 	for i, t := range tokens {
 		switch {
@@ -146,7 +150,11 @@ func (s *scanner) enter(words []token) {
 	switch name := words[0].text; {
 	case name == "define" && len(words) > 1 && headerOf(words) == 1:
 		if !s.isForeign() {
-			s.macros[words[1].text] = append(s.macros[words[1].text], words[2:])
+			m := meaning{body: words[2:]}
+			for _, b := range s.branches {
+				m.arms = append(m.arms, b.arm)
+			}
+			s.macros[words[1].text] = append(s.macros[words[1].text], m)
 		}
 		if body := words[2:]; len(body) > 0 && slices.Contains(asmWords, body[0].text) && !strings.Contains(spell(body), "(") {
 			s.aliases[words[1].text] = body[1:]
@@ -155,12 +163,15 @@ func (s *scanner) enter(words []token) {
 		s.undefined[words[1].text] = append(s.undefined[words[1].text], words[1].start)
 	case name == "if" || name == "ifdef" || name == "ifndef":
 		holds := onAMD64(words)
-		s.branches = append(s.branches, branch{foreign: holds == never, afterOurs: holds == always, braceDepth: s.depth})
+		s.branches = append(s.branches, branch{
+			arm: arm{words[0].start, words[0].start}, foreign: holds == never, afterOurs: holds == always, braceDepth: s.depth,
+		})
 	case last < 0:
 	case name == "endif":
 		s.branches = s.branches[:last]
 	case strings.HasPrefix(name, "el"):
 		b, holds := &s.branches[last], onAMD64(words)
+		b.part = words[0].start
 		b.foreign = b.afterOurs || holds == never
 		b.afterOurs = b.afterOurs || holds == always
 		s.depth = b.braceDepth

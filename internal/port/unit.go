@@ -25,6 +25,7 @@ type function struct {
 	name string
 	line int
 	code []line
+	next *function // that its code runs on into, or nil
 }
 
 // A section of data becomes one array, so that an offset from one label may reach the next.
@@ -60,6 +61,7 @@ func (p *Porter) Assembly(ctx context.Context, src []byte, prototypes, includes 
 		it.Line = line
 		return &Result{Items: []Item{it}}, nil
 	}
+	u.joinFunctions()
 	var code strings.Builder
 	for _, f := range u.functions {
 		it, err := attempt(f.line, func(it *Item) { code.WriteString(p.function(ctx, u, f, it)) })

@@ -27,6 +27,17 @@ typedef x86_u64 x86_vec __attribute__((vector_size(16)));
     _Static_assert(sizeof x86_to_ <= sizeof(type), "the operand is wider than its register"); \
     __builtin_memcpy(&x86_to_, &x86_bits_, sizeof x86_to_); e = x86_to_; (void)0; })
 
+// The place of an output is found once, before the statement runs. One that is named without `*`, `[` or `->` cannot
+// move, and may have no address, as a register variable has none. So X86_FIND takes the address of the others alone.
+#define X86_TEXT(...) #__VA_ARGS__
+#define X86_LACKS(text, c) (__builtin_constant_p(!__builtin_strchr(text, c)) ? !__builtin_strchr(text, c) : 0)
+#define X86_IS_NAMED(e) (X86_LACKS(X86_TEXT(e), '*') && X86_LACKS(X86_TEXT(e), '[') && X86_LACKS(X86_TEXT(e), '>'))
+#define X86_FIND(pointer, e) __extension__ __auto_type pointer = &__builtin_choose_expr(X86_IS_NAMED(e), (char){0}, e)
+#define X86_FOUND(pointer, e) __builtin_choose_expr(X86_IS_NAMED(e), e, *pointer)
+
+// An integer or a pointer as a register holds it. A plain char is signed on x86-64, and not on every other machine.
+#define X86_WIDEN(e) __extension__ _Generic(e, char: (x86_u64)(x86_i8)(x86_u64)e, default: (x86_u64)e)
+
 X86_FN x86_u64 x86_low(int w, x86_u64 a) { return w == 8 ? a : a & (((x86_u64)1 << (8 * w & 63)) - 1); }
 X86_FN x86_i64 x86_signed(int w, x86_u64 a) { return (x86_i64)(a << (64 - 8 * w)) >> (64 - 8 * w); }
 
@@ -35,7 +46,7 @@ X86_FN x86_i64 x86_signed(int w, x86_u64 a) { return (x86_i64)(a << (64 - 8 * w)
 #define X86_EITHER(is_constant, e) ((x86_u64)x86_signed(is_constant ? sizeof((void)0, e) : 8, X86_GET(x86_u64, e)))
 
 // The compiler works this out for strings that a macro is given.
-#define X86_IS(given, text) (__builtin_strcmp("" given, text) == 0)
+#define X86_IS(given, text) (__builtin_strcmp("" given, "" text) == 0)
 
 X86_FN x86_u64 x86_high(x86_u64 a) { return a >> 8 & 0xff; }
 X86_FN x86_u64 x86_merge(int w, x86_u64 old, x86_u64 a) { return w >= 4 ? a : (old ^ x86_low(w, old)) | a; }

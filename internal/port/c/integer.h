@@ -25,6 +25,18 @@ X86_FN x86_u64 x86_sbb_cf(int w, x86_u64 a, x86_u64 b, x86_u64 c) { return x86_s
 X86_FN x86_u64 x86_sbb_of(int w, x86_u64 a, x86_u64 b, x86_u64 c) { return x86_sign(w, (a ^ b) & (a ^ (a - b - c))); }
 X86_FN x86_u64 x86_sub_of(int w, x86_u64 a, x86_u64 b) { return x86_sbb_of(w, a, b, 0); }
 
+// Comparisons: less and greater are signed, below and above unsigned.
+X86_FN x86_u64 x86_nonzero(int w, x86_u64 a) { return x86_low(w, a) != 0; }
+X86_FN x86_u64 x86_equal(int w, x86_u64 a, x86_u64 b) { return x86_low(w, a) == x86_low(w, b); }
+X86_FN x86_u64 x86_unequal(int w, x86_u64 a, x86_u64 b) { return x86_low(w, a) != x86_low(w, b); }
+X86_FN x86_u64 x86_less(int w, x86_u64 a, x86_u64 b) { return x86_signed(w, a) < x86_signed(w, b); }
+X86_FN x86_u64 x86_less_or_equal(int w, x86_u64 a, x86_u64 b) { return x86_signed(w, a) <= x86_signed(w, b); }
+X86_FN x86_u64 x86_greater(int w, x86_u64 a, x86_u64 b) { return x86_signed(w, a) > x86_signed(w, b); }
+X86_FN x86_u64 x86_greater_or_equal(int w, x86_u64 a, x86_u64 b) { return x86_signed(w, a) >= x86_signed(w, b); }
+X86_FN x86_u64 x86_below_or_equal(int w, x86_u64 a, x86_u64 b) { return x86_low(w, a) <= x86_low(w, b); }
+X86_FN x86_u64 x86_above(int w, x86_u64 a, x86_u64 b) { return x86_low(w, a) > x86_low(w, b); }
+X86_FN x86_u64 x86_above_or_equal(int w, x86_u64 a, x86_u64 b) { return x86_low(w, a) >= x86_low(w, b); }
+
 // A one's complement sum counts its carries, and adds them all at its end.
 X86_FN x86_u64 x86_count_carry(int w, x86_u64 a, x86_u64 b, x86_u64 count) { return count + x86_add_cf(w, a, b); }
 X86_FN x86_u64 x86_add_carries(int w, x86_u64 a, x86_u64 count) {

@@ -10,4 +10,8 @@ double flip(float ignored, double x);
 char hex_digit(unsigned n);
 long next_ticket(void);
 long twice_plus(long x);
+typedef char letter;
+int char_plus(char c);
+int letter_plus(letter c);
+int two_plus(char c);
 long twice(long x); /* in C */

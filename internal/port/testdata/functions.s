@@ -157,3 +157,13 @@ twice_plus:
 	jmp	twice@PLT
 
 	.section .note.GNU-stack, "", @progbits
+
+	.text
+	.globl two_plus, char_plus, letter_plus, undeclared_plus
+two_plus:
+	incl	%edi
+char_plus:
+letter_plus:
+undeclared_plus:
+	leal	1(%rdi), %eax
+	ret

@@ -28,6 +28,7 @@ int main(int argc, char **argv) {
     long last = k;
     for (int i = 0; i < 4; i++) printf("%lx ", run(routines[i], 32 + 32 * k, k));
     printf("%lx ", nine(a[k], -k, -2 * k, k, b[k], 7, a[k + 1], ~k, &last));
+    printf("%d %d %d ", char_plus(k), letter_plus(k), two_plus(k));
     printf("%g %c %ld %ld\n", flip(1, k - 9.5), hex_digit(k), next_ticket(), twice_plus(k));
   }
 }

@@ -10,6 +10,17 @@
 #define NEGATE(x) UNARY_LONG(neg, x)
 #define BINARY(name, x, kind, y) __asm__(#name " %1, %0" : "+r"(x) : kind "r"(y))
 
+#define PRODUCT(high, low, a, b) __asm__("mulq %3" : "=a"(low), "=d"(high) : "0"(a), "rm"(b))
+
+#if __SIZEOF_LONG__ == 4
+#define ADD "addl"
+#define SIZE "k"
+#else
+#define ADD "addq"
+#define SIZE "q"
+#endif
+#define STEP "incl"
+
 struct fields { unsigned low : 20, high : 12; };
 struct __attribute__((packed)) packet { char kind; unsigned length; };
 
@@ -55,5 +66,24 @@ int main(void) {
   __asm__("bswap %0" : "+r"(packet.length));
   __asm__("incl %0" : "+r"((kept)));
   SHOW(fields[1].low); SHOW(fields[1].high); SHOW(f - fields); SHOW(packet.length); SHOW(kept);
+
+  /* A macro's output may be a register variable, a bit-field, or a place that has an effect or that another output moves. */
+  register unsigned long high, low;
+  register struct fields held = {5, 6};
+  unsigned long words[3] = {1, 2, 3}, *at = words;
+  PRODUCT(high, low, -1UL, 7UL);
+  UNARY("incl", held.low);
+  __asm__("negl %0" : "+r"(held.low));
+  UNARY("negq", *at++);
+  PRODUCT(*at, at, (unsigned long)words, 1UL);
+  SHOW(high); SHOW(low); SHOW(held.low); SHOW(held.high); SHOW(words[0]); SHOW(words[1]); SHOW(at - words);
+
+  /* These macros have two definitions each. */
+  __asm__(ADD " $-1, %" SIZE "0" : "+r"(x));
+  __asm__(STEP " %0" : "+r"(u));
+#undef STEP
+#define STEP "negl"
+  UNARY(STEP, u);
+  SHOW(x); SHOW(u);
   return 0;
 }

@@ -14,6 +14,7 @@
 static uint64_t counter, guarded, flagged;
 static uint32_t swapped, lock;
 static uint16_t narrow;
+static _Alignas(64) unsigned char unaligned[32]; /* three counters, at 6, 13 and 21 */
 
 static void acquire(void) {
   __asm__ __volatile__("1: movl $1, %%eax\n"
@@ -39,6 +40,7 @@ static void *count(void *unused) {
     do asm volatile(LOCK "cmpxchg %[new], %[at]" : "=@ccz"(done), [at] "+m"(swapped), "+a"(seen) : [new] "r"(seen + 1) : "memory");
     while (!done);
     if (i % 16) continue;
+    asm volatile(LOCK "incl 6(%0); " LOCK "subq $2, 13(%0); " LOCK "negw 21(%0)" : : "r"(unaligned) : "memory");
     acquire();
     guarded++;
     if (i % 32) asm volatile("movl $0, %0" : "=m"(lock) : : "memory");
@@ -111,11 +113,14 @@ int main(void) {
     asm volatile(".byte 0xf3, 0x90");
     asm volatile("xchgq %1, %0" : "=m"(cells[3]) : "r"(c * 3 + k) : "memory"); SHOW(cells[3]);
     if (k > 9999) asm volatile(" ud2");
+    r = a;
+    asm("cmp %1, %0; cmovg %1, %0" : "+r"(r) : "r"(b)); SHOW(r);
     SHOW(is_set(&b, k % 64));
   }
   pthread_t threads[4];
   for (int i = 0; i < 4; i++) pthread_create(&threads[i], NULL, count, NULL);
   for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
   SHOW(counter); SHOW(narrow); SHOW(swapped); SHOW(guarded); SHOW(flagged);
+  for (int i = 0; i < 32; i++) SHOW(unaligned[i]);
   return counter != 4 * 50000 * 3 || swapped != 4 * 50000 || guarded != 4 * 3125;
 }
