@@ -3,8 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
-
-	"github.com/rogpeppe/go-internal/diff"
+	"os"
 
 	"transcheck"
 	"transcheck/internal/safefile"
@@ -96,18 +95,30 @@ func (f *outputFlags) route(source *ir.Source, text []byte) (printed []byte, err
 	if bytes.HasPrefix(text, []byte(ir.ByteOrderMark)) {
 		old = source.Saved(old)
 	}
+	isAsRead := func(now []byte) bool {
+		again, err := ir.NewSource(source.Name, now)
+		return now != nil && err == nil && bytes.Equal(again.Text, source.Text)
+	}
 	switch {
 	case f.Write && !bytes.Equal(text, old):
-		err = safefile.Write(source.Name, text)
+		err = safefile.WriteBack(source.Name, text, isAsRead)
+	case isSameFile(f.Output, source.Name) && !isStdout(f.Output):
+		err = safefile.WriteBack(f.Output, text, isAsRead)
 	case f.Output != "" && !isStdout(f.Output):
 		err = safefile.Write(f.Output, text)
 	case !f.Write:
 		printed = text
 	}
 	if f.Diff && err == nil {
-		printed = diff.Diff(source.Name+".orig", old, source.Name, text)
+		printed = unifiedDiff(source.Name, old, text)
 	}
 	return printed, err
+}
+
+func isSameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // isStdout includes /dev/stdout, which may lead to a file that the shell has opened to append to.

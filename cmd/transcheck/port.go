@@ -10,12 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
-
 	"transcheck/internal/port"
 	"transcheck/internal/safefile"
 	"transcheck/ir"
-	"transcheck/trans"
 )
 
 type portCmd struct {
@@ -59,7 +56,7 @@ func (c *portCmd) Run(s *session) error {
 	}
 	var porter port.Porter
 	for _, path := range c.Rules {
-		rules, err := trans.Load(path)
+		rules, err := port.LoadIdioms(path)
 		if err != nil {
 			return err
 		}
@@ -108,12 +105,12 @@ func (c *portCmd) portFile(s *session, porter *port.Porter, path string) (result
 		return result, err
 	case c.JSON:
 	case c.Diff:
-		s.out.Write(diff.Diff(path+".orig", old, path, result.Text))
+		s.out.Write(unifiedDiff(path, old, result.Text))
 	case !c.Write:
 		s.out.Write(result.Text)
 	}
 	if c.Write && !bytes.Equal(old, result.Text) {
-		err = safefile.Write(path, result.Text)
+		err = safefile.WriteBack(path, result.Text, func(now []byte) bool { return bytes.Equal(now, old) })
 	}
 	return result, err
 }
