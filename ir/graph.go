@@ -29,6 +29,8 @@ type Limits struct {
 	Widens bool
 	// NoInlining, if not empty, says why a call cannot be replaced by statements that set the callee's variables.
 	NoInlining string
+	// IsCostly, if not nil, reports whether the language must compute a literal, having no way to write it down.
+	IsCostly func(literal *Expr) bool
 }
 
 // Func returns the function with that name, or nil. It takes time linear in their number.

@@ -5,7 +5,10 @@ import "transcheck/ir"
 // The predicates that ask which operators an expression has.
 
 var operatorPredicates = predicateTable{
-	"leaf": ofExpr(func(_ question, e *ir.Expr) bool {
+	"leaf": ofExpr(func(q question, e *ir.Expr) bool {
+		if isCostly := q.program.Limits.IsCostly; e.Op == ir.OpConst && isCostly != nil {
+			return !isCostly(e)
+		}
 		return len(e.Args) == 0 || e.Op == ir.OpAddr && isFixedPlace(e.Args[0]) || isNamedConstant(e)
 	}),
 	"overflow_undefined": ofExpr(func(q question, e *ir.Expr) bool {

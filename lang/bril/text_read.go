@@ -232,6 +232,9 @@ func (p *textParser) literal(in *instr) {
 	case len(tok) > 2 && tok[0] == '\'':
 		p.prog.must(p.pos, in.setChar(tok[1:len(tok)-1]))
 	case tok != "" && isNumeral(tok) && !strings.ContainsAny(tok, "_xX"):
+		if strings.Trim(tok, "-0") == "" { // bril2json reads a numeral without a point as an integer, whose zero has no sign
+			tok = "0"
+		}
 		p.prog.must(p.pos, in.setNumber(tok))
 	default:
 		p.expected("a number, `true`, `false` or a character")
