@@ -128,6 +128,10 @@ func (q *Query) checkNames(prog *ir.Program) error {
 		return nil
 	case missing.Meta == ir.MetaNode && unicode.IsDigit(rune(missing.Name[0])):
 		return source.Errorf(missing.Pos, "the program has no label, line or node `%s`", missing.Name)
+	case missing.Meta == ir.MetaNode && slices.Contains(names, missing.Name):
+		return source.Errorf(missing.Pos, "`%s` is a variable, and a node must stand here; "+
+			"a loop is named by its line or by a node h that you declare, as in `dep(h: <)`", missing.Name).
+			MendedBy(ir.OptionDeclare, "h: node")
 	case missing.Meta == ir.MetaNode:
 		return source.Errorf(missing.Pos, "the program has no label or node `%s`; for any node, declare it", missing.Name).
 			MendedBy(ir.OptionDeclare, missing.Name+": node")

@@ -51,6 +51,11 @@ func (c *analyzeCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	for _, r := range reports {
+		if !c.Trace { // it was kept for the page alone
+			r.Trace = nil
+		}
+	}
 	switch {
 	case c.Count && c.JSON:
 		return s.printJSON(map[string]any{"analysis": c.Name, "count": c.count(reports)})

@@ -7,7 +7,6 @@ import (
 	"github.com/posener/complete"
 	"github.com/willabides/kongplete"
 
-	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
 
@@ -26,7 +25,8 @@ func (*completionCmd) Help() string {
 // Each script has the shell run transcheck with the line so far in COMP_LINE, and fall back on file names.
 const (
 	bashCompletion = "complete -o default -C transcheck transcheck\n"
-	zshCompletion  = "autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion
+	zshCompletion  = "(( $+functions[compdef] )) || { autoload -U compinit && compinit -i }\n" +
+		"autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion
 	fishCompletion = "complete -c transcheck -a '(env COMP_LINE=(commandline -cp) transcheck)'\n"
 )
 
@@ -43,13 +43,13 @@ func completeLine(s *session) error {
 	if err != nil {
 		return err
 	}
-	items, err := trans.Library().Items()
+	items, err := standardItems()
 	if err != nil {
 		return err
 	}
 	all := complete.PredictSet(itemNames(items)...)
-	isMacro := func(it syntax.Item) bool { return it.Keyword == "let" }
-	runnable := complete.PredictSet(itemNames(slices.DeleteFunc(items, isMacro))...)
+	isFormula := func(it syntax.Item) bool { return it.Keyword == "let" || it.Keyword == "predicate" }
+	runnable := complete.PredictSet(itemNames(slices.DeleteFunc(items, isFormula))...)
 	kongplete.Complete(parser, kongplete.WithPredictors(map[string]complete.Predictor{
 		"standard": all,
 		"rule":     runnable,

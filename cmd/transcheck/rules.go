@@ -12,7 +12,7 @@ import (
 )
 
 type rulesCmd struct {
-	Name string `arg:"" optional:"" predictor:"standard" help:"A standard strategy, rule or macro."`
+	Name string `arg:"" optional:"" predictor:"standard" help:"A standard strategy, rule, macro or predicate."`
 	jsonFlag
 }
 
@@ -28,7 +28,7 @@ Examples:
 }
 
 func (c *rulesCmd) Run(s *session) error {
-	all, err := trans.Library().Items()
+	all, err := standardItems()
 	if err != nil {
 		return err
 	}
@@ -51,6 +51,16 @@ func (c *rulesCmd) Run(s *session) error {
 	}
 	printItems(s, listed)
 	return nil
+}
+
+// standardItems returns the items of the standard library, and one for each built-in predicate.
+func standardItems() ([]syntax.Item, error) {
+	items, err := trans.Library().Items()
+	for _, s := range trans.Summaries() {
+		text := fmt.Sprintf("# %s\n# %s is a built-in predicate: see %s\n", s.Meaning, s.Usage, s.Page)
+		items = append(items, syntax.Item{Keyword: "predicate", Name: s.Name(), Doc: s.Meaning, Text: text})
+	}
+	return items, err
 }
 
 type listedItem struct {
@@ -87,6 +97,7 @@ func printItems(s *session, items []listedItem) {
 	}
 	for _, section := range []struct{ kind, heading string }{
 		{"strategy", "Strategies"}, {"rule", "\nRules, each with the verdict of `transcheck prove`"}, {"let", "\nMacros"},
+		{"predicate", "\nPredicates"},
 	} {
 		s.printf("%s:\n", section.heading)
 		for _, it := range items {

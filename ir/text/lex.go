@@ -77,11 +77,27 @@ func (p *Parser) Next() {
 				p.failCarriageReturn(at - 1)
 			}
 		default:
-			p.scanSign(at)
-			return
+			size := spaceAt(text, at)
+			if size == 0 {
+				p.scanSign(at)
+				return
+			}
+			at += size
 		}
 	}
 	p.token(TokEOF, len(p.text), len(p.text))
+}
+
+// spaceAt returns the length of a space beyond ASCII, such as the no-break space of text copied from slides, or 0.
+func spaceAt(text string, at int) int {
+	const zeroWidthSpace = '\u200B'
+	if text[at] < utf8.RuneSelf {
+		return 0
+	}
+	if r, size := utf8.DecodeRuneInString(text[at:]); unicode.Is(unicode.Zs, r) || r == zeroWidthSpace {
+		return size
+	}
+	return 0
 }
 
 func (p *Parser) token(kind TokenKind, start, end int) {
@@ -234,6 +250,9 @@ func (p *Parser) scanRune(at int) {
 	p.failCharacter(at)
 }
 
+// NoEquivalence is the advice for a sign that stands for "if and only if".
+const NoEquivalence = "write `(p implies q) and (q implies p)`"
+
 func (p *Parser) failCharacter(at int) {
 	pos := ir.Pos(at + 1)
 	switch r, size := utf8.DecodeRuneInString(p.text[at:]); {
@@ -245,6 +264,14 @@ func (p *Parser) failCharacter(at int) {
 		p.Fail(pos, "unexpected `|`; did you mean `||`, or `bitor(a, b)`?")
 	case r == '^':
 		p.Fail(pos, "unexpected `^`; did you mean `bitxor(a, b)` or `pow(a, b)`?")
+	case r == '\\':
+		p.Fail(pos, "unexpected `\\`; for `/\\` write `&&` or `and`, and for `\\/` write `||` or `or`")
+	case r == '≔' || r == '←':
+		p.Fail(pos, "unexpected `%c`; did you mean `:=`?", r)
+	case r == '“' || r == '”':
+		p.Fail(pos, "unexpected `%c`; did you mean `\"`?", r)
+	case r == '↔' || r == '⇔':
+		p.Fail(pos, "unexpected `%c`; %s", r, NoEquivalence)
 	case r == '\uFEFF':
 		p.Fail(pos, "a byte-order mark within the file")
 	case r < utf8.RuneSelf && unicode.IsGraphic(r):

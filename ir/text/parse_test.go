@@ -99,7 +99,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"# old Mac\rwrite 1\r": "1:10: a carriage return without a line feed",
 		utf16[2:]:              "a NUL byte",
 		"caf\xe9 := 1":         "1:4: the byte 0xE9 is not UTF-8",
-		"x :=\u00a01":          "1:5: unexpected character U+00A0",
+		"x :=\u00a0\u00a71":    "1:6: unexpected character U+00A7",
 	} {
 		if _, err := load(source); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)

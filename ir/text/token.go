@@ -132,7 +132,7 @@ var signs = [128]sign{
 	'|': {TokEOF, 0, '|', tokOperator, ir.OpOr},
 }
 
-// paperSigns are the logicians' spellings.
+// paperSigns are the logicians' spellings, and what a word processor makes of ours.
 var paperSigns = [...]struct {
 	sign  rune
 	token Token
@@ -142,6 +142,10 @@ var paperSigns = [...]struct {
 	{'∨', Token{Text: "||", Kind: tokOperator, Op: ir.OpOr}},
 	{'→', Token{Text: "->", Kind: tokArrow}},
 	{'⇒', Token{Text: "=>", Kind: tokRewrite}},
+	{'−', Token{Text: "-", Kind: tokOperator, Op: ir.OpSub}},
+	{'≤', Token{Text: "<=", Kind: tokOperator, Op: ir.OpLe}},
+	{'≥', Token{Text: ">=", Kind: tokOperator, Op: ir.OpGe}},
+	{'≠', Token{Text: "!=", Kind: tokOperator, Op: ir.OpNe}},
 	{'∃', Token{Text: "exists", Kind: TokName}},
 	{'∀', Token{Text: "forall", Kind: TokName}},
 }

@@ -1,12 +1,14 @@
 package syntax
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
 	"transcheck/ctl"
 	"transcheck/internal/words"
 	"transcheck/ir"
+	"transcheck/ir/text"
 )
 
 var comparisons = [...]string{"==", "!=", "<", "<=", ">", ">=", "is"}
@@ -35,6 +37,9 @@ func (p *parser) startsComparison() bool {
 		}
 	}
 	word := p.word()
+	if rest := p.part.Source.Text[p.pos()-1:]; bytes.HasPrefix(rest, []byte("<->")) || bytes.HasPrefix(rest, []byte("<=>")) {
+		p.fail("unexpected `%s`; %s", rest[:3], text.NoEquivalence)
+	}
 	return slices.Contains(comparisons[:], word) || p.kindOf(word) == ir.MetaOp ||
 		slices.Contains([]string{"+", "-", "*", "/", "%", "[", "="}, word)
 }
@@ -241,6 +246,13 @@ func (p *parser) dep() *Dep {
 
 func (p *parser) depLevel(d *Dep) DepLevel {
 	start := p.pos()
+	if _, isDirection := directions[p.word()]; isDirection {
+		p.fail("each direction needs the head of its loop, as in `dep(h: <)` or `dep(outer: <, inner: >)`")
+	}
+	if p.kindOf(p.word()) == ir.MetaVar {
+		p.fail("`%s` is a var, and `dep` names a loop by its head, as in `dep(h: <)`; "+
+			"the pattern `for %[1]s := lo to hi as h` binds h, which is a node", p.word())
+	}
 	level := DepLevel{Loop: p.nodeTerm()}
 	if p.use == nil && slices.ContainsFunc(d.Levels, func(l DepLevel) bool { return l.Loop == level.Loop }) {
 		p.failAt(start, "loop `%s` is named twice", level.Loop.Name)

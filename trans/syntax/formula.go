@@ -16,13 +16,15 @@ import (
 //	at       = prefixed { "@" node }
 //	prefixed = ( "not" | "EX" [ "." edge ] | … ) prefixed | ( "exists" | "forall" ) declarations "." formula
 //	         | ( "E" | "A" ) "[" formula ( "U" | "W" | "S" ) formula "]" | "(" formula ")" | atom
+//
+// The papers write round brackets in place of the square ones, and the reverse, so both are read.
 
 // connective returns the current token as the word of a formula. The lexer reads ¬ ∧ ∨ → as ! && || ->.
 func (p *parser) connective() string {
 	switch p.word() {
-	case "!":
+	case "!", "~":
 		return "not"
-	case "&&":
+	case "&&", "&":
 		return "and"
 	case "||":
 		return "or"
@@ -131,8 +133,15 @@ func (p *parser) prefixed() *Formula {
 	case isOp && (op == ctl.Exists || op == ctl.Forall):
 		p.next()
 		return p.quantified(start, op)
-	case (word == "E" || word == "A") && p.peek() == "[":
-		return p.until()
+	case word == "E" || word == "A":
+		if after := p.peek(); after == "[" || after == "(" && p.lookup(key{word, macros}) == nil {
+			return p.until()
+		}
+		if op, isOp := opNamed(word + p.peek()); isOp && op.IsPrefix() {
+			p.fail("write `%s` as one word", opWords[op])
+		}
+	}
+	switch {
 	case p.startsComparison():
 		return p.comparison()
 	case isOp && (op == ctl.True || op == ctl.False):
@@ -143,6 +152,10 @@ func (p *parser) prefixed() *Formula {
 	case p.accept("("):
 		f := p.formula()
 		p.close(")", start)
+		return f
+	case p.accept("["):
+		f := p.formula()
+		p.close("]", start)
 		return f
 	case isOp || !p.isName() || p.atClauseEnd():
 		p.fail("expected a formula, found %s", p.found())
@@ -178,7 +191,7 @@ func (p *parser) quantify(start ir.Pos, op ctl.Op, vars []*ir.Var, f *Formula) *
 func (p *parser) until() *Formula {
 	start, path := p.pos(), p.word()
 	p.next()
-	open := p.pos()
+	open, closing := p.pos(), map[string]string{"[": "]", "(": ")"}[p.word()]
 	p.next()
 	left := p.formula()
 	op, isOp := opNamed(path + p.word())
@@ -187,6 +200,6 @@ func (p *parser) until() *Formula {
 	}
 	p.next()
 	right := p.formula()
-	p.close("]", open)
+	p.close(closing, open)
 	return p.node(start, op, left, right)
 }

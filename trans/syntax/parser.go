@@ -29,6 +29,7 @@ func (ld *loader) split(src *ir.Source) []part {
 	must(in.Try(func() {
 		for in.Next(); in.Tok.Kind != text.TokEOF; {
 			p := part{Span: Span{Source: src, Pos: in.Tok.Pos}, keyword: in.Tok.Text, start: *in}
+			refuseBareDefinition(in, src)
 			if !startsItem(p.keyword) {
 				in.Fail(p.Pos, "expected `rule`, `let`, `strategy` or `import`, found %s%s", in.Tok, notAnItem(p.keyword))
 			}
@@ -42,6 +43,7 @@ func (ld *loader) split(src *ir.Source) []part {
 				in.Name("the name of the " + strings.Replace(p.keyword, "let", "macro", 1))
 			}
 			for in.SkipLines(); p.keyword != "import" && in.Tok.Kind != text.TokEOF && !startsItem(in.Tok.Text); {
+				refuseBareDefinition(in, src)
 				in.Next()
 			}
 			p.End = in.End
@@ -50,6 +52,26 @@ func (ld *loader) split(src *ir.Source) []part {
 		}
 	}))
 	return parts
+}
+
+// refuseBareDefinition fails at a line that starts like `name(x: var) =`, with no keyword before it.
+func refuseBareDefinition(in *text.Parser, src *ir.Source) {
+	name := in.Tok
+	isAtMargin := name.Pos <= 1 || src.Text[name.Pos-2] == '\n'
+	if name.Kind != text.TokName || startsItem(name.Text) || !isAtMargin {
+		return
+	}
+	defer in.Rewind(in.Mark())
+	in.Next()
+	if in.Tok.Text == "(" {
+		for in.Tok.Text != ")" && in.Tok.Line == name.Line && in.Tok.Kind != text.TokEOF {
+			in.Next()
+		}
+		in.Next()
+	}
+	if in.Tok.Text == "=" {
+		in.Fail(name.Pos, "a definition starts with its keyword: write `let %s` for a macro, or `strategy %[1]s`", name.Text)
+	}
 }
 
 func notAnItem(word string) string {
@@ -191,6 +213,9 @@ func (p *parser) close(bracket string, open ir.Pos) {
 
 func (p *parser) expectEnd(what string) {
 	if !p.atItemEnd() {
+		if p.word() == "=>" && p.part.keyword != "strategy" {
+			p.fail("`=>` belongs to an action; in a formula, write `implies` or `->`")
+		}
 		words := slices.Concat([]string{"witness", "choose", "then", "followed", "preceded"}, opWords,
 			[]string{"rule", "let", "strategy", "import"})
 		p.fail("expected %s, found %s%s", what, p.found(), ir.DidYouMean(p.word(), words))
