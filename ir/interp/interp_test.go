@@ -278,7 +278,7 @@ func FuzzParseInput(f *testing.F) {
 	f.Add(`{"func": "f", "args": {"n": 1, "a": [[1, "NaN"]], "p": {"cell": 0, "offset": 1}}, "cells": [[1, 2]], "read": [3]}`)
 	f.Add(`{"func": "g", "args": {"s": {"at": [{"x": 1}], "next": {"global": "ring", "offset": 1}}, "p": {"cell": 0, "type": "*node", "byte": 1}},
 		"cells": [[null, [{}]]], "globals": {"table": [1], "handler": {"func": "twice"}, "huge": [0.5]}, "stubs": true, "seed": 3}`)
-	f.Add(`{"func": "g", "args": {"s": {}, "p": "text", "p_len": 5, "elsewhere": 1}}`)
+	f.Add(`{"func": "g", "args": {"s": {}, "p": "text", "elsewhere": 1}}`)
 	prog := randprog.Parse(declarations + takesAll + `
 		func g(s: node, p: *u8) -> node { outside(p, s); n := strlen(p); call(handler, n); return *s.next }`)
 	f.Fuzz(func(t *testing.T, text string) {

@@ -205,16 +205,6 @@ func TestInputsWithMemoryAreWrittenAsTheyAreRead(t *testing.T) {
 	}
 }
 
-func TestAStoredInputForCHasLengthsAndGlobalsAmongItsArguments(t *testing.T) {
-	prog := randprog.Parse("global g: int32\nglobal h: [3]float\nfunc f(n: int32, p: *int32) { }")
-	const stored = `{"func":"f","args":{"n":1,"p_len":2,"p":[4,5],"h":[0.0,1.5,0.0],"g":1},"read":[]}`
-	const want = `{"func": "f", "args": {"n": 1, "p": {"cell": 0}}, "cells": [[4, 5]], "globals": {"h": [0.0, 1.5, 0.0], "g": 1}, "read": []}`
-	in, err := interp.ParseInput(&ir.Source{Text: []byte(stored)}, prog)
-	if err != nil || in.String() != want {
-		t.Errorf("got %v, %v", in, err)
-	}
-}
-
 func TestAPointerArgumentIsShownAsAnArray(t *testing.T) {
 	const text = "func f(m: int32, a: *[m]float, s: *i8) { a[1][0] := float(s[1]) }"
 	got, _ := run(t, text, interp.Options{}, "2", "[[1, 2], [3, 4]]", `"ab"`).MarshalJSON()

@@ -115,7 +115,7 @@ func (p *inputParser) args(root, it item) {
 		}
 		return
 	}
-	fields := p.fields(p.withoutFormerParameters(it, names), "the parameter list of "+sig.Name, names...)
+	fields := p.fields(p.migrated(it, names), "the parameter list of "+sig.Name, names...)
 	for i, name := range names {
 		if fields[name].pos == 0 {
 			p.failf(it.pos, "there is no argument for %s", name)
@@ -123,29 +123,6 @@ func (p *inputParser) args(root, it item) {
 			p.argument(&p.input.Args[i], fields[name], sig.Params[i].Type)
 		}
 	}
-}
-
-// withoutFormerParameters takes out of "args" what stored inputs for C have there: the length `a_len` of the array
-// that a pointer `a` leads to, and the values of globals.
-func (p *inputParser) withoutFormerParameters(args item, names []string) item {
-	if !args.isObject() {
-		return args
-	}
-	var kept []item
-	for pair := range slices.Chunk(args.items, 2) {
-		key, _ := pair[0].token.(string)
-		array, isLength := strings.CutSuffix(key, "_len")
-		switch at := slices.Index(names, array); {
-		case slices.Contains(names, key):
-			kept = append(kept, pair...)
-		case p.prog.Global(key) != nil:
-			p.globals(item{pos: args.pos, token: args.token, items: pair})
-		case !isLength || at < 0 || p.input.Func.Params[at].Type.Kind != ir.Pointer:
-			kept = append(kept, pair...)
-		}
-	}
-	args.items = kept
-	return args
 }
 
 func (p *inputParser) argument(arg *Arg, it item, t *ir.Type) {
