@@ -81,6 +81,11 @@ func (pl *planner) prepareNested(p *plan) error {
 	if err != nil {
 		return err
 	}
+	if pl.hasBounds && !pl.program.Limits.Widens {
+		if err := p.nest.AvoidOverflow(); err != nil {
+			return err
+		}
+	}
 	for s := range p.nest.Made() {
 		pl.limit(s)
 	}

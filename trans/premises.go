@@ -75,23 +75,13 @@ func (pl *planner) fits(p *plan, act *plannedAction, at int) bool {
 // dropMovedBounds makes arithmetic unbounded where an action brings it from another node. Patterns ignore bounds, so
 // what the condition found to be computed without overflow may have been a wider operation.
 func dropMovedBounds(p *plan, act *plannedAction) {
-	var unbounded func(e *ir.Expr) *ir.Expr
-	unbounded = func(e *ir.Expr) *ir.Expr {
-		if e == nil || len(e.Args) == 0 || act.Kind != syntax.BeforeLoop && act.old.Any(func(old *ir.Expr) bool { return old == e }) {
-			return e
-		}
-		e = e.MapArgs(unbounded)
-		if !effects.MayOverflow(e) || e.Args[0].Type.Kind != ir.Int {
-			return e
-		}
-		made := *e
-		made.Type = ir.IntType
-		return &made
+	stays := func(e *ir.Expr) bool {
+		return act.Kind != syntax.BeforeLoop && act.old.Any(func(old *ir.Expr) bool { return old == e })
 	}
 	for at, s := range act.stmts {
 		isMoved := slices.ContainsFunc(p.actions, func(other plannedAction) bool { return other.old == s })
 		if !isMoved && s.Any(effects.MayOverflow) {
-			act.stmts[at].Dst, act.stmts[at].Src = unbounded(s.Dst), unbounded(s.Src)
+			act.stmts[at].Dst, act.stmts[at].Src = effects.UnboundedBut(s.Dst, stays), effects.UnboundedBut(s.Src, stays)
 		}
 	}
 }

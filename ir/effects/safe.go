@@ -125,3 +125,20 @@ func MayOverflow(e *ir.Expr) bool {
 	}
 	return false
 }
+
+// Unbounded returns e, which may be nil, with no bounds on the results of its operations.
+func Unbounded(e *ir.Expr) *ir.Expr { return UnboundedBut(e, func(*ir.Expr) bool { return false }) }
+
+// UnboundedBut is like [Unbounded], but leaves alone the parts of which keeps is true.
+func UnboundedBut(e *ir.Expr, keeps func(*ir.Expr) bool) *ir.Expr {
+	if e == nil || len(e.Args) == 0 || keeps(e) {
+		return e
+	}
+	e = e.MapArgs(func(arg *ir.Expr) *ir.Expr { return UnboundedBut(arg, keeps) })
+	if !MayOverflow(e) || e.Args[0].Type.Kind != ir.Int {
+		return e
+	}
+	made := *e
+	made.Type = ir.IntType
+	return &made
+}

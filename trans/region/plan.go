@@ -22,6 +22,9 @@ type Plan struct {
 	exits  [2]*ir.Node
 	old    []*ir.Node
 	drafts []draft
+
+	loops     []plannedLoop
+	firstLoop bounds.Range // of the old statements, if they start with one
 }
 
 // A draft is a node that is planned and not yet in the graph.
@@ -97,7 +100,10 @@ func (g *Graph) Plan(r *Region, list []*syntax.Stmt, env []any, fill Filler) (*P
 		return nil, fmt.Errorf("the pattern ends in a condition, and the replacement does not")
 	}
 	p.simplifyBounds()
-	plan := &Plan{fn: g.Func, entry: r.Entry, exits: r.Exits, old: slices.Clone(r.Nodes), drafts: p.drafts}
+	plan := &Plan{fn: g.Func, entry: r.Entry, exits: r.Exits, old: slices.Clone(r.Nodes), drafts: p.drafts, loops: p.loops}
+	if len(r.loops) > 0 && (r.loops[0].Init == r.Entry || r.loops[0].Test == r.Entry) {
+		plan.firstLoop = r.loops[0].Range()
+	}
 	if !plan.KeepsShape() {
 		p.limitReuse()
 		p.invertContinues()
