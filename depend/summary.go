@@ -87,6 +87,7 @@ func Summarize(p *ir.Program) *Summaries {
 	waiting := make([]int, len(p.Funcs))        // each function's calls that are not known to return
 	var called []*ir.Func
 	for _, f := range p.Funcs {
+		s.keepsTypes = s.keepsTypes && !f.Untyped
 		for n := range f.All() {
 			s.keepsTypes = s.keepsTypes && !n.Any(convertsPointer)
 			if n.Kind != ir.Call || n.Src.Callee.Opaque != "" && !s.of(n.Src.Callee).endless {

@@ -152,6 +152,9 @@ func (s *symbol) newPromise() string {
 	if s.isPair {
 		caveats = old.Caveats
 	}
+	if s.isPair && old.Untyped && !version.Untyped {
+		return fmt.Sprintf("only the new %s must keep to the type rules of memory", version.Name)
+	}
 	for i, v := range version.Params {
 		if v.Restrict && !(s.isPair && old.Params[i].Restrict) {
 			return fmt.Sprintf("only the new %s declares %s restrict, which forbids calls that were valid", version.Name, v.Name)

@@ -76,6 +76,8 @@ type Signature struct {
 	Variadic bool // a call may pass further arguments
 	// ResultUnset says that ending without `return e` gives no result instead of zero. A call that takes it faults.
 	ResultUnset bool
+	// Untyped lifts the type rules of memory: a load may have any type, and so may a store to a variable.
+	Untyped bool
 	// Fixed, if not empty, says why no rule may rewrite the function.
 	Fixed string
 	// Caveats lists the places at which the graph is only one of the meanings that the source text may have.

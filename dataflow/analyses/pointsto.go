@@ -40,6 +40,7 @@ type PointsTo struct {
 	null         dataflow.Set            // {nil}
 	foreign      dataflow.Set            // nil, outside and the globals
 	typed        bool                    // the function is plain, so a pointer leads only to cells of its own type
+	punned       bool                    // the function is untyped, so a value of any type may be a pointer's bytes
 }
 
 // NewPointsTo returns the analysis for f.
@@ -64,6 +65,7 @@ func NewPointsTo(f *ir.Func) *PointsTo {
 		}
 	}
 	p.typed = effects.AliasesIn(f).Plain()
+	p.punned = f.Untyped
 	p.classify()
 
 	start := p.maps.Bottom().With(outside, p.foreign)
@@ -85,8 +87,7 @@ func (p *PointsTo) classify() {
 		t := p.Locations[at].Type
 		p.ofType[t.String()] = p.cellsOf(t).With(at)
 		// Bytes may be copied from a pointer, and allocated storage may take any type.
-		mayHoldAny := !p.typed && (t.Class() == ir.Bytes || p.Locations[at].Site != nil)
-		if t.Kind == ir.Pointer || mayHoldAny {
+		if p.mayHoldPointer(t) || !p.typed && p.Locations[at].Site != nil {
 			p.pointerCells = p.pointerCells.With(at)
 		}
 	}
@@ -138,7 +139,7 @@ func (p *PointsTo) transfer(n *ir.Node, in Targets) Targets {
 // mayHoldPointer reports whether a value of some type may be a pointer, or hold some bytes of one.
 func (p *PointsTo) mayHoldPointer(t *ir.Type) bool {
 	t = t.Element()
-	return t.Kind == ir.Pointer || !p.typed && t.Class() == ir.Bytes
+	return t.Kind == ir.Pointer || p.punned || !p.typed && t.Class() == ir.Bytes
 }
 
 // expose lets the pointers escape that n converts to numbers.

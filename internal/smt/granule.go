@@ -1,7 +1,9 @@
 package smt
 
 import (
+	"errors"
 	"math/bits"
+	"slices"
 	"strconv"
 
 	"transcheck/ir"
@@ -69,6 +71,29 @@ func (f *Frame) hasOneClass(o *object) bool {
 		o = nil
 	}
 	return !f.copies && bits.OnesCount16(uint16(f.classes[o])) == 1
+}
+
+// checkUntyped refuses an untyped function unless all its memory has one class. The encoding has the type rules, and
+// would take a run that breaks them for a fault.
+func (f *Frame) checkUntyped(funcs []*ir.Func) error {
+	if !slices.ContainsFunc(funcs, func(fn *ir.Func) bool { return fn.Untyped }) {
+		return nil
+	}
+	var all classSet
+	for _, classes := range f.classes {
+		all |= classes
+	}
+	for _, o := range slices.Concat(f.statics, f.locals) {
+		for class := ir.Bytes; class <= ir.Pointers; class++ {
+			if o.variable != nil && holdsClass(o.variable.Type, class) {
+				all |= 1 << class
+			}
+		}
+	}
+	if bits.OnesCount16(uint16(all)) > 1 {
+		return errors.New("memory of several types may overlap, since the type rules are lifted")
+	}
+	return nil
 }
 
 // granules returns the offsets of the cells that hold some bytes.

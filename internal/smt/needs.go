@@ -13,7 +13,7 @@ func NeedsObjects(prog *ir.Program) bool {
 		return true
 	}
 	for _, f := range prog.Funcs {
-		if f.ResultUnset || len(f.Caveats) > 0 || typeNeedsObjects(f.Result) || slices.ContainsFunc(f.Vars, varNeedsObjects) {
+		if f.ResultUnset || f.Untyped || len(f.Caveats) > 0 || typeNeedsObjects(f.Result) || slices.ContainsFunc(f.Vars, varNeedsObjects) {
 			return true
 		}
 		for n := range f.All() {

@@ -113,7 +113,7 @@ func NewObjectFrame(t *Terms, versions [2]Version) (*Frame, error) {
 	f.findShapes(funcs)
 	f.findSeparate(versions)
 	f.findGranule(funcs)
-	return f, nil
+	return f, f.checkUntyped(funcs)
 }
 
 // number gives one ID to the variables that have the same function, name and type in the two versions.

@@ -14,7 +14,7 @@ func (c *Comparer) Identical(f, g *ir.Func) bool {
 		return true
 	}
 	if f.Internal != g.Internal || f.ResultUnset != g.ResultUnset || !c.SameSignature(f.Signature, g.Signature) ||
-		!slices.Equal(f.Caveats, g.Caveats) {
+		f.Untyped != g.Untyped || !slices.Equal(f.Caveats, g.Caveats) {
 		return false
 	}
 	m := &matcher{Comparer: c}

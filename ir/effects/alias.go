@@ -14,13 +14,15 @@ import (
 //   - their types. A pointer reaches only the parts of a variable that have its class. Allocated storage takes the
 //     class of the last store, so through two pointers the classes tell only a write from a later read.
 //
+// In an untyped function, neither the types nor the members that a pointer selects say anything.
+//
 // It does not compare subscripts. Among local scalars, `*p` and calls it keeps to the plain rule that any pointer
 // and any callee may reach each variable whose address is taken, unless a type is bounded or a pointer is restrict.
 func (a *Aliases) MayAlias(first, second Access) bool {
 	if first.Mode == Address || second.Mode == Address || !first.Changes() && !second.Changes() {
 		return false
 	}
-	if first.Mode == Write && second.Mode == Read && differInClass(first, second) {
+	if first.Mode == Write && second.Mode == Read && !a.fn.Untyped && differInClass(first, second) {
 		return false
 	}
 	return a.mayOverlap(first, second, true)
@@ -37,9 +39,9 @@ func (a *Aliases) mayOverlap(x, y Access, promises bool) bool {
 	}
 	switch {
 	case x.Var != nil && y.Var != nil:
-		return x.Var == y.Var && !differInMember(x, y)
+		return x.Var == y.Var && !a.differInMember(x, y)
 	case x.Var != nil:
-		return a.mayReach(y, x.Var, promises) && mayHold(x, y) && !differInMember(x, y)
+		return a.mayReach(y, x.Var, promises) && a.mayHold(x, y) && !a.differInMember(x, y)
 	case y.Form == Errno:
 		return a.mayReachErrno(x, y.Ref.Callee)
 	case x.Form == Anything:
@@ -53,7 +55,7 @@ func (a *Aliases) mayOverlap(x, y Access, promises bool) bool {
 	case isPlain(x) && isPlain(y) && !a.hasRestrict:
 		return true
 	}
-	return a.pointers().mayMeet(a.originsOf(x), a.originsOf(y), promises) && !differInMember(x, y)
+	return a.pointers().mayMeet(a.originsOf(x), a.originsOf(y), promises) && !a.differInMember(x, y)
 }
 
 func (a *Aliases) originsOf(indirect Access) originSet { return a.pointers().of(indirect.Pointer()) }
@@ -74,7 +76,7 @@ func (a *Aliases) mayReach(indirect Access, v *ir.Var, promises bool) bool {
 	case isPlain(Whole(v, Read)) && isPlain(indirect) && !a.hasRestrict:
 		return true
 	}
-	return mayHold(Whole(v, Read), indirect) && a.pointers().mayReach(a.originsOf(indirect), v, promises)
+	return a.mayHold(Whole(v, Read), indirect) && a.pointers().mayReach(a.originsOf(indirect), v, promises)
 }
 
 func (a *Aliases) calleeMayReach(touched *ir.Touched, v *ir.Var) bool {
@@ -127,9 +129,9 @@ func differInClass(x, y Access) bool {
 }
 
 // mayHold reports whether a part of a variable has a scalar on which an indirect access may be used.
-func mayHold(named, indirect Access) bool {
+func (a *Aliases) mayHold(named, indirect Access) bool {
 	class := classOf(indirect)
-	if class == ir.Bytes || named.Var.Type.HoldsAnyClass() || isPlain(named) && isPlain(indirect) {
+	if class == ir.Bytes || a.fn.Untyped || named.Var.Type.HoldsAnyClass() || isPlain(named) && isPlain(indirect) {
 		return true
 	}
 	// An array of characters often serves as storage for other types.
@@ -157,8 +159,8 @@ func holds(t *ir.Type, test func(*ir.Type) bool) bool {
 
 // differInMember reports whether two places lie in different members of structures of one type. Two such
 // structures are the same or apart, since neither can hold the other.
-func differInMember(x, y Access) bool {
-	if x.Form != Place || y.Form != Place {
+func (a *Aliases) differInMember(x, y Access) bool {
+	if x.Form != Place || y.Form != Place || a.fn.Untyped && (x.Var == nil || y.Var == nil) {
 		return false
 	}
 	for e := x.Ref; isPart(e); e = e.Args[0] {

@@ -24,6 +24,9 @@ type counts struct {
 // NewAliases returns the aliases of f before any statement has been counted. The caller must count them all.
 func NewAliases(f *ir.Func) *Aliases {
 	a := &Aliases{fn: f}
+	if f.Untyped {
+		a.intricate++
+	}
 	for _, v := range f.Vars {
 		a.hasRestrict = a.hasRestrict || v.Restrict
 		if !isPlainVariable(v) {

@@ -105,7 +105,7 @@ func (m *memory) load(p uint64, t *ir.Type) uint64 {
 	bits, tags := o.peek(offsetOf(p), size)
 	pointerBytes := tags & (tagPointer * eachByte)
 	switch other := otherClass(t, tags); {
-	case other != "":
+	case other != "" && !m.untyped:
 		m.fault("the memory holds %s, and is read as %s", other, classNames[t.Class()])
 	case tags&(tagUnset*eachByte) != 0:
 		m.readUnset(o, t, byte(tags))
@@ -143,7 +143,7 @@ func (m *memory) store(p uint64, t *ir.Type, bits uint64) {
 		return
 	}
 	_, tags := o.peek(offsetOf(p), sizeOf(t))
-	if other := otherClass(t, tags&(uint64(o.fixed)*eachByte)); other != "" {
+	if other := otherClass(t, tags&(uint64(o.fixed)*eachByte)); other != "" && !m.untyped {
 		m.fault("the memory is declared as %s, and is written as %s", other, classNames[t.Class()])
 		return
 	}

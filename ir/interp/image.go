@@ -22,6 +22,7 @@ type image struct {
 	symbols []symbol
 	symbol  map[string]int
 	layouts map[*ir.Type]*layout
+	untyped bool  // some function is, so the run has no type rules
 	likeC   *bool // see subscriptsPointers; nil until needed
 	formats map[string]*libc.Format
 	changed map[string]bool // the globals that the program stores to or points to; nil until needed
@@ -33,7 +34,7 @@ type symbol struct {
 }
 
 func newImage(prog *ir.Program) *image {
-	im := &image{prog: prog}
+	im := &image{prog: prog, untyped: slices.ContainsFunc(prog.Funcs, func(f *ir.Func) bool { return f.Untyped })}
 	if len(prog.Globals) > 0 {
 		im.globals = make(map[string]int, len(prog.Globals))
 	}

@@ -20,7 +20,7 @@ type Input struct {
 	// gives the arguments by position, and may name globals that a version lacks.
 	Shared bool
 	// Elastic says that the lengths of the cells are a guess. A run with Options.Draw makes them just as long as it
-	// needs. It means nothing to any other run, and is no part of the JSON.
+	// needs. It is no part of the JSON.
 	Elastic bool
 }
 
@@ -115,6 +115,9 @@ func (m *Machine) bind() bool {
 			f.regs[reg] = m.fromInput(v.Type, arg.Bits)
 			m.fit(v.Ref, arg.Bits, v.Type)
 		}
+	}
+	if m.input.Elastic && isMain(m.input.Func) {
+		m.checkArguments()
 	}
 	return !m.stopped()
 }

@@ -32,8 +32,13 @@ type stretch struct {
 func (m *Machine) complete(ctx context.Context, in *Input, options Options) (work int) {
 	const mostTrials = 4
 	mayVary := func(g *ir.Global) bool { return m.shared.mayVary(g, in.Func) }
-	if !in.Elastic || options.Draw == nil ||
-		len(in.Cells) == 0 && (options.Vary == nil || !slices.ContainsFunc(m.shared.prog.Globals, mayVary)) {
+	if !in.Elastic || options.Draw == nil {
+		return 0
+	}
+	if isMain(in.Func) {
+		makeArguments(in, options.Draw)
+	}
+	if len(in.Cells) == 0 && (options.Vary == nil || !slices.ContainsFunc(m.shared.prog.Globals, mayVary)) {
 		return 0
 	}
 	if m.trialer == nil {

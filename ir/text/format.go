@@ -141,6 +141,7 @@ func (w *writer) header(f *ir.Func) {
 	b = appendResult(append(b, ')'), f.Signature)
 	b = appendIf(b, f.ResultUnset, " unset")
 	b = appendIf(b, f.Variadic, " variadic")
+	b = appendIf(b, f.Untyped, " untyped")
 	b = appendIf(b, f.Fixed != "", " fixed "+ir.Quote(f.Fixed))
 	for _, caveat := range f.Caveats {
 		b = append(b, " caveat "+ir.Quote(caveat)...)

@@ -231,10 +231,12 @@ func (p *programParser) result(sig *ir.Signature) {
 	}
 }
 
-// attributes reads what may follow a function's result: `unset`, `variadic`, `fixed "why"` and `caveat "what"`.
+// attributes reads what may follow a function's result: `unset`, `variadic`, `untyped`, `fixed "why"` and
+// `caveat "what"`.
 func (p *programParser) attributes(sig *ir.Signature) {
 	sig.ResultUnset = sig.Result != nil && p.Take("unset")
 	sig.Variadic = p.Take("variadic")
+	sig.Untyped = p.Take("untyped")
 	if p.Take("fixed") {
 		sig.Fixed = p.quoted("the reason why it is fixed")
 	}

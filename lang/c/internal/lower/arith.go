@@ -1,12 +1,14 @@
 package lower
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
 )
 
@@ -199,10 +201,45 @@ func (r *reader) operate(op ir.Op, x, y value) value {
 			return numberValue(e, result)
 		}
 	}
+	if wrapped := r.wrapped(op, number, a, b); wrapped != nil {
+		return numberValue(wrapped, result)
+	}
 	if op == ir.OpRem && t.IsBounded() && a.Op == ir.OpConst && b.Op == ir.OpConst && binary(ir.OpDiv, t, a, b).Op != ir.OpConst {
 		return numberValue(&ir.Expr{Op: op, Type: t, Args: []*ir.Expr{a, b}}, result)
 	}
 	return numberValue(binary(op, t, as(t, a), as(t, b)), result)
+}
+
+// wrapped returns a signed operation as -fwrapv has it; or nil without that flag, or if the result is sure to fit.
+// A division still faults, as it does on the machine, unless it is by the constant -1.
+func (r *reader) wrapped(op ir.Op, number csyntax.Number, operands ...*ir.Expr) *ir.Expr {
+	t := numberType(number)
+	if !r.unit.File.Dialect.Wraps || !t.IsBounded() {
+		return nil
+	}
+	x, y := r.env.Of(operands[0]), r.env.Of(operands[len(operands)-1])
+	switch op {
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpNeg, ir.OpAbs:
+		if ranges.Apply(op, x, y).Fits(number) {
+			return nil
+		}
+	case ir.OpDiv, ir.OpRem:
+		if !y.Within(ranges.Exactly(-1)) {
+			return nil
+		}
+	default:
+		return nil
+	}
+	args := make([]*ir.Expr, len(operands))
+	for i, operand := range operands {
+		args[i] = as(wrapping(number), operand)
+	}
+	return as(t, apply(op, wrapping(number), args...))
+}
+
+// signed returns `-x` or `abs(x)`.
+func (r *reader) signed(op ir.Op, number csyntax.Number, x *ir.Expr) *ir.Expr {
+	return cmp.Or(r.wrapped(op, number, x), apply(op, numberType(number), x))
 }
 
 // isOnIndex reports whether an unsigned operation should be done on ints if it cannot wrap: an operand is an int that

@@ -48,7 +48,7 @@ func (r *reader) builtin(name string, e *tree.Expr) value {
 	case "assert":
 		r.branchOn(apply(ir.OpNot, ir.BoolType, x), r.aside(r.abort), nil)
 	case "abs", "labs", "llabs":
-		return value{apply(ir.OpAbs, numberType(t.Elem.Number), x), t.Elem}
+		return value{r.signed(ir.OpAbs, t.Elem.Number, x), t.Elem}
 	case "expect":
 		r.evaluate(args[1])
 		return args[0]

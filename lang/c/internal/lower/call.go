@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/libc"
 	"transcheck/lang/c/internal/tree"
@@ -21,15 +22,15 @@ func (r *reader) call(e *tree.Expr, into *ir.Expr, needed bool) value {
 	if o == nil {
 		r.orderMatters(e, e.Kids...)
 		pointer := r.value(e.Kids[0]).expr
-		args := append([]*ir.Expr{pointer}, r.passed(r.arguments(e), e.Kids[0].Called())...)
+		args := append([]*ir.Expr{pointer}, r.passedToUnknown(r.arguments(e), e.Kids[0].Called())...)
 		return r.finishCall(e, start, r.unit.indirect(r.unit.typeOf(e.Type, nil)), args, into, needed)
 	}
 	args := r.arguments(e)
 	if o.Func == nil {
-		return r.finishCall(e, start, r.unit.outside(o), r.passed(args, e.Kids[0].Called()), into, needed)
+		return r.finishCall(e, start, r.unit.outside(o), r.passedToUnknown(args, e.Kids[0].Called()), into, needed)
 	}
 	callee := r.unit.defined[o.Func]
-	passed := r.passed(args, e.Kids[0].Called())
+	passed := r.passedToUnknown(args, e.Kids[0].Called())
 	for i, param := range o.Func.Params {
 		passed[i] = r.parameterValue(args[i], param.Type, callee.Params[i].Type)
 	}
@@ -64,6 +65,18 @@ func (r *reader) passed(args []value, called *tree.Type) []*ir.Expr {
 			args[i] = value{r.stored(arg, to, r.unit.typeOf(to, nil)), to}
 		}
 		exprs[i] = args[i].expr
+	}
+	return exprs
+}
+
+// passedToUnknown is like passed, for a callee that is not the library's. A long that has no parameter goes as its 64
+// bits, since the graph's ints have no width by which to tell `-1L` from `-1`.
+func (r *reader) passedToUnknown(args []value, called *tree.Type) []*ir.Expr {
+	exprs := r.passed(args, called)
+	for i := len(called.Params); i < len(args); i++ {
+		if t := args[i].typ; t.Kind == tree.NumberType && t.Number == csyntax.Long {
+			exprs[i] = as(ir.Basic(ir.U64), exprs[i])
+		}
 	}
 	return exprs
 }

@@ -2,6 +2,8 @@ package lower
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 
 	"transcheck/internal/csyntax"
@@ -184,7 +186,23 @@ func (r *reader) cast(e *tree.Expr) value {
 		r.discard(e.Kids[0])
 		return value{}
 	}
+	if to := e.Type; to.Kind == tree.PointerType && to.Elem.Align() > alignmentOf(e.Kids[0]) {
+		r.caveat(fmt.Sprintf("a pointer is converted to one that must be aligned to %d bytes", to.Elem.Align()))
+	}
 	return r.convertTo(r.value(e.Kids[0]), e.Type)
+}
+
+// alignmentOf returns the alignment that the type of a pointer promises, before any casts to `void *`. A pointer whose
+// type says nothing counts as aligned.
+func alignmentOf(pointer *tree.Expr) int64 {
+	pointer = pointer.Bare()
+	switch t := pointer.Type.Decayed(); {
+	case t.Kind == tree.PointerType && t.Elem.Kind != tree.VoidType:
+		return t.Elem.Align()
+	case t.Kind == tree.PointerType && pointer.Kind == tree.Cast:
+		return alignmentOf(pointer.Kids[0])
+	}
+	return math.MaxInt64
 }
 
 // size reads a sizeof whose value is found at run time.
@@ -226,7 +244,7 @@ func (r *reader) unary(e *tree.Expr) value {
 	t := numberType(e.Type.Number)
 	x := r.stored(r.value(e.Kids[0]), e.Type, t)
 	if e.Op == "-" {
-		x = apply(ir.OpNeg, t, x)
+		x = r.signed(ir.OpNeg, e.Type.Number, x)
 	}
 	return value{x, e.Type}
 }

@@ -150,7 +150,7 @@ func (r *reader) indexed(s *tree.Stmt, h *header, index *ir.Var) bool {
 	} else {
 		passed = passed.AtLeast()
 	}
-	if index.Type.IsBounded() { // it faults instead of wrapping
+	if index.Type.IsBounded() && !r.unit.File.Dialect.Wraps { // it faults instead of wrapping
 		r.env.Assume(index.Ref, passed)
 	}
 	r.testAndStep(s, h, index)
@@ -231,6 +231,9 @@ func (r *reader) countDown(s *tree.Stmt, h *header, index *ir.Var) bool {
 		return false
 	}
 	number := indexOf(s).Number
+	if index.Type.IsBounded() && r.unit.File.Dialect.Wraps && !r.env.Of(plus(h.init.steps[0].Src, -1)).Fits(number) {
+		return false
+	}
 	if lo := r.pure(test.Kids[1]); lo == nil || lo.Mentions(index) || !r.env.Of(lo).Fits(number) ||
 		test.Kids[1].Type.Number.IsUnsigned() && !number.IsUnsigned() {
 		return false

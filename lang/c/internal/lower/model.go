@@ -80,6 +80,8 @@ type Part struct {
 	Test       int32   // of a loop: the first node of its condition
 	Jumps      []*Part // of a label: the gotos that name it
 	Canonical  bool    // a `for` whose header is exactly the three nodes First, Test and End - 1
+	// OpenOrder, if not empty, says that its own nodes have only one of the orders that its text allows.
+	OpenOrder string
 }
 
 // IsLoop reports whether p is a for, a while or a do.

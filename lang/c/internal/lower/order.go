@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"transcheck/ir"
@@ -237,7 +238,11 @@ func (r *reader) orderMatters(e *tree.Expr, operands ...*tree.Expr) bool {
 }
 
 func (r *reader) orderCaveat(e *tree.Expr) {
-	r.caveat("C leaves open the order in which `" + e.Words() + "` evaluates its operands")
+	text := "C leaves open the order in which `" + e.Words() + "` evaluates its operands"
+	r.caveat(text)
+	if part := cmp.Or(r.host, r.part); part != nil {
+		part.OpenOrder = text
+	}
 }
 
 // checkAssignment gives the function a caveat if finding the target of an assignment and evaluating its right side
@@ -256,11 +261,53 @@ func (r *reader) checkAssignment(e *tree.Expr) {
 	visitUnsequenced(source, func(change *tree.Expr) {
 		var changed locations
 		s.addPlace(&changed, change.Kids[0])
-		twice = twice || changed.meets(stored) && change.Kids[0].Words() == target.Words()
+		twice = twice || changed.meets(stored) && r.mayBeSamePlace(change.Kids[0], target) && !storesAlike(e, change)
+	})
+	visitUnsequenced(target, func(change *tree.Expr) { // as in `a[a[0]++] = 1`
+		x, y := change.Kids[0].Bare(), target.Bare()
+		twice = twice || x.Kind == tree.Index && y.Kind == tree.Index && x.Kids[0].Words() == y.Kids[0].Words()
 	})
 	if twice || path.conflicts(s.of(source)) {
 		r.orderCaveat(e)
 	}
+}
+
+// mayBeSamePlace reports false if two places have other types of numbers, or lie in other members of one structure.
+func (r *reader) mayBeSamePlace(x, y *tree.Expr) bool {
+	if r.unit.File.Dialect.Untyped {
+		return true
+	}
+	if s, t := x.Type, y.Type; s.Kind == tree.NumberType && t.Kind == tree.NumberType {
+		c, d := numberType(s.Number).Class(), numberType(t.Number).Class()
+		if c != d && c != ir.Bytes && d != ir.Bytes {
+			return false
+		}
+	}
+	m, n := innermostMember(x), innermostMember(y)
+	return m == nil || n == nil || m == n || m.Record != n.Record
+}
+
+func innermostMember(place *tree.Expr) *tree.Member {
+	for ; place != nil; place = place.Holder() {
+		if place = place.Bare(); place.Kind == tree.Select {
+			return place.Member
+		}
+	}
+	return nil
+}
+
+// storesAlike reports whether two assignments are links of a chain such as `a[i] = a[j] = 0`, whose places are
+// written differently. Should those be the same, the order of the stores makes no difference.
+func storesAlike(outer, inner *tree.Expr) bool {
+	if outer.Kids[0].Words() == inner.Kids[0].Words() {
+		return false
+	}
+	for e := outer; e.Kind == tree.Assign && e.Op == ""; e = e.Kids[1].Bare() {
+		if e.Kids[1].Bare() == inner {
+			return inner.Kind != tree.Postfix
+		}
+	}
+	return false
 }
 
 // visitUnsequenced visits the assignments in e that may not be done when its value is known.

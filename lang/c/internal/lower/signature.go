@@ -36,7 +36,7 @@ func (u *unit) newReader(fn *tree.Func) *reader {
 		globalVars: map[*ir.Global]*ir.Var{}, lastOf: map[string]*ir.Var{}, extents: map[*tree.Expr]*ir.Expr{},
 		names: newNamer(func(name string) bool { return u.globalNames.used[name] > 0 }),
 	}
-	r.env = ranges.Env{OverflowFaults: true, Holds: func(v *ir.Var) ranges.Range {
+	r.env = ranges.Env{OverflowFaults: !u.File.Dialect.Wraps, Holds: func(v *ir.Var) ranges.Range {
 		if v.Type.IsBounded() {
 			return ranges.Bits(int(v.Type.Bits), false)
 		}
@@ -50,6 +50,7 @@ func (u *unit) declare(fn *tree.Func) *reader {
 	r := u.newReader(fn)
 	r.sig.Result = u.typeOf(fn.Type.Elem, nil)
 	r.sig.Variadic = fn.Type.Variadic
+	r.sig.Untyped = u.File.Dialect.Untyped
 	r.sig.Internal = !fn.External && !fn.Implicit && !u.usage.exposed[fn.Object]
 	r.folds = true // globals come after the parameters
 	for _, o := range fn.Params {
@@ -112,10 +113,28 @@ func (r *reader) prologue() {
 		r.convertParameters()
 	}
 	r.convertParameters()
+	for _, o := range r.Tree.Params {
+		r.checkLength(o)
+	}
 	for i := range r.steps {
 		r.steps[i].implicit = true
 	}
 	r.flush(tree.Span{})
+}
+
+// checkLength adds a fault unless a parameter `a[static n]` leads to so many elements.
+func (r *reader) checkLength(param *tree.Object) {
+	array, v := param.LeadsTo, r.VarOf[param]
+	if array == nil || array.Kind != tree.ArrayType || v == nil || v.Type.Kind != ir.Pointer || array.Elem.Kind == tree.OtherType {
+		return
+	}
+	count := ir.IntConst(array.Count)
+	if array.Extent != nil {
+		count = r.pure(array.Extent)
+	}
+	if count != nil && count.Type.IsInteger() {
+		r.evaluate(value{ir.Address(ir.Index(v.Ref, mathematical(count))), param.Type})
+	}
 }
 
 func hasExtent(t *tree.Type, extent *tree.Expr) bool {
@@ -166,6 +185,9 @@ func (r *reader) notePromises() {
 	for _, o := range append([]*tree.Object{r.Tree.Object}, r.Tree.Named...) {
 		for _, promise := range o.Promises {
 			r.caveat(o.Name + " is declared " + promise)
+		}
+		if (o.Storage == tree.Local || o.Storage == tree.Param) && o.Type.HoldsConst() && r.unit.usage.isWritten(o) && o.Escapes {
+			r.caveat(o.Name + " is declared const, and a pointer may change it")
 		}
 	}
 }

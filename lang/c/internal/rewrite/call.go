@@ -84,6 +84,9 @@ func (p *printer) builtCall(like *lower.Spelling, call *ir.Expr) csyntax.Expr {
 		} else if old != nil {
 			was = p.spellingOf(old)
 		}
+		if old != nil && len(like.Kids) == len(call.Args) && isPassedAsBits(old, like.Kids[i]) {
+			arg, old, was = signedValue(arg), like.Kids[i].Expr, like.Kids[i]
+		}
 		args[i] = p.argument(arg, old, was)
 	}
 	if text, ok := p.withArguments(like, args); ok {
@@ -99,6 +102,23 @@ func (p *printer) builtCall(like *lower.Spelling, call *ir.Expr) csyntax.Expr {
 		made.Number = csyntax.NumberOf(call.Type)
 	}
 	return made
+}
+
+// isPassedAsBits reports whether an argument is a u64 for the text of a long, as one without a parameter is.
+func isPassedAsBits(arg *ir.Expr, text *lower.Spelling) bool {
+	return arg.Type.Kind == ir.U64 && text.Number == csyntax.Long && text.Expr.Type.Kind == ir.Int &&
+		(arg.Op == ir.OpConvert && arg.Args[0] == text.Expr || arg.Op == ir.OpConst && text.Expr.Op == ir.OpConst)
+}
+
+// signedValue undoes the conversion of a long to a u64.
+func signedValue(e *ir.Expr) *ir.Expr {
+	switch {
+	case e.Op == ir.OpConst:
+		return ir.IntConst(e.Int())
+	case e.Op == ir.OpConvert && e.Args[0].Type.Kind == ir.Int:
+		return e.Args[0]
+	}
+	return e
 }
 
 // withArguments returns the text of an old call, which may be nil, with other arguments, if each had text of its own.

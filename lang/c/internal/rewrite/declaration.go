@@ -28,11 +28,14 @@ func (f *function) isSilent(n *ir.Node) bool {
 func (f *function) checkImplicit() {
 	for _, old := range f.old.Graph.Nodes {
 		n := f.now.Nodes[old.ID]
-		if f.old.Sites[old.ID].Implicit && old.Kind == ir.Assign && old.Src.Op != ir.OpWithin && f.differs(n) {
+		if f.old.Sites[old.ID].Implicit && old.Kind == ir.Assign && !isCheck(old.Src) && f.differs(n) {
 			f.try(nil, func() { f.refuseAt(n, "the rewrite changes the size of a variable-length array") })
 		}
 	}
 }
+
+// isCheck reports whether an implicit node finds a value only for its fault.
+func isCheck(e *ir.Expr) bool { return e.Op == ir.OpWithin || e.Op == ir.OpAddr }
 
 // newDeclaration returns v with a type, as far as its initial value.
 func (f *function) newDeclaration(v *ir.Var, number string) string {

@@ -20,8 +20,8 @@
 //  6. What must hold and is not known, that memory does not overlap (overlap.go, footprint.go) or that an integer is
 //     not huge, is tested at run time by a guard, whose other branch is the old text (guard.go). A guard evaluates only
 //     what is safe (evaluable.go), and is left out where an enclosing one tests as much (enclosing.go).
-//  7. It checks that no macro was written out (macros.go), that no pragma's statement changed (pragma.go), and that
-//     each __LINE__ keeps its value (lines.go).
+//  7. It checks that no macro was written out (macros.go), that no pragma's statement changed (pragma.go), that
+//     each __LINE__ keeps its value (lines.go), and that no order which C leaves open was settled (order.go).
 //
 // Printing may show that an earlier choice was wrong: an index needs a wider type, a patch needs a guard. The choice
 // is then revised and the text made again (write.go). Regions only grow, and the guard has a last setting, so this

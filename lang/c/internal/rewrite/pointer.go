@@ -172,9 +172,7 @@ func (f *function) typeOf(e *ir.Expr) *tree.Type {
 
 // hasConstMember reports whether t, which may be nil, is a structure that can be initialised but not assigned to.
 func hasConstMember(t *tree.Type) bool {
-	return t != nil && t.Record != nil && slices.ContainsFunc(t.Record.Members, func(m *tree.Member) bool {
-		return m.Type.Element().Const || hasConstMember(m.Type.Element())
-	})
+	return t != nil && t.Record != nil && t.Unqualified().HoldsConst()
 }
 
 func (f *function) typeOfMember(structure *tree.Type, field *ir.Field) *tree.Type {

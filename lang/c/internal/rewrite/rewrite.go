@@ -210,6 +210,7 @@ func (f *function) edits() []placedEdit {
 	}
 	f.analyse()
 	f.checkImplicit()
+	f.checkOpenOrders()
 	f.checkNewlyNamed()
 	if f.refusals != nil {
 		return nil

@@ -106,6 +106,7 @@ func (p *printer) condition(n *ir.Node) (text string) {
 // simple returns a simple statement without its semicolon. If it is to declare its target, it starts with that.
 func (p *printer) simple(n *ir.Node, declares bool) (text string) {
 	defer p.checkText(n, &text)
+	p.checkKeptWhole(n)
 	p.startNode(n, p.origin(n))
 	if n.Kind == ir.Return && n.Src != nil {
 		return "return " + p.result(n)

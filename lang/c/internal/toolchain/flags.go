@@ -17,7 +17,27 @@ type flags struct {
 	forced                         string   // a directive for each -include
 	forCompiler                    []string // those that change its macros or its search path
 	trigraphs, neverFuses          bool
+	dialect                        Dialect
 	refused                        map[string]string // for each flag that is in force and not modelled, what it does
+}
+
+// A Dialect says which undefined behaviour the flags have defined.
+type Dialect struct {
+	Wraps   bool // -fwrapv: signed arithmetic wraps
+	Untyped bool // -fno-strict-aliasing: memory may be used as any type
+}
+
+// read reports whether a flag is about the dialect, and takes it in if so.
+func (d *Dialect) read(flag string) bool {
+	switch flag {
+	case "-fwrapv", "-fno-wrapv":
+		d.Wraps = flag == "-fwrapv"
+	case "-fno-strict-aliasing", "-fstrict-aliasing":
+		d.Untyped = flag == "-fno-strict-aliasing"
+	default:
+		return false
+	}
+	return true
 }
 
 // unmodelled says what the flags do that change the meaning of C, and which flag undoes each.
@@ -26,10 +46,8 @@ var unmodelled = map[string]struct{ effect, undoneBy string }{
 	"-mx32":                       {"makes pointers 32 bits wide", "-m64"},
 	"-funsigned-char":             {"makes char unsigned", "-fsigned-char"},
 	"-fno-signed-char":            {"makes char unsigned", "-fsigned-char"},
-	"-fwrapv":                     {"defines signed overflow", "-fno-wrapv"},
 	"-ftrapv":                     {"defines signed overflow", "-fno-trapv"},
-	"-fno-strict-overflow":        {"defines signed overflow", "-fstrict-overflow"},
-	"-fno-strict-aliasing":        {"lets pointers of any types overlap", "-fstrict-aliasing"},
+	"-fno-strict-overflow":        {"lets pointers wrap", "-fstrict-overflow"},
 	"-fshort-enums":               {"changes the size of enumerations", "-fno-short-enums"},
 	"-fshort-wchar":               {"changes the size of wchar_t", "-fno-short-wchar"},
 	"-fpack-struct":               {"changes the layout of structures", "-fno-pack-struct"},
@@ -142,6 +160,9 @@ func (f *flags) readPlain(arg, directory string) error {
 		return f.readPlain("-std=c90", directory)
 	case strings.HasPrefix(arg, "-Wp,"):
 		return f.read(strings.Split(arg, ",")[1:], directory)
+	case f.dialect.read(arg):
+	case arg == "-fstrict-overflow":
+		f.dialect.Wraps = false
 	case arg == "-trigraphs":
 		f.trigraphs = true
 	case unmodelled[arg].effect != "":
@@ -181,13 +202,10 @@ func (f *flags) check() error {
 	return fmt.Errorf("the compiler flag %s %s; C is modelled only without it", flag, f.refused[flag])
 }
 
-// CheckFlags refuses flags under which a verdict might not hold.
-func CheckFlags(args []string) error {
-	var f flags
-	if err := f.read(args, ""); err != nil {
-		return err
-	}
-	return f.check()
+// KeepMeaning reports whether C that is read in a dialect means the same after some further flags.
+func KeepMeaning(args []string, dialect Dialect) bool {
+	f := flags{dialect: dialect}
+	return f.read(args, "") == nil && f.check() == nil && f.dialect == dialect
 }
 
 func firstLine(text string) string {

@@ -84,6 +84,9 @@ func New(file string, options lang.Options) (*Toolchain, error) {
 	return t, nil
 }
 
+// Dialect returns the one that the flags have chosen.
+func (t *Toolchain) Dialect() Dialect { return t.flags.dialect }
+
 // Preprocess returns the tokens of a source.
 func (t *Toolchain) Preprocess(source *ir.Source) (*cpp.Result, error) {
 	options := cpp.Options{

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"modernc.org/cc/v4"
 
@@ -41,17 +42,27 @@ func literal(n *cc.PrimaryExpression) *Expr {
 		if value, ok := n.Value().(cc.StringValue); ok {
 			e = text(strings.TrimSuffix(string(value), "\x00"))
 		}
-	case cc.PrimaryExpressionLString:
-		t := &Type{Kind: ArrayType, Elem: TypeOf(csyntax.Int), Count: -1}
-		if value, ok := n.Value().(cc.UTF32StringValue); ok && word[0] == 'L' {
-			t.Count = int64(len(value))
-			return &Expr{Kind: Unknown, Type: t, Why: "it is a wide string"}
-		}
 	}
 	if e == nil {
 		return &Expr{Kind: Unknown, Type: unknownType, Why: word + " is " + unknownType.Why}
 	}
 	return e
+}
+
+// wideString returns a string that starts with L, u or U, all of which cc has read as L.
+func (c *converter) wideString(n *cc.PrimaryExpression) *Expr {
+	characters, ok := n.Value().(cc.UTF32StringValue)
+	if !ok {
+		return literal(n)
+	}
+	t := &Type{Kind: ArrayType, Elem: TypeOf(csyntax.Int), Count: int64(len(characters))}
+	switch prefix := c.file.flat.tokenAt(n.Position().Offset).Text[:1]; prefix {
+	case "U":
+		t.Elem = TypeOf(csyntax.UInt)
+	case "u":
+		t.Elem, t.Count = TypeOf(csyntax.UShort), int64(len(utf16.Encode(characters)))
+	}
+	return &Expr{Kind: Unknown, Type: t, Why: "it is a wide string"}
 }
 
 // integerLiteral gives a number the first type that holds it (C11 6.4.4.1). It returns nil if none does.

@@ -188,11 +188,13 @@ func (c *converter) parameters(list *cc.ParameterTypeList) []*Object {
 }
 
 func (c *converter) parameter(d *cc.Declarator, s specifiers) *Object {
-	o := c.declare(d, adjusted(c.declaredType(&s, d)), s)
+	declared := c.declaredType(&s, d)
+	o := c.declare(d, adjusted(declared), s)
 	o.Storage = Param
 	for n := d.DirectDeclarator; n != nil; n = n.DirectDeclarator {
 		if n.Case == cc.DirectDeclaratorStaticArr || n.Case == cc.DirectDeclaratorArrStatic {
 			o.Promises = append(o.Promises, "to lead to at least "+cc.NodeSource(n.AssignmentExpression)+" elements")
+			o.LeadsTo = declared
 		}
 	}
 	return o

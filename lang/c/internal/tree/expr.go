@@ -153,6 +153,9 @@ func (c *converter) primary(n *cc.PrimaryExpression) *Expr {
 		return c.generic(n.GenericSelection)
 	}
 	c.pass(n.Token)
+	if n.Case == cc.PrimaryExpressionLString {
+		return c.wideString(n)
+	}
 	e := literal(n)
 	if e.Kind == String && strings.Contains(e.Op, "%m") {
 		c.errno()

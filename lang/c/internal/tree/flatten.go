@@ -83,9 +83,11 @@ func nesting(text string) int {
 }
 
 // tokenAt returns the token that holds an offset of the text.
-func (flat *flatText) tokenAt(offset int) *cpp.Token {
+func (flat *flatText) tokenAt(offset int) *cpp.Token { return &flat.tokens[flat.indexAt(offset)] }
+
+func (flat *flatText) indexAt(offset int) int {
 	after := sort.Search(len(flat.starts), func(i int) bool { return int(flat.starts[i]) > offset })
-	return &flat.tokens[max(after-1, 0)]
+	return max(after-1, 0)
 }
 
 // A position is where a token is written, or the outermost macro call that made it.

@@ -30,7 +30,7 @@ func Parse(source *ir.Source, options lang.Options) (file *File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	file = &File{Source: source, Tokens: csyntax.Scan(source.Text)}
+	file = &File{Source: source, Dialect: tools.Dialect(), Tokens: csyntax.Scan(source.Text)}
 	if err := file.notePragmas(preprocessed); err != nil {
 		return nil, err
 	}
@@ -47,6 +47,9 @@ func Parse(source *ir.Source, options lang.Options) (file *File, err error) {
 		}
 	}()
 	ast, err := translate(file.flat.text)
+	for retries := 0; err != nil && retries < maxRetries && file.flat.dropExcess(err); retries++ {
+		ast, err = translate(file.flat.text)
+	}
 	if err != nil {
 		return nil, file.placed(err)
 	}

@@ -36,11 +36,14 @@ func TestWhatCompilersAcceptIsParsed(t *testing.T) {
 
 func TestTextIsRefusedWithItsCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"int a;\rint b;\r":                      "p.c:1:7: a carriage return alone ends this line; save the file with LF or CRLF line ends",
-		"#define W _Pragma(\"weak f\")\nW":      "p.c:2:1: `#pragma weak f` lets a name stand for another definition, which is not modelled",
-		"#pragma STDC FENV_ACCESS ON":           "p.c:1:1: `#pragma STDC FENV_ACCESS ON` changes float results, which is not modelled",
-		`#pragma GCC optimize("O3,wrapv")`:      "p.c:1:1: `#pragma GCC optimize(\"O3,wrapv\")` may change what C means, which is not modelled",
-		"#define USE y\nint x = \\\n  USE;":     "p.c:3:3: y is not declared",
+		"int a;\rint b;\r":                                              "p.c:1:7: a carriage return alone ends this line; save the file with LF or CRLF line ends",
+		"#define W _Pragma(\"weak f\")\nW":                              "p.c:2:1: `#pragma weak f` lets a name stand for another definition, which is not modelled",
+		"#pragma STDC FENV_ACCESS ON":                                   "p.c:1:1: `#pragma STDC FENV_ACCESS ON` changes float results, which is not modelled",
+		`#pragma GCC optimize("O3,wrapv")`:                              "p.c:1:1: `#pragma GCC optimize(\"O3,wrapv\")` may change what C means, which is not modelled",
+		"#define USE y\nint x = \\\n  USE;":                             "p.c:3:3: y is not declared",
+		"struct l { struct l *a, b; } v = {0};":                         "p.c:1:25: the type of b is incomplete: the members of l are not known here",
+		"typedef struct l *P, L; struct l { L const (b)[2]; };":         "p.c:1:45: the type of b is incomplete: the members of l are not known here",
+		"struct l { int x; }; void f() { struct l { struct l b; } v; }": "p.c:1:53: the type of b is incomplete: the members of l are not known here",
 		"int x = 'a;":                           "p.c:1:9: this quotation is not closed on its line",
 		"int x = " + strings.Repeat("!", 2<<20): "p.c:1:100006: an expression may have at most 100000 tokens",
 	} {

@@ -21,7 +21,7 @@ func (f *File) notePragmas(preprocessed *cpp.Result) error {
 		if t.Kind != cpp.Pragma {
 			continue
 		}
-		if effect := pragmaEffect(t.Text); effect != "" && (!t.At.File.System || !isForIntrinsics(t.Text)) {
+		if effect := pragmaEffect(t.Text, f.Dialect); effect != "" && (!t.At.File.System || !isForIntrinsics(t.Text)) {
 			return t.At.Errorf("`#pragma %s` %s, which is not modelled", t.Text, effect)
 		}
 		if t.At.File == preprocessed.Main {
@@ -53,7 +53,7 @@ func pragmaName(text string) string {
 }
 
 // pragmaEffect says how a pragma changes the meaning of the code after it, if it does.
-func pragmaEffect(text string) string {
+func pragmaEffect(text string, dialect toolchain.Dialect) string {
 	words := append(pragmaWords(text), "", "", "")
 	switch words[0] {
 	case "weak", "redefine_extname":
@@ -79,7 +79,7 @@ func pragmaEffect(text string) string {
 			return "may change float results"
 		}
 	case "GCC optimize":
-		if toolchain.CheckFlags(optimizeFlags(words[2:])) != nil {
+		if !toolchain.KeepMeaning(optimizeFlags(words[2:]), dialect) {
 			return "may change what C means"
 		}
 	}

@@ -51,6 +51,7 @@ func (c *converter) defineRecord(r *Record, n *cc.StructOrUnionSpecifier) {
 	r.index()
 	r.layOut(n.Type())
 	r.holdsVolatile = slices.ContainsFunc(r.Members, func(m *Member) bool { return m.Type.HoldsVolatile() })
+	r.holdsConst = slices.ContainsFunc(r.Members, func(m *Member) bool { return m.Type.HoldsConst() })
 	switch {
 	case r.Union:
 		r.Why = "a union"
@@ -130,14 +131,21 @@ func (r *Record) layOut(parsed cc.Type) {
 // isPacked reports whether a member, or one in the next element of an array, lies where its type could not.
 func (r *Record) isPacked() bool {
 	for _, m := range r.Members {
-		if align := m.Type.naturalAlign(); !m.BitField && (m.Offset%align != 0 || r.Align < align) {
+		if align := m.Type.Align(); !m.BitField && (m.Offset%align != 0 || r.Align < align) {
 			return true
 		}
 	}
 	return false
 }
 
-func (t *Type) naturalAlign() int64 {
+// HoldsConst reports whether a t, or some part of it, is const.
+func (t *Type) HoldsConst() bool {
+	t = t.Element()
+	return t.Const || t.Record != nil && t.Record.holdsConst
+}
+
+// Align returns the alignment that a t needs for its scalars, whatever an attribute asks for.
+func (t *Type) Align() int64 {
 	t = t.Element()
 	if t.Kind == RecordType {
 		return max(min(t.Record.Align, 8), 1)

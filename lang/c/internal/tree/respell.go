@@ -29,9 +29,9 @@ func respell(tokens []cpp.Token) {
 		case text == ";" && len(inRecord) > 0 && inRecord[len(inRecord)-1] &&
 			(textAt(i-1) == ";" || textAt(i-1) == "{" || textAt(i-1) == ""): // cc would take it for an int
 			t.Text = ""
-		case t.Kind == cpp.String && text[0] == 'L':
-			for j := i - 1; j >= 0 && tokens[j].Kind == cpp.String && tokens[j].Text[0] != 'L'; j-- {
-				tokens[j].Text = "L" + tokens[j].Text
+		case t.Kind == cpp.String && isWide(text):
+			for j := i - 1; j >= 0 && tokens[j].Kind == cpp.String && tokens[j].Text[0] == '"'; j-- {
+				tokens[j].Text = text[:1] + tokens[j].Text
 			}
 		case text == ":" && textAt(i+1) == "}": // a label may end a block
 			t.Text = ": ;"
@@ -47,6 +47,9 @@ func respell(tokens []cpp.Token) {
 		}
 	}
 }
+
+// isWide reports whether a string starts with L, u or U.
+func isWide(text string) bool { return text[0] != '"' && text[1] == '"' }
 
 // opensRecord reports whether some tokens end in `struct` or `union`, perhaps with attributes and a tag.
 func opensRecord(before []cpp.Token) bool {
@@ -130,8 +133,8 @@ func parserSpelling(t *cpp.Token) (string, error) {
 		return "((unsigned)L" + text[1:] + ")", nil
 	case t.Kind == cpp.Character && strings.HasPrefix(text, "u'"):
 		return "((unsigned short)L" + text[1:] + ")", nil
-	case t.Kind == cpp.String && (text[0] == 'U' || strings.HasPrefix(text, `u"`)):
-		return "", t.At.Errorf("strings of char16_t and char32_t are not read")
+	case t.Kind == cpp.String && isWide(text): // see [converter.wideString]
+		return "L" + text[1:], nil
 	default:
 		return text, nil
 	}

@@ -11,12 +11,14 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/lang/c/internal/toolchain"
 )
 
 // A File is what a C file defines, with those functions of its headers that it can reach.
 type File struct {
-	Source *ir.Source
-	Funcs  []*Func
+	Source  *ir.Source
+	Dialect toolchain.Dialect
+	Funcs   []*Func
 	// Statics are the objects of static storage that it defines or mentions, in order.
 	Statics []*Object
 	// Assembly holds the statements of assembly language outside functions.
@@ -86,6 +88,8 @@ type Object struct {
 	Sizes    []*Expr // the sizeofs that name it
 	// Promises holds what the file's own declarations promise the compiler of a function: `pure`, `nonnull(1)`.
 	Promises []string
+	// LeadsTo is the array type of a parameter that is declared with `static`, as in `a[static 4]`; else nil.
+	LeadsTo *Type
 	// Initializer stands for all of its initializer, or is nil. Its Why is set if Init does not say all that it does.
 	Initializer *Expr
 	Init        []Element // in the order of their offsets; the rest of an object with an initializer is zero

@@ -58,6 +58,7 @@ type Record struct {
 	paths         map[string][]*Member // see find
 	sizeUnsure    bool
 	holdsVolatile bool
+	holdsConst    bool
 }
 
 // A Member is a member of a record. An anonymous structure or union has no name.
