@@ -12,13 +12,19 @@ import (
 // checker to say.
 type Aim struct {
 	hints      []hint
-	numbers    []int64              // the literals that it names
-	far        int64                // the least distance that its `dep(… within c)` overlooks, or 0
+	numbers    []int64              // the integers that it names
+	sizes      []int64              // the magnitudes of those that may be the length of a loop or the distance of a dependence
+	steps      []int64              // the literal steps of its loops
+	depth      int                  // of the deepest nest that it asks about
 	namedTypes []*ir.Type           // the basic types that it names
 	types      map[*ir.Var]*ir.Type // what `type` asks of a metavariable
 	folded     map[*ir.Var]bool     // those that `is` evaluates
 	features   Features             // those that it names
 	loops      bool                 // it asks about loops
+
+	// These come from a solver's model, or are nil.
+	values map[*ir.Var]int64
+	space  []span
 }
 
 // A hint is something to put in a program: statements that fit a pattern, or one of which a predicate holds.
@@ -45,22 +51,32 @@ func newAim() *Aim { return &Aim{types: map[*ir.Var]*ir.Type{}, folded: map[*ir.
 func AtRule(rule *syntax.Rule) []*Aim {
 	var aims []*Aim
 	for _, c := range rule.Cases {
-		a := newAim()
-		for _, action := range c.Actions {
-			a.loops = a.loops || action.Kind == syntax.BeforeLoop
-			if action.OldExpr != nil {
-				a.add(hint{predicate: "in", terms: []*ir.Expr{action.OldExpr}, percent: 100})
-			} else if action.Old != nil {
-				a.add(hint{stmts: action.Old, percent: 100})
-			}
-		}
-		if c.If != nil {
-			a.read(c.If, here, false)
-		}
-		aims = append(aims, a)
+		aims = append(aims, atCase(c))
 	}
 	return aims
 }
+
+func atCase(c *syntax.Case) *Aim {
+	a := newAim()
+	for _, action := range c.Actions {
+		a.loops = a.loops || action.Kind == syntax.BeforeLoop
+		if action.OldExpr != nil {
+			a.add(hint{predicate: "in", terms: []*ir.Expr{action.OldExpr}, percent: 100})
+		} else if action.Old != nil {
+			a.add(hint{stmts: action.Old, percent: 100})
+		}
+		a.noteNumbers(action.NewExpr)
+		eachStmt(action.New, a.noteNumbersOf)
+	}
+	a.noteNumbers(c.Defaults...)
+	if c.If != nil {
+		a.read(c.If, here, false)
+	}
+	return a
+}
+
+// Numbers returns the integers that the aim names, in order.
+func (a *Aim) Numbers() []int64 { return slices.Compact(slices.Sorted(slices.Values(a.numbers))) }
 
 // AtFormula returns the aim of making each part of a formula hold in some places and fail in others.
 func AtFormula(f *syntax.Formula) *Aim {
@@ -97,10 +113,9 @@ func (a *Aim) atom(f *syntax.Formula, when placement, negated bool) {
 		a.note(term)
 	}
 	if f.Dep != nil {
+		a.depth = max(a.depth, len(f.Dep.Levels))
 		for _, level := range f.Dep.Levels {
-			if c := level.Within; c != nil && c.Op == ir.OpConst {
-				a.far = max(a.far, c.Int()+1)
-			}
+			a.noteNumbers(level.Within)
 		}
 	}
 	switch {
@@ -141,18 +156,17 @@ func (a *Aim) add(c hint) {
 	for _, term := range c.terms {
 		a.note(term)
 	}
-	var note func(list []*syntax.Stmt)
-	note = func(list []*syntax.Stmt) {
-		for _, s := range list {
-			a.note(s.Stmt.Dst)
-			a.note(s.Stmt.Src)
-			a.loops = a.loops || s.Form == syntax.For || s.Form == syntax.While
-			a.features |= featuresOfStmt(ir.Stmt{Kind: s.Stmt.Kind})
-			note(s.Body)
-			note(s.Else)
+	eachStmt(c.stmts, func(s *syntax.Stmt) {
+		a.note(s.Stmt.Dst)
+		a.note(s.Stmt.Src)
+		a.noteNumbers(s.From, s.To, s.Step)
+		a.loops = a.loops || isLoop(s)
+		a.features |= featuresOfStmt(ir.Stmt{Kind: s.Stmt.Kind})
+		if s.Step != nil && s.Step.Op == ir.OpConst && s.Step.Int() != 0 && abs(s.Step.Int()) <= longestSpan {
+			a.steps = append(a.steps, abs(s.Step.Int()))
 		}
-	}
-	note(c.stmts)
+	})
+	a.depth = max(a.depth, len(firstNest(c.stmts)))
 	a.features |= map[string]Features{
 		"takes_address": Pointers, "may_point": Pointers, "loads": Pointers, "stores": Pointers, "call": Calls,
 		"calls_itself": Calls,
@@ -163,7 +177,7 @@ func (a *Aim) note(pattern *ir.Expr) {
 	pattern.Walk(func(e *ir.Expr) {
 		switch {
 		case e.Op == ir.OpConst && e.Type == ir.IntType:
-			a.numbers = append(a.numbers, e.Int())
+			a.noteNumber(e.Int())
 		case e.Op == ir.OpConst && e.Type.Kind != ir.Bool, e.Op == ir.OpConvert:
 			a.noteType(e.Type)
 		case e.Op == ir.OpIndex:
@@ -172,6 +186,33 @@ func (a *Aim) note(pattern *ir.Expr) {
 			a.features |= Pointers
 		}
 	})
+}
+
+// noteNumbersOf notes the integers in a statement of a replacement.
+func (a *Aim) noteNumbersOf(s *syntax.Stmt) {
+	a.noteNumbers(s.Stmt.Dst, s.Stmt.Src, s.From, s.AlsoFrom, s.To, s.AlsoTo, s.Step)
+	for _, substitution := range s.Substitutions {
+		a.noteNumbers(substitution.With)
+	}
+}
+
+func (a *Aim) noteNumbers(exprs ...*ir.Expr) {
+	for _, e := range exprs {
+		e.Walk(func(part *ir.Expr) {
+			if part.Op == ir.OpConst && part.Type == ir.IntType {
+				a.noteNumber(part.Int())
+			}
+		})
+	}
+}
+
+func (a *Aim) noteNumber(v int64) {
+	if !slices.Contains(a.numbers, v) {
+		a.numbers = append(a.numbers, v)
+	}
+	if size := abs(v); 2 <= size && size <= longestSpan && !slices.Contains(a.sizes, size) {
+		a.sizes = append(a.sizes, size)
+	}
 }
 
 func (a *Aim) noteType(t *ir.Type) {

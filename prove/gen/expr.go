@@ -120,13 +120,13 @@ func (w *writer) subscript(dimension, rank int) *ir.Expr {
 	if at := len(w.indices) - rank + dimension; at >= 0 && w.chance(75) {
 		index = w.indices[at]
 	}
-	if w.aim.far > 0 && w.chance(35) {
-		return plus(index.Ref, w.aim.far)
-	}
 	return plus(index.Ref, pick[int64](w, 0, 0, 0, 1, -1))
 }
 
 func (w *writer) element(t *ir.Type) *ir.Expr {
+	if w.space != nil && len(w.indices) > 0 && w.chance(92) {
+		return w.fittedElement(t)
+	}
 	rank := 1
 	if len(w.indices) > 1 && w.chance(75) || w.chance(5) {
 		rank = 2

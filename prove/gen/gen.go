@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/trans/syntax"
 )
 
 // A Generator gives the same programs for the same seed and the same calls.
@@ -27,8 +28,8 @@ type Generator struct {
 	Allowed Features
 	// Favoured is those of them that most new programs are to use.
 	Favoured Features
-	// Endless makes half of the new programs end in a loop with no way out, if they may have loops.
-	Endless bool
+	// EndlessPercent of the new programs end in a loop with no way out, if they may have loops.
+	EndlessPercent int
 
 	rng  *rand.Rand
 	aims []*Aim
@@ -81,7 +82,7 @@ func (g *Generator) Next() *Sketch {
 			}
 		} else {
 			w.start(g.Allowed, g.Favoured)
-			if g.Endless && g.Allowed.has(Loops) && w.chance(50) {
+			if g.Allowed.has(Loops) && w.chance(g.EndlessPercent) {
 				w.repeatForEver()
 			}
 		}
@@ -110,6 +111,9 @@ func (w *writer) start(allowed, favoured Features) {
 	}
 	w.Sketch = &Sketch{features: features & allowed, vars: map[string][]*ir.Var{}}
 	w.mainType = w.chooseMainType()
+	if w.aim.loops && w.features.has(Loops) && (w.chance(30) || w.aim.space != nil && w.chance(70)) {
+		w.space = w.chooseSpace()
+	}
 	if w.features.has(Pointers) && w.chance(50) {
 		w.add(assign(w.variable(ir.PointerTo(w.mainType)), addressOf(w.variable(w.mainType))))
 	}
@@ -138,7 +142,9 @@ func (w *writer) chooseMainType() *ir.Type {
 }
 
 func (w *writer) body() {
-	hasLoopPattern := slices.ContainsFunc(w.aim.hints, func(c hint) bool { return c.stmts != nil && c.stmts[0].Body != nil })
+	hasLoopPattern := slices.ContainsFunc(w.aim.hints, func(c hint) bool {
+		return anyStmt(c.stmts, func(s *syntax.Stmt) bool { return s.Body != nil })
+	})
 	switch {
 	case !w.features.has(Loops) || hasLoopPattern && w.chance(80):
 		w.instantiate()

@@ -10,7 +10,29 @@ func (p *instantiator) bind(v *ir.Var, e *ir.Expr) *ir.Expr {
 	if v.Meta != ir.MetaAny {
 		p.bound[v] = e
 	}
+	if v.Meta != ir.MetaOp {
+		e.Walk(func(part *ir.Expr) {
+			if isPlace(part) {
+				p.places = append(p.places, part)
+			}
+		})
+	}
 	return e
+}
+
+// followPercent is how often a metavariable gets the value that the solver's model gave it.
+const followPercent = 85
+
+// bindVariable binds v to a variable, which may start with the model's value or next to a size that the aim names.
+func (p *instantiator) bindVariable(v *ir.Var, variable *ir.Expr) *ir.Expr {
+	switch given, isGiven := p.aim.values[v]; {
+	case variable.Type != ir.IntType:
+	case isGiven && p.chance(followPercent):
+		p.presets = append(p.presets, assign(variable, ir.IntConst(given)))
+	case p.space != nil && p.chance(50):
+		p.presets = append(p.presets, assign(variable, ir.IntConst(p.spanHere().last)))
+	}
+	return p.bind(v, variable)
 }
 
 // requiredType returns the type that a pattern must have, given what is bound, or nil if it may have several.
@@ -113,11 +135,13 @@ func (p *instantiator) subscriptFor(e *ir.Expr, dimension, rank int) *ir.Expr {
 }
 
 func (p *instantiator) value(v *ir.Var, t *ir.Type) *ir.Expr {
-	switch {
+	switch given, isGiven := p.aim.values[v]; {
 	case p.bound[v] != nil:
 		return p.bound[v]
+	case isGiven && v.Meta != ir.MetaVar && t == ir.IntType && p.chance(followPercent):
+		return p.bind(v, ir.IntConst(given))
 	case t.Kind == ir.Pointer && v.Meta != ir.MetaConst && p.chance(40), v.Meta == ir.MetaVar || t.Kind == ir.Array:
-		return p.bind(v, p.variable(t))
+		return p.bindVariable(v, p.variable(t))
 	case v.Meta == ir.MetaConst && p.terminating && t == ir.IntType:
 		return p.bind(v, ir.IntConst(pick[int64](p.writer, 1, 1, 2, 3)))
 	case v.Meta == ir.MetaConst:

@@ -16,10 +16,18 @@ type instantiator struct {
 	terminating bool        // constants are small and positive, and operators are < or <=, so that a loop ends
 	last        [2]*ir.Expr // the ends of the last loop's range
 	pending     int         // the branches that it has opened and not closed
+
+	places     []*ir.Expr                // those in the values of the metavariables
+	presets    []ir.Stmt                 // the assignments that are to go before all that it adds
+	progress   map[*syntax.Stmt]progress // of each `while` pattern that is meant to end
+	innermost  progress                  // of the one around the place where it writes
+	rehearsing bool                      // it binds metavariables, and leaves out blocks
 }
 
 func (w *writer) instantiator() *instantiator {
-	return &instantiator{writer: w, bound: map[*ir.Var]*ir.Expr{}, stmts: map[*ir.Var][]line{}}
+	return &instantiator{
+		writer: w, bound: map[*ir.Var]*ir.Expr{}, stmts: map[*ir.Var][]line{}, progress: map[*syntax.Stmt]progress{},
+	}
 }
 
 // instantiate adds the hints in their order, with other statements between them.
@@ -29,6 +37,14 @@ func (w *writer) instantiate() {
 		w.Shuffle(len(hints), func(i, j int) { hints[i], hints[j] = hints[j], hints[i] })
 	}
 	slices.SortStableFunc(hints, func(a, b hint) int { return int(a.when - b.when) })
+	for _, c := range hints {
+		eachStmt(c.stmts, func(s *syntax.Stmt) {
+			if s.Form == syntax.While && w.chance(90) {
+				p.bindTest(s)
+			}
+		})
+	}
+	start := len(w.lines)
 	sparse := max(1, len(hints)/6)
 	for i, c := range hints {
 		if c.percent < 100 && !w.chance(c.percent/sparse) {
@@ -45,6 +61,11 @@ func (w *writer) instantiate() {
 	for p.pending > 0 {
 		p.closeBranch()
 	}
+	w.insert(start, func() {
+		for _, s := range p.presets {
+			w.add(s)
+		}
+	})
 }
 
 func (p *instantiator) closeBranch() {
@@ -59,7 +80,7 @@ func (p *instantiator) closeBranch() {
 
 func (p *instantiator) hint(c hint) {
 	if c.stmts != nil {
-		p.sequence(c.stmts)
+		p.plant(c.stmts)
 		return
 	}
 	term := func(i int, t *ir.Type) *ir.Expr { return p.instance(c.terms[i], cmp.Or(p.requiredType(c.terms[i]), t)) }
@@ -131,103 +152,6 @@ func (w *writer) evaluate(e *ir.Expr) {
 	default:
 		w.add(ir.Stmt{Kind: ir.Write, Src: e})
 	}
-}
-
-func (p *instantiator) sequence(list []*syntax.Stmt) {
-	for _, s := range list {
-		switch s.Form {
-		case syntax.Simple:
-			p.simple(s.Stmt)
-		case syntax.Named:
-			p.region(s.Var, len(list) == 1)
-		case syntax.For:
-			p.loop(p.forHeader(s), func() { p.sequence(s.Body) })
-		case syntax.While:
-			p.while(s)
-		case syntax.If:
-			p.open(openIf, p.instance(s.Stmt.Src, ir.BoolType))
-			p.sequence(s.Body)
-			if s.Else != nil {
-				p.mark(orElse)
-				p.sequence(s.Else)
-			}
-			p.mark(end)
-		}
-	}
-}
-
-// region adds what a stmt or block metavariable stands for. Unless it is alone in its body, a block may be empty.
-func (p *instantiator) region(v *ir.Var, alone bool) {
-	if lines := p.stmts[v]; lines != nil && v.Meta != ir.MetaAny {
-		p.lines = append(p.lines, lines...)
-		return
-	}
-	switch start := len(p.lines); {
-	case v.Meta == ir.MetaStmt:
-		p.add(p.statement())
-		p.stmts[v] = slices.Clone(p.lines[start:])
-	case !alone && p.chance(40):
-	case len(p.indices) == 1 && p.chance(15):
-		p.nest()
-	default:
-		p.block()
-	}
-}
-
-// end returns the value of a pattern that is one end of a loop's range.
-func (p *instantiator) end(pattern *ir.Expr, upper bool) *ir.Expr {
-	if pattern.Op == ir.OpVar && pattern.Var.Meta != ir.MetaVar && p.bound[pattern.Var] == nil {
-		last := &p.last[0]
-		if upper {
-			last = &p.last[1]
-		}
-		if *last == nil || p.chance(20+50*len(p.indices)) { // neighbours mostly have one range
-			*last = p.rangeEnd(upper)
-		}
-		if pattern.Var.Meta != ir.MetaConst || (*last).Op == ir.OpConst {
-			return p.bind(pattern.Var, *last)
-		}
-	}
-	return p.instance(pattern, ir.IntType)
-}
-
-func (p *instantiator) index(v *ir.Var) *ir.Expr {
-	if p.bound[v] == nil {
-		i := p.nextIndex()
-		if len(p.indices) == 0 && p.chance(30) {
-			i = p.counters()[1]
-		}
-		return p.bind(v, i.Ref)
-	}
-	return p.bound[v]
-}
-
-func (p *instantiator) forHeader(s *syntax.Stmt) line {
-	by, down := ir.IntConst(1), s.Down
-	if s.Step != nil {
-		if s.Step.Op == ir.OpVar && p.bound[s.Step.Var] == nil {
-			size := pick[int64](p.writer, 1, 1, 1, 1, 2, 3)
-			if s.Signed && p.chance(25) {
-				size = -size
-			}
-			p.bind(s.Step.Var, ir.IntConst(size))
-		}
-		by = cmp.Or(p.bound[s.Step.Var], p.instance(s.Step, ir.IntType))
-	}
-	if s.Signed && by.Op == ir.OpConst && by.Int() < 0 {
-		by, down = ir.IntConst(-by.Int()), true
-	}
-	return counted(p.index(s.Var), p.end(s.From, down), p.end(s.To, !down), by, down)
-}
-
-func (p *instantiator) while(s *syntax.Stmt) {
-	header := p.header()
-	if cond := s.Stmt.Src; cond.Op == ir.OpVar && p.bound[cond.Var] == nil {
-		p.bind(cond.Var, header.stmt.Src)
-	} else {
-		header.stmt = test(p.instance(cond, ir.BoolType))
-	}
-	p.loop(header, func() { p.sequence(s.Body) })
 }
 
 // countedHints adds the loops whose start, test and step are three patterns of the aim, one within the other, and

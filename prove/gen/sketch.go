@@ -19,6 +19,7 @@ type Sketch struct {
 	mainType *ir.Type             // the type of most values
 	vars     map[string][]*ir.Var // by the text of their type
 	named    []*ir.Var            // all of them, as they were first needed
+	space    []span               // by the depth of a loop; nil if ranges and subscripts are left to chance
 }
 
 // A line is a statement, or the start or the end of a block.
@@ -51,7 +52,7 @@ func (l line) closes() bool { return l.kind == orElse || l.kind == end }
 func (s *Sketch) clone() *Sketch {
 	return &Sketch{
 		lines: slices.Clone(s.lines), features: s.features, mainType: s.mainType,
-		vars: maps.Clone(s.vars), named: slices.Clip(s.named),
+		vars: maps.Clone(s.vars), named: slices.Clip(s.named), space: s.space,
 	}
 }
 

@@ -111,6 +111,10 @@ func (w *writer) filler(most int) {
 
 // block adds the body of a loop or a branch.
 func (w *writer) block() {
+	if w.space != nil && len(w.indices) > 0 && w.features.has(Arrays) && w.chance(50) {
+		w.add(w.recurrence())
+		return
+	}
 	w.add(w.statement())
 	if len(w.indices) > 0 && w.chance(5) {
 		i := pick(w, w.indices...).Ref
@@ -124,12 +128,14 @@ func (w *writer) rangeEnd(upper bool) *ir.Expr {
 	switch {
 	case len(w.indices) > 0 && w.chance(10):
 		return pick(w, w.indices...).Ref
+	case w.space != nil && upper:
+		return ir.IntConst(w.spanHere().last)
+	case w.space != nil:
+		return ir.IntConst(w.spanHere().first)
 	case w.chance(7):
 		return w.expr(ir.IntType, 1)
 	case !upper:
 		return ir.IntConst(pick[int64](w, 1, 1, 1, 1, 1, 0, 2))
-	case w.aim.far > 0 && w.chance(80): // which leaves room for a subscript that reaches so far
-		return plus(w.size(), -w.aim.far)
 	case w.chance(10):
 		w.size()
 		return w.vars["sizes"][1].Ref

@@ -15,11 +15,9 @@ import (
 	"context"
 	"slices"
 
-	"transcheck/equiv"
 	"transcheck/internal/parallel"
-	"transcheck/ir"
-	"transcheck/ir/interp"
 	"transcheck/prove/gen"
+	"transcheck/prove/proof"
 	"transcheck/trans/syntax"
 )
 
@@ -32,16 +30,15 @@ const defaultWork = 90_000
 // shrinkWork is about as much as shrinking takes, in those units.
 const shrinkWork = 2000
 
-// maxNodes is the size of a counterexample at which the search stops looking for a smaller one.
-const maxNodes = 15
-
 // Options say where to look, and how hard.
 type Options struct {
 	Seed     uint64
 	Features gen.Features
 	Programs int  // 0 for DefaultPrograms
-	Enough   int  // if not 0, stop once so many firings have been checked
+	Enough   int  // if not 0, stop once so many firings have been checked and none was wrong
 	AtOnce   bool // also apply the matches together, as `all` does
+	// Hint, if not nil, is the model of an obligation that failed. Some of the programs are built from it.
+	Hint *proof.Hint
 }
 
 // A Result is what a search saw.
@@ -54,64 +51,26 @@ type Result struct {
 	Counterexample *Counterexample
 }
 
-// A Counterexample is a program that a rule breaks.
-type Counterexample struct {
-	Before, After *ir.Program
-	Difference    *equiv.Difference
-	Set           map[string]string // the metavariables that do not have their defaults
-	AtOnce        bool              // After is what `all` gives
-
-	seed uint64 // of the inputs that showed it
-}
-
-// IsFinal reports whether no better counterexample is worth looking for.
-func (c *Counterexample) IsFinal() bool { return c.isGood() && c.isPlain() }
-
-func (c *Counterexample) isGood() bool { return c != nil && c.ends() && gen.Size(c.Before) <= maxNodes }
-
-func (c *Counterexample) ends() bool { return c.Difference.Runs[equiv.Old].Status == interp.OK }
-
-// isPlain reports whether c is easy to follow: it has no sized type, and no pointer is a part of its outcome.
-func (c *Counterexample) isPlain() bool {
-	main := c.Before.Funcs[0]
-	return gen.Used(c.Before)&gen.Sized == 0 && (main.Result == nil || main.Result.Kind != ir.Pointer) &&
-		!slices.ContainsFunc(main.Params, func(v *ir.Var) bool {
-			return v.Type.Elem != nil && v.Type.Elem.Element().Kind == ir.Pointer
-		})
-}
-
-func (c *Counterexample) isBetterThan(other *Counterexample) bool {
-	switch {
-	case other == nil:
-		return true
-	case c.ends() != other.ends():
-		return c.ends()
-	case c.isPlain() != other.isPlain():
-		return c.isPlain()
-	}
-	return gen.Size(c.Before) < gen.Size(other.Before)
-}
-
-// latePercent is the share of a search that keeps to plain counterexamples, unless the rule names a sized type.
-const latePercent = 80
-
-// endlessPercent is the share of a search after which a rule that has not fired is offered programs that never end.
-const endlessPercent = 50
+// The phases of a search, by the share of its budget that it has used.
+const (
+	// From here on it also sets metavariables to unusual values, and some of its programs have no way out.
+	unusualPercent = 25
+	// From here on a rule that has not fired is offered many such programs.
+	endlessPercent = 50
+	// Up to here it keeps to plain counterexamples, unless the rule names a sized type.
+	latePercent = 80
+)
 
 // Rule searches for a counterexample to a rule, wherever it matches: `choose` is ignored. It fails only if ctx ends.
 func Rule(ctx context.Context, rule *syntax.Rule, options Options) (*Result, error) {
-	s := &search{Options: options, strategies: Strategies(rule, options.AtOnce)}
-	s.generator = gen.New(options.Seed, options.Features, gen.AtRule(rule)...)
+	aims := gen.AtRule(rule)
+	s := &search{Options: options, strategies: Strategies(rule, options.AtOnce), settings: newSettings(rule, aims, options)}
+	if options.Hint != nil && options.Hint.Case != nil {
+		aims = append(aims, slices.Repeat([]*gen.Aim{gen.AtModel(options.Hint)}, len(aims))...)
+	}
+	s.generator = gen.New(options.Seed, options.Features, aims...)
 	for ctx.Err() == nil && !s.isOver() {
-		s.generator.Allowed = s.Features
-		if s.percent() < latePercent {
-			s.generator.Allowed &^= gen.Sized &^ s.generator.Named()
-		} else {
-			s.generator.Favoured = gen.Sized
-		}
-		if s.percent() >= endlessPercent && s.result.Checked == 0 {
-			s.generator.Endless = true
-		}
+		s.enterPhase()
 		for _, a := range s.batch(ctx) {
 			s.record(ctx, a)
 		}
@@ -122,9 +81,28 @@ func Rule(ctx context.Context, rule *syntax.Rule, options Options) (*Result, err
 type search struct {
 	Options
 	strategies []*Strategy
+	settings   *settings
 	generator  *gen.Generator
 	result     Result
 	work       int
+	// When it found its first counterexample.
+	foundAtProgram, foundAtPercent int
+}
+
+func (s *search) enterPhase() {
+	g, percent := s.generator, s.percent()
+	g.Allowed = s.Features
+	if percent < latePercent {
+		g.Allowed &^= gen.Sized &^ g.Named()
+	} else {
+		g.Favoured = gen.Sized
+	}
+	switch {
+	case percent >= endlessPercent && s.result.Checked == 0:
+		g.EndlessPercent = 50
+	case percent >= unusualPercent:
+		g.EndlessPercent = 10
+	}
 }
 
 type attempt struct {
@@ -141,12 +119,21 @@ func (s *search) percent() int {
 	return max(100*s.result.Programs/DefaultPrograms, 100*s.work/defaultWork)
 }
 
+// isOver ends the search with its budget. Once it has a counterexample, the better that is the sooner it stops.
 func (s *search) isOver() bool {
-	c, isLate := s.result.Counterexample, s.percent() >= latePercent || s.generator.Named()&gen.Sized != 0
-	if c != nil && s.generator.Endless { // the rule fires in no program that ends
+	const programsToPrint, percentToEnd = 300, 20
+	switch c := s.result.Counterexample; {
+	case s.percent() >= 100:
 		return true
+	case c == nil:
+		return s.Enough > 0 && s.result.Checked >= s.Enough
+	case c.IsFinal():
+		return c.symptom() == wrongValue || s.result.Programs >= s.foundAtProgram+programsToPrint
+	case !c.ends():
+		return s.percent() >= s.foundAtPercent+percentToEnd
+	default:
+		return c.isGood() && (s.percent() >= latePercent || s.generator.Named()&gen.Sized != 0)
 	}
-	return s.percent() >= 100 || c.IsFinal() || c.isGood() && isLate || s.Enough > 0 && s.result.Checked >= s.Enough
 }
 
 // batch tries some programs side by side. How many does not depend on the machine, so neither does the result.
@@ -156,11 +143,12 @@ func (s *search) batch(ctx context.Context) []attempt {
 	attempts := make([]attempt, size)
 	for i := range attempts {
 		attempts[i].sketch = s.generator.Next()
+		strategy := s.strategies[(s.result.Programs+i)%len(s.strategies)]
+		attempts[i].strategy = s.settings.vary(strategy, s.percent() >= unusualPercent)
 	}
 	_ = parallel.For(size, func(i int) error { // a trial keeps its own error
-		a, turn := &attempts[i], s.result.Programs+i
-		a.strategy = s.strategies[turn%len(s.strategies)]
-		a.Trial = a.strategy.Try(ctx, a.sketch.Program, s.Seed+uint64(turn))
+		a := &attempts[i]
+		a.Trial = a.strategy.TrySketch(ctx, a.sketch, s.Seed+uint64(s.result.Programs+i))
 		return nil
 	})
 	return attempts
@@ -173,15 +161,20 @@ func (s *search) record(ctx context.Context, a attempt) {
 	r.Checked += a.Checked
 	r.Trouble = cmp.Or(r.Trouble, a.Err)
 	s.work += a.work
-	if a.Checked > 0 {
+	if a.Checked > 0 || a.Counterexample != nil {
 		s.generator.Keep(a.sketch)
 	}
-	c, best := a.Counterexample, r.Counterexample
-	if c != nil && !best.IsFinal() && (best == nil || c.ends() && (c.isPlain() || !best.isGood())) {
-		s.work += shrinkWork
-		c = a.strategy.Shrink(ctx, c)
-		if c != nil && c.isBetterThan(r.Counterexample) {
-			r.Counterexample = c
-		}
+	if a.Counterexample == nil || !a.Counterexample.mayImproveOn(r.Counterexample) {
+		return
 	}
+	s.work += shrinkWork
+	c := a.strategy.Shrink(ctx, a.Counterexample)
+	if c == nil || !c.isBetterThan(r.Counterexample) {
+		return
+	}
+	if r.Counterexample == nil {
+		s.foundAtProgram = r.Programs
+		s.foundAtPercent = s.percent()
+	}
+	r.Counterexample = c
 }

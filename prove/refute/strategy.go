@@ -10,7 +10,6 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
-	"transcheck/ir/text"
 	"transcheck/prove/gen"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -26,17 +25,12 @@ type Strategy struct {
 // Strategies returns the rule applied match by match, and if atOnce is set as `all` does. A default such as a tile's size
 // also gets values so small that short loops show their effect.
 func Strategies(rule *syntax.Rule, atOnce bool) []*Strategy {
-	everywhere, sizes := *rule, []string(nil)
+	everywhere, sizes := *rule, settable(rule)
 	everywhere.Cases = nil
 	for _, c := range rule.Cases {
 		unchosen := *c
 		unchosen.Choose = nil
 		everywhere.Cases = append(everywhere.Cases, &unchosen)
-		for slot, e := range c.Defaults {
-			if e != nil && e.Op == ir.OpConst && e.Type == ir.IntType {
-				sizes = append(sizes, c.Metas[slot].Name)
-			}
-		}
 	}
 	strategies := []*Strategy{{rules: trans.FromRule(&everywhere)}}
 	if atOnce {
@@ -82,11 +76,27 @@ func (w *Strategy) Matches(ctx context.Context, prog *ir.Program) bool {
 
 // Try applies the rule to a program, and runs both versions.
 func (w *Strategy) Try(ctx context.Context, prog *ir.Program, seed uint64) Trial {
+	return w.try(ctx, prog, testOptions(seed))
+}
+
+// TrySketch is Try with enough steps for the long loops that a sketch may have.
+func (w *Strategy) TrySketch(ctx context.Context, sketch *gen.Sketch, seed uint64) Trial {
+	const runs = 6 // a run may take no more than this fraction of the budget
+	options := testOptions(seed)
+	options.Budget = max(options.Budget, runs*sketch.Steps())
+	trial := w.try(ctx, sketch.Program, options)
+	if trial.Fired > 0 {
+		trial.work += options.Budget / longBudget * 10
+	}
+	return trial
+}
+
+func testOptions(seed uint64) equiv.Options {
 	options := equiv.Options{Seed: seed, Budget: testBudget, Patience: patience}
 	if seed%8 == 0 {
 		options.Budget = longBudget
 	}
-	return w.try(ctx, prog, options)
+	return options
 }
 
 func (w *Strategy) try(ctx context.Context, prog *ir.Program, options equiv.Options) Trial {
@@ -104,7 +114,10 @@ func (w *Strategy) try(ctx context.Context, prog *ir.Program, options equiv.Opti
 		trial.Err = err
 	case tested.Verdict == equiv.Different && !isConclusive(tested.Difference):
 	case tested.Verdict == equiv.Different:
-		trial.Counterexample = &Counterexample{prog, applied.Program, tested.Difference, w.set, w.atOnce, options.Seed}
+		trial.Counterexample = &Counterexample{
+			Before: prog, After: applied.Program, Difference: tested.Difference, Set: w.set, AtOnce: w.atOnce,
+			seed: options.Seed, budget: max(options.Budget, longBudget),
+		}
 	case tested.Verdict == equiv.Unknown:
 	case tested.Reached == tested.Changed:
 		trial.Checked = trial.Fired
@@ -126,33 +139,4 @@ func isConclusive(d *equiv.Difference) bool {
 		}
 	}
 	return d.Kind != equiv.RunsOn
-}
-
-// Shrink returns a small counterexample that is as good as c, or nil if c shows no difference with a larger budget.
-func (w *Strategy) Shrink(ctx context.Context, c *Counterexample) *Counterexample {
-	const tries = 400
-	gen.Shrink(c.Before, tries, func(prog *ir.Program) bool {
-		smaller := w.try(ctx, prog, equiv.Options{Seed: c.seed, Budget: longBudget, Patience: patience}).Counterexample
-		if smaller == nil || c.ends() && !smaller.ends() || c.isPlain() && !smaller.isPlain() {
-			return false
-		}
-		c = smaller
-		return true
-	})
-	return c.confirm(ctx)
-}
-
-// confirm tests c again with full patience, on its new program as printed, so that the difference cites the right
-// lines. It returns nil if that finds none.
-func (c *Counterexample) confirm(ctx context.Context) *Counterexample {
-	after, err := text.Parse(&ir.Source{Name: "after", Text: text.Format(c.After)})
-	if err != nil {
-		return nil
-	}
-	tested, err := equiv.Test(ctx, c.Before, after, equiv.Options{Seed: c.seed, Budget: 4 * longBudget})
-	if err != nil || tested.Difference == nil || !isConclusive(tested.Difference) {
-		return nil
-	}
-	c.After, c.Difference = after, tested.Difference
-	return c
 }
