@@ -5,8 +5,8 @@
 //		fmt.Println(strings.Join(rule.Lines(), "\n"))
 //	}
 //
-// Package cobalt proves the rules that rewrite a single node, given a solver. Package refute tests any rule, and needs
-// none. Even a proved rule is tested briefly, and a counterexample outranks a proof.
+// The provers, which attempt.go lists, need a solver. Package refute tests any rule, and needs none. Even a proved rule
+// is tested briefly, and a counterexample outranks a proof.
 package prove
 
 import (
@@ -42,6 +42,8 @@ type Options struct {
 	Solver   solver.Solver
 	Seed     uint64
 	Programs int // how many to test on; 0 for refute.DefaultPrograms
+	// Without is the features that the programs of a test may not use. A proof covers them all the same.
+	Without gen.Features
 	// AlwaysProve attempts a proof even of a rule that is already refuted, for the sake of its obligations. It makes
 	// the lack of a solver an error.
 	AlwaysProve bool
@@ -150,41 +152,57 @@ const (
 	briefFirings  = 40
 )
 
-// Rule decides one rule, by the cheapest means first: a brief test, a hasty proof, the full test, and a patient proof.
-// With atOnce, the verdict also covers making all its matches together. It fails only if ctx ends.
+// Rule decides one rule, by the cheapest means first: a brief test, a hasty proof, a patient one if the solver ran out
+// of time, and the full test, which starts from the model of the obligation that failed. With atOnce, the verdict also
+// covers making all its matches together. It fails only if ctx ends.
 func (p *Prover) Rule(ctx context.Context, rule *syntax.Rule, atOnce bool) (result *Result, err error) {
 	result = &Result{Name: rule.Name, setPrefix: p.options.SetPrefix}
-	search := refute.Options{Seed: p.options.Seed, Features: gen.All, Programs: p.options.Programs, AtOnce: atOnce}
+	search := refute.Options{Seed: p.options.Seed, Features: gen.All &^ p.options.Without, Programs: p.options.Programs, AtOnce: atOnce}
 	if !hasMethod(rule) {
 		result.Proof = &proof.Result{Err: errShape}
 	} else if !p.noSolver {
-		brief := search
-		brief.Programs, brief.Enough = briefPrograms, briefFirings
-		if result.Test, err = refute.Rule(ctx, rule, brief); err != nil {
+		if err := p.tryProof(ctx, rule, search, result); err != nil {
 			return nil, err
 		}
-		refuted := result.Test.Counterexample.IsFinal()
-		if !refuted || p.options.AlwaysProve {
-			hasty := p.session
-			hasty.Hasty = true
-			result.prove(ctx, rule, atOnce, hasty)
-		}
-		result.judge()
-		if refuted || result.Verdict == Proved {
-			return result, ctx.Err()
+		if result.Verdict == Proved || result.Test.Counterexample.IsFinal() {
+			return result, nil
 		}
 	}
-	if result.Test, err = refute.Rule(ctx, rule, search); err != nil {
+	if failure := result.Proof.Failure(); failure != nil {
+		search.Hint = failure.Hint
+	}
+	full, err := refute.Rule(ctx, rule, search)
+	if err != nil {
 		return nil, err
 	}
-	if failure := result.Proof.Failure(); failure != nil && failure.Undecided != "" && result.Test.Counterexample == nil {
-		result.prove(ctx, rule, atOnce, p.session)
+	if result.Verdict != Refuted || full.Counterexample != nil {
+		result.Test = full
 	}
 	result.judge()
 	if result.Verdict == Tested {
 		result.repair(ctx, rule, atOnce, p.session)
 	}
 	return result, ctx.Err()
+}
+
+// tryProof gives a result the verdict of a brief test and a proof.
+func (p *Prover) tryProof(ctx context.Context, rule *syntax.Rule, search refute.Options, result *Result) (err error) {
+	search.Programs = briefPrograms
+	search.Enough = briefFirings
+	if result.Test, err = refute.Rule(ctx, rule, search); err != nil {
+		return err
+	}
+	refuted := result.Test.Counterexample != nil
+	if !refuted || p.options.AlwaysProve {
+		hasty := p.session
+		hasty.Hasty = true
+		result.prove(ctx, rule, search.AtOnce, hasty)
+	}
+	if failure := result.Proof.Failure(); failure != nil && failure.Undecided != "" && !refuted {
+		result.prove(ctx, rule, search.AtOnce, p.session)
+	}
+	result.judge()
+	return ctx.Err()
 }
 
 func (r *Result) prove(ctx context.Context, rule *syntax.Rule, atOnce bool, session proof.Session) {

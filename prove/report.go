@@ -83,7 +83,7 @@ func (r *Result) Details() []string {
 		return lines
 	}
 	return slices.Concat([]string{"before:"}, indented(c.Before), []string{"after:"}, indented(c.After),
-		[]string{"input: " + c.Difference.Input.String()}, c.Difference.Lines())
+		c.InputLines(), c.Difference.Lines())
 }
 
 // Lines gives the whole result, for a person to read.

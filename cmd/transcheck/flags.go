@@ -9,12 +9,24 @@ import (
 	"transcheck/internal/safefile"
 	"transcheck/ir"
 	"transcheck/lang"
+	"transcheck/prove/gen"
 )
 
 // The flags that several commands share. A command embeds those that it takes.
 
 type jsonFlag struct {
 	JSON bool `name:"json" help:"Print the result as one JSON object."`
+}
+
+type featuresFlag struct {
+	Features []string `placeholder:"NAME" help:"Generate programs with only these of: loops, arrays, pointers, heap, calls, floats, division, sized."`
+}
+
+func (f featuresFlag) features() (gen.Features, error) {
+	if f.Features == nil {
+		return gen.All, nil
+	}
+	return gen.ParseFeatures(f.Features)
 }
 
 type seedFlag struct {

@@ -11,7 +11,6 @@ import (
 
 	"transcheck/internal/campaign"
 	"transcheck/internal/safefile"
-	"transcheck/prove/gen"
 	"transcheck/prove/refute"
 	"transcheck/trans"
 )
@@ -21,10 +20,10 @@ type genCmd struct {
 	Output   string        `short:"o" placeholder:"DIR" help:"Write the tests into DIR, and not to standard output."`
 	Count    int           `placeholder:"N" help:"Look for N programs, over all shards. By default, three for each goal."`
 	Shard    string        `default:"1/1" placeholder:"I/N" help:"Do only the Ith of N parts of the work."`
-	Features []string      `placeholder:"NAME" help:"Use only these of: loops, arrays, pointers, heap, calls, floats, division, sized."`
 	To       string        `enum:"ir,c" default:"ir" help:"With c, also write each test as a C program that checks itself."`
 	CC       string        `name:"cc" placeholder:"COMMAND" help:"Compile and run the C, and keep the tests that go wrong. No shell is used."`
 	Deadline time.Duration `default:"20s" help:"The time that --cc allows to compile a test, and to run it."`
+	featuresFlag
 	seedFlag
 	jsonFlag
 }
@@ -42,7 +41,7 @@ Examples:
 }
 
 func (c *genCmd) options() (options campaign.Options, err error) {
-	options = campaign.Options{Seed: c.Seed, Count: c.Count, Features: gen.All, ForC: c.To == "c" || c.CC != ""}
+	options = campaign.Options{Seed: c.Seed, Count: c.Count, ForC: c.To == "c" || c.CC != ""}
 	part, whole, _ := strings.Cut(c.Shard, "/")
 	shard, _ := strconv.Atoi(part)
 	options.Shard = shard - 1
@@ -52,9 +51,7 @@ func (c *genCmd) options() (options campaign.Options, err error) {
 	if c.Count < 0 || c.Deadline <= 0 {
 		return options, errors.New("--count and --deadline must be positive")
 	}
-	if c.Features != nil {
-		options.Features, err = gen.ParseFeatures(c.Features)
-	}
+	options.Features, err = c.features()
 	return options, err
 }
 

@@ -17,6 +17,7 @@ type proveCmd struct {
 	Rules    string `arg:"" predictor:"rules" help:"A .trans file, or a standard rule or strategy."`
 	Programs int    `placeholder:"N" help:"Test a rule that is not proved on N programs."`
 	SMT      string `name:"smt" placeholder:"DIR" help:"Save the proof obligations in DIR, as SMT-LIB 2."`
+	featuresFlag
 	solverFlag
 	seedFlag
 	jsonFlag
@@ -24,19 +25,23 @@ type proveCmd struct {
 }
 
 func (*proveCmd) Help() string {
-	return `A rule that rewrites a single node can be proved, with z3 or cvc5. Any rule is tested on programs made to fit it.
+	return `A proof needs z3 or cvc5, and prints its argument. Any rule is also tested, on programs made to fit it.
 The verdict is proved (exit 0), refuted, with a small program and an input (1), or only tested or unknown (3).
 
 Examples:
 
 	transcheck prove my.trans
 	transcheck prove dead_code --smt obligations
-	transcheck prove interchange --programs 50000`
+	transcheck prove my.trans --features loops,arrays --programs 50000`
 }
 
 func (c *proveCmd) Run(s *session) error {
 	if c.Programs < 0 {
 		return errors.New("--programs cannot be negative")
+	}
+	features, err := c.features()
+	if err != nil {
+		return err
 	}
 	rules, err := trans.Load(c.Rules)
 	if err != nil {
@@ -45,7 +50,7 @@ func (c *proveCmd) Run(s *session) error {
 	bar := s.startProgress("proving")
 	report, err := prove.File(s.ctx, rules.File, prove.Options{
 		Solver: solver.Program(c.Solver), Seed: c.Seed, Programs: c.Programs, AlwaysProve: c.SMT != "",
-		SetPrefix: "--set ", Progress: bar.set,
+		Without: ^features, SetPrefix: "--set ", Progress: bar.set,
 	})
 	bar.stop()
 	if err != nil {

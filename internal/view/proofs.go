@@ -38,7 +38,7 @@ func (p *Picture) addCounterexample(r *prove.Result) {
 	broken := r.Test.Counterexample
 	c := change{
 		Label: r.Name + " is refuted", Before: broken.Before, After: broken.After, remarks: map[*ir.Node]remark{},
-		Caption: slices.Concat(r.Lines()[:1], []string{"input: " + broken.Difference.Input.String()}, broken.Difference.Lines()),
+		Caption: slices.Concat(r.Lines()[:1], broken.InputLines(), broken.Difference.Lines()),
 	}
 	c.noteDifference(broken.Difference)
 	c.Func = "" // the input may enter by a function that did not change

@@ -27,9 +27,11 @@ func eachStmt(list []*syntax.Stmt, visit func(*syntax.Stmt)) {
 
 func isLoop(s *syntax.Stmt) bool { return s.Form == syntax.For || s.Form == syntax.While }
 
+func isRegion(s *syntax.Stmt) bool { return s.Form == syntax.Named }
+
 // plant adds statements that fit a pattern.
 func (p *instantiator) plant(pattern []*syntax.Stmt) {
-	if anyStmt(pattern, func(s *syntax.Stmt) bool { return s.Form == syntax.Named }) {
+	if anyStmt(pattern, isRegion) {
 		length, pending := len(p.lines), p.pending
 		p.rehearsing = true
 		p.sequence(pattern)
@@ -75,7 +77,7 @@ func (p *instantiator) bindTest(s *syntax.Stmt) {
 	if cond.Op == ir.OpVar && cond.Var.Meta == ir.MetaExpr && p.bound[cond.Var] == nil {
 		p.bind(cond.Var, ir.Binary(ir.OpLt, counter, p.limit(counter)))
 		p.progress[s] = progress{counter, 1}
-		if p.chance(30) {
+		if p.hazard != nil || p.chance(30) {
 			p.presets = append(p.presets, assign(counter, p.rangeEnd(false)))
 		}
 		return
@@ -122,7 +124,9 @@ func (p *instantiator) bindLimit(e, counter *ir.Expr) {
 // limit returns the end of a count. Now and then it may fault, or moves with the counter.
 func (p *instantiator) limit(counter *ir.Expr) *ir.Expr {
 	switch {
-	case p.features.has(Division) && p.chance(40):
+	case p.hazard != nil:
+		return p.hazardous(ir.IntType)
+	case p.features.has(Division) && p.chance(20):
 		return ir.Binary(ir.OpDiv, p.size(), pick(p.writer, p.variable(ir.IntType), counter))
 	case p.features.has(Arrays) && p.chance(15):
 		return ir.Index(p.variable(arrayType(ir.IntType, 1)), counter)
@@ -158,10 +162,12 @@ func (p *instantiator) region(v *ir.Var, alone bool) {
 	switch {
 	case v.Meta == ir.MetaStmt:
 		p.add(p.statement())
+	case p.hazard != nil && p.chance(85):
+		p.hazardBlock()
 	case !alone && p.chance(30):
 	case len(p.indices) == 1 && p.chance(12):
 		p.nest()
-	case p.features.has(Loops) && p.chance(10-3*len(p.indices)):
+	case p.features.has(Loops) && p.chance(5-2*len(p.indices)):
 		p.endlessLoop()
 	case len(p.places) > 0 && p.chance(45-12*len(p.indices)):
 		p.touch(pick(p.writer, p.places...))
@@ -169,7 +175,7 @@ func (p *instantiator) region(v *ir.Var, alone bool) {
 	default:
 		p.block()
 	}
-	if how := p.innermost; how.by != 0 && v.Meta != ir.MetaStmt && p.chance(70) {
+	if how := p.innermost; how.by != 0 && v.Meta != ir.MetaStmt && p.hazard == nil && p.chance(70) {
 		p.add(assign(how.counter, plus(how.counter, how.by)))
 	}
 	p.stmts[v] = slices.Clone(p.lines[start:])
@@ -190,16 +196,6 @@ func (p *instantiator) touch(place *ir.Expr) {
 	default:
 		p.evaluate(place)
 	}
-}
-
-// endlessLoop adds a loop that never ends if it starts. Mostly it keeps writing, so that the run does not go wrong.
-func (w *writer) endlessLoop() {
-	x := w.variable(ir.IntType)
-	w.open(openWhile, ir.Binary(ir.OpGt, x, ir.IntConst(0)))
-	if w.chance(80) {
-		w.add(ir.Stmt{Kind: ir.Write, Src: x})
-	}
-	w.mark(end)
 }
 
 // end returns the value of a pattern that is one end of a loop's range.

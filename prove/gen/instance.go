@@ -146,6 +146,8 @@ func (p *instantiator) value(v *ir.Var, t *ir.Type) *ir.Expr {
 		return p.bind(v, ir.IntConst(pick[int64](p.writer, 1, 1, 2, 3)))
 	case v.Meta == ir.MetaConst:
 		return p.bind(v, p.constant(t))
+	case p.hazard != nil && (t == ir.IntType || t == ir.BoolType) && p.chance(75):
+		return p.bind(v, p.hazardous(t))
 	case p.aim.folded[v] && p.chance(85):
 		return p.bind(v, p.folded(t))
 	}

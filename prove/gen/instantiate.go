@@ -21,6 +21,7 @@ type instantiator struct {
 	presets    []ir.Stmt                 // the assignments that are to go before all that it adds
 	progress   map[*syntax.Stmt]progress // of each `while` pattern that is meant to end
 	innermost  progress                  // of the one around the place where it writes
+	hazard     *ir.Expr                  // or nil
 	rehearsing bool                      // it binds metavariables, and leaves out blocks
 }
 
@@ -37,6 +38,11 @@ func (w *writer) instantiate() {
 		w.Shuffle(len(hints), func(i, j int) { hints[i], hints[j] = hints[j], hints[i] })
 	}
 	slices.SortStableFunc(hints, func(a, b hint) int { return int(a.when - b.when) })
+	if slices.ContainsFunc(hints, func(c hint) bool { return anyStmt(c.stmts, isRegion) }) {
+		p.chooseHazard(30 - 20*min(w.aim.depth, 1))
+	} else {
+		p.chooseHazard(8)
+	}
 	for _, c := range hints {
 		eachStmt(c.stmts, func(s *syntax.Stmt) {
 			if s.Form == syntax.While && w.chance(90) {
@@ -52,6 +58,9 @@ func (w *writer) instantiate() {
 		}
 		if i == 0 || c.when != here || hints[i-1].when != here || w.chance(20) {
 			w.filler(w.IntN(3))
+			if p.hazard != nil && i > 0 && w.chance(50) {
+				p.hazardBlock()
+			}
 		}
 		p.hint(c)
 		if p.pending > 0 && w.chance(30) {

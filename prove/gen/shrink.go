@@ -32,10 +32,14 @@ func weight(prog *ir.Program) int {
 			if v.Type.Kind == ir.Array {
 				total += int(min(v.Type.Extent.Bits, perNode))
 			}
+			if isLargeArray(v) && slices.Contains(fn.Params, v) {
+				total += largeInput
+			}
 		}
 		for n := range fn.All() {
+			total += oddityOfNode(n)
 			n.Walk(func(e *ir.Expr) {
-				total += 3
+				total += 3 + oddity(e)
 				if e.Op == ir.OpConst && (e.Bits <= 1 || e.Float() == 1) {
 					total--
 				}
@@ -45,7 +49,47 @@ func weight(prog *ir.Program) int {
 	return total
 }
 
-// Shrink returns a small program of which holds is still true, as it is of prog. It asks at most tries times, each time
+// isSimpler compares two programs by their weights, then by their literals, and then by the lengths of their texts.
+func isSimpler(a, b *ir.Program) bool {
+	return cmp.Or(weight(a)-weight(b), cmp.Compare(magnitude(a), magnitude(b)), len(text.Format(a))-len(text.Format(b))) < 0
+}
+
+// magnitude adds up the sizes of the literals that decrements may change.
+func magnitude(prog *ir.Program) (total int64) {
+	for n := range prog.Funcs[0].All() {
+		n.Walk(func(e *ir.Expr) {
+			if isCount(e) {
+				total += e.Int()
+			}
+		})
+	}
+	return total
+}
+
+// isCount reports whether e is a literal that may be the end of a range or an offset, and could be smaller.
+func isCount(e *ir.Expr) bool {
+	return e.Op == ir.OpConst && e.Type == ir.IntType && 2 < e.Int() && e.Int() <= 4*longestSpan
+}
+
+// decrements yields the program with a literal of its first function made smaller, wherever it occurs.
+func decrements(prog *ir.Program) iter.Seq[*ir.Program] {
+	return func(yield func(*ir.Program) bool) {
+		for n := range prog.Funcs[0].All() {
+			stopped := n.Kind != ir.Declare && n.Any(func(old *ir.Expr) bool {
+				return isCount(old) && slices.ContainsFunc([]int64{2, 4, 16, old.Int()}, func(share int64) bool {
+					edited := prog.Clone()
+					nodes := slices.DeleteFunc(slices.Clone(edited.Funcs[0].Nodes), func(n *ir.Node) bool { return n.Kind == ir.Declare })
+					return replaceIn(nodes, prog.Funcs[0].Signature, old, ir.IntConst(old.Int()-old.Int()/share)) && !yield(edited)
+				})
+			})
+			if stopped {
+				return
+			}
+		}
+	}
+}
+
+// Shrink returns a small and natural program of which holds is still true, as it is of prog. It asks at most tries times, each time
 // about a freshly parsed program. The last one that was accepted is the one that it returns.
 func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Program {
 	asked := map[string]bool{}
@@ -56,7 +100,7 @@ func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Progr
 		}
 		asked[string(source)] = true
 		smaller, err := text.Parse(&ir.Source{Name: prog.Source.Name, Text: source})
-		if err != nil || cmp.Or(weight(smaller)-weight(prog), len(source)-len(text.Format(prog))) >= 0 {
+		if err != nil || !isSimpler(smaller, prog) {
 			return false
 		}
 		tries--
@@ -69,7 +113,8 @@ func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Progr
 	for progress := true; progress; {
 		progress = accept(prog.Clone())
 		for _, edits := range []func(*ir.Program) iter.Seq[*ir.Program]{
-			removals, replacements, simplifications, localisations, reductions, jumpRemovals,
+			removals, plainWrites, replacements, simplifications, generalisations, localisations, reductions, localArrays,
+			jumpRemovals, decrements,
 		} {
 			for again := true; again && tries > 0; progress = progress || again {
 				again = false
