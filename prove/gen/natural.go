@@ -188,9 +188,9 @@ func localArrays(prog *ir.Program) iter.Seq[*ir.Program] {
 
 var identifier = regexp.MustCompile(`\w+`)
 
-// Renamed returns the program with the usual names in its first function: i for a counter, n for its limit, a for an
+// renamed returns the program with the usual names in its first function: i for a counter, n for its limit, a for an
 // array, p for a pointer and x for the rest.
-func Renamed(prog *ir.Program) (*ir.Program, error) {
+func renamed(prog *ir.Program) (*ir.Program, error) {
 	names, taken := map[string]string{}, map[string]bool{}
 	main, rest, _ := strings.Cut(string(text.Format(prog)), "\n}\n")
 	header, body, _ := strings.Cut(main, "\n")

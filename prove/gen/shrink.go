@@ -92,6 +92,10 @@ func decrements(prog *ir.Program) iter.Seq[*ir.Program] {
 // Shrink returns a small and natural program of which holds is still true, as it is of prog. It asks at most tries times, each time
 // about a freshly parsed program. The last one that was accepted is the one that it returns.
 func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Program {
+	if tries <= 0 {
+		return prog
+	}
+	tries-- // the last is for the names
 	asked := map[string]bool{}
 	accept := func(edited *ir.Program) bool {
 		source := text.Format(withoutUnused(edited))
@@ -126,6 +130,9 @@ func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Progr
 				}
 			}
 		}
+	}
+	if named, err := renamed(prog); err == nil && holds(named) {
+		return named
 	}
 	return prog
 }

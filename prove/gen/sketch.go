@@ -13,6 +13,7 @@ import (
 // A Sketch is a generated program, in a form that is easy to vary. It is immutable.
 type Sketch struct {
 	Program *ir.Program
+	Scale   int64 // the integer of the aim to which the length of a loop was fitted, or 0
 
 	lines    []line
 	features Features
@@ -52,7 +53,7 @@ func (l line) closes() bool { return l.kind == orElse || l.kind == end }
 func (s *Sketch) clone() *Sketch {
 	return &Sketch{
 		lines: slices.Clone(s.lines), features: s.features, mainType: s.mainType,
-		vars: maps.Clone(s.vars), named: slices.Clip(s.named), space: s.space,
+		vars: maps.Clone(s.vars), named: slices.Clip(s.named), space: s.space, Scale: s.Scale,
 	}
 }
 

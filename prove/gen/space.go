@@ -59,6 +59,7 @@ func (w *writer) spanOf(apart, trips int64) span {
 // longSpan returns a span whose length, and often its distance, is next to a size that the aim names.
 func (w *writer) longSpan() span {
 	size := pick(w, w.aim.sizes...)
+	w.Scale = size
 	apart := pick[int64](w, 0, 1, -1)
 	if w.chance(60) {
 		apart = (size + pick[int64](w, -1, 0, 1, 1)) * pick[int64](w, 1, -1)

@@ -131,9 +131,6 @@ func (w *Strategy) Shrink(ctx context.Context, c *Counterexample) *Counterexampl
 		c = printing
 		gen.Shrink(c.Before, tries/2, holds)
 	}
-	if renamed, err := gen.Renamed(c.Before); err == nil {
-		holds(renamed)
-	}
 	return c.confirm(ctx)
 }
 

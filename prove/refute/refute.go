@@ -144,7 +144,7 @@ func (s *search) batch(ctx context.Context) []attempt {
 	for i := range attempts {
 		attempts[i].sketch = s.generator.Next()
 		strategy := s.strategies[(s.result.Programs+i)%len(s.strategies)]
-		attempts[i].strategy = s.settings.vary(strategy, s.percent() >= unusualPercent)
+		attempts[i].strategy = s.settings.vary(strategy, attempts[i].sketch, s.percent() >= unusualPercent)
 	}
 	_ = parallel.For(size, func(i int) error { // a trial keeps its own error
 		a := &attempts[i]

@@ -49,12 +49,17 @@ func newSettings(rule *syntax.Rule, aims []*gen.Aim, options Options) *settings 
 }
 
 // vary returns the strategy itself, or now and then a copy with the model's values, or if that is allowed, unusual ones.
-func (s *settings) vary(strategy *Strategy, allowUnusual bool) *Strategy {
+// Some of those are next to the scale of the sketch that it is for.
+func (s *settings) vary(strategy *Strategy, sketch *gen.Sketch, allowUnusual bool) *Strategy {
 	set := map[string]string{}
 	switch roll := s.rng.IntN(4); {
 	case roll == 0 && allowUnusual:
 		for _, name := range s.names {
 			set[name] = strconv.FormatInt(s.unusual[s.rng.IntN(len(s.unusual))], 10)
+		}
+	case roll == 2 && allowUnusual && 0 < sketch.Scale && sketch.Scale < largestSetting:
+		for _, name := range s.names {
+			set[name] = strconv.FormatInt(sketch.Scale-1+s.rng.Int64N(3), 10)
 		}
 	case roll == 1:
 		for _, name := range s.names {
