@@ -9,6 +9,7 @@
 package cpp
 
 import (
+	"slices"
 	"strings"
 
 	"transcheck/ir"
@@ -126,6 +127,9 @@ func (p *preprocessor) process(file *File) {
 	for t := p.expanded(); t.Kind != end; t = p.expanded() {
 		if t.Text == "_Pragma" {
 			t = p.pragmaOperator(t)
+		}
+		if have := len(p.result.Tokens); have == cap(p.result.Tokens) { // append's smaller steps would copy far more
+			p.result.Tokens = slices.Grow(p.result.Tokens, 2*have)
 		}
 		p.result.Tokens = append(p.result.Tokens, t)
 	}

@@ -121,8 +121,13 @@ func (p *preprocessor) within(tokens []Token, read func()) {
 
 func (p *preprocessor) expandAll(tokens []Token) (expanded []Token) {
 	p.within(tokens, func() {
+		made := make([]Token, 0, usualTokens)
 		for t := p.expanded(); t.Kind != end; t = p.expanded() {
-			expanded = append(expanded, t)
+			made = append(made, t)
+		}
+		expanded = tokens
+		if !slices.Equal(made, tokens) {
+			expanded = copyOf(made)
 		}
 	})
 	return expanded
@@ -131,7 +136,8 @@ func (p *preprocessor) expandAll(tokens []Token) (expanded []Token) {
 // arguments reads from the `(` of a call to its `)`, and returns the place of the whole call.
 func (p *preprocessor) arguments(name Token, m *Macro) ([]argument, Place) {
 	p.next()
-	args := make([]argument, 1, len(m.Params)+1)
+	args := make([]argument, 0, len(m.Params)+1)
+	tokens := make([]Token, 0, usualTokens) // of the argument under way
 	for depth := 0; ; {
 		t, _ := p.next()
 		p.spendOnMacros(1, name.At)
@@ -143,13 +149,13 @@ func (p *preprocessor) arguments(name Token, m *Macro) ([]argument, Place) {
 		case t.Text == ")" && depth > 0:
 			depth--
 		case t.Text == ")":
-			return m.fit(name, args), name.At.through(t.At)
-		case t.Text == "," && depth == 0 && (!m.variadic || len(args) < len(m.Params)):
-			args = append(args, argument{})
+			return m.fit(name, append(args, argument{tokens: copyOf(tokens)})), name.At.through(t.At)
+		case t.Text == "," && depth == 0 && (!m.variadic || len(args)+1 < len(m.Params)):
+			args = append(args, argument{tokens: copyOf(tokens)})
+			tokens = tokens[:0]
 			continue
 		}
-		last := &args[len(args)-1]
-		last.tokens = append(last.tokens, t)
+		tokens = append(tokens, t)
 	}
 }
 
@@ -193,7 +199,11 @@ func (c *call) variableArgument() *argument {
 // substitute returns a body with its arguments in place and # and ## applied. An operand that is empty leaves a token
 // of the kind end: the standard's placemarker.
 func (p *preprocessor) substitute(c *call, body []Token) []Token {
-	out := make([]Token, 0, len(body))
+	room := len(body)
+	for _, arg := range c.args {
+		room += len(arg.tokens)
+	}
+	out := make([]Token, 0, room)
 	for len(body) > 0 {
 		pasted := c.macro.pastes && body[0].Meaning() == "##" && len(out) > 0 && len(body) > 1
 		if pasted {

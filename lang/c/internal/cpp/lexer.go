@@ -44,12 +44,19 @@ func (l *lexer) take() Token {
 }
 
 // restOfLine returns the tokens up to the end of the line.
-func (l *lexer) restOfLine() (tokens []Token) {
+func (l *lexer) restOfLine() []Token {
+	tokens := make([]Token, 0, usualTokens)
 	for !l.ahead.first {
 		tokens = append(tokens, l.take())
 	}
-	return tokens
+	return copyOf(tokens)
 }
+
+// usualTokens is the room for a list that is gathered on the stack. Allocation is most of the time that headers take.
+const usualTokens = 48
+
+// copyOf returns tokens in a list of just their size; nil if there are none.
+func copyOf(tokens []Token) []Token { return append([]Token(nil), tokens...) }
 
 func (l *lexer) atDirective() bool { return l.ahead.first && l.ahead.Meaning() == "#" }
 

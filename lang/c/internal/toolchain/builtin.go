@@ -12,14 +12,18 @@ import (
 // The attributes and built-in functions that headers often ask for. gcc has them all.
 const (
 	usualAttributes = `access alias aligned alloc_align alloc_size always_inline artificial cleanup cold const constructor
-		copy destructor error flatten format format_arg gnu_inline hot indirect_return leaf malloc may_alias mode noclone
+		copy deprecated destructor error flatten format format_arg gnu_inline hot indirect_return leaf malloc may_alias mode noclone
 		noinline nonnull nonstring noreturn nothrow no_sanitize no_sanitize_address optimize packed pure returns_nonnull
 		returns_twice section sentinel target unused used vector_size visibility warn_unused_result warning weak`
 	usualBuiltins = `assume_aligned add_overflow bswap16 bswap32 bswap64 clz clzll constant_p ctz ctzll expect
 		memcpy mul_overflow popcount popcountll prefetch sub_overflow trap types_compatible_p unreachable`
 )
 
-// usualQuestions returns the questions that a compiler is asked along with its macros. Each answer is 0 or 1.
+// dateOfDeprecated is gcc's answer for that attribute, which C23 has too.
+const dateOfDeprecated = "201904"
+
+// usualQuestions returns the questions that a compiler is asked along with its macros. Each answer is 0, 1 or
+// dateOfDeprecated.
 func usualQuestions() (questions []string) {
 	for name := range strings.FieldsSeq(usualAttributes) {
 		questions = append(questions, "__has_attribute(__"+name+"__)")
@@ -44,6 +48,7 @@ func builtInCompiler(flags []string) (*compiler, error) {
 	for _, question := range usualQuestions() {
 		c.answers[question] = "1"
 	}
+	c.answers["__has_attribute(__deprecated__)"] = dateOfDeprecated
 	c.answers["__has_builtin(__builtin_fclose)"] = "0"
 	definitions := string(builtInHeader("internal/predefined.h").Text)
 	for _, flag := range flags {

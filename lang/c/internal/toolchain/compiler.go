@@ -73,7 +73,8 @@ func askCompiler(program string, flags []string) (*compiler, error) {
 	questions := usualQuestions()
 	for i, question := range questions {
 		operator, _, _ := strings.Cut(question, "(")
-		fmt.Fprintf(&probe, "#ifdef %s\n#if %s\n#define __answer_%d 1\n#endif\n#endif\n", operator, question, i)
+		fmt.Fprintf(&probe, "#ifdef %s\n#if %s == %s\n#define __answer_%d %[3]s\n#elif %[2]s\n#define __answer_%[4]d 1\n#endif\n#endif\n",
+			operator, question, dateOfDeprecated, i)
 	}
 	definitions, report, err := c.run(probe.String(), "-dM", "-v")
 	if err != nil {
@@ -84,8 +85,8 @@ func askCompiler(program string, flags []string) (*compiler, error) {
 	}
 	for i, question := range questions {
 		c.answers[question] = "0"
-		if c.macros[fmt.Sprint("__answer_", i)] != nil {
-			c.answers[question] = "1"
+		if answer := c.macros[fmt.Sprint("__answer_", i)]; answer != nil {
+			c.answers[question] = answer.Body[0].Text
 		}
 	}
 	_, list, _ := strings.Cut(report, "#include <...> search starts here:\n")
