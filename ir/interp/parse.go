@@ -417,12 +417,14 @@ func (p *inputParser) elementType(it item) *ir.Type {
 
 // ParseArgs makes an input from the words of a command line, for the function with that name or else for the one
 // that [ParseInput] would choose. A scalar is as [ParseValue] takes it, and an array or a structure is JSON.
-// A pointer is nil, or
-// else the JSON of its own cell.
+// A pointer is nil, or else the JSON of its own cell. Without words, C's main(argc, argv) gets an empty command line.
 func ParseArgs(prog *ir.Program, name string, words []string) (*Input, error) {
 	f, err := chooseFunc(prog, name)
 	if err != nil {
 		return nil, err
+	}
+	if len(words) == 0 && len(f.Params) == 2 && isMain(f.Signature) {
+		words = []string{"1", `["main", null]`}
 	}
 	if len(words) != len(f.Params) {
 		var params []string
