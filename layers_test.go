@@ -24,14 +24,14 @@ var layers = [][]string{
 	{"ir"},
 	{"ir/text", "ir/libc", "ir/effects", "ir/linear", "ir/bounds", "ir/liveness", "ir/diff", "ir/interp", "ir/inputs"},
 	// Plumbing that knows only ir.
-	{"internal/smt", "internal/randprog", "internal/csyntax"},
+	{"internal/smt", "internal/invariant", "internal/randprog", "internal/csyntax"},
 	{"loopnest"},
 	{"depend", "depend/affine", "depend/omega", "dataflow", "dataflow/analyses"},
 	{"lang"},
 	{"lang/c", "lang/bril"},
 	{"trans", "trans/syntax", "trans/pattern", "trans/region", "trans/std"},
 	{"equiv"},
-	{"prove", "prove/cobalt", "prove/gen", "prove/refute", "prove/proof"},
+	{"prove", "prove/blocks", "prove/cobalt", "prove/gen", "prove/refute", "prove/proof"},
 	{"."},
 	// The library's clients.
 	{"internal/grade", "internal/grade/report", "internal/port", "internal/view", "internal/campaign"},

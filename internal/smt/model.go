@@ -13,6 +13,14 @@ type Value struct {
 	Known bool   // false for an integer past 64 bits, an array, and a float in an abstract model
 }
 
+// Value returns what every model gives a term, which is known if the term is a literal.
+func (x *Term) Value() Value {
+	if !x.isInt64() {
+		return Value{}
+	}
+	return Value{Bits: uint64(x.number.Int64()), Known: true}
+}
+
 // parseValues reads the reply to (get-value (v0 v1 …)).
 func parseValues(reply string, terms []*Term, abstract bool) []Value {
 	words := strings.FieldsFunc(reply, func(r rune) bool { return r == '(' || r == ')' || r <= ' ' })

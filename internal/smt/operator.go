@@ -59,6 +59,9 @@ func (t *Terms) Truth(v *Term) *Term {
 	if v.Sort == Bool {
 		return v
 	}
+	if v.is("ite") && isNumber(v.args[1], 1) && isNumber(v.args[2], 0) {
+		return v.args[0]
+	}
 	return t.Not(t.Eq(v, t.Int(0)))
 }
 

@@ -3,9 +3,9 @@ package bisim
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"transcheck/internal/invariant"
 	"transcheck/internal/smt"
 	"transcheck/ir"
 )
@@ -21,20 +21,19 @@ func (g *product) describe(at *pair) (texts []string) {
 	facts := at.facts(at.valuation(g.unknownStates(at.nodes)))
 	facts = slices.DeleteFunc(facts, func(f fact) bool { return f.term == g.True })
 	slices.SortStableFunc(facts, func(a, b fact) int { return a.rank - b.rank })
-	for i, f := range slices.Backward(facts) {
-		if f.rank > rankVariables && !g.Spent() {
-			rest := g.assumed
-			for _, other := range slices.Concat(facts[:i], facts[i+1:]) {
-				rest = g.And(rest, other.term)
-			}
-			if g.Impossible(g.And(rest, g.Not(f.term)), smt.Abstract) {
-				facts[i].term = g.True
-				continue
-			}
+	follows := func(f fact, others []fact) bool {
+		if f.rank <= rankVariables || g.Spent() {
+			return false
 		}
+		rest := g.assumed
+		for _, other := range others {
+			rest = g.And(rest, other.term)
+		}
+		return g.Impossible(g.And(rest, g.Not(f.term)), smt.Abstract)
+	}
+	for _, f := range invariant.Independent(facts, follows) {
 		texts = append(texts, f.text())
 	}
-	slices.Reverse(texts)
 	return g.withoutBookkeeping(texts)
 }
 
@@ -77,36 +76,8 @@ func (r *relation) equality(i, j int) string {
 }
 
 // equation returns the text of f == 0, solved for its last variable.
-func (r *relation) equation(f form) string {
-	name := func(c coordinate) string { return r.atoms[r.numeric[c]].operand(ir.OpAdd) }
-	left, right := solved(f)
-	var sum string
-	for _, term := range slices.Backward(right.Terms) {
-		sum = plus(sum, term.Coef, name(term.Atom))
-	}
-	return plus("", left.Coef, name(left.Atom)) + " == " + plus(sum, right.Const, "")
-}
-
-// plus appends a multiple of name to a sum; without a name, a constant.
-func plus(sum string, factor int64, name string) string {
-	size := strconv.FormatInt(max(factor, -factor), 10)
-	switch {
-	case factor == 0 && (sum != "" || name != ""):
-		return sum
-	case name != "" && size == "1":
-		size = name
-	case name != "":
-		size += " * " + name
-	}
-	switch {
-	case sum == "" && factor < 0:
-		return "-" + size
-	case sum == "":
-		return size
-	case factor < 0:
-		return sum + " - " + size
-	}
-	return sum + " + " + size
+func (r *relation) equation(f invariant.Form) string {
+	return invariant.Equation(f, func(c invariant.Coordinate) string { return r.atoms[r.numeric[c]].operand(ir.OpAdd) })
 }
 
 func (r *relation) inequality(b [2]int, most int64) string {
@@ -114,16 +85,16 @@ func (r *relation) inequality(b [2]int, most int64) string {
 	sum := func(at int, constant int64) string {
 		switch {
 		case at < 0:
-			return plus("", constant, "")
+			return invariant.Plus("", constant, "")
 		case isConstant(at):
-			return plus("", constant+r.atoms[at].expr.Int(), "")
+			return invariant.Plus("", constant+r.atoms[at].expr.Int(), "")
 		}
 		if e, name := r.atoms[at].expr, r.atoms[at].name; e.Type.Kind == ir.Int {
 			if _, own := addend(e); own != 0 {
-				return plus(name[:strings.LastIndex(name, " "+e.Op.String()+" ")], constant+own, "")
+				return invariant.Plus(name[:strings.LastIndex(name, " "+e.Op.String()+" ")], constant+own, "")
 			}
 		}
-		return plus(r.atoms[at].name, constant, "")
+		return invariant.Plus(r.atoms[at].name, constant, "")
 	}
 	if isConstant(b[0]) {
 		return fmt.Sprintf("%s >= %s", sum(b[1], 0), sum(b[0], -most))

@@ -1,6 +1,9 @@
 package bisim
 
-import "transcheck/internal/smt"
+import (
+	"transcheck/internal/invariant"
+	"transcheck/internal/smt"
+)
 
 // A fact is one conjunct of a relation.
 type fact struct {
@@ -70,7 +73,7 @@ func (k *guardedFacts) facts(r *relation, v valuation) (facts []fact) {
 			facts = append(facts, fact{t.Eq(v.values[i], v.values[leader]), func() string { return r.equality(leader, i) }, rank})
 		}
 	}
-	for _, f := range k.hull.forms() {
+	for _, f := range k.hull.Forms() {
 		if !k.repeats(r, f) {
 			sum := t.Int(f.Const)
 			for _, term := range f.Terms {
@@ -85,10 +88,10 @@ func (k *guardedFacts) facts(r *relation, v valuation) (facts []fact) {
 		}
 		return v.values[at]
 	}
-	for i, l := range k.upperBounds {
-		if b := r.bounds[i]; !l.gone {
-			term := t.Le(valueOf(b[0]), t.Add(valueOf(b[1]), t.Int(l.most)))
-			facts = append(facts, fact{term, func() string { return r.inequality(b, l.most) }, rankBound})
+	for i, b := range r.bounds {
+		if most, exists := k.upperBounds[i].Most(); exists {
+			term := t.Le(valueOf(b[0]), t.Add(valueOf(b[1]), t.Int(most)))
+			facts = append(facts, fact{term, func() string { return r.inequality(b, most) }, rankBound})
 		}
 	}
 	for i, c := range r.claims {
@@ -100,7 +103,7 @@ func (k *guardedFacts) facts(r *relation, v valuation) (facts []fact) {
 }
 
 // repeats reports whether an equation only says that two atoms with one leader are equal.
-func (k *guardedFacts) repeats(r *relation, f form) bool {
+func (k *guardedFacts) repeats(r *relation, f invariant.Form) bool {
 	byLeader := map[int]int64{}
 	for _, term := range f.Terms {
 		byLeader[k.leader[r.numeric[term.Atom]]] += term.Coef

@@ -1,8 +1,7 @@
 package bisim
 
 import (
-	"slices"
-
+	"transcheck/internal/invariant"
 	"transcheck/internal/smt"
 	"transcheck/ir"
 )
@@ -44,16 +43,9 @@ type guardedFacts struct {
 	want        uint64
 	reached     bool
 	leader      []int // by atom, the first that has always been equal to it
-	hull        hull
-	upperBounds []upperBound // by bound
-	dropped     []bool       // by claim
-}
-
-// An upperBound is the largest value that the difference of two atoms has had.
-type upperBound struct {
-	most   int64
-	raised int // how often by the solver, which could go on raising it by one for ever
-	gone   bool
+	hull        invariant.Hull
+	upperBounds []invariant.Bound // by bound
+	dropped     []bool            // by claim
 }
 
 func (g *product) newRelation(nodes [2]*ir.Node) *relation {
@@ -103,7 +95,7 @@ func (r *relation) valuation(states [2]*smt.State) valuation {
 
 // unify gives variables that the relation makes equal one term, so that equal computations need no solver.
 func (r *relation) unify(states [2]*smt.State) {
-	for _, f := range r.cases[0].hull.forms() {
+	for _, f := range r.cases[0].hull.Forms() {
 		r.solveFor(f, states)
 	}
 	source := map[int]*smt.Term{} // by leader
@@ -148,8 +140,8 @@ func (r *relation) define(states [2]*smt.State) {
 }
 
 // solveFor puts into the last variable of an equation what the others make it, if that needs no division.
-func (r *relation) solveFor(f form, states [2]*smt.State) {
-	left, right := solved(f)
+func (r *relation) solveFor(f invariant.Form, states [2]*smt.State) {
+	left, right := invariant.Solved(f)
 	t, target := r.terms, r.atoms[r.numeric[left.Atom]]
 	if target.set == nil || target.class != "int" || left.Coef != 1 {
 		return
@@ -188,13 +180,13 @@ func (k *guardedFacts) join(r *relation, p point, broken []bool) (changed bool) 
 	equations := len(k.hull)
 	for i, at := range r.numeric {
 		if p.unknown[at] {
-			k.hull = k.hull.without(i)
+			k.hull = k.hull.Without(i)
 		}
 	}
-	k.hull = k.hull.join(coordinates)
+	k.hull = k.hull.Join(coordinates)
 	changed = k.split(p) || changed || len(k.hull) < equations
 	for i, b := range r.bounds {
-		changed = k.upperBounds[i].join(p, b, broken != nil) || changed
+		changed = joinDifference(&k.upperBounds[i], p, b, broken != nil) || changed
 	}
 	for i, c := range r.claims {
 		if !k.dropped[i] && (broken != nil && broken[i] || broken == nil && c.holds != nil && !c.holds(p)) {
@@ -206,9 +198,9 @@ func (k *guardedFacts) join(r *relation, p point, broken []bool) (changed bool) 
 
 func (k *guardedFacts) begin(r *relation, coordinates []int64) {
 	k.reached = true
-	k.hull = hullOf(coordinates)
+	k.hull = invariant.HullOf(coordinates)
 	k.dropped = make([]bool, len(r.claims))
-	k.upperBounds = slices.Repeat([]upperBound{{most: -largestBound}}, len(r.bounds))
+	k.upperBounds = make([]invariant.Bound, len(r.bounds))
 	first := map[string]int{}
 	for i, a := range r.atoms {
 		leader, known := first[a.class]
@@ -249,33 +241,21 @@ func (k *guardedFacts) split(p point) (changed bool) {
 	return changed
 }
 
-// A bound far from zero is an accident of the samples, unless the program's own constants are in the difference.
-const largestBound = 1
-
-func (l *upperBound) join(p point, b [2]int, bySolver bool) (changed bool) {
-	const mostRaised = 2
-	const farthest = 3
+// joinDifference raises a bound to the difference of two atoms at a point.
+func joinDifference(bound *invariant.Bound, p point, b [2]int, bySolver bool) (changed bool) {
 	const safeRange = 1 << 61
-	if l.gone {
-		return false
-	}
 	var difference int64
 	for k, at := range b {
-		if at >= 0 {
-			x := int64(p.values[at])
-			difference += x * [...]int64{1, -1}[k]
-			l.gone = l.gone || p.unknown[at] || x > safeRange || x < -safeRange
+		if at < 0 {
+			continue
 		}
+		x := int64(p.values[at])
+		if p.unknown[at] || x > safeRange || x < -safeRange {
+			return bound.Drop()
+		}
+		difference += x * [...]int64{1, -1}[k]
 	}
-	if !l.gone && difference <= l.most {
-		return false
-	}
-	l.most = difference
-	if bySolver {
-		l.raised++
-	}
-	l.gone = l.gone || l.raised > mostRaised || difference > farthest
-	return true
+	return bound.Join(difference, bySolver)
 }
 
 // questions returns what to ask of a model: the claims, and for each atom its value if that can be read, or else

@@ -1,4 +1,4 @@
-package bisim
+package invariant
 
 import (
 	"math/big"
@@ -11,15 +11,15 @@ import (
 // coordinate is always one.
 type equation []*big.Int
 
-// A hull is a basis of the linear equations that hold at all the points so far
+// A Hull is a basis of the linear equations that hold at all the points so far
 // (Karr, "Affine relationships among variables of a program", 1976). It is kept in reduced echelon form: each equation
 // has a last variable that no other has. Elimination needs unbounded integers: until enough points are in, the
 // coefficients are determinants of them, and an equation dropped for overflow would be lost for good.
-type hull []equation
+type Hull []equation
 
-// hullOf returns the hull of one point.
-func hullOf(point []int64) hull {
-	h := make(hull, len(point))
+// HullOf returns the hull of one point.
+func HullOf(point []int64) Hull {
+	h := make(Hull, len(point))
 	for i, x := range point {
 		h[i] = make(equation, len(point)+1)
 		for j := range h[i] {
@@ -41,17 +41,17 @@ func (e equation) at(point []int64) *big.Int {
 	return sum
 }
 
-// join returns the hull with one more point: the first equation that fails there cancels the error in the others.
-func (h hull) join(point []int64) hull {
+// Join returns the hull with one more point: the first equation that fails there cancels the error in the others.
+func (h Hull) Join(point []int64) Hull {
 	return h.cancel(func(e equation) *big.Int { return e.at(point) })
 }
 
-// without returns the equations that do not need one coordinate.
-func (h hull) without(i int) hull {
+// Without returns the equations that do not need one coordinate.
+func (h Hull) Without(i int) Hull {
 	return h.cancel(func(e equation) *big.Int { return new(big.Int).Set(e[i]) })
 }
 
-func (h hull) cancel(residue func(equation) *big.Int) hull {
+func (h Hull) cancel(residue func(equation) *big.Int) Hull {
 	first := slices.IndexFunc(h, func(e equation) bool { return residue(e).Sign() != 0 })
 	if first < 0 {
 		return h
@@ -73,27 +73,29 @@ func (h hull) cancel(residue func(equation) *big.Int) hull {
 	return h
 }
 
-// A coordinate is an index of a point, and so of relation.numeric.
-type coordinate int
+// A Coordinate is an index of a point.
+type Coordinate int
 
-func (c coordinate) Equal(d coordinate) bool { return c == d }
+// Equal reports whether c and d are one coordinate.
+func (c Coordinate) Equal(d Coordinate) bool { return c == d }
 
-func (c coordinate) Rank() int { return int(c) }
+// Rank orders the terms of a Form by their coordinates.
+func (c Coordinate) Rank() int { return int(c) }
 
-// A form is the left side of an equation. Its last term is the variable that the equation is solved for.
-type form = linear.Form[coordinate]
+// A Form is the left side of an equation. Its last term is the variable that the equation is solved for.
+type Form = linear.Form[Coordinate]
 
-// forms returns the equations, but for those with a coefficient so large that it is surely an accident of the samples.
-func (h hull) forms() (forms []form) {
+// Forms returns the equations, but for those with a coefficient so large that it is surely an accident of the samples.
+func (h Hull) Forms() (forms []Form) {
 	const mostBits = 40
 	for _, e := range h {
 		if slices.ContainsFunc(e, func(c *big.Int) bool { return c.BitLen() > mostBits }) {
 			continue
 		}
-		f := form{Const: e[len(e)-1].Int64()}
+		f := Form{Const: e[len(e)-1].Int64()}
 		for i, c := range e[:len(e)-1] {
 			if c.Sign() != 0 {
-				f.Terms = append(f.Terms, linear.Term[coordinate]{Coef: c.Int64(), Atom: coordinate(i)})
+				f.Terms = append(f.Terms, linear.Term[Coordinate]{Coef: c.Int64(), Atom: Coordinate(i)})
 			}
 		}
 		forms = append(forms, f)
@@ -101,8 +103,8 @@ func (h hull) forms() (forms []form) {
 	return forms
 }
 
-// solved returns the last term of f, with a positive coefficient, and what f == 0 makes it equal to.
-func solved(f form) (left linear.Term[coordinate], right form) {
+// Solved returns the last term of f, with a positive coefficient, and what f == 0 makes it equal to.
+func Solved(f Form) (left linear.Term[Coordinate], right Form) {
 	last := len(f.Terms) - 1
 	if f.Terms[last].Coef < 0 {
 		f = f.Times(-1)

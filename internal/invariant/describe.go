@@ -1,0 +1,50 @@
+package invariant
+
+import (
+	"slices"
+	"strconv"
+)
+
+// Independent returns some facts without those that follow from the rest. Of two that follow from each other it keeps
+// the earlier.
+func Independent[Fact any](facts []Fact, follows func(fact Fact, others []Fact) bool) []Fact {
+	for i := len(facts) - 1; i >= 0; i-- {
+		others := slices.Concat(facts[:i], facts[i+1:])
+		if follows(facts[i], others) {
+			facts = others
+		}
+	}
+	return facts
+}
+
+// Equation returns the text of f == 0, solved for its last variable.
+func Equation(f Form, name func(Coordinate) string) string {
+	left, right := Solved(f)
+	var sum string
+	for _, term := range slices.Backward(right.Terms) {
+		sum = Plus(sum, term.Coef, name(term.Atom))
+	}
+	return Plus("", left.Coef, name(left.Atom)) + " == " + Plus(sum, right.Const, "")
+}
+
+// Plus appends a multiple of name to a sum; without a name, a constant.
+func Plus(sum string, factor int64, name string) string {
+	size := strconv.FormatInt(max(factor, -factor), 10)
+	switch {
+	case factor == 0 && (sum != "" || name != ""):
+		return sum
+	case name != "" && size == "1":
+		size = name
+	case name != "":
+		size += " * " + name
+	}
+	switch {
+	case sum == "" && factor < 0:
+		return "-" + size
+	case sum == "":
+		return size
+	case factor < 0:
+		return sum + " - " + size
+	}
+	return sum + " + " + size
+}
