@@ -24,6 +24,7 @@ type Facts struct {
 	// Atoms are the conjuncts of the condition that do not depend on the node, with macros expanded: `dep`, comparisons,
 	// `projection` and the like. Disjunctions of which no more is known are here too; one may depend on the node.
 	Atoms []Literal
+	Never bool // the condition is false whatever the pattern matches
 
 	metas    []*ir.Var
 	atParts  map[fact][]*Part // by fact, the parts at all of whose nodes it holds
@@ -56,6 +57,9 @@ const (
 	same
 	safe
 	fresh
+	noCall // the node is not such a statement
+	noRead
+	noWrite
 )
 
 // Of returns the facts about a case, whose pattern is that of its first action.
@@ -68,8 +72,13 @@ func Of(c *syntax.Case) *Facts {
 	if c.If != nil {
 		start := reader{facts: f}
 		start.at = start.positionOf(action.Node)
-		start.assume(Literal{Formula: c.If})
+		for named := -1; named < len(f.nodes); { // a later conjunct may say which node an earlier one is about
+			named, f.Atoms = len(f.nodes), nil
+			start.assume(Literal{Formula: c.If})
+		}
+		f.Never = start.value(Literal{Formula: c.If}) == no
 	}
+	f.followDead()
 	f.inferInts(action)
 	return f
 }
@@ -181,21 +190,14 @@ func (f *Facts) Unaddressed(x *ir.Var) bool {
 	return f.Fresh(x) || f.always[fact{property: unaddressed, of: x}]
 }
 
-// DeadAfter reports whether the old program never reads the value that x has when a statement of the pattern has
-// ended. The place is right after that statement, which may be within the pattern.
-func (f *Facts) DeadAfter(s *syntax.Stmt, x *ir.Var) bool {
-	isX := func(v *ir.Var) bool { return f.Same(v, x) }
-	if s.Form == syntax.Simple {
-		return slices.ContainsFunc(f.deadPast[f.First(s)], isX)
-	}
-	if slices.ContainsFunc(f.deadPast[f.Part(s, Test)], isX) {
-		return true
-	}
-	// The else edge of a `for` may lead into its body, but there an index that only the step changes is live.
-	step := f.Part(s, Step)
-	return step != nil && isX(s.Var) && slices.ContainsFunc(f.deadPast[step], isX) &&
-		!slices.ContainsFunc(f.Inside(s), func(p *Part) bool { return p != step && !f.NeverDefines(p, s.Var) })
+// NeverIs reports whether no node of a part is a call, a `read` or a `write`, as asked.
+func (f *Facts) NeverIs(p *Part, kind ir.StmtKind) bool {
+	property, isTracked := excluding[kind]
+	wanted := fact{property: property}
+	return isTracked && (f.always[wanted] || slices.ContainsFunc(f.atParts[wanted], p.sameCode))
 }
+
+var excluding = map[ir.StmtKind]property{ir.Call: noCall, ir.Read: noRead, ir.Write: noWrite}
 
 // Tested returns e if a node metavariable is known to name the condition `if e`, else nil.
 func (f *Facts) Tested(node *ir.Var) *ir.Expr { return f.tests[node] }

@@ -52,7 +52,7 @@ func TestConditionsCountByTheirMeaning(t *testing.T) {
 		{"let stepped(h: node, i: var) = loop(h)", "stepped(h, i)", ""},
 		{"let inside(h: node) = false", "forall m: node. (inside(h) implies trans(hi)) @ m", ""},
 		{"let within_loop(h: node) = dom(h) and EX E[dom(h) U node(h)]", "forall m: node. (within_loop(h) implies not use(x)) @ m",
-			"a never uses x, b never uses x, i is not x"},
+			"a never uses x, b never uses x, hi ignores x, i is not x"},
 		{"", "invariant(h, hi)", "a leaves hi, b leaves hi, hi ignores i"},
 		{"", "invariant(h, x + 1)", "a leaves x, b leaves x, i is not x"},
 		{"", "not exists m: node. (within(b) and (use(x) or may_def(x))) @ m", "b leaves x, b never uses x"},

@@ -36,7 +36,7 @@ func (f *Facts) inferInts(action *syntax.Action) {
 			case l.Negated:
 			case l.Name == "type" && l.Type.Kind == ir.Int:
 				f.mustBeInt(l.Terms[0])
-			case l.Name == "same_value":
+			case l.Name == "same_type" && (f.IsInt(l.Terms[0]) || f.IsInt(l.Terms[1])), l.Name == "same_value":
 				f.mustBeInt(l.Terms...)
 			}
 		}
@@ -123,6 +123,11 @@ func (in inference) statement(s *syntax.Stmt) {
 		f.mustBeInt(src)
 	case in.isFirm(src):
 		f.mustBeInt(dst)
+	}
+	for _, sub := range s.Substitutions {
+		if f.IsInt(sub.Var.Ref) {
+			f.mustBeInt(sub.With)
+		}
 	}
 	s.Stmt.Walk(func(e *ir.Expr) {
 		if len(e.Args) != 2 || !e.Op.IsComparison() && !isArithmetic(e.Op) {

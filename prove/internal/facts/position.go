@@ -13,7 +13,7 @@ type position struct {
 	part       *Part   // the node is in this part
 	everywhere bool    // the node is any node of the function
 	name       *ir.Var // the rule's own metavariable for the node
-	// past is an assignment that the node follows, or the test of a loop that leaves to it. The step of a `for` stands
+	// past is a single statement that the node follows, or the test of a loop that leaves to it. The step of a `for` stands
 	// for the else edge of its test.
 	past *Part
 }

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"maps"
 
 	"transcheck/ctl"
@@ -117,13 +118,18 @@ func (r reader) quantifier(l Literal) {
 	}
 }
 
-// successor reads what is said of the node that follows a loop or an assignment.
+// successor reads what is said of the node that follows a loop or a single statement.
 func (r reader) successor(l Literal) {
 	p, onEveryEdge := r.at.part, (l.Op == ctl.AX) != l.Negated
 	switch {
 	case p == nil:
 		return
-	case p.Kind == Single && p.Target() != nil && (l.Edge == ctl.AnyEdge || l.Edge == ctl.Seq):
+	case p.Kind == Single && p.hasOneEdge() && (l.Edge == ctl.AnyEdge || l.Edge == ctl.Seq):
+		r.at = position{past: p}
+		if p.after != nil && p.after.Kind != Block {
+			r.at.part = p.after
+		}
+	case p.Kind == Single && l.Edge == ctl.AnyEdge && onEveryEdge:
 		r.at = position{past: p}
 	case p.Kind == Test && p.Stmt.Form != syntax.If && l.Edge == ctl.AnyEdge && onEveryEdge:
 		r.at = position{past: p}
@@ -145,7 +151,17 @@ func (r reader) atom(l Literal) {
 		r.ofNode(unused, l.Terms[0].Var)
 	case l.Name == "takes_address" && l.Negated:
 		r.ofNode(unaddressed, l.Terms[0].Var)
+	case l.Name == "call" && l.Negated:
+		r.ofNode(noCall, nil)
+	case l.Negated && isAny(l.Stmt, ir.Read):
+		r.ofNode(noRead, nil)
+	case l.Negated && isAny(l.Stmt, ir.Write):
+		r.ofNode(noWrite, nil)
 	case r.perhapsNone != nil:
+	case l.Name == "node" && !l.Negated:
+		if m := l.Terms[0].Var; r.bound == nil && r.at.part != nil && r.facts.nodes[m] == nil && m.ID >= 0 {
+			r.facts.nodes[m] = r.at.part
+		}
 	case l.Stmt != nil:
 		if s := l.Stmt; !l.Negated && r.at.name != nil && s.Form == syntax.Simple && s.Stmt.Kind == ir.Cond {
 			r.facts.tests[r.at.name] = s.Stmt.Src
@@ -153,6 +169,12 @@ func (r reader) atom(l Literal) {
 	default:
 		r.rigid(l)
 	}
+}
+
+// isAny reports whether a pattern fits every `read`, or every `write`. It may be nil.
+func isAny(s *syntax.Stmt, kind ir.StmtKind) bool {
+	return s != nil && s.Form == syntax.Simple && s.Stmt.Kind == kind && cmp.Or(s.Stmt.Dst, s.Stmt.Src).Var == syntax.Wildcard &&
+		cmp.Or(s.Stmt.Dst, s.Stmt.Src).Op == ir.OpVar
 }
 
 // ofNode records a fact about the nodes at the reader's position.

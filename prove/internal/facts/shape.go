@@ -27,6 +27,9 @@ type Part struct {
 	Loops []*syntax.Stmt // those that it is inside, outermost first. A loop's test is inside it, and its start is not
 
 	next []*Part // where its edges may lead, other than to itself; nil stands for what is outside the pattern
+	// surely has the part that each edge of a single node leads to, or the block that stands there even if it is empty.
+	surely []*Part
+	after  *Part // of a statement's first part, the one that so follows the whole statement
 }
 
 // Target returns the var metavariable that the part surely overwrites, or nil.
@@ -38,6 +41,14 @@ func (p *Part) Target() *ir.Var {
 		return dst.Var
 	}
 	return nil
+}
+
+// hasOneEdge reports whether a Single is no condition. Only the last statement of a pattern can be one.
+func (p *Part) hasOneEdge() bool {
+	if p.Stmt.Form == syntax.Named {
+		return p.after != nil
+	}
+	return p.Stmt.Stmt.Kind != ir.Cond
 }
 
 // operands returns the expressions that the part reads.
@@ -116,21 +127,30 @@ func (s *Shape) link(list []*syntax.Stmt, after []*Part) []*Part {
 		case syntax.For:
 			step := s.Part(stmt, Step)
 			first.next = []*Part{test, nil} // other statements may stand in between
-			test.next = slices.Concat(s.link(stmt.Body, []*Part{step}), after)
-			step.next = []*Part{test}
+			test.branch(s.link(stmt.Body, []*Part{step}), after)
+			step.branch([]*Part{test})
 		case syntax.While:
-			test.next = slices.Concat(s.link(stmt.Body, []*Part{test}), after)
+			test.branch(s.link(stmt.Body, []*Part{test}), after)
 		case syntax.If:
-			test.next = slices.Concat(s.link(stmt.Body, after), s.link(stmt.Else, after))
+			test.branch(s.link(stmt.Body, after), s.link(stmt.Else, after))
 		default:
-			first.next = after
+			first.branch(after)
 		}
+		first.after = after[0]
 		if first.Kind != Block {
 			after = nil
 		}
 		after = append([]*Part{first}, after...)
 	}
 	return after
+}
+
+// branch gives a part its edges, each with the parts that it may lead to.
+func (p *Part) branch(edges ...[]*Part) {
+	for _, targets := range edges {
+		p.next = append(p.next, targets...)
+		p.surely = append(p.surely, targets[0])
+	}
 }
 
 func (s *Shape) find(test func(*Part) bool) *Part {
