@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"transcheck/prove/blocks"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/proof"
 	"transcheck/trans/syntax"
@@ -21,6 +22,7 @@ type method struct {
 // methods are tried on each case in this order. If all that take it fail, the first one's reason is given.
 var methods = []method{
 	{cobalt.Takes, cobalt.Case},
+	{blocks.Takes, blocks.Case},
 }
 
 var (

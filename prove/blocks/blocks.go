@@ -16,6 +16,7 @@ package blocks
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"transcheck/internal/smt"
 	"transcheck/prove/internal/facts"
@@ -24,8 +25,11 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// Takes reports whether a case replaces several statements, or one with a body.
-func Takes(c *syntax.Case) bool { return len(c.Actions) == 1 && c.Actions[0].IsNested() }
+// Takes reports whether a case replaces several statements, or one with a body, and does not ask about dependences.
+func Takes(c *syntax.Case) bool {
+	reorders := func(l facts.Literal) bool { return l.Name == "dep" || l.Name == "components" }
+	return len(c.Actions) == 1 && c.Actions[0].IsNested() && !slices.ContainsFunc(facts.Of(c).Atoms, reorders)
+}
 
 // A prover holds what is common to all the attempts at one case.
 type prover struct {
