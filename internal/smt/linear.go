@@ -90,6 +90,9 @@ func (t *Terms) FloorDiv(x *Term, by int64) *Term {
 // A Sum is an integer term as a constant plus multiples of terms that are neither sums nor multiples.
 type Sum = linear.Form[*Term]
 
+// An Addend is one of the multiples in a Sum.
+type Addend = linear.Term[*Term]
+
 // Equal reports whether x and y are one term.
 func (x *Term) Equal(y *Term) bool { return x == y }
 
