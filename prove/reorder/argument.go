@@ -33,7 +33,7 @@ func (p *prover) argument() []string {
 	}
 	lines = append(lines, "each runs exactly once in the new loops, as:")
 	for _, b := range r.new.blocks() {
-		seen := func(l *node) string { return r.substituted(b, l.index.Ref).String() }
+		seen := func(l *node) string { return r.substituted(b, r.variable(l).Ref).String() }
 		lines = append(lines, "  "+signature(r.origin[b], seen)+where(b))
 	}
 	lines = append(lines, p.aboutOrder()...)

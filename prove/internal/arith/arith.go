@@ -31,7 +31,9 @@ type Arithmetic struct {
 	choices      map[*smt.Term]choice
 	applications map[*smt.Term]application
 	comparisons  map[*smt.Term]comparison // those that were not divided by a step
-	quotients    map[*smt.Term]*smt.Term  // the divisor of each quotient by a sum
+	written      [][2]*smt.Term           // the products of two unknowns, before they were multiplied out
+	divisors     map[*smt.Term]bool
+	definitions  map[*smt.Term]*smt.Term // of each quotient by an unknown
 	divided      map[[2]*smt.Term]division
 }
 
@@ -42,7 +44,8 @@ func New(terms *smt.Terms) *Arithmetic {
 	return &Arithmetic{
 		Terms: terms, factors: map[*smt.Term][]*smt.Term{}, choices: map[*smt.Term]choice{},
 		applications: map[*smt.Term]application{}, comparisons: map[*smt.Term]comparison{},
-		quotients: map[*smt.Term]*smt.Term{}, divided: map[[2]*smt.Term]division{},
+		divisors: map[*smt.Term]bool{}, divided: map[[2]*smt.Term]division{},
+		definitions: map[*smt.Term]*smt.Term{},
 	}
 }
 
@@ -73,17 +76,32 @@ func (a *Arithmetic) times(by int64, x *smt.Term) *smt.Term {
 
 // Mul returns x * y.
 func (a *Arithmetic) Mul(x, y *smt.Term) *smt.Term {
+	a.noteProduct(x, y)
+	return a.multiplyOut(x, y)
+}
+
+func (a *Arithmetic) multiplyOut(x, y *smt.Term) *smt.Term {
 	left, right := x.Sum(), y.Sum()
 	total := a.times(left.Const, y)
 	for _, l := range left.Terms {
 		row := a.times(right.Const, l.Atom)
 		for _, r := range right.Terms {
-			both := slices.Concat(a.factorsOf(l.Atom), a.factorsOf(r.Atom))
-			row = a.Add(row, a.times(r.Coef, a.product(both)))
+			row = a.Add(row, a.times(r.Coef, a.multiplyAtoms(l.Atom, r.Atom)))
 		}
 		total = a.Add(total, a.times(l.Coef, row))
 	}
 	return total
+}
+
+// multiplyAtoms keeps choices out of products, so that the lemmas see what is multiplied.
+func (a *Arithmetic) multiplyAtoms(x, y *smt.Term) *smt.Term {
+	if _, isChoice := a.choices[x]; isChoice {
+		x, y = y, x
+	}
+	if c, isChoice := a.choices[y]; isChoice {
+		return a.Ite(c.test, a.multiplyOut(x, c.yes), a.multiplyOut(x, c.no))
+	}
+	return a.product(slices.Concat(a.factorsOf(x), a.factorsOf(y)))
 }
 
 func (a *Arithmetic) factorsOf(atom *smt.Term) []*smt.Term {
@@ -188,6 +206,9 @@ func (a *Arithmetic) NotPast(x, end, step *smt.Term) *smt.Term {
 func (a *Arithmetic) FloorDiv(x, y *smt.Term) *smt.Term {
 	if unit, count := a.inSteps(y); unit != nil {
 		forward := a.FloorDiv(a.divide(x, unit).quotient, count)
+		if a.Positive(count) == a.True {
+			return forward
+		}
 		backward := a.FloorDiv(a.divide(a.Neg(x), unit).quotient, a.Neg(count))
 		return a.Ite(a.Positive(count), forward, backward)
 	}
@@ -197,13 +218,15 @@ func (a *Arithmetic) FloorDiv(x, y *smt.Term) *smt.Term {
 	case divisor.IsConst() && divisor.Const < 0:
 		return a.FloorDiv(a.Neg(x), a.Neg(y))
 	}
+	if multiple, rest := a.Collect(x, y); rest == a.Int(0) && a.Positive(y) == a.True {
+		return multiple
+	}
 	quotient := a.Fun("floordiv", smt.Int, x, y)
-	a.quotients[quotient] = y
+	a.divisors[y] = true
 	remainder, zero := a.Sub(x, a.Mul(quotient, y)), a.Int(0)
-	definition := a.And(
-		a.Implies(a.Lt(zero, y), a.And(a.Le(zero, remainder), a.Lt(remainder, y))),
-		a.Implies(a.Lt(y, zero), a.And(a.Le(remainder, zero), a.Lt(y, remainder))))
-	return a.Given(quotient, definition)
+	ifNegative := a.Implies(a.Lt(y, zero), a.And(a.Le(remainder, zero), a.Lt(y, remainder)))
+	a.definitions[quotient] = a.Terms.Ite(a.Positive(y), a.And(a.Le(zero, remainder), a.Lt(remainder, y)), ifNegative)
+	return quotient
 }
 
 // divideByLiteral divides by a positive number. It takes the exact multiples out first.

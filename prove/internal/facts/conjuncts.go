@@ -47,14 +47,28 @@ func Equality(x, y *ir.Var) *syntax.Formula {
 	return &syntax.Formula{Op: ctl.Atom, Name: "==", Terms: []*ir.Expr{x.Ref, y.Ref}}
 }
 
-// Disjunctions returns the operands of each conjunct of a case's condition that is a disjunction.
+// Disjunctions returns the operands of the conjuncts that are disjunctions, and of which each operand would tell more
+// than the condition does.
 func Disjunctions(c *syntax.Case) (all [][]Literal) {
+	known := Of(c).count()
+	tellsNothing := func(l Literal) bool { return Of(Assuming(c, l)).count() == known }
 	for _, l := range conjuncts(c.If) {
-		if operands, _ := l.Operands(); operands != nil {
+		if operands, _ := l.Operands(); operands != nil && !slices.ContainsFunc(operands, tellsNothing) {
 			all = append(all, operands)
 		}
 	}
 	return all
+}
+
+func (f *Facts) count() int {
+	count := len(f.Atoms) + len(f.always)
+	for _, parts := range f.atParts {
+		count += len(parts)
+	}
+	for _, dead := range f.deadPast {
+		count += len(dead)
+	}
+	return count
 }
 
 // HoldsAt reports whether the shape of the pattern shows that a formula holds at each node of a part.
