@@ -201,6 +201,9 @@ func (s *search) testGroup(from, to []*access) bool {
 	if t.medium == Scalar || t.medium == Element && slices.ContainsFunc(from, (*access).replacesVariable) {
 		private = s.privateDepth(t.object())
 	}
+	if private > 0 && t.medium == Element && s.passesOnlyExtents(t.object()) {
+		private = 0
+	}
 	if !s.allowsEqual(private) || t.medium == Element && s.separatedByIndex(from, to) ||
 		t.medium == Cell && s.areAllCompared(from, to) {
 		return true

@@ -9,6 +9,7 @@ import (
 	"transcheck/prove/blocks"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/proof"
+	"transcheck/prove/reorder"
 	"transcheck/trans/syntax"
 )
 
@@ -22,7 +23,9 @@ type method struct {
 // methods are tried on each case in this order. If all that take it fail, the first one's reason is given.
 var methods = []method{
 	{cobalt.Takes, cobalt.Case},
+	{reorder.Takes, reorder.Case},
 	{blocks.Takes, blocks.Case},
+	{reorder.MayTake, reorder.Case},
 }
 
 var (

@@ -125,7 +125,8 @@ func (g *bodyGraph) joinUses(v *ir.Var) {
 		if !slices.ContainsFunc(statement.Nodes, accesses) {
 			continue
 		}
-		if last >= 0 && g.isLive(v, statement.Entry) {
+		// A store does not make an array live, but whether it faults depends on which `var` ran last.
+		if last >= 0 && (v.Type.Kind == ir.Array || g.isLive(v, statement.Entry)) {
 			g.join(last, at)
 			if g.cycle.Details == nil {
 				g.cycle.Path = []*ir.Node{g.statements[last].Nodes[0], statement.Nodes[0]}

@@ -3,6 +3,7 @@ package trans
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"transcheck/ctl"
 	"transcheck/ir"
@@ -29,7 +30,31 @@ var nestPredicates = predicateTable{
 
 func sameValue(q question) bool {
 	a, b := q.expr(0), q.expr(1)
-	return a != nil && b != nil && a.Type.Kind == ir.Int && b.Type.Kind == ir.Int && bounds.Same(a, b)
+	return a != nil && b != nil && a.Type.Kind == ir.Int && b.Type.Kind == ir.Int && bounds.Same(a, b) &&
+		q.faultsWith(a, b) && q.faultsWith(b, a)
+}
+
+// faultsWith reports whether each term of a sum that may fault is a term of another. Terms that cancel need not be.
+func (q question) faultsWith(sum, other *ir.Expr) bool {
+	others := termsOf(other)
+	return !slices.ContainsFunc(termsOf(sum), func(e *ir.Expr) bool { return !q.isSafe(e) && !slices.ContainsFunc(others, e.Equal) })
+}
+
+// termsOf returns the operands of the arithmetic at the top of e that has no fault but overflow.
+func termsOf(e *ir.Expr) (terms []*ir.Expr) {
+	switch {
+	case e.Op == ir.OpAdd, e.Op == ir.OpSub, e.Op == ir.OpMul, e.Op == ir.OpNeg, e.Op == ir.OpMin, e.Op == ir.OpMax:
+	case (e.Op == ir.OpDiv || e.Op == ir.OpFloorDiv) && e.Args[1].Op == ir.OpConst && e.Args[1].Int() != 0:
+	default:
+		return []*ir.Expr{e}
+	}
+	if e.Args[0].Type.Kind != ir.Int {
+		return []*ir.Expr{e}
+	}
+	for _, arg := range e.Args {
+		terms = append(terms, termsOf(arg)...)
+	}
+	return terms
 }
 
 // An explained is an error that comes with a path or a dependence.

@@ -36,15 +36,21 @@ const (
 	Faults   proof.Name = "faults"   // what the new headers evaluate, the old ones did
 )
 
-// Takes reports whether both sides of a case are nests of counted loops around blocks.
-func Takes(c *syntax.Case) bool { return readRule(c) != nil }
-
-// Reorders reports whether Takes does, and the condition asks about dependences.
-func Reorders(c *syntax.Case) bool {
+// Takes reports whether both sides of a case are nests of counted loops, and its condition asks about dependences.
+func Takes(c *syntax.Case) bool {
 	r := readRule(c)
-	return r != nil && slices.ContainsFunc(r.facts.Atoms, func(l facts.Literal) bool {
-		return l.Dep != nil || l.Name == "components"
-	})
+	return r != nil && r.asksAboutDependences()
+}
+
+// MayTake is like Takes, for the cases that do not ask. Those can be proved only if they keep the order, as collapsing
+// a nest does.
+func MayTake(c *syntax.Case) bool {
+	r := readRule(c)
+	return r != nil && !r.asksAboutDependences()
+}
+
+func (r *rule) asksAboutDependences() bool {
+	return slices.ContainsFunc(r.facts.Atoms, func(l facts.Literal) bool { return l.Dep != nil || l.Name == "components" })
 }
 
 // maxVariants bounds the parts into which a case is split.
@@ -52,7 +58,7 @@ const maxVariants = 32
 
 var errVariants = errors.New("too many of its variables may or may not be the same")
 
-// Case proves one case of a rule, which Takes must accept.
+// Case proves one case of a rule, which Takes or MayTake must accept.
 func Case(ctx context.Context, session proof.Session, c *syntax.Case) *proof.Result {
 	result := &proof.Result{Method: "by a bijection between iterations"}
 	all := variants(c)

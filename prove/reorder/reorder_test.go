@@ -56,7 +56,7 @@ func attempt(t *testing.T, session proof.Session, rule *syntax.Rule) *proof.Resu
 	t.Helper()
 	total := &proof.Result{}
 	for _, c := range rule.Cases {
-		if !reorder.Takes(c) {
+		if !reorder.Takes(c) && !reorder.MayTake(c) {
 			t.Fatal("the prover does not take it")
 		}
 		total.Add(reorder.Case(t.Context(), session, c))
