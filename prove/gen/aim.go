@@ -15,6 +15,7 @@ type Aim struct {
 	numbers    []int64              // the integers that it names
 	sizes      []int64              // the magnitudes of those that may be the length of a loop or the distance of a dependence
 	steps      []int64              // the literal steps of its loops
+	overlooked []reach              // the nearest dependences that its `within` leaves out
 	depth      int                  // of the deepest nest that it asks about
 	namedTypes []*ir.Type           // the basic types that it names
 	types      map[*ir.Var]*ir.Type // what `type` asks of a metavariable
@@ -25,6 +26,12 @@ type Aim struct {
 	// These come from a solver's model, or are nil.
 	values map[*ir.Var]int64
 	space  []span
+}
+
+// A reach is a number of iterations of the loop at some depth.
+type reach struct {
+	depth int
+	apart int64
 }
 
 // A hint is something to put in a program: statements that fit a pattern, or one of which a predicate holds.
@@ -114,8 +121,11 @@ func (a *Aim) atom(f *syntax.Formula, when placement, negated bool) {
 	}
 	if f.Dep != nil {
 		a.depth = max(a.depth, len(f.Dep.Levels))
-		for _, level := range f.Dep.Levels {
+		for depth, level := range f.Dep.Levels {
 			a.noteNumbers(level.Within)
+			if c := level.Within; c != nil && isCount(c) {
+				a.overlooked = append(a.overlooked, reach{min(depth, deepestNest-1), c.Int() + 1})
+			}
 		}
 	}
 	switch {

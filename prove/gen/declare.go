@@ -13,8 +13,8 @@ import (
 func localisations(prog *ir.Program) iter.Seq[*ir.Program] {
 	return func(yield func(*ir.Program) bool) {
 		for _, v := range prog.Funcs[0].Params {
-			if edited := prog.Clone(); isBasic(v.Type) {
-				redeclare(edited.Funcs[0], func(param *ir.Var) bool { return param != v }, 0)
+			if edited := prog.Clone(); v.Type.Kind != ir.Array {
+				redeclare(edited.Funcs[0], func(param *ir.Var) bool { return param != v }, nil)
 				if !yield(edited) {
 					return
 				}
@@ -29,10 +29,32 @@ func reductions(prog *ir.Program) iter.Seq[*ir.Program] {
 		for most := range int64(6) {
 			edited := prog.Clone()
 			for _, fn := range edited.Funcs {
-				redeclare(fn, func(*ir.Var) bool { return true }, most+1)
+				redeclare(fn, everyParameter, func(_ *ir.Var, _ int, extent int64) int64 { return min(extent, most+1) })
 			}
 			if !yield(edited) {
 				return
+			}
+		}
+	}
+}
+
+// trimmings yields the program with one extent of one array of its first function made smaller.
+func trimmings(prog *ir.Program) iter.Seq[*ir.Program] {
+	return func(yield func(*ir.Program) bool) {
+		for _, array := range prog.Funcs[0].Vars {
+			for trimmed := range array.Type.Extents() {
+				for _, share := range shares {
+					edited := prog.Clone()
+					redeclare(edited.Funcs[0], everyParameter, func(v *ir.Var, dimension int, extent int64) int64 {
+						if v == array && dimension == trimmed {
+							return lessened(extent, share)
+						}
+						return extent
+					})
+					if !yield(edited) {
+						return
+					}
+				}
 			}
 		}
 	}
@@ -50,7 +72,7 @@ func withoutUnused(prog *ir.Program) *ir.Program {
 	}
 	prog.Funcs = slices.DeleteFunc(prog.Funcs, func(fn *ir.Func) bool { return fn != main && !called[fn.Name] })
 	if !called[main.Name] {
-		redeclare(main, func(v *ir.Var) bool { return mentions(main, v) }, 0)
+		redeclare(main, func(v *ir.Var) bool { return mentions(main, v) }, nil)
 	}
 	return prog
 }
@@ -66,9 +88,14 @@ func mentions(fn *ir.Func, v *ir.Var) bool {
 	})
 }
 
-// redeclare keeps some parameters of fn, and makes the others local variables. Unless most is 0, it cuts the literal
-// extents down to that.
-func redeclare(fn *ir.Func, keep func(*ir.Var) bool, most int64) {
+func everyParameter(*ir.Var) bool { return true }
+
+// A resizer gives the new value of a literal extent of an array.
+type resizer func(array *ir.Var, dimension int, extent int64) int64
+
+// redeclare keeps some parameters of fn, and makes the others local variables. Unless resize is nil, it changes the
+// extents too.
+func redeclare(fn *ir.Func, keep func(*ir.Var) bool, resize resizer) {
 	old, sig := fn.Vars, *fn.Signature
 	params := slices.DeleteFunc(slices.Clone(sig.Params), func(v *ir.Var) bool { return !keep(v) })
 	locals := slices.DeleteFunc(slices.Clone(old), func(v *ir.Var) bool {
@@ -76,9 +103,9 @@ func redeclare(fn *ir.Func, keep func(*ir.Var) bool, most int64) {
 	})
 	fn.Signature, fn.Vars = &sig, nil
 	for _, v := range slices.Concat(params, locals) {
-		made := fn.AddVar(v.Name, reduced(v.Type, most))
+		made := fn.AddVar(v.Name, resize.apply(v, v.Type, 0))
 		for n := range fn.All() {
-			if n.Kind == ir.Declare && n.Dst.Var == v && most > 0 {
+			if n.Kind == ir.Declare && n.Dst.Var == v && resize != nil {
 				n.Stmt = declaration(made.Ref)
 			}
 			n.Stmt = substitute(n.Stmt, func(e *ir.Expr) bool { return e.Var == v }, made.Ref)
@@ -87,13 +114,14 @@ func redeclare(fn *ir.Func, keep func(*ir.Var) bool, most int64) {
 	sig.Params = fn.Vars[:len(params)]
 }
 
-func reduced(t *ir.Type, most int64) *ir.Type {
-	if t.Kind != ir.Array || most == 0 {
+// apply returns the type t, which is that of v from some dimension on, with its new extents.
+func (resize resizer) apply(v *ir.Var, t *ir.Type, dimension int) *ir.Type {
+	if t.Kind != ir.Array || resize == nil {
 		return t
 	}
 	extent := t.Extent
 	if extent.Op == ir.OpConst {
-		extent = ir.IntConst(min(extent.Int(), most))
+		extent = ir.IntConst(resize(v, dimension, extent.Int()))
 	}
-	return ir.ArrayOf(extent, reduced(t.Elem, most))
+	return ir.ArrayOf(extent, resize.apply(v, t.Elem, dimension+1))
 }

@@ -111,7 +111,7 @@ func (w *writer) start(allowed, favoured Features) {
 	}
 	w.Sketch = &Sketch{features: features & allowed, vars: map[string][]*ir.Var{}}
 	w.mainType = w.chooseMainType()
-	if w.aim.loops && w.features.has(Loops) && (w.chance(30) || w.aim.space != nil && w.chance(70)) {
+	if w.aim.loops && w.features.has(Loops) && (w.chance(30+5*min(len(w.aim.sizes), 3)) || w.aim.space != nil && w.chance(70)) {
 		w.space = w.chooseSpace()
 	}
 	if w.features.has(Pointers) && w.chance(50) {

@@ -23,8 +23,8 @@ const (
 	largeInput   = 150 // more than the `var` that would make the array a local one
 )
 
-// mostElements is the size of the largest array that is easy to read in an input.
-const mostElements = 40
+// MostElements is the size of the largest array that is easy to read in an input.
+const MostElements = 24
 
 func isConstant(e *ir.Expr) bool { return e.Op == ir.OpConst }
 
@@ -74,10 +74,10 @@ func isLargeArray(v *ir.Var) bool {
 	count := int64(1)
 	for _, extent := range v.Type.Extents() {
 		if isConstant(extent) {
-			count = min(count, mostElements+1) * min(extent.Int(), mostElements+1)
+			count = min(count, MostElements+1) * min(extent.Int(), MostElements+1)
 		}
 	}
-	return count > mostElements
+	return count > MostElements
 }
 
 // generalisations yields the program with an odd expression of its first function made more general, wherever it occurs.
@@ -122,8 +122,30 @@ func generalise(fn *ir.Func, at int32, old *ir.Expr, way int) bool {
 		nodes = nil
 	}
 	isTyped := replaceIn(nodes, fn.Signature, old, &made)
-	redeclare(fn, func(*ir.Var) bool { return true }, 0)
+	redeclare(fn, everyParameter, nil)
 	return isTyped
+}
+
+// scalarisations yields the program with a new parameter in place of an element or a cell, wherever that occurs.
+func scalarisations(prog *ir.Program) iter.Seq[*ir.Program] {
+	return func(yield func(*ir.Program) bool) {
+		for n := range prog.Funcs[0].All() {
+			stopped := n.Any(func(old *ir.Expr) bool {
+				if !isPlace(old) || old.Op == ir.OpVar || !isBasic(old.Type) {
+					return false
+				}
+				edited := prog.Clone()
+				fn := edited.Funcs[0]
+				scalar := addParameter(fn, old.Type)
+				isTyped := replaceIn(fn.Nodes, fn.Signature, old, scalar)
+				redeclare(fn, everyParameter, nil)
+				return isTyped && !yield(edited)
+			})
+			if stopped {
+				return
+			}
+		}
+	}
 }
 
 // addParameter gives fn one more. Its variables are out of order until it is redeclared.

@@ -3,6 +3,7 @@ package gen
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func weight(prog *ir.Program) int {
 		total += 2*perNode + len(fn.Params)
 		for _, v := range fn.Vars {
 			if v.Type.Kind == ir.Array {
-				total += int(min(v.Type.Extent.Bits, perNode))
+				total += int(min(v.Type.Extent.Bits, 10))
 			}
 			if isLargeArray(v) && slices.Contains(fn.Params, v) {
 				total += largeInput
@@ -54,8 +55,13 @@ func isSimpler(a, b *ir.Program) bool {
 	return cmp.Or(weight(a)-weight(b), cmp.Compare(magnitude(a), magnitude(b)), len(text.Format(a))-len(text.Format(b))) < 0
 }
 
-// magnitude adds up the sizes of the literals that decrements may change.
+// magnitude adds up the sizes of the literals that decrements and trimmings may change.
 func magnitude(prog *ir.Program) (total int64) {
+	for _, v := range prog.Funcs[0].Vars {
+		for _, extent := range v.Type.Extents() {
+			total += extent.Int()
+		}
+	}
 	for n := range prog.Funcs[0].All() {
 		n.Walk(func(e *ir.Expr) {
 			if isCount(e) {
@@ -71,15 +77,21 @@ func isCount(e *ir.Expr) bool {
 	return e.Op == ir.OpConst && e.Type == ir.IntType && 2 < e.Int() && e.Int() <= 4*longestSpan
 }
 
+// shares are the fractions by which shrinking tries to lessen a number: a half, a quarter, and so on.
+var shares = []int64{2, 4, 16, math.MaxInt64}
+
+// lessened takes one share from a number, or at least 1, but leaves 1.
+func lessened(v, share int64) int64 { return min(v, max(1, v-max(v/share, 1))) }
+
 // decrements yields the program with a literal of its first function made smaller, wherever it occurs.
 func decrements(prog *ir.Program) iter.Seq[*ir.Program] {
 	return func(yield func(*ir.Program) bool) {
 		for n := range prog.Funcs[0].All() {
 			stopped := n.Kind != ir.Declare && n.Any(func(old *ir.Expr) bool {
-				return isCount(old) && slices.ContainsFunc([]int64{2, 4, 16, old.Int()}, func(share int64) bool {
+				return isCount(old) && slices.ContainsFunc(shares, func(share int64) bool {
 					edited := prog.Clone()
 					nodes := slices.DeleteFunc(slices.Clone(edited.Funcs[0].Nodes), func(n *ir.Node) bool { return n.Kind == ir.Declare })
-					return replaceIn(nodes, prog.Funcs[0].Signature, old, ir.IntConst(old.Int()-old.Int()/share)) && !yield(edited)
+					return replaceIn(nodes, prog.Funcs[0].Signature, old, ir.IntConst(lessened(old.Int(), share))) && !yield(edited)
 				})
 			})
 			if stopped {
@@ -117,8 +129,8 @@ func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Progr
 	for progress := true; progress; {
 		progress = accept(prog.Clone())
 		for _, edits := range []func(*ir.Program) iter.Seq[*ir.Program]{
-			removals, plainWrites, replacements, simplifications, generalisations, localisations, reductions, localArrays,
-			jumpRemovals, decrements,
+			removals, plainWrites, replacements, simplifications, scalarisations, generalisations, localisations, reductions,
+			localArrays, jumpRemovals, decrements, trimmings,
 		} {
 			for again := true; again && tries > 0; progress = progress || again {
 				again = false

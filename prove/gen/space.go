@@ -76,6 +76,9 @@ func (w *writer) chooseSpace() []span {
 	switch {
 	case w.aim.space != nil && w.chance(80):
 		copy(space, w.aim.space)
+	case len(w.aim.overlooked) > 0 && w.chance(50):
+		far := pick(w, w.aim.overlooked...)
+		space[far.depth] = w.spanOf(far.apart*pick[int64](w, 1, -1), far.apart+pick[int64](w, 1, 1, 2, 3))
 	case len(w.aim.sizes) > 0 && w.chance(60):
 		space[w.IntN(min(max(w.aim.depth, 1), deepestNest))] = w.longSpan()
 	}
@@ -107,7 +110,11 @@ func (w *writer) fittedElement(t *ir.Type) *ir.Expr {
 // recurrence returns an assignment to one element from another, which is often a dependence at the space's distance.
 func (w *writer) recurrence() ir.Stmt {
 	t := w.number()
-	return assign(w.fittedElement(t), ir.Binary(ir.OpAdd, w.fittedElement(t), w.constant(t)))
+	dst, src := w.fittedElement(t), w.fittedElement(t)
+	for tries := 4; tries > 0 && (src.Root() != dst.Root() || src.Equal(dst)); tries-- {
+		src = w.fittedElement(t)
+	}
+	return assign(dst, ir.Binary(ir.OpAdd, src, w.constant(t)))
 }
 
 // Steps estimates the steps and cells that a run needs for the literal ranges of the program's loops.

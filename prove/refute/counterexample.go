@@ -3,9 +3,7 @@ package refute
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"transcheck/equiv"
 	"transcheck/ir"
@@ -23,25 +21,6 @@ type Counterexample struct {
 
 	seed   uint64 // of the inputs that showed it
 	budget int    // steps that are enough to show it
-}
-
-// InputLines gives the input as JSON, on as many short lines as it takes. Of a very large one it gives the start.
-func (c *Counterexample) InputLines() []string {
-	const width, mostLines = 100, 12
-	lines := []string{"input: "}
-	for item := range strings.SplitAfterSeq(c.Difference.Input.String(), ", ") {
-		if len(lines[len(lines)-1])+len(item) > width && len(lines[len(lines)-1]) > width/2 {
-			lines = append(lines, "  ")
-		}
-		lines[len(lines)-1] += item
-	}
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, " ")
-	}
-	if len(lines) > mostLines {
-		return append(lines[:mostLines-1], fmt.Sprintf("  … and %d more lines, which the JSON has", len(lines)-mostLines+1))
-	}
-	return lines
 }
 
 // maxNodes is the size of a counterexample at which the search stops looking for a smaller one.
