@@ -19,6 +19,7 @@ type Aim struct {
 	depth      int                  // of the deepest nest that it asks about
 	namedTypes []*ir.Type           // the basic types that it names
 	types      map[*ir.Var]*ir.Type // what `type` asks of a metavariable
+	defaults   map[*ir.Var]*ir.Expr // of the metavariables, or nil
 	folded     map[*ir.Var]bool     // those that `is` evaluates
 	features   Features             // those that it names
 	loops      bool                 // it asks about loops
@@ -65,6 +66,10 @@ func AtRule(rule *syntax.Rule) []*Aim {
 
 func atCase(c *syntax.Case) *Aim {
 	a := newAim()
+	a.defaults = map[*ir.Var]*ir.Expr{}
+	for slot, e := range c.Defaults {
+		a.defaults[c.Metas[slot]] = e
+	}
 	for _, action := range c.Actions {
 		a.loops = a.loops || action.Kind == syntax.BeforeLoop
 		if action.OldExpr != nil {
@@ -123,8 +128,8 @@ func (a *Aim) atom(f *syntax.Formula, when placement, negated bool) {
 		a.depth = max(a.depth, len(f.Dep.Levels))
 		for depth, level := range f.Dep.Levels {
 			a.noteNumbers(level.Within)
-			if c := level.Within; c != nil && isCount(c) {
-				a.overlooked = append(a.overlooked, reach{min(depth, deepestNest-1), c.Int() + 1})
+			if most, ok := a.byDefault(level.Within); ok && 0 <= most && most < longestSpan {
+				a.overlooked = append(a.overlooked, reach{min(depth, deepestNest-1), most + 1})
 			}
 		}
 	}
@@ -209,11 +214,28 @@ func (a *Aim) noteNumbersOf(s *syntax.Stmt) {
 func (a *Aim) noteNumbers(exprs ...*ir.Expr) {
 	for _, e := range exprs {
 		e.Walk(func(part *ir.Expr) {
-			if part.Op == ir.OpConst && part.Type == ir.IntType {
-				a.noteNumber(part.Int())
+			if v, ok := a.byDefault(part); ok {
+				a.noteNumber(v)
 			}
 		})
 	}
+}
+
+// byDefault returns the value of a pattern that is made of integers and of metavariables that have a default.
+func (a *Aim) byDefault(e *ir.Expr) (value int64, ok bool) {
+	switch {
+	case e == nil:
+		return 0, false
+	case e.Op == ir.OpConst:
+		return e.Int(), e.Type == ir.IntType
+	case e.Op == ir.OpVar:
+		return a.byDefault(a.defaults[e.Var])
+	case e.Op != ir.OpAdd && e.Op != ir.OpSub && e.Op != ir.OpMul:
+		return 0, false
+	}
+	x, hasX := a.byDefault(e.Args[0])
+	y, hasY := a.byDefault(e.Args[1])
+	return map[ir.Op]int64{ir.OpAdd: x + y, ir.OpSub: x - y, ir.OpMul: x * y}[e.Op], hasX && hasY
 }
 
 func (a *Aim) noteNumber(v int64) {

@@ -162,9 +162,13 @@ func (p *instantiator) region(v *ir.Var, alone bool) {
 	switch {
 	case v.Meta == ir.MetaStmt:
 		p.add(p.statement())
-	case p.hazard != nil && p.chance(85):
+	case p.hazard != nil && p.chance(85-25*p.aim.depth):
 		p.hazardBlock()
-	case !alone && p.chance(30):
+	case !alone && p.chance(p.emptyPercent):
+	case p.space != nil && len(p.indices) > 0 && p.features.has(Arrays) && p.chance(45):
+		p.add(p.recurrence())
+	case len(p.indices) > 0 && p.chance(12):
+		p.temporary()
 	case len(p.indices) == 1 && p.chance(12):
 		p.nest()
 	case p.features.has(Loops) && p.chance(5-2*len(p.indices)):
@@ -179,6 +183,23 @@ func (p *instantiator) region(v *ir.Var, alone bool) {
 		p.add(assign(how.counter, plus(how.counter, how.by)))
 	}
 	p.stmts[v] = slices.Clone(p.lines[start:])
+}
+
+// temporary adds an assignment to a variable, which may be the index of another loop, and mostly a use of it.
+func (p *instantiator) temporary() {
+	t := p.variable(p.mainType)
+	if p.chance(50) {
+		t = p.nextIndex().Ref
+	}
+	p.add(assign(t, p.expr(t.Type, p.IntN(2))))
+	p.places = append(p.places, t, t)
+	switch {
+	case p.chance(25):
+	case p.features.has(Arrays) && t.Type == p.mainType:
+		p.add(assign(p.element(t.Type), t))
+	default:
+		p.evaluate(t)
+	}
 }
 
 // touch adds a statement that reads or changes a place, by its name or through a pointer.
@@ -208,6 +229,12 @@ func (p *instantiator) end(pattern *ir.Expr, upper bool) *ir.Expr {
 		if *last == nil || p.space != nil || p.chance(20+50*len(p.indices)) { // neighbours mostly have one range
 			*last = p.rangeEnd(upper)
 		}
+		switch {
+		case p.hazard != nil && p.chance(35):
+			*last = p.hazardous(ir.IntType)
+		case upper && p.chance(3): // the bound moves with an index
+			*last = ir.Binary(ir.OpSub, *last, p.nextIndex().Ref)
+		}
 		_, isGiven := p.aim.values[pattern.Var]
 		if (pattern.Var.Meta != ir.MetaConst || (*last).Op == ir.OpConst) && (!isGiven || p.space != nil) {
 			return p.bind(pattern.Var, *last)
@@ -219,7 +246,7 @@ func (p *instantiator) end(pattern *ir.Expr, upper bool) *ir.Expr {
 func (p *instantiator) index(v *ir.Var) *ir.Expr {
 	if p.bound[v] == nil {
 		i := p.nextIndex()
-		if len(p.indices) == 0 && p.chance(30) {
+		if len(p.indices) == 0 && p.chance(40) {
 			i = p.counters()[1]
 		}
 		return p.bind(v, i.Ref)

@@ -75,7 +75,7 @@ func (g *Generator) Next() *Sketch {
 			w.aim = newAim()
 		}
 		changes := w.IntN(3)
-		if w.chance(min(60, 15*len(g.kept))) {
+		if w.chance(min(60-10*min(w.aim.depth, 2), 15*len(g.kept))) {
 			w.Sketch, changes = pick(w, g.kept...).clone(), changes+1
 			if w.chance(25) {
 				w.features |= g.Allowed & (1 << w.IntN(len(featureNames)))

@@ -17,17 +17,19 @@ type instantiator struct {
 	last        [2]*ir.Expr // the ends of the last loop's range
 	pending     int         // the branches that it has opened and not closed
 
-	places     []*ir.Expr                // those in the values of the metavariables
-	presets    []ir.Stmt                 // the assignments that are to go before all that it adds
-	progress   map[*syntax.Stmt]progress // of each `while` pattern that is meant to end
-	innermost  progress                  // of the one around the place where it writes
-	hazard     *ir.Expr                  // or nil
-	rehearsing bool                      // it binds metavariables, and leaves out blocks
+	places       []*ir.Expr                // those in the values of the metavariables
+	presets      []ir.Stmt                 // the assignments that are to go before all that it adds
+	progress     map[*syntax.Stmt]progress // of each `while` pattern that is meant to end
+	innermost    progress                  // of the one around the place where it writes
+	hazard       *ir.Expr                  // or nil
+	emptyPercent int                       // of the blocks that are not alone in a body
+	rehearsing   bool                      // it binds metavariables, and leaves out blocks
 }
 
 func (w *writer) instantiator() *instantiator {
 	return &instantiator{
 		writer: w, bound: map[*ir.Var]*ir.Expr{}, stmts: map[*ir.Var][]line{}, progress: map[*syntax.Stmt]progress{},
+		emptyPercent: pick(w, 10, 30, 80),
 	}
 }
 

@@ -78,6 +78,9 @@ func (w *writer) chooseSpace() []span {
 		copy(space, w.aim.space)
 	case len(w.aim.overlooked) > 0 && w.chance(50):
 		far := pick(w, w.aim.overlooked...)
+		for depth := range space {
+			space[depth] = w.spanOf(pick[int64](w, 1, -1), 2)
+		}
 		space[far.depth] = w.spanOf(far.apart*pick[int64](w, 1, -1), far.apart+pick[int64](w, 1, 1, 2, 3))
 	case len(w.aim.sizes) > 0 && w.chance(60):
 		space[w.IntN(min(max(w.aim.depth, 1), deepestNest))] = w.longSpan()
@@ -88,12 +91,16 @@ func (w *writer) chooseSpace() []span {
 // spanHere returns the span of a loop that starts at the place where w writes.
 func (w *writer) spanHere() span { return w.space[min(len(w.indices), deepestNest-1)] }
 
-// fittedElement returns an element at one end of the space's dependence. Mostly it has a subscript for each loop around.
+// fittedElement returns an element at one end of the space's dependence. Mostly it has a subscript for each loop around,
+// or for each loop of the aim's nest, so that statements at different depths share an array.
 func (w *writer) fittedElement(t *ir.Type) *ir.Expr {
 	from, to := 0, min(len(w.indices), deepestNest)
-	if w.chance(15) {
+	switch {
+	case w.chance(15):
 		from = w.IntN(to)
 		to = from + 1
+	case w.chance(60):
+		to = max(to, min(w.aim.depth, deepestNest))
 	}
 	array, isSource := t, w.chance(50)
 	for _, s := range slices.Backward(w.space[from:to]) {
@@ -102,7 +109,12 @@ func (w *writer) fittedElement(t *ir.Type) *ir.Expr {
 	arrays := w.variables(array)
 	e := &ir.Expr{Op: ir.OpIndex, Type: t, Args: []*ir.Expr{pick(w, arrays[0], arrays[0], arrays[0], arrays[1]).Ref}}
 	for depth := from; depth < to; depth++ {
-		e.Args = append(e.Args, plus(w.indices[depth].Ref, w.space[depth].offset(isSource)))
+		along := w.space[depth]
+		subscript := ir.IntConst(along.first + along.offset(isSource))
+		if depth < len(w.indices) {
+			subscript = plus(w.indices[depth].Ref, along.offset(isSource))
+		}
+		e.Args = append(e.Args, subscript)
 	}
 	return e
 }
