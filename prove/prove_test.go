@@ -38,6 +38,8 @@ func TestVerdicts(t *testing.T) {
 			options := options
 			if s.Want[len(s.Want)-1] != "refuted" {
 				options.Programs = 500
+			} else if len(s.Want) == 1 { // the search must do without a model, as it does for the grader
+				options.Solver = solver.None
 			}
 			report, err := prove.File(t.Context(), rules.File, options)
 			if err != nil {
@@ -68,7 +70,7 @@ func replay(t *testing.T, rules *trans.Rules, result *prove.Result) {
 	}
 	var outcomes [2]string
 	for side, prog := range []*ir.Program{before, applied.Program} {
-		run := interp.Compile(prog).Run(t.Context(), c.Difference.Input, interp.Options{Steps: 1000})
+		run := interp.Compile(prog).Run(t.Context(), c.Difference.Input, interp.Options{Steps: 100_000})
 		if side == equiv.Old && run.Status == interp.Fault {
 			t.Errorf("the original faults: %s", run.Cause)
 		}

@@ -167,7 +167,7 @@ func (p *instantiator) region(v *ir.Var, alone bool) {
 	case !alone && p.chance(p.emptyPercent):
 	case p.space != nil && len(p.indices) > 0 && p.features.has(Arrays) && p.chance(45):
 		p.add(p.recurrence())
-	case len(p.indices) > 0 && p.chance(12):
+	case len(p.indices) > 0 && p.chance(18):
 		p.temporary()
 	case len(p.indices) == 1 && p.chance(12):
 		p.nest()
@@ -230,7 +230,9 @@ func (p *instantiator) end(pattern *ir.Expr, upper bool) *ir.Expr {
 			*last = p.rangeEnd(upper)
 		}
 		switch {
-		case p.hazard != nil && p.chance(35):
+		case p.hazard != nil && upper && len(p.indices) == 0 && p.chance(50): // the loop does not reach the fault
+			*last = ir.IntConst(-1)
+		case p.hazard != nil && p.chance(20+30*len(p.indices)):
 			*last = p.hazardous(ir.IntType)
 		case upper && p.chance(3): // the bound moves with an index
 			*last = ir.Binary(ir.OpSub, *last, p.nextIndex().Ref)
@@ -276,7 +278,10 @@ func (p *instantiator) forHeader(s *syntax.Stmt) line {
 	by, down := ir.IntConst(1), s.Down
 	if s.Step != nil {
 		if s.Step.Op == ir.OpVar && p.bound[s.Step.Var] == nil {
-			p.bind(s.Step.Var, ir.IntConst(p.stepOf(s)))
+			if p.lastStep == nil || len(p.indices) > 0 || !s.Signed || p.chance(25) { // neighbours mostly have one step
+				p.lastStep = ir.IntConst(p.stepOf(s))
+			}
+			p.bind(s.Step.Var, p.lastStep)
 		}
 		by = cmp.Or(p.bound[s.Step.Var], p.instance(s.Step, ir.IntType))
 	}

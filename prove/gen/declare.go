@@ -13,7 +13,7 @@ import (
 func localisations(prog *ir.Program) iter.Seq[*ir.Program] {
 	return func(yield func(*ir.Program) bool) {
 		for _, v := range prog.Funcs[0].Params {
-			if edited := prog.Clone(); v.Type.Kind != ir.Array {
+			if edited := prog.Clone(); v.Type.Kind != ir.Array && isSetFirst(prog.Funcs[0], v) {
 				redeclare(edited.Funcs[0], func(param *ir.Var) bool { return param != v }, nil)
 				if !yield(edited) {
 					return
@@ -21,6 +21,17 @@ func localisations(prog *ir.Program) iter.Seq[*ir.Program] {
 			}
 		}
 	}
+}
+
+// isSetFirst reports whether the first statement that mentions v gives it a value or takes its address. Any other variable
+// is clearer as a parameter than as a local one that starts as zero.
+func isSetFirst(fn *ir.Func, v *ir.Var) bool {
+	for n := range fn.All() {
+		if n.Dst.Mentions(v) || n.Src.Mentions(v) {
+			return n.Dst != nil && n.Dst.Var == v && !n.Src.Mentions(v) || n.Src != nil && n.Src.Op == ir.OpAddr
+		}
+	}
+	return true
 }
 
 // reductions yields the program with smaller arrays.

@@ -20,8 +20,8 @@ func ExampleShrink() {
 	divides := func(p *ir.Program) bool { return gen.Used(p)&gen.Division != 0 }
 	fmt.Printf("%s", text.Format(gen.Shrink(prog, 1000, divides)))
 	// Output:
-	// func main(x: int, a: [1]int) {
-	//   a[0] := 1 / x
+	// func main(y: int) {
+	//   x := 1 / y
 	// }
 }
 

@@ -15,6 +15,7 @@ type instantiator struct {
 	stmts       map[*ir.Var][]line
 	terminating bool        // constants are small and positive, and operators are < or <=, so that a loop ends
 	last        [2]*ir.Expr // the ends of the last loop's range
+	lastStep    *ir.Expr    // and its step
 	pending     int         // the branches that it has opened and not closed
 
 	places       []*ir.Expr                // those in the values of the metavariables

@@ -104,7 +104,8 @@ func generalisations(prog *ir.Program) iter.Seq[*ir.Program] {
 }
 
 // generalise changes an expression of a node. It puts a new parameter for the operand with the number way, or if there is
-// none, `+` for the operator or a new parameter for the whole. It reports whether the function is still well typed.
+// none, `+` for the operator, a comparison for a constant test, or `x + 1` for the source of `x := x`. It reports false if
+// that cannot be done.
 func generalise(fn *ir.Func, at int32, old *ir.Expr, way int) bool {
 	made, nodes := *old, fn.Nodes
 	switch {
@@ -118,7 +119,7 @@ func generalise(fn *ir.Func, at int32, old *ir.Expr, way int) bool {
 	case fn.Nodes[at].Kind == ir.Cond:
 		made = *ir.Binary(ir.OpGt, addParameter(fn, ir.IntType), ir.IntConst(0))
 	default:
-		fn.Nodes[at].Src = addParameter(fn, old.Type)
+		fn.Nodes[at].Src = ir.Binary(ir.OpAdd, old, ir.IntConst(1))
 		nodes = nil
 	}
 	isTyped := replaceIn(nodes, fn.Signature, old, &made)

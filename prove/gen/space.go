@@ -78,6 +78,7 @@ func (w *writer) chooseSpace() []span {
 		copy(space, w.aim.space)
 	case len(w.aim.overlooked) > 0 && w.chance(50):
 		far := pick(w, w.aim.overlooked...)
+		w.Scale = far.apart
 		for depth := range space {
 			space[depth] = w.spanOf(pick[int64](w, 1, -1), 2)
 		}

@@ -37,9 +37,7 @@ func newSettings(rule *syntax.Rule, aims []*gen.Aim, options Options) *settings 
 	s := &settings{names: settable(rule), unusual: []int64{-1, 0, 1, 2, 3, 4, 5}, rng: rand.New(rand.NewPCG(options.Seed, 2))}
 	for _, aim := range aims {
 		for _, v := range aim.Numbers() {
-			if -largestSetting < v && v < largestSetting {
-				s.unusual = append(s.unusual, v-1, v, v+1)
-			}
+			s.unusual = append(s.unusual, v-1, v, v+1)
 		}
 	}
 	if options.Hint != nil {
@@ -48,28 +46,32 @@ func newSettings(rule *syntax.Rule, aims []*gen.Aim, options Options) *settings 
 	return s
 }
 
-// vary returns the strategy itself, or now and then a copy with the model's values, or if that is allowed, unusual ones.
-// Some of those are next to the scale of the sketch that it is for.
+// vary returns the strategy with which to try a sketch: the one given, or a copy with other values. Those may be the
+// model's, or the defaults if the sketch was fitted to the rule's integers, or if that is allowed, unusual ones.
 func (s *settings) vary(strategy *Strategy, sketch *gen.Sketch, allowUnusual bool) *Strategy {
-	set := map[string]string{}
+	var value func(name string) (v int64, ok bool)
 	switch roll := s.rng.IntN(4); {
-	case roll == 0 && allowUnusual:
-		for _, name := range s.names {
-			set[name] = strconv.FormatInt(s.unusual[s.rng.IntN(len(s.unusual))], 10)
-		}
-	case roll == 2 && allowUnusual && 0 < sketch.Scale && sketch.Scale < largestSetting:
-		for _, name := range s.names {
-			set[name] = strconv.FormatInt(sketch.Scale-1+s.rng.Int64N(3), 10)
-		}
-	case roll == 1:
-		for _, name := range s.names {
-			if v, ok := s.model[name]; ok && -largestSetting <= v && v <= largestSetting {
-				set[name] = strconv.FormatInt(v, 10)
-			}
-		}
-	}
-	if len(set) == 0 {
+	case s.names == nil:
 		return strategy
+	case roll == 0 && s.model != nil:
+		value = func(name string) (int64, bool) {
+			v, ok := s.model[name]
+			return v, ok
+		}
+	case roll == 1 && allowUnusual && sketch.Scale != 0:
+		value = func(string) (int64, bool) { return sketch.Scale - 1 + s.rng.Int64N(3), true }
+	case roll == 1 && allowUnusual:
+		value = func(string) (int64, bool) { return s.unusual[s.rng.IntN(len(s.unusual))], true }
+	case sketch.Scale != 0:
+		return &Strategy{rules: strategy.rules, atOnce: strategy.atOnce}
+	default:
+		return strategy
+	}
+	set := map[string]string{}
+	for _, name := range s.names {
+		if v, ok := value(name); ok && -largestSetting <= v && v <= largestSetting {
+			set[name] = strconv.FormatInt(v, 10)
+		}
 	}
 	return &Strategy{rules: strategy.rules, set: set, atOnce: strategy.atOnce}
 }
