@@ -175,18 +175,34 @@ func firstFreeName(letters string, isTaken func(string) bool) string {
 	}
 }
 
-// plainWrites yields the program with a call made a `write` of its last argument, which is all that many callees do.
+// plainWrites yields the program with a `write` in place of an assignment or a call: of its value, or its last argument.
 func plainWrites(prog *ir.Program) iter.Seq[*ir.Program] {
 	return func(yield func(*ir.Program) bool) {
 		for n := range prog.Funcs[0].All() {
-			if n.Kind != ir.Call || len(n.Src.Args) == 0 {
+			shown := n.Src
+			switch {
+			case n.Kind == ir.Call && len(n.Src.Args) > 0:
+				shown = n.Src.Args[len(n.Src.Args)-1]
+			case n.Kind != ir.Assign:
 				continue
 			}
 			edited := prog.Clone()
-			edited.Funcs[0].Nodes[n.ID].Stmt = ir.Stmt{Kind: ir.Write, Src: n.Src.Args[len(n.Src.Args)-1]}
+			edited.Funcs[0].Nodes[n.ID].Stmt = ir.Stmt{Kind: ir.Write, Src: shown}
 			if !yield(edited) {
 				return
 			}
+		}
+	}
+}
+
+var otherNumberType, fraction = regexp.MustCompile(`\b(float|[iuf](8|16|32|64))\b`), regexp.MustCompile(`\.\d+`)
+
+// retypings yields the program with all its numbers made ints, if it is then well typed.
+func retypings(prog *ir.Program) iter.Seq[*ir.Program] {
+	return func(yield func(*ir.Program) bool) {
+		source := fraction.ReplaceAll(otherNumberType.ReplaceAll(text.Format(prog), []byte("int")), nil)
+		if edited, err := text.Parse(&ir.Source{Text: source}); err == nil {
+			yield(edited)
 		}
 	}
 }

@@ -33,6 +33,9 @@ func weight(prog *ir.Program) int {
 			if v.Type.Kind == ir.Array {
 				total += int(min(v.Type.Extent.Bits, 10))
 			}
+			if (Floats|Sized)&featuresOfType(v.Type) != 0 {
+				total++
+			}
 			if isLargeArray(v) && slices.Contains(fn.Params, v) {
 				total += largeInput
 			}
@@ -130,7 +133,7 @@ func Shrink(prog *ir.Program, tries int, holds func(*ir.Program) bool) *ir.Progr
 		progress = accept(prog.Clone())
 		for _, edits := range []func(*ir.Program) iter.Seq[*ir.Program]{
 			removals, plainWrites, replacements, simplifications, scalarisations, generalisations, localisations, reductions,
-			localArrays, jumpRemovals, decrements, trimmings,
+			retypings, localArrays, jumpRemovals, decrements, trimmings,
 		} {
 			for again := true; again && tries > 0; progress = progress || again {
 				again = false
