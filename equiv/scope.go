@@ -91,6 +91,8 @@ func (sc *scope) chooseTargets(covered, affected []bool) {
 			sc.targets = append(sc.targets, s.target)
 		case reshaped[s.id] && s.isExported(Old):
 			sc.unknown = s.name + ", which other files can see, starts with other values in the new program"
+		case s.isExported(New) && s.globals[Old] != nil && s.globals[Old].Linkage == ir.Imported:
+			sc.unknown = "the first value of " + s.name + ", which other files can see, is known only in the new program"
 		}
 	}
 	if sc.root != nil && sc.root.target != nil {

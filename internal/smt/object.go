@@ -110,9 +110,9 @@ func NewObjectFrame(t *Terms, versions [2]Version) (*Frame, error) {
 			return nil, err
 		}
 	}
-	f.findShapes(funcs)
 	f.findSeparate(versions)
 	f.findGranule(funcs)
+	f.findShapes(funcs) // last, since an extent may load from memory
 	return f, f.checkUntyped(funcs)
 }
 

@@ -37,6 +37,9 @@ func overIntegers(e *ir.Expr) *ir.Expr {
 	if e == nil {
 		return nil
 	}
+	if e.Op == ir.OpAddr && e.Args[0].Op == ir.OpVar { // a constant has an address, and its value has none
+		return e
+	}
 	e = e.MapArgs(overIntegers)
 	switch {
 	case e.Op == ir.OpVar && e.Var.Constant() != nil:

@@ -77,6 +77,12 @@ func (p *preprocessor) expanded() Token {
 		switch {
 		case m == nil && t.Kind == Name && t.Text[0] == '_' && p.isBuiltIn(t):
 			return p.builtInValue(t)
+		case m == nil && t.Text == "__builtin_LINE" && p.parenthesisIsNext(): // a function that is __LINE__ in all but name
+			_, call := p.operand(t)
+			t.Text = "__LINE__"
+			t = p.builtInValue(t)
+			t.At = call
+			return t
 		case m == nil || m.takesArgs && !p.parenthesisIsNext():
 			return t
 		}

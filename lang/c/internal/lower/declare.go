@@ -95,7 +95,7 @@ func (r *reader) create(o *tree.Object) {
 	if o.Type.Restrict {
 		r.caveat("the pointer " + o.Name + " is restricted within its block")
 	}
-	if o.Initializer == nil {
+	if o.Initializer == nil || isLeftUnset(o) {
 		if !exists {
 			r.unset(o, false)
 		}
@@ -120,6 +120,11 @@ func (r *reader) create(o *tree.Object) {
 	for _, element := range o.Init {
 		r.assign(r.partAt(target, element.Path), element.Value)
 	}
+}
+
+// isLeftUnset reports whether o is declared as in `int x = x`, which to gcc only silences a warning.
+func isLeftUnset(o *tree.Object) bool {
+	return len(o.Init) == 1 && o.Type.IsScalar() && o.Init[0].Value.Bare().Object == o
 }
 
 // usesItself reports whether an object is named in its own initializer.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
@@ -162,6 +163,11 @@ func (u *unit) settleStatics() {
 	for _, text := range u.File.Assembly {
 		u.caveats = append(u.caveats, "the file holds "+text)
 	}
+	for _, fn := range u.File.Funcs {
+		if fn.Implicit {
+			u.caveats = append(u.caveats, fn.Name+" runs before or after main")
+		}
+	}
 	for _, o := range u.File.Statics {
 		switch g := u.globals[o]; {
 		case !o.Defined || o.Why != "":
@@ -171,7 +177,12 @@ func (u *unit) settleStatics() {
 		case !u.usage.isWritten(o) && !o.Type.HoldsVolatile():
 			g.Const = true
 		}
-		if o.Why != "" && o.External && o.Initializer != nil { // other files see it, whether or not this one does
+		// Other files see it, whether or not this one does.
+		switch isSeen := o.External || strings.Contains(o.Why, "marked section"); {
+		case !isSeen || o.Why == "" || !o.Defined:
+		case o.Initializer == nil:
+			u.caveats = append(u.caveats, o.Name+" starts as zero")
+		default:
 			u.caveats = append(u.caveats, o.Name+" starts as "+u.identity(o.Initializer))
 		}
 	}

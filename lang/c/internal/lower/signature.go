@@ -1,8 +1,11 @@
 package lower
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"transcheck/ir"
 	"transcheck/lang/c/internal/ranges"
@@ -172,6 +175,7 @@ func (head *reader) read() (*Func, error) {
 		}
 		if !r.learn() {
 			r.notePromises()
+			r.notePragmas()
 			r.sig.Caveats = distinct(r.sig.Caveats)
 			r.sig.ResultUnset = r.sig.Result != nil && r.Tree.Name != "main" && mayGiveNoResult(r.Graph)
 			return r.Func, nil
@@ -189,6 +193,27 @@ func (r *reader) notePromises() {
 		if (o.Storage == tree.Local || o.Storage == tree.Param) && o.Type.HoldsConst() && r.unit.usage.isWritten(o) && o.Escapes {
 			r.caveat(o.Name + " is declared const, and a pointer may change it")
 		}
+	}
+}
+
+// notePragmas gives the function a caveat for each pragma that lets its statements run in another order.
+func (r *reader) notePragmas() {
+	file := r.unit.File
+	for _, p := range file.Pragmas {
+		if !r.Tree.Body.Holds(p.Start) || !p.IsParallel() && !p.DeniesDependences() {
+			continue
+		}
+		text := "it has `#pragma " + strings.Join(strings.Fields(p.Text), " ") + "`"
+		var target *tree.Stmt
+		r.Tree.Body.Walk(func(s *tree.Stmt) {
+			if target == nil && s.Start >= p.Start {
+				target = s
+			}
+		})
+		if p.IsParallel() && target != nil { // another statement may have a race
+			text += fmt.Sprintf(" on the statement #%.12x", sha256.Sum256([]byte(strings.Join(file.WordsIn(target.Span), " "))))
+		}
+		r.caveat(text)
 	}
 }
 

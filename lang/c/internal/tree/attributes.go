@@ -15,6 +15,7 @@ type attributes struct {
 	gnuInline  bool
 	promises   []string
 	implicit   bool   // the function runs before or after main
+	target     string // the name for which this one is an alias
 	typeWhy    string // why values of the type have no model
 	why        string // why what is declared has none
 }
@@ -81,7 +82,8 @@ func (c *converter) attribute(a *attributes, n *cc.AttributeValue) {
 	case "constructor", "destructor":
 		a.implicit = true
 	case "alias", "weakref", "ifunc":
-		c.aliased = append(c.aliased, strings.Trim(argument, `"`))
+		a.target = strings.Trim(argument, `"`)
+		c.aliased = append(c.aliased, a.target)
 	}
 	if argument != "" {
 		name += "(" + argument + ")"

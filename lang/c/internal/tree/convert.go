@@ -17,6 +17,9 @@ type converter struct {
 	mentioned   map[*Object]bool // by a function or an initializer
 	reached     []*Object        // the functions that are mentioned, and may yet have to be converted
 	aliased     []string         // the names for which an `alias` attribute makes a second one
+	inAssembly  []string         // the words in assembly language
+	aliases     []alias
+	redirects   bool // the file may change stdout
 
 	fn      *Func
 	named   map[*Object]bool
@@ -53,6 +56,7 @@ func (c *converter) unit(list *cc.TranslationUnit) {
 			c.log = nil
 			c.declaration(d.Declaration)
 		case d.Case == cc.ExternalDeclarationAsmStmt:
+			c.noteAssembly(d.AsmStatement.Asm)
 			c.file.Assembly = append(c.file.Assembly, cc.NodeSource(d.AsmStatement.Asm))
 		}
 	}
@@ -62,6 +66,8 @@ func (c *converter) unit(list *cc.TranslationUnit) {
 			c.mention(target)
 		}
 	}
+	c.defineAliases()
+	c.settleAssembly()
 	// Headers define thousands of inline functions, so only those that are mentioned are converted.
 	for done := 0; done < len(c.file.Funcs) || len(c.reached) > 0; {
 		if len(c.reached) == 0 {
@@ -75,6 +81,7 @@ func (c *converter) unit(list *cc.TranslationUnit) {
 			c.function(o, def)
 		}
 	}
+	c.settleOutput()
 }
 
 func (c *converter) isOwn(token cc.Token) bool {
@@ -139,7 +146,7 @@ func (c *converter) settleWhole(fn *Func) {
 	if fn.Why != "" {
 		why = fn.Name + " " + fn.Why
 	}
-	if why == "" {
+	if why == "" || fn.Whole != nil {
 		return
 	}
 	c.log = nil

@@ -132,6 +132,9 @@ func (c *converter) declare(d *cc.Declarator, t *Type, s specifiers) *Object {
 	if o.External && name == errnoName {
 		t = t.Unqualified()
 	}
+	if s.target != "" {
+		c.aliases = append(c.aliases, alias{o, s.target})
+	}
 	o.Implicit = o.Implicit || s.implicit
 	o.Promises = append(o.Promises, s.promises...)
 	o.setType(t)

@@ -23,6 +23,7 @@ func (c *converter) expr(node cc.Node) *Expr {
 			!slices.ContainsFunc(e.Kids, func(kid *Expr) bool { return !kid.Constant })
 	}
 	c.foldOffset(e)
+	c.noteRedirection(e)
 	return e
 }
 
@@ -96,6 +97,7 @@ func (c *converter) form(node cc.Node) *Expr {
 	case *cc.ConstantExpression:
 		return c.form(n.ConditionalExpression)
 	case *cc.Asm:
+		c.noteAssembly(n)
 		return c.unknown(n, "it is assembly language")
 	}
 	return c.unknown(node, "it is not C11")
@@ -180,7 +182,7 @@ func (c *converter) statements(n *cc.PrimaryExpression) *Expr {
 func (c *converter) name(token cc.Token) *Expr {
 	c.pass(token)
 	word := token.SrcStr()
-	if returnsTwice(word) {
+	if returnsTwice(word) || floatEnvironment[word] {
 		c.giveUp("it calls " + word)
 	}
 	m := c.lookUp(word)
@@ -190,6 +192,8 @@ func (c *converter) name(token cc.Token) *Expr {
 		return &use
 	case m.object == nil && c.fn != nil && (word == "__func__" || word == "__FUNCTION__" || word == "__PRETTY_FUNCTION__"):
 		return text(c.fn.Name)
+	case c.fn != nil && word == "__builtin_FUNCTION":
+		return &Expr{Kind: Unknown, Type: unknownType, Why: "it calls " + word, Kids: []*Expr{text(c.fn.Name)}}
 	case m.object == nil:
 		m.object = c.implicitFunction(word)
 	}

@@ -153,6 +153,10 @@ func returnsTwice(name string) bool {
 	return strings.HasSuffix(name, "setjmp") || name == "vfork" || name == "getcontext"
 }
 
+// floatEnvironment holds the functions that change how float operations round, or tell which have run.
+var floatEnvironment = setOf(`fesetround fesetenv feupdateenv feholdexcept fegetenv fetestexcept fegetexceptflag
+	feclearexcept feenableexcept`)
+
 var errnoReaders = setOf("errno __errno_location perror err warn verr vwarn")
 
 func readsErrno(name string) bool { return errnoReaders[name] }

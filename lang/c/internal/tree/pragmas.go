@@ -2,6 +2,7 @@ package tree
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"transcheck/lang/c/internal/cpp"
@@ -12,6 +13,35 @@ import (
 type Pragma struct {
 	Span
 	Text string // what follows the word `pragma`
+}
+
+// IsParallel reports whether p is one of OpenMP or OpenACC, which speak of all of the next statement.
+func (p Pragma) IsParallel() bool {
+	name := pragmaName(p.Text)
+	return name == "omp" || name == "acc"
+}
+
+// DeniesDependences reports whether p lets the compiler take the iterations of the next loop to be independent.
+func (p Pragma) DeniesDependences() bool {
+	words := pragmaWords(p.Text)
+	return slices.Contains(words, "ivdep") || slices.Contains(words, "assume_safety")
+}
+
+var (
+	clause      = regexp.MustCompile(`(\w+)\s*\(((?:[^()]|\([^()]*\))*)`)
+	listClauses = setOf("private firstprivate lastprivate shared reduction")
+)
+
+// Operands returns the words in the clauses of p: those whose values it may read, and those that it only lists.
+func (p Pragma) Operands() (read, listed []string) {
+	for _, match := range clause.FindAllStringSubmatch(p.Text, -1) {
+		if words := wordInString.FindAllString(match[2], -1); listClauses[match[1]] {
+			listed = append(listed, words...)
+		} else {
+			read = append(read, words...)
+		}
+	}
+	return read, listed
 }
 
 // notePragmas records where the file has pragmas and uses __LINE__, and refuses a pragma that changes what C means.

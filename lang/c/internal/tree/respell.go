@@ -39,6 +39,8 @@ func respell(tokens []cpp.Token) {
 			t.Text = ""
 		case t.Kind == cpp.Name && strings.Trim(text, "_") == "typeof" && textAt(i+1) == "(":
 			postponeQualifiers(tokens[i+2:])
+		case text == "enum" && takesOperand(textAt(i+1)):
+			postponeAttribute(tokens[i+1:])
 		case text == "[" && textAt(i+1) == "[":
 			respellAttribute(tokens[i:])
 		case (text == "printf" || text == "scanf" || text == "strftime") && textAt(i-1) == "(" && textAt(i+1) == "," &&
@@ -85,6 +87,26 @@ func postponeQualifiers(tokens []cpp.Token) {
 	}
 	for i, t := range slices.Concat(tokens[qualifiers:end], tokens[:qualifiers]) {
 		tokens[i].Text = t.Text
+	}
+}
+
+// postponeAttribute moves the attribute that starts some tokens behind the list of enumerators that follows it, which is
+// where cc reads it.
+func postponeAttribute(tokens []cpp.Token) {
+	var ends []int // of the attribute, then of the list
+	depth := 0
+	for i := 0; i < len(tokens) && len(ends) < 2 && tokens[i].Text != ";"; i++ {
+		step := nesting(tokens[i].Meaning())
+		depth += step
+		if step < 0 && depth == 0 {
+			ends = append(ends, i+1)
+		}
+	}
+	if len(ends) < 2 || tokens[ends[1]-1].Meaning() != "}" {
+		return
+	}
+	for i, t := range slices.Concat(tokens[ends[0]:ends[1]], tokens[:ends[0]]) {
+		tokens[i].Text, tokens[i].Kind = t.Text, t.Kind
 	}
 }
 

@@ -77,7 +77,11 @@ func (c *converter) specifier(s *specifiers, n *cc.TypeSpecifier, qualifier *cc.
 			s.base = unknownType
 		}
 	case cc.TypeSpecifierTypeofExpr:
-		s.base = c.unevaluated(n.ExpressionList).Type
+		operand := c.unevaluated(n.ExpressionList)
+		if operand.HasEffects && operand.Type.Varies() {
+			c.giveUp("a typeof has side effects")
+		}
+		s.base = operand.Type
 	case cc.TypeSpecifierTypeofType:
 		s.base = c.typeName(n.TypeName)
 	case cc.TypeSpecifierAtomic:

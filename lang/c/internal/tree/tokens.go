@@ -22,6 +22,14 @@ func (f *File) tokenAt(offset int) int {
 	return sort.Search(len(f.Tokens), func(i int) bool { return f.Tokens[i].Start >= offset })
 }
 
+// WordsIn returns the text of each token in a span.
+func (f *File) WordsIn(s Span) (words []string) {
+	for _, token := range f.TokensIn(s.Start, s.End) {
+		words = append(words, f.Text(token.Start, token.End))
+	}
+	return words
+}
+
 // IsMacro reports whether a name is that of a macro anywhere in the file.
 func (f *File) IsMacro(name string) bool {
 	_, is := f.macros[name]

@@ -125,6 +125,9 @@ func (known Fingerprinter) Of(exprs ...*Expr) string {
 		_, _ = fmt.Fprintln(sum, e.Words())
 		e.Walk(func(part *Expr) {
 			_, _ = fmt.Fprintln(sum, part.Kind, len(part.Kids), part.Bits)
+			if part.Kind == String { // the tokens do not show that of __func__
+				_, _ = fmt.Fprintf(sum, "%q\n", part.Op)
+			}
 			describe(sum, part.Type, record)
 			describe(sum, part.Of, record)
 			if o := part.Object; o != nil {
