@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"transcheck/equiv"
 	"transcheck/internal/safefile"
@@ -36,7 +37,8 @@ type ApplyOptions struct {
 type Outcome struct {
 	// Result has the new graphs, the rewrites and the refusals.
 	*trans.Result
-	// LeftOut lists the rewrites that were not made, since the program's language cannot express them.
+	// LeftOut lists the rewrites that were not made, since the program's language cannot express them, or since
+	// the runs put their function in doubt.
 	LeftOut []LeftOut
 	// Text is the new file, or the old one if nothing was rewritten. It is nil if the result must not be used.
 	Text []byte
@@ -47,15 +49,15 @@ type Outcome struct {
 }
 
 // Apply rewrites a copy of a file's program, writes it in the file's language, reads that text back, and verifies it
-// against the original. A result that no test reached is still given, with the verdict Unknown: the rules' conditions
-// hold, and that is all that is known. A result that is wrong, or that the runs put in doubt, is no error, but an
-// outcome without a text.
+// against the original. It leaves out the rewrites that the language cannot express, and those of a function that the
+// runs put in doubt. A result that no test reached is still given, with the verdict Unknown: the rules' conditions
+// hold, and that is all that is known. A result that is wrong is no error, but an outcome without a text.
 func Apply(ctx context.Context, rules *trans.Rules, file *File, options ApplyOptions) (*Outcome, error) {
 	// A listener must hear only the last run of the rules, and only afterwards is it known which that was.
 	listener := options.Step
 	options.Step = nil
 	omitted := newOmissions(options.Omit)
-	outcome, err := file.rewriteAndWrite(ctx, rules, options.Options, omitted)
+	outcome, err := file.rewriteAndTest(ctx, rules, options, omitted)
 	if err != nil || outcome.Count == 0 || outcome.Unwritable != nil {
 		return outcome, err
 	}
@@ -74,20 +76,35 @@ func Apply(ctx context.Context, rules *trans.Rules, file *File, options ApplyOpt
 			return nil, err
 		}
 	}
-	if options.Verify == Trust {
-		return outcome, nil
+	if chain != nil {
+		outcome.Verdict, outcome.Unwritable = file.verify(ctx, outcome, chain, options.Seed)
 	}
-	if options.Verifying != nil {
-		options.Verifying()
-	}
-	outcome.Verdict, outcome.Unwritable = file.verify(ctx, outcome, chain, options.Seed)
 	if !outcome.isVouchedFor(options.Verify) {
 		outcome.Text = nil
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	return outcome, ctx.Err()
+}
+
+// rewriteAndTest returns an outcome with its text and, unless the rules are trusted, the verdict of tests on that.
+func (f *File) rewriteAndTest(ctx context.Context, rules *trans.Rules, options ApplyOptions, omitted *omissions) (*Outcome, error) {
+	const mostTests = 4
+	for tests := 1; ; tests++ {
+		outcome, err := f.rewriteAndWrite(ctx, rules, options.Options, omitted)
+		if err != nil || outcome.Count == 0 || outcome.Unwritable != nil || options.Verify == Trust {
+			return outcome, err
+		}
+		if options.Verifying != nil {
+			options.Verifying()
+		}
+		outcome.Verdict, outcome.Unwritable = f.verify(ctx, outcome, nil, options.Seed)
+		if outcome.Unwritable != nil {
+			outcome.Text = nil
+			return outcome, ctx.Err()
+		}
+		if tests == mostTests || options.Verify == Prove || !omitted.addDoubted(f.Program(), outcome) {
+			return outcome, nil
+		}
 	}
-	return outcome, nil
 }
 
 func provingEachStep(ctx context.Context, chain *equiv.Chain, listener func(trans.Match, *ir.Program)) func(trans.Match, *ir.Program) {
@@ -103,10 +120,19 @@ func (o *Outcome) isVouchedFor(how Verification) bool {
 	switch {
 	case o.Unwritable != nil:
 		return false
+	case how == Trust:
+		return true
 	case how == Prove:
 		return o.Verdict.Verdict == equiv.Proved
 	}
-	return o.Verdict.Verdict != equiv.Different && o.Verdict.Doubtful == nil
+	return o.Verdict.Verdict != equiv.Different && !o.IsInDoubt()
+}
+
+// IsInDoubt reports whether the verdict is Unknown since something speaks against a function, and not only for want
+// of runs.
+func (o *Outcome) IsInDoubt() bool {
+	return o.Verdict != nil && o.Verdict.Verdict == equiv.Unknown &&
+		slices.ContainsFunc(o.Verdict.Funcs, func(f *equiv.FuncResult) bool { return f.InDoubt })
 }
 
 // verify reads an outcome's text back and compares it with the file: by a chain's proofs, or if that is nil by tests.
@@ -152,7 +178,7 @@ func (o *Outcome) Err() error {
 		return o.Unwritable
 	case o.Verdict.Verdict == equiv.Different:
 		return errors.New("the new program is wrong: " + o.Verdict.Summary())
-	case o.Verdict.Doubtful != nil:
+	case o.IsInDoubt():
 		return errors.New("the new program may be wrong: " + o.Verdict.Summary())
 	}
 	return errors.New("the new program is not proved: " + o.Verdict.Summary())

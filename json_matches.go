@@ -44,7 +44,7 @@ type Field struct {
 //
 //	"rewrites": [{"rule", "func", "node", "bindings"}],
 //	"rejected", "refused" and "sought", as in WriteMatchJSON,
-//	"left_out": [{"rule", "func", "node", "bindings", "reason"}], the rewrites that the language cannot express,
+//	"left_out": [{"rule", "func", "node", "bindings", "reason"}],
 //	"verification": the verdict, if any, "unwritable": the reason, if any
 func (o *Outcome) WriteJSON(w io.Writer, first ...Field) error {
 	object := jsonout.NewObject(w)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"transcheck/ctl/graph"
+	"transcheck/equiv"
 	"transcheck/ir"
 	"transcheck/lang"
 	"transcheck/trans"
@@ -13,7 +15,7 @@ import (
 // the start instead, and pass over it. A writer names all that it refuses at once, so one further run is usual. To
 // bound their number, what is still refused after a few is left out more and more widely.
 
-// A LeftOut is a rewrite that was not made, since the program's language cannot express it.
+// A LeftOut is a rewrite that was not made, since the program's language cannot express it, or the runs put it in doubt.
 type LeftOut struct {
 	trans.Match
 	Reason error
@@ -103,6 +105,49 @@ func (o *omissions) add(refusals lang.Refusals, rewrites []trans.Match, runs int
 			o.reasons[key] = r.Err
 		}
 	}
+	return o.list(rewrites)
+}
+
+// addDoubted leaves out all rewrites of each function that an outcome's verdict has in doubt or, if that has none, of
+// the functions that it calls. It reports whether there are any.
+func (o *omissions) addDoubted(original *ir.Program, outcome *Outcome) bool {
+	if !outcome.IsInDoubt() {
+		return false
+	}
+	isRewritten := make([]bool, len(original.Funcs))
+	for i := range outcome.Rewrites {
+		isRewritten[outcome.Rewrites[i].Func.Index] = true
+	}
+	seen := make([]bool, len(original.Funcs))
+	for _, result := range outcome.Verdict.Funcs {
+		if !result.InDoubt {
+			continue
+		}
+		doubted := result.Funcs[equiv.Old]
+		reason := original.Source.Errorf(doubted.Entry.Pos, "it could not be verified: %s", result.Reason)
+		blame := func(f *ir.Func) []*ir.Func {
+			if !isRewritten[f.Index] {
+				return calleesOf(original, f)
+			}
+			o.reasons[omission{f.Name, "", anywhere}] = reason
+			return nil
+		}
+		graph.Reachable(seen, func(f *ir.Func) int32 { return int32(f.Index) }, blame, doubted)
+	}
+	return o.list(outcome.Rewrites)
+}
+
+func calleesOf(prog *ir.Program, f *ir.Func) (callees []*ir.Func) {
+	for n := range f.All() {
+		if n.Kind == ir.Call && n.Src.Callee.Index >= 0 {
+			callees = append(callees, prog.Funcs[n.Src.Callee.Index])
+		}
+	}
+	return callees
+}
+
+// list notes the rewrites that the next run will pass over, and reports whether there are any.
+func (o *omissions) list(rewrites []trans.Match) bool {
 	before := len(o.leftOut)
 	for _, m := range rewrites {
 		if err := o.reason(m.Func, m.Rule, m.Node); err != nil {

@@ -16,8 +16,6 @@ import (
 // A doubt says what a difference rests on.
 type doubt struct {
 	why string // it fits after "differ, but"
-	// isHarmless says that versions which are equivalent often differ in this way.
-	isHarmless bool
 	// isAboutStatics says that a series of calls might settle it.
 	isAboutStatics bool
 }
@@ -72,7 +70,7 @@ func (c *comparer) guessIn(d *Difference, steps int) doubt {
 		case run.Unmodelled != nil:
 			return doubt{why: "that may rest on code that has no model: " + run.Unmodelled.Opaque}
 		case run.Addresses == interp.UsedAddresses:
-			return doubt{why: "that may rest on addresses as numbers", isHarmless: true}
+			return doubt{why: "that may rest on addresses as numbers"}
 		case run.MathError && c.memory.byName[libc.Errno][1-side] != nil:
 			return doubt{why: "that may rest on errno, which only one of the programs names"}
 		case d.Next[side] != nil && d.Next[side].Call != nil && c.progs[1-side].Func(d.Next[side].Call.Callee.Name) != nil:
@@ -81,11 +79,11 @@ func (c *comparer) guessIn(d *Difference, steps int) doubt {
 	}
 	switch {
 	case d.Kind == Events && d.Next[Old] != nil && d.Next[New] != nil && d.Next[Old].MayBeSame(*d.Next[New]):
-		return doubt{why: "perhaps only in memory that the original leaves unset", isHarmless: true}
+		return doubt{why: "perhaps only in memory that the original leaves unset"}
 	case c.mayRestOnRenaming(d):
 		return doubt{why: "that may rest on the address of a function that has another name in the new program"}
 	case c.mayRestOnCaveat(d.target):
-		return doubt{why: "the original may mean more than its graph does", isHarmless: true}
+		return doubt{why: "the original may mean more than its graph does"}
 	case (d.Runs[Old].Inexact || d.Runs[New].Inexact) && c.restsOnRounding(d, steps):
 		return doubt{why: "that may rest on the last bit of a function of <math.h>, which depends on the library"}
 	}
@@ -147,14 +145,11 @@ func (d *Difference) place() place {
 	return p
 }
 
-// noteDoubt keeps the first doubt that is to be taken seriously, or else the first.
+// noteDoubt keeps the first doubt.
 func (t *target) noteDoubt(d *Difference) {
 	t.needsHistories = t.needsHistories || d.doubt.isAboutStatics
-	isWorse := t.doubtful == nil && !d.doubt.isHarmless
-	if isWorse {
+	if t.doubtful == nil {
 		t.doubtful = d
-	}
-	if isWorse || t.ambiguity == "" {
 		t.ambiguity = "differ, but " + d.doubt.why
 	}
 }

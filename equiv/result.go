@@ -80,6 +80,9 @@ type FuncResult struct {
 	Funcs   [2]*ir.Func // by side
 	Verdict Verdict
 	Reason  string // if Unknown
+	// InDoubt, if Unknown, says that something speaks against the new version, such as runs that differ by a guess.
+	// Otherwise the runs have only failed to reach its changes.
+	InDoubt bool
 	Coverage
 	Missed [2][]*ir.Node // the changed nodes that were not reached
 

@@ -48,7 +48,7 @@ type target struct {
 	caller           *target        // the last to list it among its callees
 	lastInconclusive *interp.Result // the last run that was inconclusive
 	ambiguity        string         // why runs that diverged could not be called different
-	doubtful         *Difference    // the runs that did so, if they are to be taken seriously
+	doubtful         *Difference    // the first such runs, if they rest on a guess
 	unknown          string         // why it gets no yes whatever the runs show, if so
 	excuse           string         // why some runs that diverged were discarded
 	needsHistories   bool           // a difference rests on statics
@@ -324,6 +324,7 @@ func (s *search) conclude() (*Result, error) {
 		case t.Verdict == Proved && t.unknown == "":
 		case t.unknown != "" || t.ambiguity != "" || t.Changed > 0 && t.Reached == 0 || t.excuse != "" && t.Runs == 0:
 			t.Verdict, t.Reason = Unknown, t.whyUnknown()
+			t.InDoubt = t.unknown != "" || t.ambiguity != ""
 		default:
 			t.Verdict = Tested
 		}

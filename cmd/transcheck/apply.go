@@ -36,7 +36,8 @@ func (*applyCmd) Help() string {
 of the old. Standard error says what was rewritten, what was refused and why, and how the result was verified.
 
 The new text is read back, and run beside the old on generated inputs. If they differ, the input is shown and
-nothing is written. A rewrite that the language cannot express is left out, and the others are made.
+nothing is written. A rewrite that the language cannot express, or that the runs put in doubt, is left out, and the
+others are made.
 
 Exit status: 0 rewritten; 1 nothing matched, or the result was wrong; 3 the rules did not finish, the runs put the
 result in doubt, or --prove found no proof.
@@ -151,7 +152,7 @@ func (c *applyCmd) summarize(s *session, file *transcheck.File, outcome *transch
 	c.noteLeftOut(s, outcome.LeftOut)
 	switch verdict := outcome.Verdict; {
 	case outcome.Count == 0 && len(outcome.LeftOut) > 0:
-		s.notef("no rewrite could be written: the program is unchanged")
+		s.notef("every rewrite was left out: the program is unchanged")
 	case outcome.Count == 0:
 		s.notef("nothing matched: the program is unchanged")
 	case outcome.Unwritable != nil:
@@ -162,7 +163,7 @@ func (c *applyCmd) summarize(s *session, file *transcheck.File, outcome *transch
 	case verdict.Verdict == equiv.Different:
 		s.notef("%s", strings.Join(verdict.Lines(), "\n"))
 		s.notef("%s", s.colour.bad("the new program is wrong, so nothing was written"))
-	case verdict.Doubtful != nil:
+	case outcome.IsInDoubt():
 		s.notef("%s", strings.Join(verdict.Lines(), "\n"))
 		s.notef("%s", s.colour.bad("the new program may be wrong, so nothing was written"))
 	case outcome.Text == nil:
