@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"transcheck/equiv"
 	"transcheck/internal/safefile"
 	"transcheck/ir"
 	"transcheck/lang"
+	"transcheck/prove"
 	"transcheck/solver"
 	"transcheck/trans"
 )
@@ -19,9 +19,9 @@ type Verification uint8
 
 // The ways to check.
 const (
-	Test  Verification = iota // run both programs; a result that is not shown to be wrong is given
+	Test  Verification = iota // run both programs, and rely on the rules only for the changes that no run reaches
 	Trust                     // take the rules at their word
-	Prove                     // prove each rewrite; only a proved result is given
+	Prove                     // prove the rewrites, by their rules or one by one; only a proved result is given
 )
 
 // ApplyOptions say how to apply rules, and how to verify the result.
@@ -44,119 +44,136 @@ type Outcome struct {
 	Text []byte
 	// Verdict is about Text, as it reads back. It is nil if nothing was rewritten, or nothing verified.
 	Verdict *equiv.Result
+	// Backed lists the rules on which the changes rest that no run has reached. Unbacked, if not nil, is the verdict on
+	// one that they cannot rest on.
+	Backed   []BackedRule
+	Unbacked *prove.Result
 	// Unwritable says why no text could be made, whatever was left out.
 	Unwritable error
 }
 
 // Apply rewrites a copy of a file's program, writes it in the file's language, reads that text back, and verifies it
 // against the original. It leaves out the rewrites that the language cannot express, and those of a function that the
-// runs put in doubt. A result that no test reached is still given, with the verdict Unknown: the rules' conditions
-// hold, and that is all that is known. A result that is wrong is no error, but an outcome without a text.
+// runs put in doubt. A change that no run reaches needs a rule that is proved, or that passes the search for a
+// counterexample. A result that is wrong, or that nothing vouches for, is no error, but an outcome without a text.
 func Apply(ctx context.Context, rules *trans.Rules, file *File, options ApplyOptions) (*Outcome, error) {
 	// A listener must hear only the last run of the rules, and only afterwards is it known which that was.
 	listener := options.Step
 	options.Step = nil
-	omitted := newOmissions(options.Omit)
-	outcome, err := file.rewriteAndTest(ctx, rules, options, omitted)
+	b, err := newBacker(rules, file.Program(), options)
+	if err != nil {
+		return nil, err
+	}
+	defer b.close()
+	a := &application{file: file, rules: rules, options: options, omitted: newOmissions(options.Omit), backer: b}
+	outcome, err := a.rewriteAndVerify(ctx)
 	if err != nil || outcome.Count == 0 || outcome.Unwritable != nil {
 		return outcome, err
 	}
-	var chain *equiv.Chain
-	if options.Verify == Prove {
-		chain, err = equiv.NewChain(file.Program(), equiv.Options{Seed: options.Seed, Solver: options.Solver, Thorough: true})
-		if err != nil {
+	if options.Verify == Test && outcome.Verdict.Verdict != equiv.Different && !outcome.IsInDoubt() {
+		if err := b.backUnreached(ctx, outcome); err != nil {
 			return nil, err
 		}
-		defer chain.Close()
-		listener = provingEachStep(ctx, chain, listener)
-	}
-	if listener != nil {
-		options.Step = listener
-		if outcome.Result, err = rules.Apply(ctx, file.Program(), omitted.in(options.Options)); err != nil {
-			return nil, err
-		}
-	}
-	if chain != nil {
-		outcome.Verdict, outcome.Unwritable = file.verify(ctx, outcome, chain, options.Seed)
 	}
 	if !outcome.isVouchedFor(options.Verify) {
 		outcome.Text = nil
 	}
-	return outcome, ctx.Err()
+	if listener != nil {
+		if outcome.Result, err = a.replay(ctx, listener); err != nil {
+			return nil, err
+		}
+	}
+	return outcome, nil
 }
 
-// rewriteAndTest returns an outcome with its text and, unless the rules are trusted, the verdict of tests on that.
-func (f *File) rewriteAndTest(ctx context.Context, rules *trans.Rules, options ApplyOptions, omitted *omissions) (*Outcome, error) {
+// An application is one call of Apply.
+type application struct {
+	file    *File
+	rules   *trans.Rules
+	options ApplyOptions
+	omitted *omissions
+	backer  *backer
+}
+
+// replay runs the rules as they last ran, with a listener.
+func (a *application) replay(ctx context.Context, listener func(trans.Match, *ir.Program)) (*trans.Result, error) {
+	options := a.omitted.in(a.options.Options)
+	options.Step = listener
+	return a.rules.Apply(ctx, a.file.Program(), options)
+}
+
+// rewriteAndVerify returns an outcome with its text and, unless the rules are trusted, the verdict on that.
+func (a *application) rewriteAndVerify(ctx context.Context) (*Outcome, error) {
 	const mostTests = 4
 	for tests := 1; ; tests++ {
-		outcome, err := f.rewriteAndWrite(ctx, rules, options.Options, omitted)
-		if err != nil || outcome.Count == 0 || outcome.Unwritable != nil || options.Verify == Trust {
+		outcome, err := a.file.rewriteAndWrite(ctx, a.rules, a.options.Options, a.omitted)
+		if err != nil || outcome.Count == 0 || outcome.Unwritable != nil || a.options.Verify == Trust {
 			return outcome, err
 		}
-		if options.Verifying != nil {
-			options.Verifying()
+		if a.options.Verifying != nil {
+			a.options.Verifying()
 		}
-		outcome.Verdict, outcome.Unwritable = f.verify(ctx, outcome, nil, options.Seed)
-		if outcome.Unwritable != nil {
+		version, err := a.file.ReadBack(outcome.Text)
+		if err != nil {
 			outcome.Text = nil
-			return outcome, ctx.Err()
+			outcome.Unwritable = fmt.Errorf("the new text does not read back: %w", err)
+			return outcome, nil
 		}
-		if tests == mostTests || options.Verify == Prove || !omitted.addDoubted(f.Program(), outcome) {
+		if outcome.Verdict, err = a.verify(ctx, outcome.Result, version); err != nil {
+			return a.unverifiable(ctx, outcome, err)
+		}
+		if tests == mostTests || a.options.Verify == Prove || !a.omitted.addDoubted(a.file.Program(), outcome) {
 			return outcome, nil
 		}
 	}
 }
 
-func provingEachStep(ctx context.Context, chain *equiv.Chain, listener func(trans.Match, *ir.Program)) func(trans.Match, *ir.Program) {
-	return func(m trans.Match, program *ir.Program) {
-		chain.Step(ctx, m.Func, fmt.Sprintf("%s at line %d", m.Rule, m.Node.Line))
-		if listener != nil {
-			listener(m, program)
-		}
+// unverifiable tells a failure to compare two programs, such as a missing solver, from a new text that is at fault.
+func (a *application) unverifiable(ctx context.Context, outcome *Outcome, cause error) (*Outcome, error) {
+	if ctx.Err() != nil || a.options.Verify == Prove {
+		return nil, cause
 	}
+	outcome.Text, outcome.Verdict, outcome.Unwritable = nil, nil, cause
+	return outcome, nil
 }
 
-func (o *Outcome) isVouchedFor(how Verification) bool {
-	switch {
-	case o.Unwritable != nil:
-		return false
-	case how == Trust:
-		return true
-	case how == Prove:
-		return o.Verdict.Verdict == equiv.Proved
-	}
-	return o.Verdict.Verdict != equiv.Different && !o.IsInDoubt()
-}
-
-// IsInDoubt reports whether the verdict is Unknown since something speaks against a function, and not only for want
-// of runs.
-func (o *Outcome) IsInDoubt() bool {
-	return o.Verdict != nil && o.Verdict.Verdict == equiv.Unknown &&
-		slices.ContainsFunc(o.Verdict.Funcs, func(f *equiv.FuncResult) bool { return f.InDoubt })
-}
-
-// verify reads an outcome's text back and compares it with the file: by a chain's proofs, or if that is nil by tests.
-func (f *File) verify(ctx context.Context, outcome *Outcome, chain *equiv.Chain, seed uint64) (verdict *equiv.Result, err error) {
-	version, err := f.ReadBack(outcome.Text)
-	if err != nil {
-		return nil, fmt.Errorf("the new text does not read back: %w", err)
-	}
+// verify compares the file with the version that the text of a result reads back as.
+func (a *application) verify(ctx context.Context, result *trans.Result, version lang.File) (*equiv.Result, error) {
 	// Where the text is exactly the rewritten graphs, those stand for it: their nodes have the lines that the user
 	// knows, and tell which of the old nodes each came from.
 	after := version.Program()
-	if equiv.Identical(outcome.Program, after) {
-		after = outcome.Program
+	if equiv.Identical(result.Program, after) {
+		after = result.Program
 	}
-	options := equiv.Options{Seed: seed}
-	if chain != nil {
-		verdict, err = chain.Result(ctx, outcome.Program, after)
-	} else {
-		verdict, err = equiv.Test(ctx, f.Program(), after, options)
+	options, compare := equiv.Options{Seed: a.options.Seed}, equiv.Test
+	if a.options.Verify == Prove {
+		compare = equiv.Prove
+		options.Solver = a.options.Solver
+		options.Thorough = true
+		options.History = newHistory(ctx, a, result)
 	}
+	verdict, err := compare(ctx, a.file.Program(), after, options)
 	if err != nil {
 		return nil, err
 	}
-	return verdict, f.holdToLanguage(ctx, version, verdict, options)
+	return verdict, a.file.holdToLanguage(ctx, version, verdict, options)
+}
+
+func (o *Outcome) isVouchedFor(how Verification) bool {
+	switch how {
+	case Trust:
+		return true
+	case Prove:
+		return o.Verdict.Verdict == equiv.Proved
+	default:
+		return o.Verdict.Verdict != equiv.Different && !o.IsInDoubt() && o.Unbacked == nil
+	}
+}
+
+// IsInDoubt reports whether the verdict is Unknown since something speaks against the new program, and not only for
+// want of runs.
+func (o *Outcome) IsInDoubt() bool {
+	return o.Verdict != nil && o.Verdict.Verdict == equiv.Unknown && o.Verdict.InDoubt
 }
 
 // Changes returns some rewrites as a [File]'s Write takes them, for a caller that applies rules by itself.
@@ -180,6 +197,8 @@ func (o *Outcome) Err() error {
 		return errors.New("the new program is wrong: " + o.Verdict.Summary())
 	case o.IsInDoubt():
 		return errors.New("the new program may be wrong: " + o.Verdict.Summary())
+	case o.Unbacked != nil:
+		return fmt.Errorf("no run reached some changes, and the rule %s is %s: %s", o.Unbacked.Name, o.Unbacked.Verdict, o.Unbacked.Summary())
 	}
 	return errors.New("the new program is not proved: " + o.Verdict.Summary())
 }

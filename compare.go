@@ -55,7 +55,7 @@ func (f *File) limitProofs(ctx context.Context, result *equiv.Result) {
 			continue
 		}
 		fn.Verdict = equiv.Tested
-		fn.Relation = nil
+		fn.Relation, fn.Method = nil, ""
 		fn.Unproved = rule
 		if fn.Runs == 0 {
 			fn.Verdict, fn.Reason = equiv.Unknown, "no run ended well, and it is not proved "+rule

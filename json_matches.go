@@ -45,7 +45,8 @@ type Field struct {
 //	"rewrites": [{"rule", "func", "node", "bindings"}],
 //	"rejected", "refused" and "sought", as in WriteMatchJSON,
 //	"left_out": [{"rule", "func", "node", "bindings", "reason"}],
-//	"verification": the verdict, if any, "unwritable": the reason, if any
+//	"verification": the verdict, if any, "rests_on": [{"rule", "backing"}], if any,
+//	"unbacked": the verdict on a rule, if any, "unwritable": the reason, if any
 func (o *Outcome) WriteJSON(w io.Writer, first ...Field) error {
 	object := jsonout.NewObject(w)
 	for _, field := range first {
@@ -60,6 +61,12 @@ func (o *Outcome) WriteJSON(w io.Writer, first ...Field) error {
 	}
 	if o.Verdict != nil {
 		object.Field("verification", o.Verdict)
+	}
+	if o.Backed != nil {
+		object.Field("rests_on", o.Backed)
+	}
+	if o.Unbacked != nil {
+		object.Field("unbacked", o.Unbacked)
 	}
 	if o.Unwritable != nil {
 		object.Field("unwritable", o.Unwritable.Error())

@@ -65,10 +65,8 @@ func (s *search) proveWithLoopsForCalls(t *target, client *smt.Client, first *sy
 	if err != nil {
 		return nil
 	}
-	prog := *s.progs[New]
-	prog.Funcs = slices.Clone(prog.Funcs)
-	prog.Funcs[looping.Index] = looping
-	a := &attempts{prover: bisim.New(setting, t.samples, [2]*interp.Machine{s.machines[Old], interp.Compile(&prog)})}
+	prog := withFunc(s.progs[New], looping)
+	a := &attempts{prover: bisim.New(setting, t.samples, [2]*interp.Machine{s.machines[Old], interp.Compile(prog)})}
 	if !a.run() {
 		return nil
 	}

@@ -1,160 +1,148 @@
 package equiv
 
 import (
-	"context"
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 
 	"transcheck/equiv/internal/symbolic"
 	"transcheck/internal/smt"
+	"transcheck/internal/words"
 	"transcheck/ir"
 	"transcheck/ir/diff"
-	"transcheck/solver"
 )
 
-// A Chain proves a series of rewrites one at a time. Each is far easier than their sum, and correctness is
-// transitive, so together they prove the last program correct for the first.
-type Chain struct {
-	options  Options
-	client   *smt.Client // nil if there is none
-	original *ir.Program
-	proved   *ir.Program // the latest version of each function that the steps so far have proved
-	progress map[int]*progress
-	steps    int
+// Correctness is transitive, so a function that was rewritten in several steps may be proved as a chain of them. Each
+// link is far easier than the whole, but there may be hundreds. So the whole is tried first, and the chains then get
+// no more of the solver's work than that took.
+
+// A History tells how rules made the new program of the old.
+type History interface {
+	// IsGiven reports whether the new version of a function is known to be correct, if all that it calls is.
+	IsGiven(funcs [2]*ir.Func) bool
+	// Versions returns for each of some functions of the old program the versions that it went through.
+	Versions(funcs []*ir.Func) [][]Version
 }
 
-// progress is the state of the chain in one function.
-type progress struct {
-	waiting  []version // since the one that is proved, and not yet tried
-	failures int       // in a row
-	first    string    // why the first of those failed
+// A Version is a rewritten clone of a function of the old program.
+type Version struct {
+	Func  *ir.Func
+	Label string // the rewrite that made it, for messages
+	Given bool   // it is known to be correct for the version before it
 }
 
-type version struct {
-	fn    *ir.Func
-	label string
-}
+const byRules = "by the proofs of the rules"
 
-// NewChain starts at a program, which must not change. Close the chain when done.
-func NewChain(original *ir.Program, options Options) (*Chain, error) {
-	client, err := smt.Open(options.Solver)
-	if err != nil && !errors.Is(err, solver.ErrNone) {
-		return nil, err
-	}
-	proved := *original
-	proved.Funcs = slices.Clone(original.Funcs)
-	return &Chain{options: options, client: client, original: original, proved: &proved, progress: map[int]*progress{}}, nil
-}
-
-// Close ends the solver.
-func (c *Chain) Close() { c.client.Close() }
-
-// Step takes the next version of a function, rewritten from a clone of the original program, and a label for
-// messages. It keeps a copy. A version that cannot be proved is no error: some rewrites are right only together
-// with the next, so the next is then tried from the same start.
-func (c *Chain) Step(ctx context.Context, fn *ir.Func, label string) {
-	const nodesPerStep, mostFailures = 150, 8 // a large function is proved a few steps at a time
-	c.steps++
-	if c.progress[fn.Index] == nil {
-		c.progress[fn.Index] = &progress{}
-	}
-	t := c.progress[fn.Index]
-	if c.client == nil || 2*len(fn.Nodes) > largestProved || t.failures >= mostFailures || fn.Verify() != nil {
-		return
-	}
-	t.waiting = append(t.waiting, version{fn.Clone(), label})
-	if len(t.waiting) > len(fn.Nodes)/nodesPerStep {
-		c.advance(ctx, t, t.waiting)
-		t.waiting = nil
-	}
-}
-
-// advance proves the last of some versions if it can, and otherwise each half of them.
-func (c *Chain) advance(ctx context.Context, t *progress, versions []version) {
-	last := versions[len(versions)-1]
-	switch why := c.link(ctx, last.fn); {
-	case why == "":
-		c.proved.Funcs[last.fn.Index] = last.fn
-		t.failures = 0
-		t.first = ""
-	case len(versions) > 1:
-		c.advance(ctx, t, versions[:len(versions)/2])
-		c.advance(ctx, t, versions[len(versions)/2:])
-	default:
-		t.failures++
-		if t.failures == 1 {
-			t.first = last.label + ": " + why
+// proveByChains tries a chain for each changed function that has no proof yet.
+func (s *search) proveByChains(client *smt.Client) {
+	const leastWork = 500
+	var open []*target
+	var funcs []*ir.Func
+	for _, t := range s.targets {
+		if t.Verdict != Proved && t.unknown == "" {
+			open = append(open, t)
+			funcs = append(funcs, t.Funcs[Old])
 		}
 	}
+	if len(open) == 0 || s.over() {
+		return
+	}
+	if client != nil {
+		client.MostWork = 2*client.Work + leastWork
+	}
+	for i, versions := range s.options.History.Versions(funcs) {
+		c := &chain{search: s, client: client, target: open[i], proved: funcs[i]}
+		c.prove(versions)
+	}
 }
 
-// link proves a function correct for its version in c.proved, or says why not. The other functions are the same on
-// both sides, so they need no proof.
-func (c *Chain) link(ctx context.Context, fn *ir.Func) (why string) {
-	next := *c.proved
-	next.Funcs = slices.Clone(next.Funcs)
-	next.Funcs[fn.Index] = fn
-	progs := [2]*ir.Program{c.proved, &next}
-	before := c.proved.Funcs[fn.Index]
-	if new(diff.Comparer).Identical(before, fn) {
-		return ""
-	}
-	t := newTarget([2]*ir.Func{before, fn}, true)
-	s := searchOf(ctx, &scope{symbols: &symbols{progs: progs}, targets: []*target{t}}, c.options)
-	s.test(s.targets, sampling, 0)
-	if s.found == nil {
-		s.proveFunc(t, c.client, symbolic.NewCallees(progs), false)
+// A chain is the proof of one function, so far.
+type chain struct {
+	search *search
+	client *smt.Client // nil if there is no solver
+	target *target
+	proved *ir.Func // the latest version that is known to be correct
+	links  int      // that the solver has proved
+	broken string   // why the first version after that one is not, if a link to it was refused
+}
+
+func (c *chain) prove(versions []Version) {
+	t := c.target
+	previous := c.proved
+	for len(versions) > 0 {
+		count := 1
+		if versions[0].Given && c.proved == previous {
+			c.proved = versions[0].Func
+		} else {
+			for count < len(versions) && !versions[count].Given {
+				count++
+			}
+			c.advance(versions[:count])
+		}
+		previous, versions = versions[count-1].Func, versions[count:]
 	}
 	switch {
-	case s.found != nil:
+	case c.proved == t.Funcs[Old] || c.link(t.Funcs[New], c.search.progs[New]) != "":
+		if c.broken != "" && !c.client.IsSpent() {
+			t.Unproved = c.broken
+		}
+	case c.links == 0:
+		t.Verdict, t.Unproved, t.Method = Proved, "", byRules
+	default:
+		t.Verdict, t.Unproved, t.Method = Proved, "", "in "+words.Count(c.links, "step")
+	}
+}
+
+// advance proves the last of some versions if it can, and otherwise each half of them. A version that cannot be proved
+// does not end the chain: some rewrites are right only together with the next.
+func (c *chain) advance(versions []Version) {
+	last := versions[len(versions)-1]
+	switch why := c.link(last.Func, withFunc(c.search.progs[Old], last.Func)); {
+	case why == "":
+		c.proved = last.Func
+		c.broken = ""
+	case len(versions) > 1:
+		c.advance(versions[:len(versions)/2])
+		c.advance(versions[len(versions)/2:])
+	case c.broken == "":
+		c.broken = last.Label + ": " + why
+	}
+}
+
+// link proves a function of a program correct for c.proved, or says why not. It takes the callees on trust.
+func (c *chain) link(fn *ir.Func, prog *ir.Program) (why string) {
+	funcs := [2]*ir.Func{c.proved, fn}
+	switch {
+	case new(diff.Comparer).Identical(c.proved, fn):
+		return ""
+	case c.proved == c.target.Funcs[Old] && new(diff.Comparer).Identical(fn, c.target.Funcs[New]):
+		return cmp.Or(c.target.Unproved, "no proof was tried")
+	case c.client.IsSpent() || fn.Verify() != nil:
+		return "no proof was tried"
+	}
+	progs := [2]*ir.Program{withFunc(c.search.progs[Old], c.proved), prog}
+	t := newTarget(funcs, true)
+	s := searchOf(c.search.ctx, &scope{symbols: &symbols{progs: progs}, targets: []*target{t}}, c.search.options)
+	s.test(s.targets, linking, 0)
+	c.client.Work += s.spent / stepsPerWork
+	if s.found != nil {
 		return fmt.Sprintf("it changes what the program does on the input %s", s.found.Input)
-	case t.Verdict != Proved:
+	}
+	s.proveFunc(t, c.client, symbolic.NewCallees(progs), false)
+	if t.Verdict != Proved {
 		return t.Unproved
 	}
+	c.links++
 	return ""
 }
 
-// Result judges a program. Last is the one that the steps have led to, and final is that too, or else what its text
-// reads back as. If the steps do not prove final, it is compared with the original as by [Prove].
-func (c *Chain) Result(ctx context.Context, last, final *ir.Program) (*Result, error) {
-	complete := c.client != nil
-	for i, fn := range last.Funcs {
-		if t := c.progress[i]; t != nil && len(t.waiting) > 0 {
-			c.advance(ctx, t, t.waiting)
-			t.waiting = nil
-		}
-		complete = complete && c.link(ctx, fn) == ""
-		if complete {
-			c.proved.Funcs[i] = fn
-		}
-	}
-	if complete && final == last || c.client != nil && final != last && proofOf(ctx, c.client, c.proved, final, c.options) != nil {
-		return c.provedResult(ctx, final)
-	}
-	result, err := Prove(ctx, c.original, final, c.options)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range result.Funcs {
-		if t := c.progress[f.Funcs[Old].Index]; f.Verdict != Proved && t != nil && t.first != "" {
-			f.Unproved = t.first
-		}
-	}
-	return result, nil
-}
+// stepsPerWork is how many steps of the interpreter take about as long as a unit of the solver's work.
+const stepsPerWork = 5000
 
-func (c *Chain) provedResult(ctx context.Context, last *ir.Program) (*Result, error) {
-	s, err := newSearch(ctx, c.original, last, c.options)
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range s.targets {
-		t.Verdict = Proved
-	}
-	result, err := s.conclude()
-	if err == nil {
-		result.Steps = c.steps
-	}
-	return result, err
+// withFunc returns a program that has another version of one function.
+func withFunc(prog *ir.Program, fn *ir.Func) *ir.Program {
+	made := *prog
+	made.Funcs = slices.Clone(prog.Funcs)
+	made.Funcs[fn.Index] = fn
+	return &made
 }

@@ -27,6 +27,9 @@ const slackFactor, slackSteps, longestSlack = 20, 5000, 400_000_000
 // mostEvents bounds the memory for one run of the original.
 const mostEvents = 1 << 20
 
+// fewReads is how many values a run that is cut off may have read, and still be thought to end in time.
+const fewReads = 16
+
 // What starting a run and recording an event cost, in steps.
 const perRun, perEvent = 150, 8
 
@@ -99,7 +102,7 @@ func (c *comparer) runBoth(t *target, in *interp.Input, supply interp.Options, s
 	old := c.run(Old, in, supply)
 	c.spent += perEvent * len(c.events)
 	ended := old.Status == interp.OK
-	t.wasCutShort = t.wasCutShort || tooLarge(old) && len(in.Read) == 0
+	t.wasCutShort = t.wasCutShort || tooLarge(old) && len(in.Read) <= fewReads
 	if old.Status == interp.Fault || !ended && len(c.events) == 0 {
 		return inconclusive, nil
 	}
@@ -148,14 +151,20 @@ func (c *comparer) follow(d *Difference) {
 	in.Read = in.Read[:max(reads, countReads(c.events))]
 }
 
-// runNew runs the new version, which may have another name, and gives the input the further values that it read.
-func (c *comparer) runNew(d *Difference, options interp.Options) *interp.Result {
+// inputOfNew returns the input as the new version takes it, which may have another name.
+func (c *comparer) inputOfNew(d *Difference) *interp.Input {
 	in := *d.Input
 	in.Func = d.target.Funcs[New].Signature
 	if c.newStatics != nil {
 		in.Cells = c.memory.withStatics(in.Cells, c.newStatics)
 	}
-	run := c.run(New, &in, options)
+	return &in
+}
+
+// runNew runs the new version, and gives the input the further values that it read.
+func (c *comparer) runNew(d *Difference, options interp.Options) *interp.Result {
+	in := c.inputOfNew(d)
+	run := c.run(New, in, options)
 	d.Input.Read = in.Read
 	return run
 }
@@ -209,7 +218,7 @@ func (c *comparer) shrink(d *Difference, found finding, steps int) (finding, *Di
 		end = c.spent + c.patience/10
 	}
 	inputs.Shrink(d.Input, tries, func(in *interp.Input) bool {
-		if c.spent > end {
+		if c.spent+d.Runs[Old].Steps > end {
 			return false
 		}
 		now, smaller := c.compare(d.target, in, inputs.Refit(in), steps)
@@ -220,42 +229,4 @@ func (c *comparer) shrink(d *Difference, found finding, steps int) (finding, *Di
 		return true
 	})
 	return found, d
-}
-
-// rerunLonger runs a suspect input again with a much larger budget, to tell a slow program from a wrong one.
-//
-// The input is shrunk first. If one program is only slow, the shrunk input only just exhausts the first budget, and
-// so is well within the second. The finding stays suspect if the events really differ, but one run is still cut
-// short: the original might yet go wrong, which would excuse the difference, or the new program overflows.
-func (c *comparer) rerunLonger(d *Difference, steps int) (finding, *Difference) {
-	if in := d.Input.Clone(); d.Runs[Old].Status != interp.OK { // most of such a run comes after they diverge
-		if found, sooner := c.compare(d.target, in, inputs.Refit(in), slackSteps); found >= suspect && steps > slackSteps {
-			d, steps = sooner, slackSteps
-		}
-	}
-	found, d := c.shrink(d, suspect, steps)
-	if found == differs {
-		return found, d
-	}
-	c.patient = true
-	defer func() { c.patient = false }()
-	in, before := d.Input.Clone(), d.Runs[Old]
-	c.compare(d.target, in, inputs.Refit(in), steps)
-	early := len(c.events)
-	if before.Status != interp.OK {
-		steps = 16*steps + c.patience/50
-	}
-	found, longer := c.compare(d.target, in, inputs.Refit(in), steps)
-	switch {
-	case found != suspect:
-		return found, longer
-	case longer.Kind == RunsOn && longer.Agreed > d.Agreed:
-		return inconclusive, nil // the new program is slow, but still has events
-	case longer.Kind == RunsOn:
-		return c.scrutinize(differs, longer, steps)
-	case longer.Runs[Old].Bound == interp.OutOfSteps && len(c.events) < 2*early:
-		return inconclusive, nil // the original has stopped having events, so it may well go wrong
-	}
-	longer.Input.Read = longer.Input.Read[:min(len(longer.Input.Read), longer.Agreed+1)]
-	return suspect, longer
 }

@@ -16,7 +16,7 @@ type Kind uint8
 const (
 	Events  Kind = iota + 1 // their reads and writes diverge
 	Faults                  // the new program faults
-	RunsOn                  // the new program goes on, with no event, long after the original has ended
+	RunsOn                  // the original ends, and the new program does not
 	Outcome                 // the result, an array or a cell ends up otherwise
 )
 
@@ -37,6 +37,8 @@ type Difference struct {
 	files  [2]string
 	target *target
 	doubt  doubt // if it is doubtful
+	// endless says how it was shown that the run which was cut off goes on for ever, if it was.
+	endless string
 }
 
 // Lines says what differs, for a person to read.
@@ -53,6 +55,9 @@ func (d *Difference) Lines() []string {
 		}
 	case Faults, RunsOn:
 		lines = []string{"the new program goes wrong:", "  " + d.next(Old), "  " + d.next(New)}
+		if d.Kind == RunsOn && d.endless == "" {
+			lines[0] = "the new program takes far longer:"
+		}
 	case Outcome:
 		what, was, is := d.firstChange()
 		lines = []string{what + " differs:", "  " + d.files[Old] + ": " + was, "  " + d.files[New] + ": " + is}
@@ -60,8 +65,8 @@ func (d *Difference) Lines() []string {
 	if len(d.Calls) > 1 {
 		lines = slices.Concat([]string{"in the last of these calls, from the start of the program,"}, callLines(d.Calls), lines)
 	}
-	if d.Runs[Old].Status != interp.OK {
-		lines = append(lines, fmt.Sprintf("the original was still reading or writing after %d steps", d.Runs[Old].Steps))
+	if d.Runs[Old].Status != interp.OK && d.endless != "" {
+		lines = append(lines, "the original can go on reading or writing for ever: "+d.endless)
 	}
 	return lines
 }
@@ -105,6 +110,8 @@ func (d *Difference) next(side int) string {
 		return fmt.Sprintf("%s: ends after %s", file, words.Count(run.Steps, "step"))
 	case run.Status == interp.Fault:
 		return fmt.Sprintf("%s:%d: faults: %s", file, run.Node.Line, run.Cause)
+	case d.Kind == RunsOn && d.endless != "":
+		return fmt.Sprintf("%s:%d: never ends: %s", file, run.Node.Line, d.endless)
 	default:
 		return fmt.Sprintf("%s:%d: is still running after %d steps", file, run.Node.Line, run.Steps)
 	}

@@ -121,22 +121,27 @@ func TestAChainProvesWhatNoSingleProofDoes(t *testing.T) {
 		"for i := 0 to n - 1 { a[i] := (a[i] + 1) * (a[i] + 1) } }",
 		"for i := n - 1 downto 0 { a[i] := (a[i] + 1) * (a[i] + 1) } }",
 	}
-	for last, want := range map[int]string{1: "different", 3: "proved: the new program is correct for all inputs, in 3 steps"} {
-		chain, err := equiv.NewChain(parse("a.ir", head+versions[0]), options)
-		if err != nil {
-			t.Fatal(err)
-		}
+	for last, want := range map[int]string{1: "different", 3: "proved: the new program is correct for all inputs, in 2 steps"} {
+		var steps history
 		var prog *ir.Program
 		for _, text := range versions[1 : last+1] {
 			prog = parse("a.ir", head+text)
-			chain.Step(t.Context(), prog.Funcs[0], "a step")
+			steps = append(steps, equiv.Version{Func: prog.Funcs[0], Label: "a step"})
 		}
-		if result, err := chain.Result(t.Context(), prog, prog); err != nil || !strings.HasPrefix(result.Summary(), want) {
+		options.History = steps
+		result, err := equiv.Prove(t.Context(), parse("a.ir", head+versions[0]), prog, options)
+		if err != nil || !strings.HasPrefix(result.Summary(), want) {
 			t.Errorf("got %v %v, want %s", result.Lines(), err, want)
 		}
-		chain.Close()
 	}
 }
+
+// A history is the versions of a program's one function.
+type history []equiv.Version
+
+func (history) IsGiven([2]*ir.Func) bool { return false }
+
+func (h history) Versions([]*ir.Func) [][]equiv.Version { return [][]equiv.Version{h} }
 
 // BenchmarkTest times the check that apply makes by default.
 func BenchmarkTest(b *testing.B) {

@@ -24,18 +24,26 @@ const largestProved = 10_000
 // Prove is like [Test], but also tries to prove each function that is affected, and takes the obligations that it
 // cannot discharge as hints in the search for a difference. Without a solver it only tests.
 func Prove(ctx context.Context, before, after *ir.Program, options Options) (*Result, error) {
-	client, err := smt.Open(options.Solver)
-	if errors.Is(err, solver.ErrNone) {
-		result, failed := Test(ctx, before, after, options)
-		if failed == nil && (result.Verdict == Tested || result.Verdict == Unknown) && options.Solver != solver.None {
-			result.NoSolver = err.Error()
-		}
-		return result, failed
-	}
-	if err != nil {
-		return nil, err
+	client, noSolver := smt.Open(options.Solver)
+	if noSolver != nil && !errors.Is(noSolver, solver.ErrNone) {
+		return nil, noSolver
 	}
 	defer client.Close()
+	var result *Result
+	var err error
+	if options.Solver == solver.None || noSolver != nil && options.History == nil {
+		result, err = Test(ctx, before, after, options)
+	} else {
+		result, err = proveAndTest(ctx, client, before, after, options)
+	}
+	if err == nil && noSolver != nil && options.Solver != solver.None && (result.Verdict == Tested || result.Verdict == Unknown) {
+		result.NoSolver = noSolver.Error()
+	}
+	return result, err
+}
+
+// proveAndTest takes a client that is nil if only the history can prove anything.
+func proveAndTest(ctx context.Context, client *smt.Client, before, after *ir.Program, options Options) (*Result, error) {
 	s, err := newSearch(ctx, before, after, options)
 	if err != nil {
 		return nil, err
@@ -69,26 +77,30 @@ func proofOf(ctx context.Context, client *smt.Client, before, after *ir.Program,
 // prove tests a little first, since that finds most differences at once and gives the samples.
 func (s *search) prove(client *smt.Client) {
 	s.test(s.targets, sampling, 0)
-	s.runWholeProgram(sampling.whole)
+	s.runMain(sampling.long)
 	callees := symbolic.NewCallees(s.progs)
-	slow := s.found != nil && s.found.Kind == RunsOn // no run shows that the new version never ends
+	history := s.options.History
 	for _, t := range s.targets {
 		switch {
 		case t.unknown != "":
 		case t.Changed == 0:
 			t.Verdict = Proved
-		case slow || !s.over():
+		case s.over():
+		case history != nil && history.IsGiven(t.Funcs):
+			t.Verdict, t.Method = Proved, byRules
+		case client != nil:
 			s.proveFunc(t, client, callees, true)
 		}
 	}
-	s.withdrawUnsupported(callees)
-	if slow && s.found.target.Verdict == Proved {
-		s.found = nil
+	if history != nil {
+		s.proveByChains(client)
 	}
+	s.withdrawUnsupported(callees)
 }
 
-// proveFunc takes the function's callees on trust. Unless explain is set, it leaves the relation out.
-func (s *search) proveFunc(t *target, client *smt.Client, callees *symbolic.Callees, explain bool) {
+// proveFunc takes the function's callees on trust. Unless the two versions are those of the whole comparison, it
+// neither gives the relation nor looks for a difference.
+func (s *search) proveFunc(t *target, client *smt.Client, callees *symbolic.Callees, isWhole bool) {
 	t.Unproved = s.whyNotTried(t)
 	if t.Unproved != "" {
 		return
@@ -106,13 +118,15 @@ func (s *search) proveFunc(t *target, client *smt.Client, callees *symbolic.Call
 			if s.progs[Old].Limits.Widens && len(mayOverlap(t.Funcs[Old].Params)) > 0 {
 				t.Unproved += "; " + MayOverlap
 			}
-			s.trySuspects(t, a.prover, a.failures)
+			if isWhole {
+				s.trySuspects(t, a.prover, a.failures)
+			}
 			return
 		}
 		a = looping
 	}
 	t.Verdict = Proved
-	if explain {
+	if isWhole {
 		t.Relation = relation(a.proof, a.regions, t.Funcs[Old])
 	}
 }

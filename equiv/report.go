@@ -23,12 +23,24 @@ func (r *Result) Summary() string {
 	case r.Verdict == Tested:
 		return fmt.Sprintf("tested: no difference in %s, which reached %d of %s",
 			words.Count(r.Runs, "run"), r.Reached, words.Count(r.Changed, "changed node"))
-	case r.Steps > 0:
-		return fmt.Sprintf("proved: the new program is correct for all inputs, in %s", words.Count(r.Steps, "step"))
 	case len(r.Funcs) == 0:
 		return "proved: the programs have the same graphs"
 	}
-	return "proved: the new program is correct for all inputs"
+	return "proved: the new program is correct for all inputs" + r.commonMethod()
+}
+
+// commonMethod says how the changed functions were proved, if that is the same for all.
+func (r *Result) commonMethod() string {
+	var methods []string
+	for _, f := range r.Funcs {
+		if f.Changed > 0 {
+			methods = append(methods, f.Method)
+		}
+	}
+	if methods = slices.Compact(methods); len(methods) == 1 && methods[0] != "" {
+		return ", " + methods[0]
+	}
+	return ""
 }
 
 // Lines gives the summary, and under it the difference or what is known of each function.
@@ -119,6 +131,7 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 		Name     string  `json:"name"`
 		Verdict  Verdict `json:"verdict"`
 		Relation []link  `json:"relation,omitempty"`
+		Method   string  `json:"method,omitempty"`
 		Unproved string  `json:"unproved,omitempty"`
 		Coverage
 	}
@@ -138,7 +151,7 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 		for _, l := range f.Relation {
 			links = append(links, link{l.Nodes[Old].Name(), l.Nodes[New].Name(), append([]string{}, l.Facts...), l.Reordered})
 		}
-		object.Funcs = append(object.Funcs, function{f.Funcs[Old].Name, f.Verdict, links, f.Unproved, f.Coverage})
+		object.Funcs = append(object.Funcs, function{f.Funcs[Old].Name, f.Verdict, links, f.Method, f.Unproved, f.Coverage})
 	}
 	return json.Marshal(object)
 }

@@ -6,8 +6,8 @@
 //		fmt.Println(result.Difference.Input, result.Difference.Lines())
 //	}
 //
-// [Test] runs both programs on generated inputs. [Prove] also looks for a proof, with an SMT solver, and a [Chain]
-// proves a series of rewrites one at a time. Work is counted in steps and in the solver's own units, so the same
+// [Test] runs both programs on generated inputs. [Prove] also looks for a proof, with an SMT solver, and given a
+// [History] may prove a series of rewrites one at a time. Work is counted in steps and in the solver's own units, so the same
 // options and solver give the same result on every machine.
 package equiv
 
@@ -46,11 +46,13 @@ type Options struct {
 	Budget int
 	// Thorough spends a larger default budget on many more runs, and steers them to branches that chance misses.
 	Thorough bool
-	// Patience is the further steps that the new program gets before it is said to run on, and also bounds the work
-	// of shrinking. Zero means 20 million.
+	// Patience is the further steps that a run gets when it is cut off after the two have parted, and also bounds the
+	// work of shrinking. Zero means 20 million.
 	Patience int
 	// Solver answers the questions of proofs. If it is nil, it is z3 or cvc5 from PATH; solver.None turns proofs off.
 	Solver solver.Solver
+	// History, if not nil, helps [Prove].
+	History History
 }
 
 // A Result is a verdict and its grounds.
@@ -58,11 +60,12 @@ type Result struct {
 	Verdict    Verdict
 	Difference *Difference // if Different
 	Reason     string      // if Unknown
+	// InDoubt, if Unknown, says that something speaks against one of the functions, or against the program as a whole.
+	InDoubt bool
 	// Doubtful, if Unknown, may be an input on which the runs differ, though only by a guess that Reason names.
 	Doubtful *Difference
 	// NoSolver says how to get proofs, if one was wanted and there is no solver.
 	NoSolver string
-	Steps    int // the rewrites, if a Chain has proved them
 	Coverage
 	Funcs []*FuncResult // the functions that changed or use something that did, in the original's order
 }
@@ -86,7 +89,8 @@ type FuncResult struct {
 	Coverage
 	Missed [2][]*ir.Node // the changed nodes that were not reached
 
-	Relation []Link // if Proved
+	Relation []Link // if Proved in one piece
+	Method   string // if Proved with the help of a History: how, as "in 3 steps"
 	Unproved string // if a proof was tried and failed, the obligation that was left
 }
 
@@ -107,6 +111,7 @@ func (r *Result) sum() {
 		if f.Verdict < r.Verdict {
 			r.Verdict, r.Reason = f.Verdict, f.Reason
 		}
+		r.InDoubt = r.InDoubt || f.InDoubt
 		r.Runs, r.Skipped = r.Runs+f.Runs, r.Skipped+f.Skipped
 		r.Changed, r.Reached = r.Changed+f.Changed, r.Reached+f.Reached
 	}

@@ -33,8 +33,8 @@ type search struct {
 	*comparer
 	byIndex []*target // by the index of the old function; nil if it is not affected
 	found   *Difference
-	seed    uint64
-	// unconfirmed is a difference on an input where a run is cut short. It is reported if there is no better one.
+	options Options
+	// unconfirmed is a difference on an input where a run has no end. It is reported if there is no better one.
 	unconfirmed *Difference
 }
 
@@ -52,8 +52,9 @@ type target struct {
 	unknown          string         // why it gets no yes whatever the runs show, if so
 	excuse           string         // why some runs that diverged were discarded
 	needsHistories   bool           // a difference rests on statics
-	wasCutShort      bool           // a run that reads nothing has needed more steps or memory
-	hasEnded         bool           // both versions have run to their end, and agreed
+	wasCutShort      bool           // a run that reads little has needed more steps or memory
+	ended            int            // the runs in which both versions came to their end, and agreed
+	settled          int            // the suspect differences that were looked into
 	samples          []*interp.Input
 	cutoffs          []cutoff
 }
@@ -67,7 +68,7 @@ func newSearch(ctx context.Context, before, after *ir.Program, options Options) 
 }
 
 func searchOf(ctx context.Context, sc *scope, options Options) *search {
-	s := &search{comparer: newComparer(ctx, sc, options), seed: options.Seed}
+	s := &search{comparer: newComparer(ctx, sc, options), options: options}
 	s.byIndex = make([]*target, len(sc.progs[Old].Funcs))
 	for _, t := range sc.targets {
 		t.generator = inputs.New(options.Seed, t.Funcs[:]...)
@@ -85,14 +86,17 @@ type effort struct {
 	base, perNode int // steps
 	runs          int // for each function
 	runShare      int // one run may take this fraction of its function's steps
-	whole         int // the steps for one run of a whole program, if the others were too short
+	long          int // the steps for long runs, and as many again for those of main
+	longest       int // further steps for runs that are guessed to need them
+	sizes         int // the steps for runs at the sizes that a function names
 	steers        bool
 }
 
 var (
-	quick    = effort{base: 100_000, perNode: 40, runs: 64, runShare: 6, whole: 20_000_000}
-	thorough = effort{base: 12_000_000, perNode: 200, runs: 3000, runShare: 100, whole: 200_000_000, steers: true}
-	sampling = effort{base: 400_000, perNode: 200, runs: 160, runShare: 30, whole: 5_000_000}
+	quick    = effort{base: 100_000, perNode: 40, runs: 64, runShare: 6, long: 20_000_000, sizes: 1_000_000}
+	thorough = effort{base: 12_000_000, perNode: 200, runs: 3000, runShare: 100, long: 200_000_000, longest: 1_000_000_000, sizes: 100_000_000, steers: true}
+	linking  = effort{base: 100_000, perNode: 200, runs: 100, runShare: 15}
+	sampling = effort{base: 400_000, perNode: 200, runs: 160, runShare: 30, long: 5_000_000}
 )
 
 func effortFor(options Options) effort {
@@ -106,36 +110,13 @@ func effortFor(options Options) effort {
 func (s *search) testFully(targets []*target, options Options) {
 	e := effortFor(options)
 	s.test(targets, e, options.Budget)
-	isUnreached := func(t *target) bool { return t.Reached < t.Changed }
-	if options.Budget == 0 && (options.Thorough || slices.ContainsFunc(targets, isUnreached)) {
-		s.runWholeProgram(e.whole)
+	if options.Budget == 0 {
+		s.runLong(targets, e)
+		s.testSizes(targets, e)
 	}
 	if len(targets) > 0 {
 		s.testHistories(e.base, e.base/e.runShare)
 	}
-}
-
-// runWholeProgram gives main one long run, if the others were too short for it to end.
-func (s *search) runWholeProgram(steps int) {
-	const cells = 1 << 25
-	at := slices.IndexFunc(s.targets, (*target).isMain)
-	if at < 0 || s.over() {
-		return
-	}
-	t := s.targets[at]
-	if t.hasEnded || !t.wasCutShort || t.Verdict == Proved {
-		return
-	}
-	s.cells = cells
-	defer func() { s.cells = 0 }()
-	s.recount(t, Old, false)
-	s.recount(t, New, false)
-	in, supply := t.generator.Next()
-	found, d := s.compare(t, in, supply, steps)
-	if found == suspect && d.Runs[Old].Status == interp.OK {
-		t.ambiguity = "part on a run in which the new one meets a limit"
-	}
-	s.record(t, found, d, steps)
 }
 
 func (t *target) isMain() bool { return t.Funcs[Old].Name == "main" }
@@ -148,6 +129,7 @@ func (s *search) isOnlyInput(t *target, in *interp.Input) bool {
 // test gives each function a share of the budget by its size. One whose changes no run has reached then draws on
 // a share of a reserve, since its runs may just need more steps.
 func (s *search) test(targets []*target, e effort, budget int) {
+	hasLongRuns := budget == 0 && e.long > 0
 	nodes := 0
 	for _, t := range targets {
 		nodes += t.size()
@@ -166,7 +148,9 @@ func (s *search) test(targets []*target, e effort, budget int) {
 			s.steer(t, share/2, steps)
 		}
 	}
-	unreached := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return t.Changed == 0 || t.Reached > 0 })
+	unreached := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool {
+		return t.Changed == 0 || t.Reached > 0 || hasLongRuns && t.wasCutShort && t.ended == 0
+	})
 	s.cells = reserveCells
 	for _, t := range unreached {
 		end := s.spent + max(2*budget/len(unreached), 1)
@@ -198,8 +182,10 @@ func (s *search) try(t *target, in *interp.Input, supply interp.Options, steps i
 	s.recount(t, Old, false)
 	s.recount(t, New, false)
 	found, d := s.compare(t, in, supply, steps)
-	if found == suspect && s.unconfirmed == nil && t.ambiguity == "" {
-		found, d = s.rerunLonger(d, steps)
+	const mostInDoubt = 3 // each takes all the patience
+	if found == suspect && s.unconfirmed == nil && (t.ambiguity == "" || t.settled < mostInDoubt) {
+		t.settled++
+		found, d = s.settle(d, steps)
 		if found == suspect {
 			s.noteUnconfirmed(t, d)
 		}
@@ -213,7 +199,9 @@ func (s *search) record(t *target, found finding, d *Difference, steps int) {
 	switch found {
 	case agrees:
 		t.Runs++
-		t.hasEnded = t.hasEnded || d.Runs[Old].Status == interp.OK
+		if d.Runs[Old].Status == interp.OK {
+			t.ended++
+		}
 		s.cover(t, d)
 		t.keep(d.Input, d.Runs[Old])
 	case differs:
@@ -245,10 +233,9 @@ func (s *search) noteDifference(t *target, d *Difference, steps int) {
 }
 
 func (s *search) noteUnconfirmed(t *target, d *Difference) {
-	switch old := d.Runs[Old]; {
-	case old.Status != interp.OK && old.Bound != interp.OutOfSteps, s.root != nil && t != s.root.target:
-		t.ambiguity = "part on an input for which the original meets a limit"
-	default:
+	if s.root != nil && t != s.root.target {
+		t.ambiguity = "part on an input for which a run meets a limit"
+	} else {
 		s.unconfirmed = d
 	}
 }
@@ -344,6 +331,7 @@ func (s *search) conclude() (*Result, error) {
 	case s.unknown != "":
 		result.Verdict = Unknown
 		result.Reason = s.unknown
+		result.InDoubt = true
 	}
 	return result, nil
 }

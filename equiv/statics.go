@@ -137,7 +137,7 @@ func (s *search) testHistories(budget, steps int) {
 	if s.over() || len(s.memory.unshared) == 0 && !slices.ContainsFunc(s.targets, func(t *target) bool { return t.needsHistories }) {
 		return
 	}
-	entries, rng, end := s.entriesWithStatics(), rand.New(rand.NewPCG(s.seed, 0)), s.spent+budget
+	entries, rng, end := s.entriesWithStatics(), rand.New(rand.NewPCG(s.options.Seed, 0)), s.spent+budget
 	for length := 2; length <= longest && len(entries) > 0; length += max(length/2, 1) {
 		for i := 0; i < seriesPerLength && s.spent < end && !s.over(); i++ {
 			s.found = s.runSeries(entries, rng, length, steps)
@@ -156,7 +156,7 @@ func (s *search) entriesWithStatics() (entries []*target) {
 		t := u.target
 		if t == nil {
 			t = newTarget(u.funcs, false)
-			t.generator = inputs.New(s.seed, u.funcs[:]...)
+			t.generator = inputs.New(s.options.Seed, u.funcs[:]...)
 		}
 		entries = append(entries, t)
 	}

@@ -53,7 +53,7 @@ func (w *withdrawal) add(s *symbol, cause string) {
 func (w *withdrawal) withdraw(s *symbol, why string) {
 	if t := s.target; t != nil && t.Verdict == Proved {
 		t.Verdict = 0
-		t.Relation = nil
+		t.Relation, t.Method = nil, ""
 		t.Unproved = why
 	}
 	w.add(s, s.name)

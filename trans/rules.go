@@ -108,7 +108,8 @@ type Options struct {
 	Step func(Match, *ir.Program)
 }
 
-func (r *Rules) strategy(options Options) (s *syntax.Strategy, err error) {
+// Strategy returns what a run with those options follows.
+func (r *Rules) Strategy(options Options) (s *syntax.Strategy, err error) {
 	switch {
 	case r.File == nil:
 		s = r.main
@@ -136,7 +137,7 @@ func (r *Rules) Match(ctx context.Context, prog *ir.Program, options Options) (*
 func (r *Rules) start(
 	ctx context.Context, prog *ir.Program, options Options, verb func(*run, *syntax.Strategy) (*Result, error),
 ) (*Result, error) {
-	s, err := r.strategy(options)
+	s, err := r.Strategy(options)
 	if err != nil {
 		return nil, err
 	}

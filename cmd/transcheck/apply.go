@@ -11,6 +11,7 @@ import (
 	"transcheck/internal/view"
 	"transcheck/internal/words"
 	"transcheck/ir"
+	"transcheck/prove"
 	"transcheck/solver"
 	"transcheck/trans"
 )
@@ -22,7 +23,7 @@ type applyCmd struct {
 	Explain  int  `default:"10" placeholder:"N" help:"Explain at most N refusals; --explain=-1 for all."`
 	Quiet    bool `short:"q" help:"Say nothing when all goes well."`
 	NoVerify bool `xor:"verify" help:"Do not test the new program against the old."`
-	Prove    bool `xor:"verify" help:"Prove each rewrite correct for all inputs, or else write nothing."`
+	Prove    bool `xor:"verify" help:"Prove the result correct for all inputs, or else write nothing."`
 	solverFlag
 	outputFlags
 	seedFlag
@@ -37,10 +38,10 @@ of the old. Standard error says what was rewritten, what was refused and why, an
 
 The new text is read back, and run beside the old on generated inputs. If they differ, the input is shown and
 nothing is written. A rewrite that the language cannot express, or that the runs put in doubt, is left out, and the
-others are made.
+others are made. A change that no run reaches needs a rule that is proved, or that passes the search of prove.
 
-Exit status: 0 rewritten; 1 nothing matched, or the result was wrong; 3 the rules did not finish, the runs put the
-result in doubt, or --prove found no proof.
+Exit status: 0 rewritten; 1 nothing matched, or the result was wrong; 3 the rules did not finish, nothing vouches
+for the result, or --prove found no proof.
 
 Examples:
 
@@ -166,14 +167,40 @@ func (c *applyCmd) summarize(s *session, file *transcheck.File, outcome *transch
 	case outcome.IsInDoubt():
 		s.notef("%s", strings.Join(verdict.Lines(), "\n"))
 		s.notef("%s", s.colour.bad("the new program may be wrong, so nothing was written"))
+	case outcome.Unbacked != nil:
+		s.notef("%s", strings.Join(slices.Concat(verdict.Lines(), outcome.Unbacked.Lines()), "\n"))
+		s.notef("%s", s.colour.bad("no run reached some changes, and their rule does not vouch for them, so nothing was written"))
+		s.notef("--prove may show that they are right in this program; --no-verify writes them as they are")
 	case outcome.Text == nil:
 		s.notef("%s", strings.TrimSpace(strings.Join(verdict.Lines(), "\n")+"\n"+verdict.NoSolver))
 		s.notef("%s", s.colour.bad("not proved, so nothing was written"))
 	case verdict.Verdict == equiv.Unknown:
-		s.notef("%s %s", s.colour.bad("not verified:"), verdict.Reason)
+		s.notef("%s %s%s", s.colour.bad("not verified:"), verdict.Reason, restingOn(outcome.Backed))
 	default:
-		s.notef("%s", s.colour.good(verdict.Summary()))
+		s.notef("%s%s", s.colour.good(verdict.Summary()), restingOn(outcome.Backed))
 	}
+}
+
+// restingOn returns a further line that names the rules which vouch for what no run has reached, if any.
+func restingOn(backed []transcheck.BackedRule) string {
+	var proved, searched, grounds []string
+	for _, rule := range backed {
+		if rule.Backing == prove.Searched {
+			searched = append(searched, rule.Name)
+		} else {
+			proved = append(proved, rule.Name)
+		}
+	}
+	if proved != nil {
+		grounds = append(grounds, strings.Join(proved, ", ")+" (proved)")
+	}
+	if searched != nil {
+		grounds = append(grounds, strings.Join(searched, ", ")+" (tested)")
+	}
+	if grounds == nil {
+		return ""
+	}
+	return "\n  what no run reached rests on " + strings.Join(grounds, " and ")
 }
 
 // noteLeftOut gives each reason once, with the rewrites that were left out for it.

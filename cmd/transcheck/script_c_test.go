@@ -22,6 +22,9 @@ import (
 //	rewrites RULE FILE FLAG…     the same, but it must rewrite
 func TestCMeaning(t *testing.T) { runScripts(t, "testdata/c_meaning") }
 
+// TestVerdicts has programs that are too long, too slow or too large for ordinary runs.
+func TestVerdicts(t *testing.T) { runScripts(t, "testdata/verdicts") }
+
 func verdict(ts *testscript.TestScript, _ bool, args []string) {
 	wanted := strings.Split(args[0], "|")
 	if slices.Equal(wanted, []string{"proved"}) {

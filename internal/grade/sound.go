@@ -7,8 +7,6 @@ import (
 
 	"transcheck/equiv"
 	"transcheck/ir"
-	"transcheck/ir/inputs"
-	"transcheck/ir/interp"
 	"transcheck/ir/text"
 	"transcheck/trans"
 )
@@ -154,27 +152,6 @@ func (a *attempt) test(ctx context.Context) *flaw {
 		return nil
 	}
 	d := tested.Difference
-	if d.Kind == equiv.RunsOn && mayOnlyBeSlow(after, d.Input) {
-		return nil
-	}
 	details := slices.Concat(listing("yours gives:", after.Source.Text), []string{"input: " + d.Input.String()}, d.Lines())
 	return &flaw{sample: a.sample, verdict: verdict{status: Wrong, summary: "unsound: it changes what a program does", details: details}}
-}
-
-// mayOnlyBeSlow reports whether a program or its input has a number large enough to explain a long run. Interchange,
-// for one, rightly turns an empty outer loop into a long one. A rule that does make endless loops makes them of small
-// numbers too.
-func mayOnlyBeSlow(prog *ir.Program, in *interp.Input) bool {
-	const small, elements = 20, 1000
-	isLarge := func(t *ir.Type, bits uint64) bool {
-		return t.IsInteger() && (int64(bits) > small || int64(bits) < -small)
-	}
-	for _, fn := range prog.Funcs {
-		for n := range fn.All() {
-			if n.Any(func(e *ir.Expr) bool { return e.Op == ir.OpConst && isLarge(e.Type, e.Bits) }) {
-				return true
-			}
-		}
-	}
-	return slices.ContainsFunc(inputs.Slots(in, elements), func(s inputs.Slot) bool { return isLarge(s.Type, *s.In(in)) })
 }

@@ -17,6 +17,9 @@ const DefaultEffort = 3_000_000
 type Client struct {
 	// Deadline is a backstop for a solver that ignores its resource limit.
 	Deadline time.Duration
+	// Work counts the queries so far, a long one or one that got no answer as several. Once it is past MostWork, if
+	// that is not 0, each answer is Unknown.
+	Work, MostWork int
 
 	session     solver.Session
 	failures    int  // in a row
@@ -42,6 +45,9 @@ func (c *Client) Close() {
 		c.session.Close()
 	}
 }
+
+// IsSpent reports whether the client will answer no more. One that is nil never does.
+func (c *Client) IsSpent() bool { return c == nil || c.MostWork > 0 && c.Work > c.MostWork }
 
 // A Precision says how much the solver is told about floats and nonlinear arithmetic.
 type Precision uint8
@@ -89,6 +95,11 @@ func (c *Client) run(ctx context.Context, q Query, script *script) Answer {
 	if c.failures >= maxFailures || c.failures > 0 && !c.answered {
 		return Answer{Reason: c.lastFailure}
 	}
+	if c.IsSpent() {
+		return Answer{Reason: "the proof ran out of its budget"}
+	}
+	const bytesPerWork, undecidedWork = 2000, 400
+	c.Work += 1 + script.text.Len()/bytesPerWork
 	names := make([]string, len(q.Values))
 	for i := range names {
 		names[i] = "v" + strconv.Itoa(i)
@@ -97,6 +108,9 @@ func (c *Client) run(ctx context.Context, q Query, script *script) Answer {
 		Script: script.text.String(), Values: names,
 		Effort: cmp.Or(q.Effort, DefaultEffort), Deadline: cmp.Or(q.Deadline, c.Deadline),
 	})
+	if err != nil || reply.Status == solver.Unknown {
+		c.Work += undecidedWork
+	}
 	if err != nil {
 		if q.Deadline == 0 { // a caller's own deadline may be short
 			c.failures++

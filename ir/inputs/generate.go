@@ -32,9 +32,11 @@ type Generator struct {
 
 	// These are chosen anew for each input.
 	style
-	memory  memoryStyle
-	minSize int // the smallest extent that was drawn
-	input   *interp.Input
+	memory    memoryStyle
+	minSize   int // the smallest extent that was drawn
+	input     *interp.Input
+	isTypical bool
+	large     enlargement
 }
 
 // A style is how the values of one input are drawn.
@@ -61,6 +63,10 @@ var firstStyles = [...]style{
 // The options serve until the next call.
 func (g *Generator) Next() (*interp.Input, interp.Options) {
 	g.chooseStyle()
+	return g.inStyle()
+}
+
+func (g *Generator) inStyle() (*interp.Input, interp.Options) {
 	in := &interp.Input{Func: g.sig, Args: make([]interp.Arg, len(g.sig.Params)), Stubs: g.hints.calls}
 	g.input = in
 	for i, v := range g.sig.Params {
@@ -103,6 +109,7 @@ func (g *Generator) chooseStyle() {
 		}
 	}
 	g.minSize = g.maxSize
+	g.isTypical, g.large = false, enlargement{}
 	if g.hints.elastic {
 		g.chooseMemoryStyle()
 	}
@@ -122,6 +129,8 @@ func (g *Generator) argument(v *ir.Var) uint64 {
 	isExtent := g.hints.extents[v.ID]
 	n := int64(g.maxSize - g.rng.IntN(g.maxSize/3+1))
 	switch {
+	case g.large.hasArgument(v, isExtent && !g.hints.used[v.ID]):
+		n = g.large.size
 	case g.memory.limits && !isExtent && g.oneIn(2):
 		n = g.nearLimit(t)
 	case isExtent && !g.hints.used[v.ID] && !g.oneIn(4*g.rarity):
@@ -133,6 +142,7 @@ func (g *Generator) argument(v *ir.Var) uint64 {
 		if t.IsUnsigned() && !g.oneIn(4) {
 			n = abs(n)
 		}
+	case g.isTypical:
 	case g.count >= len(firstStyles) && g.oneIn(2), !isExtent && g.count%2 == 1 && g.oneIn(2):
 		n = g.rng.Int64N(int64(g.maxSize) + 1)
 	}
@@ -167,6 +177,9 @@ func rowsThatFit(extents []*ir.Expr) int {
 func abs(n int64) int64 { return max(n, -n) }
 
 func (g *Generator) read(t *ir.Type) (interp.Value, bool) {
+	if t.IsInteger() && g.large.hasRead(len(g.input.Read)) {
+		return interp.Value{Type: t, Bits: fit(t, g.large.size)}, true
+	}
 	if t.IsInteger() && g.oneIn(2*g.rarity) {
 		return interp.Value{Type: t, Bits: fit(t, g.nearConstant())}, true
 	}

@@ -80,6 +80,10 @@ func (g *Generator) drawAll(t *ir.Type) (values []uint64) {
 func (g *Generator) draw(t *ir.Type) uint64 {
 	isCharacter := t.Wraps() && t.Width() == 8
 	switch {
+	case isCharacter && g.large.lengthens():
+		return 'a' + g.rng.Uint64N(26)
+	case t.IsInteger() && !isCharacter && g.large.way == inMemory && g.large.size > 0:
+		return fit(t, g.large.size)
 	case isCharacter && g.oneIn(g.maxSize+2):
 		return 0
 	case isCharacter && g.oneIn(2):
@@ -104,7 +108,7 @@ func (g *Generator) pointerArgument(v *ir.Var) uint64 {
 
 // link returns a pointer in memory. Lists and trees end after a few nodes.
 func (g *Generator) link(elem *ir.Type) uint64 {
-	if branches := linksOf(elem); branches > 0 {
+	if branches := linksOf(elem); branches > 0 && !g.large.lengthens() {
 		g.memory.links++
 		if g.memory.links > branches*g.maxSize || g.oneIn(g.maxSize+2) {
 			return 0

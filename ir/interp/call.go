@@ -115,7 +115,7 @@ func (m *Machine) checkIndirect(c *call, takesResult bool) bool {
 }
 
 func (m *Machine) returnFrom(f *frame, value uint64) bool {
-	if m.options.Observe != nil {
+	if m.options.Observe != nil && (m.options.ObserveFrom == 0 || m.state.Node != nil) { // it has begun to watch
 		m.observe(f)
 	}
 	fn := f.fn

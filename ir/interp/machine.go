@@ -48,6 +48,8 @@ type Options struct {
 	Nudge int
 	// Observe sees the state before each node, exits included and entries not. It slows the run several times.
 	Observe func(*State)
+	// ObserveFrom is how many steps Observe does not see at first.
+	ObserveFrom int
 }
 
 // A Machine runs one program any number of times. It belongs to one goroutine, and the program must not change
@@ -168,9 +170,14 @@ func (m *Machine) refuel(ctx context.Context, f *frame) int {
 		m.limit(OutOfSteps, "the run is out of steps")
 	case m.result.Steps%batch == 0 && ctx.Err() != nil:
 		m.limit(Stopped, "the run was interrupted")
+	case m.options.Observe != nil && m.result.Steps < m.options.ObserveFrom:
+		return min(left, batch, m.options.ObserveFrom-m.result.Steps)
 	case m.options.Observe != nil:
 		m.observe(f)
-		return 1
+		if !m.state.isStopped {
+			return 1
+		}
+		m.limit(Stopped, "the observer has stopped the run")
 	default:
 		return min(left, batch)
 	}

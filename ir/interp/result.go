@@ -24,7 +24,7 @@ const (
 	OutOfMemory
 	TooDeep
 	NoBody     // a call to an opaque function
-	Stopped    // by the context or by Options.Event
+	Stopped    // by the context, Options.Event or Options.Observe
 	CannotTell // what the program does next is not undefined, but the model does not say what it is
 )
 

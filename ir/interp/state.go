@@ -10,7 +10,11 @@ type State struct {
 	Steps int // the nodes executed so far
 
 	evaluator evaluator
+	isStopped bool
 }
+
+// Stop ends the run before the node, as a limit does. At an exit it has no effect.
+func (s *State) Stop() { s.isStopped = true }
 
 // look reports whether a function that evaluates something has met no fault or limit. The run is none the wiser.
 func (s *State) look(evaluate func(*evaluator) uint64) (uint64, bool) {

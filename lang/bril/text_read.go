@@ -56,7 +56,11 @@ func (p *textParser) skipSpace() {
 			p.line, trailing = p.line+1, false
 		case '#':
 			text, _, _ := strings.Cut(p.text[p.at:], "\n")
-			p.prog.comments = append(p.prog.comments, comment{strings.TrimRight(text, " \t\r"), ir.Pos(p.at + 1), p.line, trailing})
+			trimmed := strings.TrimRight(text, " \t\r")
+			if at := strings.IndexByte(trimmed, '\r'); at >= 0 { // the comment would swallow the lines after it
+				p.prog.fail(ir.Pos(p.at+at+1), "a line ends in a carriage return alone; save the file with LF or CRLF line ends")
+			}
+			p.prog.comments = append(p.prog.comments, comment{trimmed, ir.Pos(p.at + 1), p.line, trailing})
 			p.at += len(text) - 1
 		case ' ', '\t', '\r', '\f':
 		default:

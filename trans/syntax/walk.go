@@ -111,3 +111,12 @@ func (s *Strategy) Rules() (rules []*Rule) {
 	})
 	return rules
 }
+
+// RunsAtOnce reports whether s may run a rule under `all`.
+func (s *Strategy) RunsAtOnce(rule *Rule) (found bool) {
+	s.Walk(func(part *Strategy) bool {
+		found = found || part.Op == All && part.Rule == rule
+		return !found
+	})
+	return found
+}
