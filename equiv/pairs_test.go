@@ -90,7 +90,11 @@ func replay(t *testing.T, before, after *ir.Program, d *equiv.Difference) {
 	}
 	var outcomes [2]string
 	for side, prog := range []*ir.Program{before, after} {
-		run := interp.Compile(prog).Run(t.Context(), in, interp.Options{Steps: min(d.Runs[side].Steps+1, 500_000)})
+		steps := d.Runs[side].Steps + 1
+		if d.Runs[side].Status == interp.Limit {
+			steps = min(steps, 500_000)
+		}
+		run := interp.Compile(prog).Run(t.Context(), in, interp.Options{Steps: steps})
 		if side == equiv.Old && run.Status != interp.OK && d.Runs[side].Status == interp.OK {
 			t.Fatalf("the original does not end on %s: %s", in, run.Cause)
 		}

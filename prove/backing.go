@@ -72,7 +72,7 @@ func (p *Prover) Back(ctx context.Context, rule *syntax.Rule, atOnce, allTypes b
 	if err != nil || !allTypes || result.Backing() != ProvedForIntegers {
 		return result, err
 	}
-	search := refute.Options{Seed: p.options.Seed, Features: gen.All, Programs: p.options.Programs, AtOnce: atOnce}
+	search := refute.Options{Seed: p.options.Seed, Features: gen.All &^ p.options.Without, Programs: p.options.Programs, AtOnce: atOnce}
 	if result.Test, err = refute.Rule(ctx, rule, search); err != nil {
 		return nil, err
 	}
