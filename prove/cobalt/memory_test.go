@@ -5,6 +5,7 @@ import (
 
 	"transcheck/internal/testenv"
 	"transcheck/ir"
+	"transcheck/prove/proof"
 	"transcheck/solver"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -12,7 +13,7 @@ import (
 
 // Each of these is wrong on some program with structures, unset variables or pointers that can be told apart.
 func TestNoProofRestsOnPlainMemory(t *testing.T) {
-	prover, err := Open(solver.Program(testenv.Tool(t, "z3")))
+	prover, err := proof.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +32,7 @@ func TestNoProofRestsOnPlainMemory(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if prover.Rule(t.Context(), rules.File.Rules[0], false).Err == nil {
+		if Case(t.Context(), prover, rules.File.Rules[0].Cases[0]).Err == nil {
 			t.Errorf("proved:\n%s", text)
 		}
 	}
