@@ -60,6 +60,9 @@ func Program(p *ir.Program) ([]byte, error) {
 }
 
 func (w *program) definitions() {
+	if at := slices.IndexFunc(w.source.Funcs, func(f *ir.Func) bool { return f.Untyped }); at >= 0 {
+		w.fail(w.source.Funcs[at].Entry.Pos, "an untyped function cannot be written in C, which has type rules")
+	}
 	early := map[*ir.Signature]bool{} // the functions that are named before their definitions
 	w.walk(func(e *ir.Expr, in *ir.Func) {
 		if e.Callee != nil && (in == nil || e.Callee.Index > in.Index) {

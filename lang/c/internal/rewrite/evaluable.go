@@ -34,7 +34,8 @@ func (w *writer) invariant(e *ir.Expr) bool {
 func (w *writer) mayChange(read effects.Access) bool {
 	return read.Var != nil && read.Ref.Op == ir.OpVar && changes(w.region.nodes, read.Var) ||
 		slices.ContainsFunc(w.stores, func(store access) bool {
-			return w.oldAliases.MayAliasInAnyOrder(store.Access, read) && !(w.testsOverlap && depend.HaveOtherBases(store.Access, read))
+			isTestedApart := w.testsOverlap && depend.HaveOtherBases(store.Access, read)
+			return !isTestedApart && w.oldAliases.MayAliasInAnyOrder(store.Access, read)
 		})
 }
 
