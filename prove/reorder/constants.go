@@ -121,10 +121,9 @@ func (m *machine) relation(l facts.Literal) *smt.Term {
 	if !isRelation || slices.ContainsFunc(l.Terms, func(e *ir.Expr) bool { return !m.isInt(e) || !m.isOwn(e) }) {
 		return a.True
 	}
-	ev := m.in(nil)
-	holds := m.compare(op, ev.number(l.Terms[0]), ev.number(l.Terms[1]))
-	// Other expressions differ if their texts do. And a comparison may fail for a fault, or for a number too large.
-	isExact := m.isConstant(l.Terms[0]) && m.isConstant(l.Terms[1]) && len(ev.divisors) == 0
+	holds := m.compare(op, m.in(nil).number(l.Terms[0]), m.in(nil).number(l.Terms[1]))
+	// Other expressions differ if their texts do, and arithmetic may fail to give a number to compare.
+	isExact := !slices.ContainsFunc(l.Terms, func(e *ir.Expr) bool { return len(e.Args) > 0 || !m.isConstant(e) })
 	switch {
 	case !isExact && (l.Negated || op == ir.OpNe):
 		return a.True

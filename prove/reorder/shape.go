@@ -30,7 +30,8 @@ func (m *machine) checkHeader(n *node) {
 	if !n.writes() {
 		return
 	}
-	if !m.isInt(n.index.Ref) {
+	isInt := func(v *ir.Var) bool { return r.facts.Same(v, n.index) && r.facts.IsInt(v.Ref) }
+	if (n.kind == assignment || n.unchecked) && !slices.ContainsFunc(r.source.Metas, isInt) {
 		m.fail("`%s` may not be an int", n.index.Name)
 	}
 	if n.kind != loop {

@@ -52,7 +52,7 @@ func New(terms *smt.Terms) *Arithmetic {
 // Unknown returns the integer with that name.
 func (a *Arithmetic) Unknown(name string) *smt.Term { return a.Fun(name, smt.Int) }
 
-// Apply returns an unknown function of some numbers.
+// Apply returns an unknown function of some numbers. The names that end in " of" are this package's own.
 func (a *Arithmetic) Apply(name string, args ...*smt.Term) *smt.Term {
 	made := a.Fun(name, smt.Int, args...)
 	if len(args) > 0 {
@@ -120,7 +120,7 @@ func (a *Arithmetic) product(factors []*smt.Term) *smt.Term {
 		return factors[0]
 	}
 	slices.SortFunc(factors, func(x, y *smt.Term) int { return x.Rank() - y.Rank() })
-	made := a.Fun("product", smt.Int, factors...)
+	made := a.Fun("product of", smt.Int, factors...)
 	a.factors[made] = factors
 	return made
 }
@@ -221,7 +221,7 @@ func (a *Arithmetic) FloorDiv(x, y *smt.Term) *smt.Term {
 	if multiple, rest := a.Collect(x, y); rest == a.Int(0) && a.Positive(y) == a.True {
 		return multiple
 	}
-	quotient := a.Fun("floordiv", smt.Int, x, y)
+	quotient := a.Fun("floor of", smt.Int, x, y)
 	a.divisors[y] = true
 	remainder, zero := a.Sub(x, a.Mul(quotient, y)), a.Int(0)
 	ifNegative := a.Implies(a.Lt(y, zero), a.And(a.Le(remainder, zero), a.Lt(y, remainder)))

@@ -119,9 +119,9 @@ func (a *Arithmetic) divideAtom(x, step *smt.Term) division {
 		d.quotient = a.Terms.Ite(isUp, a.Terms.Ite(isUnit, one, zero), a.Int(-1))
 		d.residue = a.Terms.Ite(isUnit, zero, a.Terms.Ite(isUp, one, a.Sub(unit, one)))
 	default:
-		residue := a.Fun("residue", smt.Int, x, step)
+		residue := a.Fun("residue of", smt.Int, x, step)
 		inRange := a.And(a.Terms.Le(zero, residue), a.Terms.Lt(residue, unit))
-		d = division{a.Fun("quotient", smt.Int, x, step), a.Given(residue, inRange)}
+		d = division{a.Fun("quotient of", smt.Int, x, step), a.Given(residue, inRange)}
 	}
 	a.divided[key] = d
 	return d
