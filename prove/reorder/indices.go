@@ -36,8 +36,14 @@ func (r *rule) outsiders(n *node, x *ir.Var) []*node {
 	})
 }
 
+// isDeadAtEnd reports whether x is dead after some statement of the pattern, and no later one may define it.
 func (r *rule) isDeadAtEnd(x *ir.Var) bool {
-	return r.facts.DeadAfter(r.old.children[len(r.old.children)-1].stmt, x)
+	return slices.ContainsFunc(r.old.all()[1:], func(n *node) bool {
+		definesLater := func(m *node) bool {
+			return m.first > n.last && (m.writes() && r.variable(m) == x || m.kind == block && r.mayDefine(m, x))
+		}
+		return n.kind != copies && r.facts.DeadAfter(n.stmt, x) && !slices.ContainsFunc(r.old.all(), definesLater)
+	})
 }
 
 // escapes reports whether a value that a node of the pattern gives an index may be read outside that node.

@@ -129,7 +129,7 @@ func TestNoProvedRuleIsRefuted(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if t.Log(result.Checked, "firings"); result.Counterexample != nil {
+		if result.Counterexample != nil {
 			t.Errorf("it turns\n%sinto\n%s", text.Format(result.Counterexample.Before), text.Format(result.Counterexample.After))
 		}
 	})
