@@ -20,8 +20,8 @@ func ExampleShrink() {
 	divides := func(p *ir.Program) bool { return gen.Used(p)&gen.Division != 0 }
 	fmt.Printf("%s", text.Format(gen.Shrink(prog, 1000, divides)))
 	// Output:
-	// func main(y: int) {
-	//   x := 1 / y
+	// func main(x: int) {
+	//   write 1 / x
 	// }
 }
 

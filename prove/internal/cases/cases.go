@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -27,8 +28,9 @@ func Read(t testing.TB, root string) []Case {
 	t.Helper()
 	var all []Case
 	files, _ := filepath.Glob(filepath.Join(root, "testdata/prove/*.trans"))
+	overBlocks, _ := filepath.Glob(filepath.Join(root, "testdata/rules/*.trans"))
 	lists, _ := filepath.Glob(filepath.Join(root, "prove/testdata/*.cases"))
-	for _, path := range append(files, lists...) {
+	for _, path := range slices.Concat(files, overBlocks, lists) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
