@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"transcheck/ir"
 	"transcheck/ir/diff"
@@ -165,6 +166,11 @@ func (s *symbol) newPromise() string {
 	for _, caveat := range version.Caveats {
 		if !slices.Contains(caveats, caveat) {
 			return fmt.Sprintf("the new %s may mean more than its graph does: %s", version.Name, caveat)
+		}
+	}
+	for _, caveat := range caveats {
+		if strings.HasPrefix(caveat, ir.AssemblyCaveat) && !slices.Contains(version.Caveats, caveat) {
+			return "only in the old program, " + caveat
 		}
 	}
 	return ""

@@ -170,3 +170,6 @@ func (t *Type) HoldsAnyClass() bool {
 
 // Unmodelled starts the name of each member, and of each opaque function, that stands for C without a model.
 const Unmodelled = "unmodelled"
+
+// AssemblyCaveat starts the caveat for assembly language outside functions. Unlike other caveats, it may not be lost.
+const AssemblyCaveat = "the file holds "

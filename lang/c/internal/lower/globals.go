@@ -161,7 +161,7 @@ func initialValue(e *ir.Expr) *ir.Expr {
 // settleStatics gives each global its linkage, and makes it const if nothing can change it.
 func (u *unit) settleStatics() {
 	for _, text := range u.File.Assembly {
-		u.caveats = append(u.caveats, "the file holds "+text)
+		u.caveats = append(u.caveats, ir.AssemblyCaveat+text)
 	}
 	for _, fn := range u.File.Funcs {
 		if fn.Implicit {

@@ -298,6 +298,27 @@ func (c *converter) foldOffset(e *Expr) {
 	}
 }
 
+// noteOffset leaves an address such as `&((T *)0)->member` or `(T *)0 + 1` without a model, so that it is no fault where
+// foldOffset cannot fold it.
+func noteOffset(e *Expr) {
+	var from *Expr
+	switch {
+	case e.Kind == Unary && e.Op == "&":
+		from = e.Kids[0].Bare()
+	case e.Kind == Select && e.Type.Kind == ArrayType, e.Kind == Binary && e.Op == "+":
+		from = e
+	default:
+		return
+	}
+	for from.Holder() != nil {
+		from = from.Holder().Bare()
+	}
+	isOffset := from.Kind == Select || from.Kind == Index || from.Kind == Binary
+	if isOffset && from.Kids[0].Type.Kind == PointerType && from.Kids[0].IsZero() {
+		e.Why = "it finds an offset from a null pointer"
+	}
+}
+
 func offsetFromNull(place *Expr) (offset int64, ok bool) {
 	switch {
 	case place.Kind == Select && !place.Member.Record.sizeUnsure:

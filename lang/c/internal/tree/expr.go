@@ -22,6 +22,7 @@ func (c *converter) expr(node cc.Node) *Expr {
 		e.Constant = e.Type.Kind == NumberType && e.Op != "," &&
 			!slices.ContainsFunc(e.Kids, func(kid *Expr) bool { return !kid.Constant })
 	}
+	noteOffset(e)
 	c.foldOffset(e)
 	c.noteRedirection(e)
 	return e

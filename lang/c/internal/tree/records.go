@@ -166,8 +166,10 @@ func (c *converter) enumeration(n *cc.EnumSpecifier) *Type {
 	t := &Type{Kind: NumberType}
 	t.enum = t
 	var next, least, most int64
+	previous := TypeOf(csyntax.Long)
 	for list := n.EnumeratorList; list != nil; list = list.EnumeratorList {
-		e := c.enumerator(list.Enumerator, next)
+		e := c.enumerator(list.Enumerator, next, previous)
+		previous = e.Type
 		next = int64(e.Bits)
 		least, most = min(least, next), max(most, next)
 		next++
@@ -201,16 +203,17 @@ func (c *converter) enumeration(n *cc.EnumSpecifier) *Type {
 }
 
 // enumerator declares a constant, whose value is next unless it has one of its own.
-func (c *converter) enumerator(n *cc.Enumerator, next int64) *Expr {
+func (c *converter) enumerator(n *cc.Enumerator, next int64, wide *Type) *Expr {
 	name, known := n.Token.SrcStr(), true
 	if n.ConstantExpression != nil {
 		given := c.expr(n.ConstantExpression)
 		next, known = constantOf(given, n.ConstantExpression)
+		wide = given.Type.Promoted()
 		known = known && (next >= 0 || given.Type.Number != csyntax.ULong)
 	}
 	e := &Expr{Kind: Literal, Type: TypeOf(csyntax.Int), Bits: uint64(next), Symbol: name}
-	if next != int64(int32(next)) {
-		e.Type = TypeOf(csyntax.Long)
+	if known && next != int64(int32(next)) { // until the list ends, it has the type of its value or of the one before
+		e.Type = wide
 	}
 	if !known {
 		e.Kind = Unknown
