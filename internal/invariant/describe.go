@@ -17,6 +17,21 @@ func Independent[Fact any](facts []Fact, follows func(fact Fact, others []Fact) 
 	return facts
 }
 
+// Shortened returns equations that say the same as the forms of a hull, each solved for the same variable, but with an
+// earlier one's variable in place of its value where that is shorter.
+func Shortened(forms []Form) []Form {
+	for i := range forms {
+		for _, earlier := range forms[:i] {
+			for _, sign := range [...]int64{1, -1} {
+				if f := forms[i].Plus(sign, earlier); f.Valid() && len(f.Terms) < len(forms[i].Terms) {
+					forms[i] = f
+				}
+			}
+		}
+	}
+	return forms
+}
+
 // Equation returns the text of f == 0, solved for its last variable.
 func Equation(f Form, name func(Coordinate) string) string {
 	left, right := Solved(f)

@@ -21,7 +21,10 @@ func argument(proofs []*product) []string {
 	for _, at := range g.inOrder() {
 		lines = append(lines, fmt.Sprintf("  at %s: %s", placeOf(at.nodes), at.describe()))
 	}
-	lines = append(lines, "  at the end: "+g.describeEnd())
+	lines = append(lines, "  at the end: the states are equal")
+	if dead := g.deadVariables(); len(dead) > 0 {
+		lines = append(lines, "where "+strings.Join(dead, " or ")+" is dead in the pattern, it may as well have the replacement's value")
+	}
 	lines = append(lines, legend(strings.Join(lines, "\n"))...)
 	for _, measure := range g.measured {
 		lines = append(lines, fmt.Sprintf("where the replacement loops alone, %s falls towards 0", g.list[0].text(newer, measure)))
@@ -66,17 +69,13 @@ func placeOf(nodes [2]*node) string {
 
 func (g *product) about(v *move) string { return "from " + placeOf(v.from) + " to " + placeOf(v.to()) }
 
-func (g *product) describeEnd() string {
-	var dead []string
+func (g *product) deadVariables() (dead []string) {
 	for _, n := range g.graphs[old].nodes {
 		if n.kind == kill && g.known(n.target, g.isChanged) && !slices.Contains(dead, n.target.Name) {
 			dead = append(dead, n.target.Name)
 		}
 	}
-	if len(dead) == 0 {
-		return "the states are equal"
-	}
-	return "the states are equal, but where " + strings.Join(dead, " or ") + " is dead"
+	return dead
 }
 
 // describe returns the relation, without the facts that follow from the rest and the condition.
@@ -89,16 +88,24 @@ func (at *pair) describe() string {
 		}
 		return at.follows(premise, f.holds)
 	}
-	var texts, differing []string
+	var texts, safe, differing []string
 	for _, f := range invariant.Independent(at.conjuncts(states), follows) {
-		texts = append(texts, f.text())
+		if f.safe {
+			safe = append(safe, f.text())
+		} else {
+			texts = append(texts, f.text())
+		}
 	}
 	for _, x := range at.variables {
 		if at.isOwn(x) && at.differs[x] && !strings.Contains(strings.Join(texts, ""), x.Name+"'") {
 			differing = append(differing, x.Name+"' may differ")
 		}
 	}
-	if texts = append(texts, differing...); len(texts) == 0 {
+	texts = append(texts, differing...)
+	if len(safe) > 0 {
+		texts = append(texts, "no fault in "+strings.Join(safe, " or "))
+	}
+	if len(texts) == 0 {
 		return "the states are equal"
 	}
 	return strings.Join(texts, ", ")
@@ -131,6 +138,11 @@ func (at *pair) operand(side int, e *ir.Expr, beside ir.Op) string {
 }
 
 func (at *pair) equation(f invariant.Form) string {
+	for _, d := range at.differences {
+		if a := at.atoms[f.Terms[0].Atom]; len(f.Terms) == 1 && f.Const == 0 && d.left == a.expr && d.right == nil && !d.ofFault {
+			return d.text(1, 0) // it is a condition
+		}
+	}
 	return invariant.Equation(f, func(c invariant.Coordinate) string {
 		return at.operand(at.atoms[c].side, at.atoms[c].expr, ir.OpAdd)
 	})
@@ -140,9 +152,7 @@ func (at *pair) equation(f invariant.Form) string {
 func (d difference) text(sign, most int64) string {
 	left := d.at.text(d.side, d.left)
 	switch {
-	case d.ofFault && sign < 0:
-		return left + " does not fault"
-	case d.ofFault:
+	case d.ofFault && sign > 0:
 		return left + " faults"
 	case d.right == nil && sign < 0:
 		return left

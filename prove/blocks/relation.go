@@ -75,6 +75,7 @@ func (at *pair) anyStates() [2]state { return at.model.anyStates(at.isEqual) }
 type fact struct {
 	holds *smt.Term
 	text  func() string
+	safe  bool // the text is an expression, which does not fault
 }
 
 func (at *pair) formula(states [2]state) *smt.Term {
@@ -100,18 +101,19 @@ func (at *pair) conjuncts(states [2]state) (facts []fact) {
 		return nil
 	}
 	t := at.terms
-	for _, f := range at.hull.Forms() {
+	for _, f := range invariant.Shortened(at.hull.Forms()) {
 		sum := t.Int(f.Const)
 		for _, term := range f.Terms {
 			sum = t.Add(sum, t.Mul(t.Int(term.Coef), at.atoms[term.Atom].in(states)))
 		}
-		facts = append(facts, fact{t.Eq(t.Total(sum.Sum()), t.Int(0)), func() string { return at.equation(f) }})
+		facts = append(facts, fact{t.Eq(t.Total(sum.Sum()), t.Int(0)), func() string { return at.equation(f) }, false})
 	}
 	for i, d := range at.differences {
 		for k, sign := range [...]int64{1, -1} {
 			most, exists := at.bounds[i][k].Most()
 			if exists && !d.isTrivial(sign, most) {
-				facts = append(facts, fact{t.Le(t.Mul(t.Int(sign), d.in(states)), t.Int(most)), func() string { return d.text(sign, most) }})
+				holds := t.Le(t.Mul(t.Int(sign), d.in(states)), t.Int(most))
+				facts = append(facts, fact{holds, func() string { return d.text(sign, most) }, d.ofFault && sign < 0})
 			}
 		}
 	}

@@ -32,8 +32,7 @@ type product struct {
 func (m *model) search(first plan) (g *product, err error) {
 	for plan := first; plan <= lockstep; plan++ {
 		attempt := m.newProduct(plan)
-		hasLoops := len(m.graphs[old].loops)+len(m.graphs[newer].loops) > 0
-		if g != nil && (plan == counting && (!hasLoops || g.hint != nil) || plan == lockstep && len(attempt.pauses) == 0) {
+		if g != nil && !attempt.mayImproveOn(g) {
 			continue
 		}
 		attempt.runSamples()
@@ -44,11 +43,22 @@ func (m *model) search(first plan) (g *product, err error) {
 		if failure == nil || errors.Is(failure, errTooLarge) {
 			return attempt, failure
 		}
-		if g == nil || plan == counting {
+		if g == nil || plan != lockstep {
 			g, err = attempt, failure
 		}
 	}
 	return g, err
+}
+
+// mayImproveOn reports whether an attempt could succeed where an earlier one failed.
+func (g *product) mayImproveOn(failed *product) bool {
+	switch g.plan {
+	case countingNew:
+		return failed.hint == nil && len(g.graphs[newer].loops) > 0
+	case counting:
+		return failed.hint == nil && len(g.graphs[old].loops) > 0
+	}
+	return len(g.pauses) > 0
 }
 
 func (m *model) newProduct(plan plan) *product {

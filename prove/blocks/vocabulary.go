@@ -17,9 +17,10 @@ import (
 type plan uint8
 
 const (
-	plain    plan = iota
-	counting      // relations may speak of the trips that the loops have made
-	lockstep      // the sides also wait for each other at the assignments in a loop that has no action
+	plain       plan = iota
+	countingNew      // relations may speak of the trips that the loops of the replacement have made
+	counting         // and of those of the pattern
+	lockstep         // the sides also wait for each other at the assignments in a loop that has no action
 )
 
 // An atom is an integer that a relation may speak of.
@@ -83,7 +84,7 @@ func (g *product) newPair(nodes [2]*node) *pair {
 		for _, n := range graph.nodes {
 			v.addNode(side, n)
 		}
-		if g.plan >= counting {
+		if g.plan >= counting || g.plan == countingNew && side == newer {
 			v.addTrips(side)
 		}
 	}
