@@ -17,7 +17,7 @@ import (
 type Polynomials struct {
 	terms     *Terms
 	quotients map[*Term]*Term // by quotient, the formula that defines it
-	written   []factored      // the products with a factor of several unknowns, which no monomial shows
+	written   []factored      // the products of sums of several unknowns, which no monomial shows
 	lemmas    map[[3]*Term]*Term
 }
 
@@ -34,13 +34,19 @@ func (p *Polynomials) Mul(x, y *Term) *Term {
 	if x.form == literal || y.form == literal {
 		return p.terms.Mul(x, y)
 	}
+	if y.is("ite") {
+		x, y = y, x
+	}
+	if x.is("ite") { // as a min or a max is
+		return p.terms.Ite(x.args[0], p.Mul(x.args[1], y), p.Mul(x.args[2], y))
+	}
 	p.remember(x.Sum(), y.Sum())
 	p.remember(y.Sum(), x.Sum())
 	return p.product(x, y)
 }
 
 func (p *Polynomials) remember(factor, multiplier Sum) {
-	if len(factor.Terms) < 2 {
+	if len(factor.Terms) < 2 && len(multiplier.Terms) < 2 {
 		return
 	}
 	multiplier.Const = 0

@@ -18,6 +18,10 @@ func argument(proofs []*product) []string {
 	if when := g.variant.String(); when != "" && len(proofs) > 1 {
 		lines[0] += "; if " + when + ":"
 	}
+	for _, swap := range g.graphs[old].swaps {
+		const text = "`%s` has no input or output and `%s` shares no variable with it that either writes, so they commute; then"
+		lines = slices.Insert(lines, len(lines)-1, fmt.Sprintf(text, swap[0].Name, swap[1].Name))
+	}
 	for _, at := range g.inOrder() {
 		lines = append(lines, fmt.Sprintf("  at %s: %s", placeOf(at.nodes), at.describe()))
 	}

@@ -52,12 +52,14 @@ type graph struct {
 	entry *node
 	nodes []*node // in the order of the text
 	loops []*loop
+	swaps [][2]*ir.Var // the blocks of the pattern that stand here in the other order
 }
 
 // A builder lays out one side, from its end backwards.
 type builder struct {
 	graph     *graph
 	facts     *facts.Facts
+	rule      *syntax.Case
 	variant   variant
 	isPattern bool
 	exits     map[string]*node
@@ -65,9 +67,10 @@ type builder struct {
 	err       error
 }
 
-func layOut(a *syntax.Action, known *facts.Facts, v variant) (graphs [2]*graph, err error) {
+func (p *prover) layOut(v variant) (graphs [2]*graph, err error) {
+	a := p.rule.Actions[0]
 	for side, list := range [...][]*syntax.Stmt{a.Old, a.New} {
-		b := &builder{graph: &graph{}, facts: known, variant: v, isPattern: side == old, exits: map[string]*node{}}
+		b := &builder{graph: &graph{}, facts: p.facts, rule: p.rule, variant: v, isPattern: side == old, exits: map[string]*node{}}
 		first := b.sequence(list, b.exit(theEnd))
 		b.graph.entry = b.add(node{kind: pass, name: "the start"}, first)
 		if b.err != nil {
@@ -104,6 +107,9 @@ func (b *builder) exit(name string) *node {
 }
 
 func (b *builder) sequence(list []*syntax.Stmt, next *node) *node {
+	if b.isPattern {
+		list = b.reordered(list)
+	}
 	for _, s := range slices.Backward(list) {
 		if b.isPattern {
 			for _, x := range b.facts.DeadVariables(s) {
@@ -113,6 +119,28 @@ func (b *builder) sequence(list []*syntax.Stmt, next *node) *node {
 		next = b.statement(s, next)
 	}
 	return next
+}
+
+// reordered returns some statements of the pattern, with neighbouring blocks in the replacement's order where they commute.
+func (b *builder) reordered(list []*syntax.Stmt) []*syntax.Stmt {
+	var order []*ir.Var
+	eachStatement(b.rule.Actions[0].New, func(s *syntax.Stmt) { order = append(order, s.Var) })
+	isMovable := func(s *syntax.Stmt) bool {
+		return s.Form == syntax.Named && slices.Contains(order, s.Var) && len(b.facts.DeadVariables(s)) == 0
+	}
+	list = slices.Clone(list)
+	for sorted := 1; sorted < len(list); sorted++ {
+		for i := sorted; i > 0 && isMovable(list[i-1]) && isMovable(list[i]); i-- {
+			first, second := list[i-1], list[i]
+			isInOrder := slices.Index(order, first.Var) <= slices.Index(order, second.Var)
+			if isInOrder || !b.facts.Commute(b.rule, b.facts.First(first), b.facts.First(second)) {
+				break
+			}
+			list[i-1], list[i] = second, first
+			b.graph.swaps = append(b.graph.swaps, [2]*ir.Var{first.Var, second.Var})
+		}
+	}
+	return list
 }
 
 func (b *builder) statement(s *syntax.Stmt, next *node) *node {

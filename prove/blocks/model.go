@@ -41,7 +41,7 @@ type state struct {
 }
 
 func newModel(p *prover, v variant) (*model, error) {
-	graphs, err := layOut(p.rule.Actions[0], p.facts, v)
+	graphs, err := p.layOut(v)
 	if err != nil {
 		return nil, err
 	}

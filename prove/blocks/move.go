@@ -157,5 +157,5 @@ func (m *model) endsOrGoesWrong(s *syntax.Stmt) bool {
 		return s.Stmt.Kind != ir.Call
 	}
 	part := m.partOf(s)
-	return m.facts.NeverIs(part, ir.Call) && (part.Kind == facts.Single || m.facts.NeverIs(part, ir.Read) && m.facts.NeverIs(part, ir.Write))
+	return m.facts.IsQuiet(part) || part.Kind == facts.Single && m.facts.NeverCalls(part)
 }

@@ -60,6 +60,10 @@ const (
 	noCall // the node is not such a statement
 	noRead
 	noWrite
+	noFree
+	noReturn
+	noLoad
+	noStore
 )
 
 // Of returns the facts about a case, whose pattern is that of its first action.
@@ -190,14 +194,19 @@ func (f *Facts) Unaddressed(x *ir.Var) bool {
 	return f.Fresh(x) || f.always[fact{property: unaddressed, of: x}]
 }
 
-// NeverIs reports whether no node of a part is a call, a `read` or a `write`, as asked.
-func (f *Facts) NeverIs(p *Part, kind ir.StmtKind) bool {
-	property, isTracked := excluding[kind]
+// never reports whether no node of a part does what a property rules out.
+func (f *Facts) never(p *Part, property property) bool {
 	wanted := fact{property: property}
-	return isTracked && (f.always[wanted] || slices.ContainsFunc(f.atParts[wanted], p.sameCode))
+	return f.always[wanted] || slices.ContainsFunc(f.atParts[wanted], p.sameCode)
 }
 
-var excluding = map[ir.StmtKind]property{ir.Call: noCall, ir.Read: noRead, ir.Write: noWrite}
+// NeverCalls reports whether no node of a part is a call.
+func (f *Facts) NeverCalls(p *Part) bool { return f.never(p, noCall) }
+
+// IsQuiet reports whether a part has no event: no `read`, no `write`, and no call that might have one.
+func (f *Facts) IsQuiet(p *Part) bool {
+	return f.never(p, noCall) && f.never(p, noRead) && f.never(p, noWrite)
+}
 
 // Tested returns e if a node metavariable is known to name the condition `if e`, else nil.
 func (f *Facts) Tested(node *ir.Var) *ir.Expr { return f.tests[node] }

@@ -1,6 +1,6 @@
 package facts
 
-// This file reads the conjuncts that forbid a block to hand on the value of a private variable, such as
+// This file reads the conjuncts that forbid a block to share a variable with another, or to hand on a private one, such as
 //
 //	not exists m: node, x: var. (within(b) and may_def(x)) @ m and live(x) @ inner and not live(x) @ outer
 //
@@ -15,18 +15,21 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A Flow describes a variable that is dead at the head of a loop, and that a node of one part may define.
+// A Flow describes a variable that a node of one part may define.
 type Flow struct {
-	Loop *syntax.Stmt
+	Loop *syntax.Stmt // if not nil, it is dead at the head of this loop
 	From *Part
 	To   *Part        // if not nil, a node of this part uses it
 	Past *syntax.Stmt // if not nil, it is live at the head of this loop
+
+	Redefined bool // the node of To may define it, and need not use it
 }
 
 // Forbids reports whether the condition of a case says that no variable fits a flow.
 func (f *Facts) Forbids(c *syntax.Case, flow Flow) bool {
 	return slices.ContainsFunc(conjuncts(c.If), func(l Literal) bool {
 		s := supposition{Flow: flow, reader: reader{facts: f}}
+		s.reader.at = s.reader.positionOf(c.Actions[0].Node)
 		return s.holds(Literal{l.Formula, !l.Negated})
 	})
 }
@@ -66,11 +69,29 @@ func (s supposition) holds(l Literal) bool {
 		return s.holds(Literal{l.Args[0], l.Negated})
 	case ctl.Exists, ctl.Forall:
 		return (l.Op == ctl.Exists) != l.Negated && s.holdsForSome(l.Var, Literal{l.Args[0], l.Negated})
+	case ctl.AX, ctl.EX:
+		p := r.at.part
+		if p == nil || p.Kind != Single || p.after == nil || p.after.Kind == Block || l.Edge != ctl.AnyEdge {
+			return false
+		}
+		s.reader.at = position{part: p.after}
+		return s.holds(Literal{l.Args[0], l.Negated})
 	case ctl.Atom:
-		isKnown := l.Name == "may_def" && r.at.name == definer || l.Name == "use" && r.at.name == user
-		return isKnown && !l.Negated && s.variable != nil && l.Terms[0].Var == s.variable
+		return s.isAccess(l) && s.variable != nil && l.Terms[0] == s.variable.Ref
 	}
 	return false
+}
+
+// isAccess reports whether an atom says what the node at the reader's position is supposed to do to the variable.
+func (s supposition) isAccess(l Literal) bool {
+	at := s.reader.at
+	isAt := func(name *ir.Var, p *Part) bool {
+		return at.name == name || p != nil && at.part == p && p.Kind != Block
+	}
+	if l.Name == "may_def" && !l.Negated || l.Name == "trans" && l.Negated {
+		return isAt(definer, s.From) || s.Redefined && isAt(user, s.To)
+	}
+	return l.Name == "use" && !l.Negated && !s.Redefined && isAt(user, s.To)
 }
 
 func (s supposition) holdsForSome(v *ir.Var, body Literal) bool {

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"cmp"
 	"maps"
 
 	"transcheck/ctl"
@@ -142,6 +141,7 @@ func (r reader) successor(l Literal) {
 }
 
 func (r reader) atom(l Literal) {
+	ruledOut, isRuledOut := absences[l.String()]
 	switch {
 	case l.Name == "trans" && !l.Negated:
 		eachOperand(l.Terms[0], func(v *ir.Var) { r.ofNode(unchanged, v) })
@@ -151,12 +151,8 @@ func (r reader) atom(l Literal) {
 		r.ofNode(unused, l.Terms[0].Var)
 	case l.Name == "takes_address" && l.Negated:
 		r.ofNode(unaddressed, l.Terms[0].Var)
-	case l.Name == "call" && l.Negated:
-		r.ofNode(noCall, nil)
-	case l.Negated && isAny(l.Stmt, ir.Read):
-		r.ofNode(noRead, nil)
-	case l.Negated && isAny(l.Stmt, ir.Write):
-		r.ofNode(noWrite, nil)
+	case l.Negated && isRuledOut:
+		r.ofNode(ruledOut, nil)
 	case r.perhapsNone != nil:
 	case l.Name == "node" && !l.Negated:
 		if m := l.Terms[0].Var; r.bound == nil && r.at.part != nil && r.facts.nodes[m] == nil && m.ID >= 0 {
@@ -171,10 +167,10 @@ func (r reader) atom(l Literal) {
 	}
 }
 
-// isAny reports whether a pattern fits every `read`, or every `write`. It may be nil.
-func isAny(s *syntax.Stmt, kind ir.StmtKind) bool {
-	return s != nil && s.Form == syntax.Simple && s.Stmt.Kind == kind && cmp.Or(s.Stmt.Dst, s.Stmt.Src).Var == syntax.Wildcard &&
-		cmp.Or(s.Stmt.Dst, s.Stmt.Src).Op == ir.OpVar
+// absences has, by the text of an atom without metavariables, the property of the nodes where it is false.
+var absences = map[string]property{
+	"call": noCall, "loads": noLoad, "stores": noStore, "stmt(read _)": noRead, "stmt(write _)": noWrite,
+	"stmt(free _)": noFree, "stmt(return _)": noReturn,
 }
 
 // ofNode records a fact about the nodes at the reader's position.
