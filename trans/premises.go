@@ -28,6 +28,11 @@ func (pl *planner) checkPremises(p *plan) obstacle {
 			return obstacle{p.actions[i].Action, err}
 		}
 	}
+	if p.nest != nil {
+		if err := pl.checkNestedSet(p); err != nil {
+			return obstacle{p.first, err}
+		}
+	}
 	if isPlain {
 		return obstacle{}
 	}
@@ -101,6 +106,57 @@ func (pl *planner) checkSet(p *plan, act *plannedAction, at int) error {
 		}
 	}
 	return nil
+}
+
+// checkNestedSet is checkSet for a replacement of nested statements.
+func (pl *planner) checkNestedSet(p *plan) error {
+	for slot, meta := range p.Metas {
+		e, _ := p.env[slot].(*ir.Expr)
+		if meta.Meta != ir.MetaVar || e == nil || !e.Var.MayBeUnset || !e.Type.IsScalar() || !readsBeforeSetting(p.first.New, meta) {
+			continue
+		}
+		old, entry := p.nest.Old(), pl.nodeOf(p.first.Node, p.env)
+		renews := func(n *ir.Node) bool { return effects.Def(n.Stmt) == e.Var && effects.Renews(n.Stmt) }
+		// The old statements may read it too, up to their first condition.
+		reader := entry
+		for !effects.Computes(reader.Stmt, e) && reader.Kind == ir.Assign && slices.Contains(old, reader.Succ[0]) &&
+			effects.Def(reader.Stmt) != e.Var && reader.Succ[0] != entry {
+			reader = reader.Succ[0]
+		}
+		atEntry := &plannedAction{Action: p.first, node: entry, old: reader.Stmt}
+		if slices.ContainsFunc(old, renews) || pl.mayBeUnset(e.Var, atEntry) {
+			return fmt.Errorf("`%s` may be unset there", e)
+		}
+	}
+	return nil
+}
+
+// readsBeforeSetting reports whether a replacement's own text may read a var metavariable before it has assigned it.
+func readsBeforeSetting(list []*syntax.Stmt, v *ir.Var) bool {
+	for _, s := range list {
+		assigns := s.Stmt.Dst == v.Ref
+		read := []*ir.Expr{s.Stmt.Src, s.From, s.AlsoFrom}
+		if !assigns {
+			read = append(read, s.Stmt.Dst)
+		}
+		if s.Form == syntax.For && s.Var == v {
+			assigns = true
+		} else {
+			read = append(read, s.To, s.AlsoTo)
+		}
+		for _, sub := range s.Substitutions {
+			read = append(read, sub.With)
+		}
+		switch {
+		case slices.ContainsFunc(read, func(e *ir.Expr) bool { return e.Mentions(v) }):
+			return true
+		case assigns:
+			return false
+		case readsBeforeSetting(s.Body, v) || readsBeforeSetting(s.Else, v):
+			return true
+		}
+	}
+	return false
 }
 
 // mayBeUnset reports whether some path from `var v unset` comes to an action's place, and neither sets nor reads v.

@@ -100,7 +100,7 @@ func (p *Polynomials) Divide(op ir.Op, x, y *Term) *Term {
 
 // Lemmas returns true facts about the products and quotients in some terms.
 func (p *Polynomials) Lemmas(terms ...*Term) *Term {
-	const mostMultipliers = 8
+	const mostMultipliers = 12
 	facts, monomials := p.collect(terms)
 	var factors []*Term
 	multipliers := map[*Term][]*Term{}
@@ -116,6 +116,11 @@ func (p *Polynomials) Lemmas(terms ...*Term) *Term {
 		multipliers[f.factor] = known
 	}
 	for _, factor := range factors {
+		// With 0 and one multiplier, most of its lemmas would follow from those that have that one as their factor.
+		if own := multipliers[factor]; len(own) == 2 && len(multipliers[own[1]]) > 2 {
+			facts = append(facts, p.smallMultiples(factor, own[1]))
+			continue
+		}
 		for i, a := range multipliers[factor] {
 			for _, b := range multipliers[factor][:i] {
 				facts = append(facts, p.order(factor, a, b))
@@ -176,9 +181,20 @@ func (p *Polynomials) factorings(monomials []*Term) (all []factored) {
 	return all
 }
 
+// farthest is the largest d of a lemma.
+const farthest = 2
+
+// smallMultiples says what factor * a is, if a is near 0.
+func (p *Polynomials) smallMultiples(factor, a *Term) *Term {
+	t, all := p.terms, p.terms.True
+	for d := int64(-farthest); d <= farthest; d++ {
+		all = t.And(all, t.Implies(t.Eq(a, t.Int(d)), t.Eq(p.product(factor, a), t.Mul(t.Int(d), factor))))
+	}
+	return all
+}
+
 // order says how factor * a and factor * b compare, given how a and b do.
 func (p *Polynomials) order(factor, a, b *Term) *Term {
-	const farthest = 2
 	key := [3]*Term{factor, a, b}
 	if p.lemmas[key] != nil {
 		return p.lemmas[key]

@@ -16,7 +16,6 @@ package blocks
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"transcheck/internal/smt"
 	"transcheck/prove/internal/facts"
@@ -25,11 +24,8 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// Takes reports whether a case replaces several statements, or one with a body, and does not ask about dependences.
-func Takes(c *syntax.Case) bool {
-	reorders := func(l facts.Literal) bool { return l.Name == "dep" || l.Name == "components" }
-	return len(c.Actions) == 1 && c.Actions[0].IsNested() && !slices.ContainsFunc(facts.Of(c).Atoms, reorders)
-}
+// Takes reports whether a case replaces several statements, or one with a body.
+func Takes(c *syntax.Case) bool { return len(c.Actions) == 1 && c.Actions[0].IsNested() }
 
 // A prover holds what is common to all the attempts at one case.
 type prover struct {
@@ -52,6 +48,35 @@ var errTooLarge = errors.New("the rule has too many cases or paths to prove")
 
 // Case tries to prove one case of a rule.
 func Case(ctx context.Context, session proof.Session, c *syntax.Case) *proof.Result {
+	const mostSplits = 2
+	return bySplitting(ctx, session, c, mostSplits)
+}
+
+// bySplitting tries a case whole, and then for each operand of a disjunction in its condition.
+func bySplitting(ctx context.Context, session proof.Session, c *syntax.Case, splits int) *proof.Result {
+	whole := byVariants(ctx, session, c)
+	if whole.Failure() == nil || splits == 0 {
+		return whole
+	}
+	disjunctions := facts.Disjunctions(c)
+	if len(disjunctions) == 0 {
+		return whole
+	}
+	total := &proof.Result{}
+	for _, operand := range disjunctions[0] {
+		part := bySplitting(ctx, session, facts.Assuming(c, operand), splits-1)
+		if part.Err != nil {
+			return part
+		}
+		if len(part.Argument) > 0 {
+			part.Argument[0] = "where `" + operand.String() + "`, " + part.Argument[0]
+		}
+		total.Add(part)
+	}
+	return total
+}
+
+func byVariants(ctx context.Context, session proof.Session, c *syntax.Case) *proof.Result {
 	p := newProver(ctx, session, c)
 	result := &proof.Result{Method: "by a bisimulation"}
 	variants, err := p.variants()

@@ -163,15 +163,12 @@ func (d difference) text(sign, most int64) string {
 	case d.right == nil:
 		return "!" + d.at.operand(d.side, d.left, ir.OpMul)
 	}
-	op, right := ir.OpLe, d.at.text(d.side, d.right)
+	op := ir.OpLe
 	if most < 0 {
 		op, most = ir.OpLt, most+1
 	}
 	if sign < 0 {
 		op = op.Mirrored()
 	}
-	if d.right.Op == ir.OpConst {
-		return fmt.Sprintf("%s %s %d", left, op, d.right.Int()+sign*most)
-	}
-	return fmt.Sprintf("%s %s %s", left, op, invariant.Plus(right, sign*most, ""))
+	return d.at.text(d.side, binary(op, d.left, plus(d.right, sign*most)))
 }

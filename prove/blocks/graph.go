@@ -236,7 +236,9 @@ func (b *builder) bound(e *ir.Expr, op ir.Op, also *ir.Expr) *ir.Expr {
 
 // loop lays out a loop but for the start of its index.
 func (b *builder) loop(l *loop, condition *ir.Expr, next *node) *node {
-	name, _, _ := strings.Cut(l.stmt.String(), " {")
+	header := *l.stmt
+	header.Head = nil
+	name, _, _ := strings.Cut(header.String(), " {")
 	l.trips = ir.NewVar("trips("+name+")", ir.IntType, 0)
 	if l.step != nil {
 		l.trips.Name = "trips(" + l.stmt.Var.Name + ")"
@@ -289,6 +291,26 @@ func (g *graph) numberCopies() {
 }
 
 func binary(op ir.Op, x, y *ir.Expr) *ir.Expr { return &ir.Expr{Op: op, Args: []*ir.Expr{x, y}} }
+
+// plus returns e + c, folded with a literal that ends e.
+func plus(e *ir.Expr, c int64) *ir.Expr {
+	if (e.Op == ir.OpAdd || e.Op == ir.OpSub) && e.Args[1].Op == ir.OpConst && e.Args[1].Type == ir.IntType {
+		own := e.Args[1].Int()
+		if e.Op == ir.OpSub {
+			own = -own
+		}
+		return plus(e.Args[0], c+own)
+	}
+	switch {
+	case e.Op == ir.OpConst:
+		return ir.IntConst(e.Int() + c)
+	case c < 0:
+		return binary(ir.OpSub, e, ir.IntConst(-c))
+	case c > 0:
+		return binary(ir.OpAdd, e, ir.IntConst(c))
+	}
+	return e
+}
 
 func isVariable(e *ir.Expr) bool { return e != nil && e.Op == ir.OpVar && e.Var.Meta == ir.MetaVar }
 

@@ -109,7 +109,8 @@ func (w *walker) step(p path) path {
 func (g *product) moves(from [2]*node, start [2]state) (moves []*move) {
 	t := g.terms
 	nodes, states, frame := from, start, t.True
-	if g.waits(from[old]) && g.waits(from[newer]) {
+	isTogether := g.waits(from[old]) && g.waits(from[newer])
+	if isTogether {
 		for side, n := range from {
 			nodes[side] = n.next[0]
 			if n.kind == action {
@@ -130,10 +131,30 @@ func (g *product) moves(from [2]*node, start [2]state) (moves []*move) {
 			return g.get(second.state, x)
 		}
 		for _, first := range g.pathsFrom(nodes[old], states[old], seen) {
+			if first.to == from[old] && !isTogether {
+				first.state = g.killAgain(first.to, first.state, seen)
+			}
 			moves = append(moves, &move{from, start, [2]path{first, second}, frame})
 		}
 	}
 	return moves
+}
+
+// killAgain gives new values to the variables that are dead at a node of the pattern, whichever way leads there.
+func (g *product) killAgain(n *node, s state, dead func(*ir.Var) *smt.Term) state {
+	for _, x := range g.variables {
+		if g.known(x, g.isChanged) && g.isDeadAt(n, x) {
+			s = g.set(s, x, dead(x))
+		}
+	}
+	return s
+}
+
+func (m *model) isDeadAt(n *node, x *ir.Var) bool {
+	return !slices.ContainsFunc(m.graphs[old].nodes, func(from *node) bool {
+		isKilled := from.kind == kill && slices.Contains(m.variant.classOf(x), from.target)
+		return slices.Contains(from.next[:], n) && !isKilled && (from.kind != kill || !m.isDeadAt(from, x))
+	})
 }
 
 // survives returns what follows from the old program's not going wrong, if it is about to run a node. Past an action that

@@ -202,12 +202,23 @@ func (v vocabulary) addTrips(side int) {
 			v.addAtom(side, binary(ir.OpMul, l.trips.Ref, step))
 		}
 		for _, inner := range loops[depth+1:] { // as in a nest that the other side has collapsed
-			if inner.stmt.Form == syntax.For && inner.step.Op == ir.OpConst && v.divides(1-side) {
-				extent := binary(ir.OpAdd, binary(ir.OpSub, inner.last, inner.first), ir.IntConst(1))
-				v.addAtom(side, binary(ir.OpMul, l.trips.Ref, extent))
+			if inner.stmt.Form == syntax.For && isLiteral(inner.step) && v.divides(1-side) {
+				v.addAtom(side, binary(ir.OpMul, l.trips.Ref, inner.extent()))
 			}
 		}
 	}
+}
+
+// extent returns how many values lie between the bounds of a `for`.
+func (l *loop) extent() *ir.Expr {
+	low, high := l.first, l.last
+	if l.stmt.Down {
+		low, high = high, low
+	}
+	if low.Op == ir.OpConst {
+		return plus(high, 1-low.Int())
+	}
+	return plus(binary(ir.OpSub, high, low), 1)
 }
 
 // stepsOf returns what a loop's own assignments add to their targets, or subtract.

@@ -14,6 +14,7 @@ package facts
 import (
 	"slices"
 
+	"transcheck/ctl"
 	"transcheck/ir"
 	"transcheck/trans/syntax"
 )
@@ -38,6 +39,13 @@ type Facts struct {
 type Literal struct {
 	*syntax.Formula
 	Negated bool
+}
+
+func (l Literal) String() string {
+	if l.Negated {
+		return (&syntax.Formula{Op: ctl.Not, Args: []*syntax.Formula{l.Formula}}).String()
+	}
+	return l.Formula.String()
 }
 
 // A fact is a property of one or two metavariables.

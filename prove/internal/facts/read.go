@@ -141,7 +141,7 @@ func (r reader) successor(l Literal) {
 }
 
 func (r reader) atom(l Literal) {
-	ruledOut, isRuledOut := absences[l.String()]
+	ruledOut, isRuledOut := absences[l.Formula.String()]
 	switch {
 	case l.Name == "trans" && !l.Negated:
 		eachOperand(l.Terms[0], func(v *ir.Var) { r.ofNode(unchanged, v) })
