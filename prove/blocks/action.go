@@ -2,7 +2,7 @@ package blocks
 
 // This file gives actions their meaning. An action is a function of the rest of the state and of some inputs, and may also
 // fault, read, write or never end. The two sides run the same action on the same inputs, so they do all of that alike, and
-// what it leaves behind can be one new unknown for both.
+// what it leaves behind can be the same new unknowns for both.
 
 import (
 	"fmt"
@@ -95,16 +95,11 @@ func (m *model) mayDefine(s *syntax.Stmt, x *ir.Var) bool {
 	return m.mayReach(s, x) && !m.known(x, func(name *ir.Var) bool { return m.facts.NeverDefines(part, name) })
 }
 
-// isInput reports whether the outcome of an action of the pattern may depend on a variable. One that it may define counts,
-// since it may also leave it as it was.
-func (m *model) isInput(s *syntax.Stmt, x *ir.Var) bool {
-	part := m.partOf(s)
-	if s.Form == syntax.Simple && s.Stmt.Kind != ir.Call && isVariable(s.Stmt.Dst) {
-		return false // it is a `read`
-	}
-	isUnused := m.known(x, func(name *ir.Var) bool { return m.facts.NeverUses(part, name) })
-	mayLoad := s.Form == syntax.Named || s.Stmt.Kind == ir.Call || s.Stmt.Dst != nil && s.Stmt.Dst.Op == ir.OpVar
-	return m.mayDefine(s, x) || m.mayReach(s, x) && mayLoad && !isUnused
+// mayUse reports whether an action of the pattern may read a variable other than to evaluate its operands.
+func (m *model) mayUse(s *syntax.Stmt, x *ir.Var) bool {
+	part, dst := m.partOf(s), s.Stmt.Dst
+	mayLoad := s.Form == syntax.Named || s.Stmt.Kind == ir.Call || dst != nil && dst.Op == ir.OpVar && !isVariable(dst)
+	return mayLoad && m.mayReach(s, x) && !m.known(x, func(name *ir.Var) bool { return m.facts.NeverUses(part, name) })
 }
 
 // leaves reports whether an action of the pattern changes neither the value of e, nor whether it faults.
@@ -112,7 +107,7 @@ func (m *model) leaves(s *syntax.Stmt, e *ir.Expr) bool {
 	return changesNothing(s) || !e.Any(func(part *ir.Expr) bool {
 		switch {
 		case part.Op != ir.OpVar:
-			return part.Op.IsPlace()
+			return isLoad(part) && !m.facts.Leaves(m.partOf(s), part)
 		case part.Var.Meta == ir.MetaVar:
 			return m.mayDefine(s, part.Var)
 		}
@@ -146,7 +141,8 @@ func (m *model) keeps(original, copied *syntax.Stmt, e *ir.Expr) bool {
 	return m.leaves(original, e) && !slices.ContainsFunc(m.renamed(original, copied), func(target *ir.Var) bool {
 		return e.Any(func(part *ir.Expr) bool {
 			isExpr := part.Op == ir.OpVar && part.Var.Meta == ir.MetaExpr
-			return isVariable(part) && m.slots[part.Var] == m.slots[target] || isExpr && slices.Contains(m.readBy(part.Var), target)
+			return isLoad(part) && m.isExposed(target) || isVariable(part) && m.slots[part.Var] == m.slots[target] ||
+				isExpr && slices.Contains(m.readBy(part.Var), target)
 		})
 	})
 }
@@ -169,7 +165,8 @@ func (m *model) isFaithful(original, copied *syntax.Stmt) bool {
 			if !m.keeps(original, copied, sub.With) {
 				return false
 			}
-		} else if !isVariable(sub.With) || m.isExposed(sub.Var) || m.isInput(original, sub.With.Var) {
+		} else if !isVariable(sub.With) || m.isExposed(sub.Var) ||
+			m.mayUse(original, sub.With.Var) || m.mayDefine(original, sub.With.Var) {
 			return false
 		}
 	}
@@ -201,10 +198,12 @@ func (m *model) sameInputs(original, copied *syntax.Stmt, states [2]state, name 
 			seen = m.set(seen, x, is.term)
 			add(is.ok, "in %s, `%s` may fault", name, with)
 		}
-		if m.isInput(original, x) {
+		// To store to an element is not to use the array, but it matters which array that is.
+		isInput := m.mayUse(original, x) || with != nil && m.mayDefine(original, x)
+		if isInput {
 			add(t.Eq(was, m.get(seen, x)), "%s may see another value of %s", name, x.Name)
 		}
-		if m.isInput(original, x) && with != nil && m.isExposed(x) {
+		if isInput && with != nil && m.isExposed(x) {
 			add(t.Eq(was, m.get(states[newer], x)), "%s may see another value of %s through a pointer", name, x.Name)
 		}
 	}
@@ -242,11 +241,15 @@ func (m *model) run(original, copied *syntax.Stmt, before state, tag string) (af
 		if with := m.replacementOf(copied, x); isVariable(with) {
 			target = with.Var
 		}
-		after = m.set(after, target, m.unknown(m.nameOf(x)+" "+tag, m.types.of(x.Ref)))
+		var kept []*smt.Term // it may leave the variable as it was, or a part of it
+		if !isVariable(original.Stmt.Dst) || m.slots[original.Stmt.Dst.Var] != m.slots[x] {
+			kept = append(kept, m.get(before, target))
+		}
+		after = m.set(after, target, m.unknown(m.nameOf(x)+" "+tag, m.types.of(x.Ref), kept...))
 	}
-	for _, e := range m.exprs {
-		if m.keeps(original, copied, e.Ref) {
-			was, is := m.eval(before, e.Ref), m.eval(after, e.Ref)
+	for _, e := range m.framed {
+		if m.keeps(original, copied, e) {
+			was, is := m.eval(before, e), m.eval(after, e)
 			frame = t.And(frame, t.Eq(was.term, is.term), t.Eq(was.ok, is.ok))
 		}
 	}

@@ -62,7 +62,7 @@ func (m *model) evalMeta(s state, x *ir.Var) value {
 		return value{s.values[slot], t.True}
 	}
 	var args []*smt.Term
-	if x.Meta == ir.MetaExpr && m.sample == nil {
+	if m.sample == nil && !m.facts.IsConstant(x.Ref) {
 		args = m.valuesOf(s, m.readBy(x))
 	}
 	result := value{m.unknown(m.nameOf(x), m.types.of(x.Ref), args...), t.True}
@@ -87,7 +87,7 @@ func (m *model) evalUnknown(s state, e *ir.Expr, operands []value, ok *smt.Term)
 		args = append(args, operand.term)
 	}
 	name := m.types.signature(e)
-	if e.Op.IsPlace() {
+	if isLoad(e) {
 		args = append(args, m.valuesOf(s, filter(m.variables, m.isExposed))...)
 	}
 	if e.Op == ir.OpHole { // it may be && or ||, which do not always evaluate the second operand

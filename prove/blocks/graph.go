@@ -160,7 +160,7 @@ func (b *builder) statement(s *syntax.Stmt, next *node) *node {
 	case syntax.For:
 		return b.forLoop(s, next)
 	}
-	if s.Of != nil || !isConstant(s.From) || !isConstant(s.To) {
+	if s.Of != nil || !b.facts.IsConstant(s.From) || !b.facts.IsConstant(s.To) {
 		b.refuse(s)
 		return next
 	}
@@ -205,7 +205,7 @@ func (b *builder) forLoop(s *syntax.Stmt, next *node) *node {
 	if s.Down {
 		l.step = binary(ir.OpSub, ir.IntConst(0), l.step)
 	}
-	if !isVariable(s.Var.Ref) || !isConstant(l.step) || b.mentionsCounter(l.step) {
+	if !isVariable(s.Var.Ref) || !b.facts.IsConstant(l.step) || b.mentionsCounter(l.step) {
 		b.refuse(s)
 		return next
 	}
@@ -314,6 +314,8 @@ func plus(e *ir.Expr, c int64) *ir.Expr {
 
 func isVariable(e *ir.Expr) bool { return e != nil && e.Op == ir.OpVar && e.Var.Meta == ir.MetaVar }
 
+func isLoad(e *ir.Expr) bool { return e.Op != ir.OpVar && e.Op.IsPlace() }
+
 func isWildcard(e *ir.Expr) bool { return e.Op == ir.OpVar && e.Var == syntax.Wildcard }
 
 func isUncovered(e *ir.Expr) bool {
@@ -324,9 +326,4 @@ func isUncovered(e *ir.Expr) bool {
 // isLiteral reports whether e is made of literals alone.
 func isLiteral(e *ir.Expr) bool {
 	return !e.Any(func(part *ir.Expr) bool { return part.Op == ir.OpVar })
-}
-
-// isConstant reports whether e has no metavariables but of the kind const.
-func isConstant(e *ir.Expr) bool {
-	return !e.Any(func(part *ir.Expr) bool { return part.Op == ir.OpVar && part.Var.Meta != ir.MetaConst })
 }

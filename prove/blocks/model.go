@@ -23,9 +23,9 @@ type model struct {
 	graphs  [2]*graph
 	types   *typing
 
-	variables []*ir.Var // the first of each class
-	counters  []*ir.Var // of `each`, and the ghosts that count trips
-	exprs     []*ir.Var // the expr metavariables
+	variables []*ir.Var  // the first of each class
+	counters  []*ir.Var  // of `each`, and the ghosts that count trips
+	framed    []*ir.Expr // what an action may be known to leave alone: the expr metavariables, and the loads
 	slots     map[*ir.Var]int
 	reads     map[*ir.Var][]*ir.Var // by expr metavariable, the variables that it may read
 	ids       map[*ir.Var]int
@@ -64,9 +64,30 @@ func newModel(p *prover, v variant) (*model, error) {
 	for i, counter := range m.counters {
 		m.slots[counter] = len(m.variables) + i
 	}
-	m.exprs = filter(p.rule.Metas, func(x *ir.Var) bool { return x.Meta == ir.MetaExpr })
+	m.framed = m.exprsAndLoads()
 	m.types = newTyping(m)
 	return m, nil
+}
+
+func (m *model) exprsAndLoads() (found []*ir.Expr) {
+	for _, x := range m.rule.Metas {
+		if x.Meta == ir.MetaExpr {
+			found = append(found, x.Ref)
+		}
+	}
+	m.eachPart(func(e *ir.Expr) {
+		if isLoad(e) && m.isOwnExpr(e) && !slices.ContainsFunc(found, e.Equal) {
+			found = append(found, e)
+		}
+	})
+	return found
+}
+
+// eachPart visits the parts of all the expressions of both sides.
+func (m *model) eachPart(visit func(*ir.Expr)) {
+	for _, n := range slices.Concat(m.graphs[old].nodes, m.graphs[newer].nodes) {
+		n.eachExpr(func(whole *ir.Expr) { whole.Walk(visit) })
+	}
 }
 
 // nameOf returns a name that no other metavariable has in the solver.
@@ -191,7 +212,7 @@ func (m *model) implied(s state, l facts.Literal) *smt.Term {
 	}
 	// Constants compare by value. Anything else compares by its text, so only its equality says anything.
 	byText := op == ir.OpNe || l.Negated && op != ir.OpEq
-	if byText && (!isConstant(l.Terms[0]) || !isConstant(l.Terms[1])) {
+	if byText && (!m.facts.IsConstant(l.Terms[0]) || !m.facts.IsConstant(l.Terms[1])) {
 		return t.True
 	}
 	both := m.eval(s, binary(op, l.Terms[0], l.Terms[1]))

@@ -51,19 +51,15 @@ func smallNumber(rng *rand.Rand, literals []int64) int64 {
 // literals returns the integers that the rule names, but for huge ones.
 func (m *model) literals() (found []int64) {
 	const largest = 200
-	collect := func(whole *ir.Expr) {
-		whole.Walk(func(e *ir.Expr) {
-			if e.Op == ir.OpConst && e.Type == ir.IntType && max(e.Int(), -e.Int()) <= largest && !slices.Contains(found, e.Int()) {
-				found = append(found, e.Int())
-			}
-		})
+	collect := func(e *ir.Expr) {
+		if e.Op == ir.OpConst && e.Type == ir.IntType && max(e.Int(), -e.Int()) <= largest && !slices.Contains(found, e.Int()) {
+			found = append(found, e.Int())
+		}
 	}
-	for _, n := range slices.Concat(m.graphs[old].nodes, m.graphs[newer].nodes) {
-		n.eachExpr(collect)
-	}
+	m.eachPart(collect)
 	for _, l := range m.facts.Atoms {
 		for _, e := range l.Terms {
-			collect(e)
+			e.Walk(collect)
 		}
 	}
 	return found

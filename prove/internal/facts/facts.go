@@ -27,6 +27,7 @@ type Facts struct {
 	Atoms []Literal
 	Never bool // the condition is false whatever the pattern matches
 
+	loads    []*ir.Var // a name for each load that `trans` asks about; its Ref is the load
 	metas    []*ir.Var
 	atParts  map[fact][]*Part // by fact, the parts at all of whose nodes it holds
 	always   map[fact]bool
@@ -65,7 +66,9 @@ const (
 	same
 	safe
 	fresh
-	noCall // the node is not such a statement
+	constant    // it is a literal, whatever its kind
+	subscripted // it is an array or a pointer
+	noCall      // the node is not such a statement
 	noRead
 	noWrite
 	noFree
@@ -90,16 +93,41 @@ func Of(c *syntax.Case) *Facts {
 		}
 		f.Never = start.value(Literal{Formula: c.If}) == no
 	}
+	f.readPattern()
 	f.followDead()
 	f.inferInts(action)
 	return f
 }
 
+// readPattern takes in what the pattern itself says of its metavariables.
+func (f *Facts) readPattern() {
+	for _, p := range f.Parts {
+		if step := p.Stmt.Step; step != nil && step.Op == ir.OpVar && step.Var.Meta == ir.MetaExpr {
+			for _, property := range [...]property{constant, unchanged, safe} {
+				f.always[fact{property: property, of: step.Var}] = true
+			}
+		}
+		p.Stmt.Stmt.Walk(func(e *ir.Expr) {
+			if (e.Op == ir.OpIndex || e.Op == ir.OpDeref) && e.Args[0].Op == ir.OpVar {
+				f.always[fact{property: subscripted, of: e.Args[0].Var}] = true
+			}
+		})
+	}
+}
+
+// IsConstant reports whether e is made of literals at every match.
+func (f *Facts) IsConstant(e *ir.Expr) bool {
+	return allOperands(e, func(v *ir.Var) bool { return f.always[fact{property: constant, of: v}] })
+}
+
 func (f *Facts) holdsAt(p *Part, property property, v *ir.Var) bool {
 	return slices.ContainsFunc(f.metas, func(alias *ir.Var) bool {
-		wanted := fact{property: property, of: alias}
-		return f.Same(alias, v) && (f.always[wanted] || slices.ContainsFunc(f.atParts[wanted], p.sameCode))
+		return f.Same(alias, v) && f.isKnownAt(p, fact{property: property, of: alias})
 	})
+}
+
+func (f *Facts) isKnownAt(p *Part, wanted fact) bool {
+	return f.always[wanted] || slices.ContainsFunc(f.atParts[wanted], p.sameCode)
 }
 
 // eachOperand visits the metavariables whose values e reads. It reports false if e also reads memory in another way, or
@@ -128,7 +156,10 @@ func allOperands(e *ir.Expr, test func(*ir.Var) bool) bool {
 
 // Leaves reports whether no node of a part writes anything that e may read.
 func (f *Facts) Leaves(p *Part, e *ir.Expr) bool {
-	return p.Kind == Test || allOperands(e, func(v *ir.Var) bool {
+	isLeft := func(load *ir.Var) bool {
+		return load.Ref.Equal(e) && f.isKnownAt(p, fact{property: unchanged, of: load})
+	}
+	return p.Kind == Test || slices.ContainsFunc(f.loads, isLeft) || allOperands(e, func(v *ir.Var) bool {
 		return f.Fresh(v) || f.holdsAt(p, unchanged, v) || f.assignsOnlyApartFrom(p, v)
 	})
 }
@@ -170,7 +201,8 @@ func (f *Facts) someNodeSeparates(v, x *ir.Var) bool {
 // Distinct reports whether two var metavariables stand for different variables.
 func (f *Facts) Distinct(x, y *ir.Var) bool {
 	oneWay := func(x, y *ir.Var) bool {
-		return f.Fresh(x) || f.always[fact{distinct, x, y}] || f.always[fact{absent, x, y}] || f.someNodeSeparates(x, y)
+		differInType := f.ints[x] && f.always[fact{property: subscripted, of: y}]
+		return f.Fresh(x) || differInType || f.always[fact{distinct, x, y}] || f.always[fact{absent, x, y}] || f.someNodeSeparates(x, y)
 	}
 	return !f.Same(x, y) && (oneWay(x, y) || oneWay(y, x))
 }
@@ -204,8 +236,7 @@ func (f *Facts) Unaddressed(x *ir.Var) bool {
 
 // never reports whether no node of a part does what a property rules out.
 func (f *Facts) never(p *Part, property property) bool {
-	wanted := fact{property: property}
-	return f.always[wanted] || slices.ContainsFunc(f.atParts[wanted], p.sameCode)
+	return f.isKnownAt(p, fact{property: property})
 }
 
 // NeverCalls reports whether no node of a part is a call.

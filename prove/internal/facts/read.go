@@ -145,6 +145,7 @@ func (r reader) atom(l Literal) {
 	switch {
 	case l.Name == "trans" && !l.Negated:
 		eachOperand(l.Terms[0], func(v *ir.Var) { r.ofNode(unchanged, v) })
+		r.ofLoads(l.Terms[0])
 	case l.Name == "may_def" && l.Negated:
 		r.ofNode(unchanged, l.Terms[0].Var)
 	case l.Name == "use" && l.Negated:
@@ -171,6 +172,21 @@ func (r reader) atom(l Literal) {
 var absences = map[string]property{
 	"call": noCall, "loads": noLoad, "stores": noStore, "stmt(read _)": noRead, "stmt(write _)": noWrite,
 	"stmt(free _)": noFree, "stmt(return _)": noReturn,
+}
+
+// ofLoads records that the nodes at the reader's position leave alone the loads that make up the value of e.
+func (r reader) ofLoads(e *ir.Expr) {
+	if e.Op == ir.OpAddr {
+		return
+	}
+	if e.Op != ir.OpVar && e.Op.IsPlace() {
+		load := &ir.Var{Ref: e}
+		r.facts.loads = append(r.facts.loads, load)
+		r.ofNode(unchanged, load)
+	}
+	for _, arg := range e.Args {
+		r.ofLoads(arg)
+	}
 }
 
 // ofNode records a fact about the nodes at the reader's position.
