@@ -4,6 +4,7 @@ import (
 	"transcheck/depend"
 	"transcheck/internal/words"
 	"transcheck/ir"
+	"transcheck/ir/interp"
 )
 
 // Deps is the JSON shape of the loops and dependences of some functions.
@@ -23,12 +24,44 @@ type Loop struct {
 	Parent     string           `json:"parent,omitempty"`
 	Index      string           `json:"index,omitempty"`
 	Induction  map[string]int64 `json:"induction"` // the step of each induction variable
-	Parallel   bool             `json:"parallel"`
+	Verdict    string           `json:"verdict"`   // parallel, conditional, serial or unknown
+	Reason     string           `json:"reason"`
+	Parallel   bool             `json:"parallel"` // the verdict is parallel
+	Conditions []Condition      `json:"conditions,omitempty"`
+	Private    []string         `json:"private,omitempty"`
+	LastValue  []string         `json:"last_value,omitempty"` // the private and induction variables that are read afterwards
 	Reductions []string         `json:"reductions,omitempty"`
-	Blocker    *Dependence      `json:"blocker,omitempty"`  // why the loop is not parallel
+	Witness    *Conflict        `json:"witness,omitempty"`  // if the verdict is serial
+	Blocker    *Dependence      `json:"blocker,omitempty"`  // a dependence that the loop may carry
 	Abridged   bool             `json:"abridged,omitempty"` // not all that it carries is listed
-	// Apart is present if the loop would be parallel, were the two of each pair not to overlap.
+	// Apart has the names in the conditions of the kind apart.
 	Apart depend.Overlaps `json:"apart,omitempty"`
+}
+
+// A Condition is one thing on which a conditional verdict rests.
+type Condition struct {
+	Kind   string  `json:"kind"` // holds, apart, distinct or rounding
+	Text   string  `json:"text"`
+	Ranges []Range `json:"ranges,omitempty"`
+}
+
+// A Range is the bytes from Base + Low up to Base + High. The bounds are left out if no formula gives them.
+type Range struct {
+	Base    string `json:"base"`
+	Rows    bool   `json:"rows,omitempty"` // Base stands for each row that the loop uses
+	Low     string `json:"low,omitempty"`
+	High    string `json:"high,omitempty"`
+	Written bool   `json:"written"`
+}
+
+// A Conflict is an input on which the order of two iterations matters. All its counts start at 0.
+type Conflict struct {
+	Input      *interp.Input `json:"input"`
+	Execution  int           `json:"execution"` // of the loop, in that run
+	Iterations [2]int        `json:"iterations"`
+	Kind       string        `json:"kind"`
+	Through    string        `json:"through"`
+	Lines      [2]int32      `json:"lines"`
 }
 
 // A Band is a nest of loops that may be put in any order.
@@ -92,7 +125,7 @@ func NewDeps(reports []*depend.Report) Deps {
 func newLoop(r *depend.Report, l *depend.LoopReport) Loop {
 	made := Loop{
 		Func: r.Func.Name, Head: l.Head.Name(), Line: l.Head.Line, Induction: map[string]int64{},
-		Parallel: l.Blocker == nil, Reductions: l.ReductionNames(), Apart: l.Overlaps, Abridged: l.Abridged,
+		Verdict: l.Verdict.String(), Reason: l.Reason, Parallel: l.Verdict == depend.Parallel, Abridged: l.Abridged,
 	}
 	if l.Parent != nil {
 		made.Parent = l.Parent.Head.Name()
@@ -101,10 +134,48 @@ func newLoop(r *depend.Report, l *depend.LoopReport) Loop {
 		made.Index = l.Index.ShownName()
 	}
 	for _, v := range l.Inductions {
-		made.Induction[v.Var.ShownName()] = v.Step
+		if v.Step != 0 {
+			made.Induction[v.Var.ShownName()] = v.Step
+		}
+		if v.Last {
+			made.LastValue = append(made.LastValue, v.Var.ShownName())
+		}
+	}
+	for _, p := range l.Private {
+		made.Private = append(made.Private, p.Var.ShownName())
+		if p.Last {
+			made.LastValue = append(made.LastValue, p.Var.ShownName())
+		}
+	}
+	for _, reduction := range l.Reductions {
+		made.Reductions = append(made.Reductions, r.Spell(reduction.Target))
+	}
+	for _, c := range l.Conditions {
+		made.Conditions = append(made.Conditions, newCondition(r, c))
+		if c.Kind == depend.Apart {
+			made.Apart = append(made.Apart, [2]string{c.Ranges[0].Name, c.Ranges[1].Name})
+		}
+	}
+	if c := l.Conflict; c != nil {
+		made.Witness = &Conflict{
+			Input: c.Input, Execution: c.Execution, Iterations: c.Iterations,
+			Kind: c.Kind.String(), Through: c.Medium.String(), Lines: c.Lines,
+		}
 	}
 	if l.Blocker != nil {
 		made.Blocker = new(newDependence(r, l.Blocker))
+	}
+	return made
+}
+
+func newCondition(r *depend.Report, c depend.Condition) Condition {
+	made := Condition{Kind: c.Kind.String(), Text: c.Text}
+	for _, bytes := range c.Ranges {
+		shown := Range{Base: r.Spell(bytes.Base), Rows: bytes.Rows, Written: bytes.Written}
+		if bytes.Low != nil {
+			shown.Low, shown.High = r.Spell(bytes.Low), r.Spell(bytes.High)
+		}
+		made.Ranges = append(made.Ranges, shown)
 	}
 	return made
 }

@@ -19,6 +19,7 @@ type access struct {
 	call   *ir.Expr    // if a callee makes it
 	medium Medium
 	whole  bool     // any part of its object may be meant
+	isC    bool     // messages show it in C's notation
 	length *ir.Expr // if not nil, the library touches at most so many bytes from where the pointer leads
 	update ir.Op    // if it is the read or the write of x in x := x op e, that operator; for a difference, OpAdd
 
@@ -48,12 +49,13 @@ type collector struct {
 	accesses []access
 	first    int // where the statement's own accesses start
 	node     *ir.Node
+	isC      bool
 	callee   *summary // if the statement is a call
 }
 
 // appendAccesses appends what n reads and then what it writes.
 func (s *Summaries) appendAccesses(accesses []access, n *ir.Node) []access {
-	c := collector{accesses: accesses, first: len(accesses), node: n}
+	c := collector{accesses: accesses, first: len(accesses), node: n, isC: s.limits.Widens}
 	if n.Kind == ir.Call {
 		c.callee = s.of(n.Src.Callee)
 	}
@@ -108,6 +110,7 @@ func holdsArray(t *ir.Type) bool {
 // add leaves out an access that repeats an unguarded one.
 func (c *collector) add(t access) {
 	t.node, t.kind = c.node, c.node.Kind
+	t.isC = c.isC
 	// Only the last few are compared, so that a huge expression stays linear.
 	recent := c.accesses[max(c.first, len(c.accesses)-32):]
 	for k := range recent {
@@ -134,7 +137,7 @@ func (a *Analysis) accessesIn(nodes []*ir.Node, keep func(*ir.Node) bool, media 
 	for k := range accesses {
 		t := &accesses[k]
 		if t.medium == Scalar && (t.writes() || t.kind == ir.Cond) && wanted(Scalar) {
-			if v, op := a.extremum(t.node); v == t.Var {
+			if m, op := a.extremum(t.node); m == t.Var.Ref && m.Type.IsInteger() {
 				t.update = op
 			}
 		}

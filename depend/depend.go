@@ -53,6 +53,7 @@ type Analysis struct {
 
 	values   *affine.Values
 	liveness *liveness.Analysis // made when first needed, and dropped on a change
+	inlined  *inlined           // likewise
 	searches int                // how many are under way: a caller of All may start another while it loops
 	workspace
 }
@@ -73,7 +74,7 @@ func New(fn *ir.Func, forest *loopnest.Forest, summaries *Summaries, options Opt
 
 // Changed must be called after the statement of n has changed. Dependences already returned stay as they were.
 func (a *Analysis) Changed(n *ir.Node) {
-	a.liveness = nil
+	a.liveness, a.inlined = nil, nil
 	a.values.Changed(n)
 }
 
@@ -81,7 +82,7 @@ func (a *Analysis) Changed(n *ir.Node) {
 // other nodes. Queries may then name only loops whose outermost loop no such edit has touched. After any other
 // change to the edges, make a new Analysis.
 func (a *Analysis) Moved(n *ir.Node) {
-	a.liveness = nil
+	a.liveness, a.inlined = nil, nil
 	a.values.Moved(n)
 }
 

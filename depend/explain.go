@@ -37,7 +37,7 @@ func (d *Dependence) Names() (from, to string) {
 		case t.byCallee():
 			return t.name() + " in " + callText(t.expr())
 		case t.medium == Progress && t.kind == ir.Cond:
-			return "if " + t.Ref.Shown()
+			return "if " + t.spell(t.Ref)
 		case t.medium == Events || t.medium == Progress:
 			return strings.TrimSpace(ir.Stmt{Kind: t.kind}.String())
 		}
@@ -133,13 +133,13 @@ func (t *access) name() string {
 	case t.Form == effects.Errno:
 		return libc.Errno
 	case t.byCallee() && t.Form == effects.Block && t.Ref.Op == ir.OpAddr:
-		return t.Ref.Args[0].Shown() + "…"
+		return t.spell(t.Ref.Args[0]) + "…"
 	case t.byCallee() && t.Form == effects.Block:
-		return t.Ref.Shown() + "[…]"
+		return t.spell(t.Ref) + "[…]"
 	case t.byCallee():
 		return "some cell"
 	}
-	return t.Ref.Shown()
+	return t.spell(t.Ref)
 }
 
 // verb returns what happens to the place, as a participle.
@@ -177,7 +177,7 @@ func (t *access) event() string {
 func (t *access) stop() string {
 	switch t.kind {
 	case ir.Cond:
-		return "`" + t.Ref.Shown() + "` may end the loop"
+		return "`" + t.spell(t.Ref) + "` may end the loop"
 	case ir.Call:
 		return calleeName(t.expr()) + " may never return"
 	}
@@ -255,7 +255,7 @@ func (d *Dependence) Remark() string {
 		a, b := source.name(), sink.name()
 		return fmt.Sprintf("assumed: `%s` and `%s` may be one cell", min(a, b), max(a, b))
 	}
-	return "assumed: the test cannot follow `" + d.inexact.Shown() + "`"
+	return "assumed: the test cannot follow `" + source.spell(d.inexact) + "`"
 }
 
 // ListValues returns the values that matter as `i = 1, j = 2`.

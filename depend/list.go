@@ -29,6 +29,7 @@ var ErrBudget = errors.New("the dependence test ran out of its budget")
 
 // ListOptions configures [List].
 type ListOptions struct {
+	LoopsOnly bool // fill in only Func, Scalars and Loops
 	CountOnly bool // fill in only Func and Count
 	Budget    int  // for each function; zero means DefaultListBudget
 }
@@ -46,7 +47,12 @@ type Report struct {
 	Count       int // of those through arrays
 	// Overlaps has the pairs of bases between which a loop may carry further dependences, which are not listed.
 	Overlaps Overlaps
+
+	isC bool
 }
+
+// Spell returns an expression of the function as messages show it, in the program's own notation.
+func (r *Report) Spell(e *ir.Expr) string { return spell(e, r.isC) }
 
 // List reports on some functions of a program, on all cores and in their order. It works out every witness and
 // distance.
@@ -54,11 +60,16 @@ func List(ctx context.Context, p *ir.Program, funcs []*ir.Func, options ListOpti
 	summaries := Summarize(p)
 	reports := make([]*Report, len(funcs))
 	workspaces := make([]workspace, parallel.Cores())
+	runners := make([]runner, len(workspaces))
 	err := parallel.ForWorkers(len(workspaces), len(funcs), func(worker, k int) (err error) {
-		a := New(funcs[k], loopnest.New(funcs[k]), summaries, Options{})
+		f := withoutFalseLoops(funcs[k])
+		a := New(f, loopnest.New(f), summaries, Options{})
 		a.workspace = workspaces[worker]
 		reports[k], err = a.list(ctx, options)
 		workspaces[worker] = a.workspace
+		if err == nil {
+			a.findConflicts(ctx, runners[worker].on(p), reports[k].Loops)
+		}
 		return cmp.Or(ctx.Err(), err)
 	})
 	if err != nil {
@@ -77,12 +88,21 @@ type lister struct {
 }
 
 func (a *Analysis) list(ctx context.Context, options ListOptions) (*Report, error) {
-	l := &lister{Analysis: a, report: Report{Func: a.fn}, ctx: ctx, steps: cmp.Or(options.Budget, DefaultListBudget)}
+	l := &lister{Analysis: a, report: Report{Func: a.fn, isC: a.summaries.limits.Widens}, ctx: ctx, steps: cmp.Or(options.Budget, DefaultListBudget)}
 	l.report.Scalars = slices.DeleteFunc(slices.Clone(a.fn.Params), func(p *ir.Var) bool {
 		return !p.Type.IsScalar() || a.values.Aliases().ActsAsArray(p)
 	})
-	l.listArrays(options.CountOnly)
-	if !options.CountOnly {
+	switch {
+	case options.CountOnly:
+		l.listArrays(true)
+	case options.LoopsOnly:
+		for _, loop := range a.forest.Loops {
+			if ctx.Err() == nil {
+				l.describe(loop)
+			}
+		}
+	default:
+		l.listArrays(false)
 		l.sortFrom(0)
 		l.leftOut = overlapSet{}
 		for _, loop := range a.forest.Loops {

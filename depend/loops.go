@@ -1,8 +1,6 @@
 package depend
 
 import (
-	"slices"
-
 	"transcheck/ir"
 	"transcheck/ir/effects"
 	"transcheck/loopnest"
@@ -11,25 +9,11 @@ import (
 // A LoopReport describes one loop.
 type LoopReport struct {
 	*loopnest.Loop
-	// Inductions has the variables to which each iteration adds a constant. The index, if there is one, is first.
-	Inductions []Induction
-	Index      *ir.Var
-	// Blocker is a dependence that the loop carries, or nil if its iterations may run in any order, or at once
-	// with a copy each of the private variables and of the Reductions.
-	Blocker    *Dependence
-	Reductions []*ir.Expr
+	Parallelism
+
+	Index *ir.Var // or nil
 	// Abridged says that it carries more dependences through scalars, pointers or events than are listed.
 	Abridged bool
-	// Overlaps is not empty if the loop has no other blocker than that some bases may overlap. It lists them all.
-	Overlaps Overlaps
-}
-
-// ReductionNames returns the Reductions as messages show them.
-func (r *LoopReport) ReductionNames() (names []string) {
-	for _, target := range r.Reductions {
-		names = append(names, target.Shown())
-	}
-	return names
 }
 
 // A Band is a run of perfectly nested loops that may be put in any order, if the bases in Overlaps are apart.
@@ -39,45 +23,14 @@ type Band struct {
 }
 
 func (l *lister) describe(loop *loopnest.Loop) {
-	trips := l.values.Trips(loop)
-	r := &LoopReport{Loop: loop, Index: trips.Index}
+	r := &LoopReport{Loop: loop, Parallelism: *l.Parallelism(loop.Head), Index: l.values.Trips(loop).Index}
+	if r.Index == nil && len(r.Inductions) > 0 {
+		r.Index = r.Inductions[0].Var
+	}
+	if r.Blocker != nil {
+		r.Blocker.findWitness(&l.solver)
+	}
 	l.report.Loops = append(l.report.Loops, r)
-	seen := map[*ir.Var]bool{nil: true, trips.Index: true}
-	if trips.Index != nil {
-		r.Inductions = []Induction{{Var: trips.Index, Step: trips.Step}}
-	}
-	for _, n := range loop.Nodes {
-		if v := effects.Def(n.Stmt); !seen[v] && !l.deadAt(v, loop.Head) {
-			if step := trips.StepOf(v); step != 0 {
-				r.Inductions = append(r.Inductions, Induction{Var: v, Step: step})
-			}
-			seen[v] = true
-		}
-	}
-	carried := Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Guarded: true}
-	leftOut := overlapSet{}
-	r.Blocker = l.first(carried, leftOut)
-	if r.Blocker != nil {
-		r.Blocker.findWitness(&l.solver)
-		return
-	}
-	if len(leftOut) > 0 {
-		r.Blocker = l.first(Query{Levels: carried.Levels}, nil)
-	}
-	if r.Blocker != nil {
-		r.Blocker.findWitness(&l.solver)
-		r.Overlaps = leftOut.sorted()
-	}
-	carried.Reductions = true
-	l.withSearch(carried, func(s *search) {
-		s.yield = func(d *Dependence) bool {
-			if d.Kind == Output && !slices.ContainsFunc(r.Reductions, d.FromExpr.Equal) {
-				r.Reductions = append(r.Reductions, d.FromExpr)
-			}
-			return s.steps > 0
-		}
-		s.run()
-	})
 }
 
 // first is Find on the lister's budget. leftOut may be nil.

@@ -76,7 +76,7 @@ func (t *access) baseName() string {
 	case t.variable != nil:
 		return t.variable.ShownName()
 	}
-	return BaseOf(t.Access).Shown()
+	return t.spell(BaseOf(t.Access))
 }
 
 // isTestable reports whether t is an offset from a base that stands still throughout the loops named.

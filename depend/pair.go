@@ -35,8 +35,12 @@ type pair struct {
 	common int     // how many loops are compared, those outside and those past maxLevels included
 	// unrelated says that the ends are pointers into objects that may or may not be one.
 	unrelated bool
-	inexact   *ir.Expr    // the expression because of which its dependences are not exact, or nil
-	saved     *pairSystem // once a dependence needs it
+	// asRows says that their bases are rows of one table, which overlap only if they are in the same slot.
+	asRows bool
+	// keepsAll says that the caller has found that the ends may meet, and has its own view of what is private.
+	keepsAll bool
+	inexact  *ir.Expr    // the expression because of which its dependences are not exact, or nil
+	saved    *pairSystem // once a dependence needs it
 }
 
 // A level compares the iterations of the two sides at one depth.
@@ -53,7 +57,11 @@ type level struct {
 // test yields the pair's dependences. The ends must be in one iteration of the loops down to private.
 func (p *pair) test(private int) bool {
 	source, sink := p.ends[0], p.ends[1]
-	if source.medium == Cell {
+	if source.medium == Cell && p.keepsAll {
+		if !p.asRows {
+			p.compareObjects()
+		}
+	} else if source.medium == Cell {
 		if !p.mayMeet(source, sink) {
 			return true
 		}
@@ -117,6 +125,9 @@ func (p *pair) build() {
 	p.sys.Reset(p.values, p.sharing)
 	if p.precise() {
 		p.overlap()
+	}
+	if p.asRows {
+		p.equateSlots()
 	}
 	for side, t := range p.ends {
 		if t.byCallee() && !t.isCertain() {

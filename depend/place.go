@@ -31,10 +31,27 @@ func (s *search) sameShape(t, u *access) bool {
 	return (t.base == nil || s.sharing.Shares(t.base)) && s.sharing.SameShape(s.locate(t), s.locate(u))
 }
 
+func (p *pair) haveOneShape() bool {
+	t, u := p.ends[0], p.ends[1]
+	if p.asRows {
+		return !t.whole && !u.whole && p.sharing.SameShape(p.locate(t), p.locate(u))
+	}
+	return p.sameShape(t, u)
+}
+
+// equateSlots states that the ends lie in one row.
+func (p *pair) equateSlots() {
+	row, _ := p.values.RowOf(p.ends[0].base, p.inner[0])
+	other, _ := p.values.RowOf(p.ends[1].base, p.inner[0])
+	for k := range row.Slot {
+		p.equate(row.Slot[k], other.Slot[k])
+	}
+}
+
 // differByConstant is the ZIV test: the ends lie in different members, or some subscripts differ by a constant and
 // no loop changes them.
 func (p *pair) differByConstant() bool {
-	if !p.precise() || !p.sameShape(p.ends[0], p.ends[1]) {
+	if !p.precise() || !p.haveOneShape() {
 		return false
 	}
 	steps, others := p.locate(p.ends[0]).Steps, p.locate(p.ends[1]).Steps
@@ -49,7 +66,7 @@ func (p *pair) differByConstant() bool {
 
 // overlap states that the two ends have a byte in common.
 func (p *pair) overlap() {
-	if !p.sameShape(p.ends[0], p.ends[1]) {
+	if !p.haveOneShape() {
 		p.overlapInBytes()
 		return
 	}
@@ -88,18 +105,12 @@ func (p *pair) overlapInBytes() {
 
 // bytesOf returns where an access starts, and its size, which may be invalid. A base that is the same for both ends
 // is left out.
-func (s *search) bytesOf(t *access) (start, size affine.Form) {
-	place := t.Ref
-	if t.length != nil {
-		place, size = ir.Deref(t.Ref), s.values.Of(t.length, t.node)
-	} else {
-		size = affine.SizeOf(place.Type)
+func (p *pair) bytesOf(t *access) (start, size affine.Form) {
+	bytes := p.intervalOf(t)
+	if t.base != nil && !p.sharing.Shares(t.base) && !p.asRows {
+		return bytes.Start.Plus(1, t.base.Form()), bytes.Size
 	}
-	start = s.values.Offset(place, t.node)
-	if t.base != nil && !s.sharing.Shares(t.base) {
-		start = start.Plus(1, t.base.Form())
-	}
-	return start, size
+	return bytes.Start, bytes.Size
 }
 
 // equate makes two subscripts equal, as rows and columns if both are those of a flattened array.

@@ -37,7 +37,7 @@ func (c *collector) collectUpdate(e *ir.Expr, op ir.Op) bool {
 
 // extremum recognises `if e > m { m := e }` and its like, at the condition or at the assignment. It returns m, and
 // the operator of which the two nodes together are an update.
-func (a *Analysis) extremum(n *ir.Node) (*ir.Var, ir.Op) {
+func (a *Analysis) extremum(n *ir.Node) (*ir.Expr, ir.Op) {
 	test := n
 	if n.Kind == ir.Assign {
 		test = a.forest.Idom(n)
@@ -46,8 +46,8 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Var, ir.Op) {
 		return nil, 0
 	}
 	set, compared := test.Succ[0], test.Src.Args
-	if n != test && n != set || set.Kind != ir.Assign || set.Dst.Op != ir.OpVar || !set.Dst.Type.IsInteger() ||
-		set.Succ[0] != test.Succ[1] || set.Src.Mentions(set.Dst.Var) {
+	if n != test && n != set || set.Kind != ir.Assign || !isNumber(set.Dst.Type) ||
+		set.Succ[0] != test.Succ[1] || set.Src.Any(set.Dst.Equal) {
 		return nil, 0
 	}
 	for from := range a.fn.Preds(set) {
@@ -61,9 +61,9 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Var, ir.Op) {
 	}
 	switch {
 	case greater.Equal(set.Src) && lesser.Equal(set.Dst):
-		return set.Dst.Var, ir.OpMax
+		return set.Dst, ir.OpMax
 	case lesser.Equal(set.Src) && greater.Equal(set.Dst):
-		return set.Dst.Var, ir.OpMin
+		return set.Dst, ir.OpMin
 	}
 	return nil, 0
 }
@@ -75,4 +75,56 @@ func (a *Analysis) commute(s, t *access) bool {
 	}
 	overflowIsUndefined := s.Ref.Type.IsBounded() || a.summaries.limits.Widens && s.Ref.Type.Kind == ir.Int
 	return !overflowIsUndefined || s.update != ir.OpAdd && s.update != ir.OpMul
+}
+
+func isNumber(t *ir.Type) bool { return t.IsInteger() || t.IsFloat() }
+
+// updateAt returns the place that n updates and the operator, if n is all or part of an update that mentions the place
+// in no other way. Unlike the updates that commute, these may be of floats, and may compute in a wider type.
+func (a *Analysis) updateAt(n *ir.Node) (*ir.Expr, ir.Op) {
+	if target, op := a.extremum(n); target != nil {
+		return target, op
+	}
+	if n.Kind != ir.Assign && n.Kind != ir.Call || n.Dst == nil || !isNumber(n.Dst.Type) {
+		return nil, 0
+	}
+	mentions := 0
+	n.Src.Walk(func(e *ir.Expr) {
+		if e.Equal(n.Dst) {
+			mentions++
+		}
+	})
+	if op := operatorOn(n.Src, n.Dst, 0); mentions == 1 && op != 0 {
+		return n.Dst, op
+	}
+	return nil, 0
+}
+
+// operatorOn returns the one associative and commutative operator by which e combines target with other operands, or 0.
+// outer is that of the expressions around e, if there is one yet.
+func operatorOn(e, target *ir.Expr, outer ir.Op) ir.Op {
+	if e.Equal(target) {
+		return outer
+	}
+	size, _ := e.Type.Size()
+	least, _ := target.Type.Size()
+	if !isNumber(e.Type) || e.Type.IsFloat() != target.Type.IsFloat() || size < least {
+		return 0
+	}
+	op := accumulation(e.Op)
+	if e.Op == ir.OpCall && e.Callee.Library {
+		op = map[string]ir.Op{"fmax": ir.OpMax, "fmaxf": ir.OpMax, "fmin": ir.OpMin, "fminf": ir.OpMin}[e.Callee.Name]
+	}
+	switch isExtremum := op == ir.OpMin || op == ir.OpMax; {
+	case e.Op == ir.OpConvert:
+		return operatorOn(e.Args[0], target, outer)
+	case op == 0, outer != 0 && op != outer:
+		return 0
+	case isExtremum && !e.Type.IsFloat() && e.Type.Unbounded() != target.Type.Unbounded(): // a conversion may not keep the order
+		return 0
+	}
+	if found := operatorOn(e.Args[0], target, op); found != 0 || e.Op == ir.OpSub {
+		return found
+	}
+	return operatorOn(e.Args[1], target, op)
 }

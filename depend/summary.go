@@ -13,6 +13,7 @@ import (
 // Summaries says what each function of a program may do when it is called. It is immutable.
 type Summaries struct {
 	limits ir.Limits
+	funcs  []*ir.Func // whose statements stand for a call of them, in inline.go
 	// keepsTypes says that each cell has one type for ever: the program is not from C, has no globals,
 	// and converts no pointer.
 	keepsTypes bool
@@ -67,6 +68,14 @@ func (s *Summaries) of(callee *ir.Signature) *summary {
 	return s.byIndex[callee.Index]
 }
 
+// bodyOf returns the function that a call runs, or nil if it has no body or takes further arguments.
+func (s *Summaries) bodyOf(call *ir.Expr) *ir.Func {
+	if callee := call.Callee; callee.Opaque == "" && len(call.Args) == len(callee.Params) && callee.Index < len(s.funcs) {
+		return s.funcs[callee.Index]
+	}
+	return nil
+}
+
 func summaryOfLibrary(f *libc.Function) *summary {
 	switch {
 	case f == nil || f.Result == libc.Never:
@@ -81,7 +90,7 @@ func convertsPointer(e *ir.Expr) bool { return e.Op == ir.OpConvert && e.Type.Ki
 
 // Summarize works out what each called function may read and write. No other goroutine may use the program meanwhile.
 func Summarize(p *ir.Program) *Summaries {
-	s := &Summaries{limits: p.Limits, byIndex: make([]*summary, len(p.Funcs))}
+	s := &Summaries{limits: p.Limits, funcs: p.Funcs, byIndex: make([]*summary, len(p.Funcs))}
 	s.keepsTypes = !p.Limits.Widens && len(p.Globals) == 0
 	callers := make([][]*ir.Func, len(p.Funcs)) // with a repeat for each call
 	waiting := make([]int, len(p.Funcs))        // each function's calls that are not known to return

@@ -9,6 +9,7 @@ import (
 type depsCmd struct {
 	Prog   string `arg:"" help:"The program, or - for standard input."`
 	Func   string `placeholder:"NAME" help:"List only this function."`
+	Loops  bool   `help:"List only the loops, each with its verdict and the reason."`
 	Count  bool   `help:"Print only the number of dependences through arrays."`
 	Budget uint   `placeholder:"STEPS" help:"Give up on a function after so many steps."`
 	jsonFlag
@@ -17,12 +18,13 @@ type depsCmd struct {
 }
 
 func (*depsCmd) Help() string {
-	return `Lists each function's loops, which of them are parallel, and which may be permuted. Then it lists every
-dependence, with its direction, its distance and two iterations that have it.
+	return `Lists each function's loops, each as parallel, conditional, serial or unknown, and which may be permuted.
+Then it lists every dependence, with its direction, its distance and two iterations that have it.
 
 Examples:
 
 	transcheck deps prog.ir
+	transcheck deps --loops gemm.c
 	transcheck deps kernel.c --func kernel --json`
 }
 
@@ -35,7 +37,7 @@ func (c *depsCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	options := depend.ListOptions{CountOnly: c.Count && !c.draws(), Budget: int(min(c.Budget, 1<<60))}
+	options := depend.ListOptions{CountOnly: c.Count && !c.draws(), LoopsOnly: c.Loops && !c.draws(), Budget: int(min(c.Budget, 1<<60))}
 	reports, err := depend.List(s.ctx, file.Program(), funcs, options)
 	if err != nil {
 		return c.stopped(s, err)
@@ -55,6 +57,9 @@ func (c *depsCmd) Run(s *session) error {
 		return c.printCount(s, count)
 	case c.JSON:
 		return s.printJSON(transcheck.NewDeps(reports))
+	}
+	if c.Loops {
+		return printVerdicts(s, reports)
 	}
 	return printDeps(s, reports)
 }

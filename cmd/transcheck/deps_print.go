@@ -34,14 +34,18 @@ func printLoops(table *tabwriter.Writer, r *depend.Report) {
 	if len(r.Loops) == 0 {
 		return
 	}
-	fmt.Fprintln(table, "  loop\tline\tinduction\tparallel")
+	fmt.Fprintln(table, "  loop\tline\tinduction\tverdict\treason")
 	for _, l := range r.Loops {
 		var steps []string
 		for _, v := range l.Inductions {
-			steps = append(steps, fmt.Sprintf("%s %+d", v.Var.ShownName(), v.Step))
+			switch {
+			case v.Step != 0:
+				steps = append(steps, fmt.Sprintf("%s %+d", v.Var.ShownName(), v.Step))
+			case v.By != nil:
+				steps = append(steps, fmt.Sprintf("%s +(%s)", v.Var.ShownName(), r.Spell(v.By)))
+			}
 		}
-		indent := strings.Repeat("  ", min(l.Depth, 12))
-		fmt.Fprintf(table, "%s%s\t%d\t%s\t%s\n", indent, loopName(l), l.Head.Line, strings.Join(steps, ", "), whetherParallel(l))
+		fmt.Fprintf(table, "%s%s\t%d\t%s\t%s\t%s\n", indent(l), loopName(l), l.Head.Line, strings.Join(steps, ", "), l.Verdict, l.Reason)
 	}
 	for _, band := range r.Bands {
 		var names []string
@@ -57,28 +61,29 @@ func printLoops(table *tabwriter.Writer, r *depend.Report) {
 	fmt.Fprintln(table)
 }
 
+// printVerdicts prints one row for each loop.
+func printVerdicts(s *session, reports []*depend.Report) error {
+	if !slices.ContainsFunc(reports, func(r *depend.Report) bool { return len(r.Loops) > 0 }) {
+		s.printf("no loops\n")
+		return nil
+	}
+	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "function\tline\tloop\tverdict\treason")
+	for _, r := range reports {
+		for _, l := range r.Loops {
+			fmt.Fprintf(table, "%s\t%d\t%s%s\t%s\t%s\n", r.Func.ShownName(), l.Head.Line, indent(l)[2:], loopName(l), l.Verdict, l.Reason)
+		}
+	}
+	return table.Flush()
+}
+
+func indent(l *depend.LoopReport) string { return strings.Repeat("  ", min(l.Depth, 12)) }
+
 func loopName(l *depend.LoopReport) string {
 	if l.Index == nil {
 		return "(no index)"
 	}
 	return l.Index.ShownName()
-}
-
-func whetherParallel(l *depend.LoopReport) string {
-	var reductions string
-	if len(l.Reductions) > 0 {
-		reductions = ", as a reduction into " + strings.Join(l.ReductionNames(), ", ")
-	}
-	switch d := l.Blocker; {
-	case d == nil:
-		return "yes" + reductions
-	case len(l.Overlaps) > 0:
-		return "if " + noOverlap(l.Overlaps) + reductions
-	case d.Exact:
-		return "no: " + d.Summary()
-	default:
-		return "not proved: " + d.Summary()
-	}
 }
 
 func printDependences(table *tabwriter.Writer, r *depend.Report) {

@@ -15,7 +15,7 @@ import (
 // Of returns the value of e just before n runs. A pointer's value is its base plus a number of bytes.
 func (v *Values) Of(e *ir.Expr, n *ir.Node) Form {
 	f := v.residue(e, n)
-	if e.Type.Wraps() {
+	if e.Type.Wraps() && !v.supposeInRange(f, e.Type, n) {
 		return v.wrap(f, e, v.paths.of(n))
 	}
 	return f

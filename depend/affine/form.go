@@ -57,12 +57,21 @@ type Symbol struct {
 	facts    Condition // what always holds of it
 	inexact  *ir.Expr  // if its facts allow values that it never has: the expression that is the cause
 
-	// Of a Carried symbol, once resolved: its value is start + step·counter, unless step is 0.
-	loop     *loopnest.Loop
-	resolved bool
-	start    Form
-	step     int64
+	node *ir.Node // after which a variable has this value, if that is its origin
+
+	// Of a Carried symbol, once resolved. If steps is set, each iteration adds increment to it, which the loop does not
+	// change. Unless it wraps, its value is then start + increment·counter, and step is increment if that is a constant.
+	loop      *loopnest.Loop
+	resolved  bool
+	steps     bool
+	wraps     bool
+	start     Form
+	increment Form
+	step      int64
 }
+
+// isLinear reports whether a resolved symbol is start + increment·counter.
+func (s *Symbol) isLinear() bool { return s.steps && !s.wraps }
 
 // Equal reports whether s and t are one symbol.
 func (s *Symbol) Equal(t *Symbol) bool { return s == t }

@@ -2,9 +2,11 @@ package affine
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/loopnest"
 )
 
 // What a load finds is unknown, but it is a function of its address and of the last statement that may have stored
@@ -26,6 +28,9 @@ type watch struct {
 // load returns the value of an element, a member or a cell.
 func (v *Values) load(e *ir.Expr, n *ir.Node) Form {
 	version := v.before(v.changes.standInFor(e), n)
+	if f := v.stored(e, symbolOf(version), n); f.Valid() {
+		return f
+	}
 	s, isNew := v.function(Unknown, ir.OpDeref, e, v.identify([]Form{version}, e, n))
 	if !isNew {
 		return s.Form()
@@ -37,6 +42,76 @@ func (v *Values) load(e *ir.Expr, n *ir.Node) Form {
 		s.Var = ir.NewVar(e.Shown(), e.Type, -1)
 	}
 	return s.Form()
+}
+
+// stored returns the value of e at n if the last statement that may have changed it surely did: by a store to that
+// place, or by a copy of the whole structure. Otherwise it returns an invalid form.
+func (v *Values) stored(e *ir.Expr, version *Symbol, n *ir.Node) (f Form) {
+	f = invalid
+	if version == nil || version.node == nil || version.InCycle || v.changes.moved != nil || e.Type.IsFloat() {
+		return f
+	}
+	store := version.node
+	if store == n || store.Kind != ir.Assign || v.loopOf(store) != version.loop || !version.loop.Contains(n) ||
+		!v.forest.Dominates(store, n) {
+		return f
+	}
+	v.recurse(func() {
+		if copied := sameMemberOf(store.Src, e, store.Dst); copied != nil && store.Src.Op.IsPlace() && e.Type.IsScalar() {
+			f = v.load(copied, store)
+		} else if store.Dst.Type == e.Type && e.Type.IsScalar() && store.Dst.Op != ir.OpVar && store.Dst.Root() == e.Root() &&
+			slices.EqualFunc(v.identify(nil, store.Dst, store), v.identify(nil, e, n), Form.Equal) {
+			f = v.Of(store.Src, store)
+		}
+	})
+	return f
+}
+
+// sameMemberOf returns the member of original that e is of the variable copied, or nil if e is no such member.
+func sameMemberOf(original, e, copied *ir.Expr) *ir.Expr {
+	switch {
+	case e.Op != ir.OpMember:
+		return nil
+	case e.Args[0] == copied && copied.Op == ir.OpVar:
+		return ir.Member(original, e.Field)
+	}
+	if outer := sameMemberOf(original, e.Args[0], copied); outer != nil {
+		return ir.Member(outer, e.Field)
+	}
+	return nil
+}
+
+// A Row is a pointer that is loaded from a table which a loop does not change, as a[i] is in a[i][j].
+type Row struct {
+	Table Table
+	Slot  []Form // where in the table it lies: a form for each subscript, or for each pointer that is followed
+}
+
+// A Table identifies a table of pointers.
+type Table struct {
+	root, version *Symbol
+	field         *ir.Field // of the pointers, if they are members
+	depth         int
+}
+
+// RowOf reports whether a base is a row of a table that l does not change.
+func (v *Values) RowOf(base *Symbol, l *loopnest.Loop) (row Row, ok bool) {
+	if base.op != ir.OpDeref || levelOf(base.operands[0]) >= l.Depth || symbolOf(base.operands[0]) == nil {
+		return row, false
+	}
+	root, offset := v.split(base.operands[1])
+	switch {
+	case root == nil:
+		return row, false
+	case root.Level >= l.Depth:
+		if row, ok = v.RowOf(root, l); !ok {
+			return row, false
+		}
+		root = row.Table.root
+	}
+	row.Slot = append(append(row.Slot, offset), base.operands[2:]...)
+	row.Table = Table{root, symbolOf(base.operands[0]), base.Source.Field, len(row.Slot)}
+	return row, true
 }
 
 // identify appends forms that say which place e is: its address, or for a part of a variable the steps to it, which

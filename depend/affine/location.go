@@ -100,11 +100,14 @@ func (v *Values) setShape(l *Location, t *ir.Type, n *ir.Node, root *ir.Var) {
 // extent returns that of an array type. The extents of a variable were evaluated when it was declared, so only
 // constant ones are known.
 func (v *Values) extent(t *ir.Type, n *ir.Node, root *ir.Var) Form {
-	varies := func(e *ir.Expr) bool { return e.Op.IsPlace() && (e.Op != ir.OpVar || e.Var.Constant() == nil) }
-	if t.Extent == nil || root != nil && (v.changes.reshaped[root] || t.Extent.Any(varies)) {
+	if t.Extent == nil || root != nil && (v.changes.reshaped[root] || t.Extent.Any(isVarying)) {
 		return invalid
 	}
 	return v.Of(t.Extent, n)
+}
+
+func isVarying(e *ir.Expr) bool {
+	return e.Op.IsPlace() && (e.Op != ir.OpVar || e.Var.Constant() == nil)
 }
 
 // moveBy returns how many first steps lie in some bytes, and keeps the rest.
@@ -154,10 +157,14 @@ func (v *Values) split(pointer Form) (base *Symbol, offset Form) {
 		}
 		offset = pointer.Minus(base.Form())
 		v.resolve(base)
-		if base.step == 0 {
+		if !base.isLinear() {
 			return base, offset
 		}
-		pointer = base.start.Plus(base.step, v.counter(base.loop).Form()).Plus(1, offset)
+		moved := v.multiply(base.Source, v.counter(base.loop).Form(), base.increment)
+		if !moved.Valid() {
+			return base, offset
+		}
+		pointer = base.start.Plus(1, moved).Plus(1, offset)
 	}
 }
 

@@ -30,9 +30,11 @@ func (v *Values) subscript(e *ir.Expr, n *ir.Node) Form {
 	}
 	first, walks, small := v.firstOfWalk(f, e, n)
 	switch {
+	case !walks && v.supposeInRange(f, e.Type, n):
+		return f
 	case !walks:
 		return v.wrappedSubscript(f, e, n)
-	case small.bitsOf(first) <= smallBits || v.isOwnSubscript(first, n):
+	case small.bitsOf(first) <= smallBits || v.isOwnSubscript(first, n) || v.supposeInRange(f, e.Type, n):
 		return f
 	}
 	// The constant stays outside the symbol, so that a[i + off] and a[i + off + 1] differ by one.
@@ -104,8 +106,7 @@ func (v *Values) walksAround(f Form, e *ir.Expr, n *ir.Node) (walks []walk) {
 	level := 0 // of the innermost loop with which the strides and the bounds so far vary
 	for l := v.loopOf(n); l.Depth > level; n, l = l.Head, v.forest.OrRoot(l.Parent) {
 		t := v.Trips(l)
-		skips := func(latch *ir.Node) bool { return !v.forest.Dominates(n, latch) }
-		if !t.Finite || !v.forest.Dominates(t.Test, n) || slices.ContainsFunc(l.Latches, skips) {
+		if !t.Finite || !v.forest.Dominates(t.Test, n) || !v.DominatesLatches(n, l) {
 			break
 		}
 		w := t.walkOf(f, e)

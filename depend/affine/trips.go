@@ -54,8 +54,7 @@ func (v *Values) Trips(l *loopnest.Loop) *Trips {
 		}
 	}
 	t.findIndex()
-	predictable := test != nil && v.loopOf(test) == l && !l.Irreducible &&
-		!slices.ContainsFunc(l.Latches, func(latch *ir.Node) bool { return !v.forest.Dominates(test, latch) })
+	predictable := test != nil && v.loopOf(test) == l && !l.Irreducible && v.DominatesLatches(test, l)
 	t.stay.eachForm(func(f Form) {
 		_, isLinear := t.slope(f)
 		predictable = predictable && isLinear

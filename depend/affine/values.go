@@ -34,6 +34,8 @@ type Values struct {
 	twoTo63 *Symbol // 2⁶³, which no int64 holds; see wrap.go
 	depth   int     // of calls of recurse
 
+	supposed suppositions
+
 	// The cache: what was worked out from the statements as they are now.
 	conditions map[*path]Condition
 	byOrigin   map[origin]*Symbol
@@ -175,7 +177,7 @@ func (v *Values) symbolFor(key origin, source *ir.Expr) *Symbol {
 	s := v.byOrigin[key]
 	if s == nil {
 		s = v.newSymbol(key.kind, key.loop, source)
-		s.loop, s.Var = key.loop, key.v
+		s.loop, s.Var, s.node = key.loop, key.v, key.node
 		v.byOrigin[key] = s
 	}
 	return s

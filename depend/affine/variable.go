@@ -1,6 +1,8 @@
 package affine
 
 import (
+	"slices"
+
 	"transcheck/ir"
 	"transcheck/ir/effects"
 	"transcheck/ir/libc"
@@ -35,6 +37,9 @@ func (v *Values) onEntry(x *ir.Var, l *loopnest.Loop) Form {
 // lookUp returns the value of x at site, in the loop l, after the nodes that come before the position limit.
 func (v *Values) lookUp(x *ir.Var, site *ir.Node, limit int, l *loopnest.Loop) Form {
 	last, next := v.changes.of(x).around(limit)
+	if v.supposeFixed(x, l) {
+		return v.onEntry(x, v.supposed.loop)
+	}
 	for ; ; site, l = l.Head, v.forest.OrRoot(l.Parent) {
 		first := v.forest.Place(l.Head)
 		earlier, later := last >= first, next < first+len(l.Nodes)
@@ -95,6 +100,7 @@ func (v *Values) searchBack(x *ir.Var, site *ir.Node) Form {
 func (v *Values) valueBefore(x *ir.Var, site *ir.Node, l *loopnest.Loop) Form {
 	s := v.symbolFor(origin{kind: Derived, v: x, node: site, loop: l}, x.Ref) // the origin with Unknown means the value after site
 	s.Kind, s.inexact = Unknown, x.Ref
+	s.node = nil
 	return s.Form()
 }
 
@@ -215,7 +221,7 @@ func (v *Values) sharedDepth(n *ir.Node, l *loopnest.Loop) int {
 }
 
 // resolve finds out whether a Carried symbol is an induction variable: one to which every iteration adds the same
-// constant, without wrapping.
+// amount.
 func (v *Values) resolve(s *Symbol) {
 	if s.Kind != Carried || s.resolved {
 		return
@@ -233,17 +239,36 @@ func (v *Values) resolve(s *Symbol) {
 	v.recurse(func() {
 		next := v.common(s.Var, s.loop.Latches, s.loop)
 		step := next.Minus(s.Form())
-		if !step.IsConst() || step.Const == 0 {
+		if !usable(step) || step.Equal(Form{}) || levelOf(step) >= s.loop.Depth || pointerIn(step) != nil {
 			return
 		}
-		for _, n := range s.loop.Latches {
-			if s.typ.Wraps() && !v.fits(next, s.typ, n) {
-				return
-			}
+		wraps := s.typ.Wraps() && slices.ContainsFunc(s.loop.Latches, func(n *ir.Node) bool {
+			return !v.fits(next, s.typ, n) && !(v.isTested(s) && v.supposeInRange(next, s.typ, n))
+		})
+		if !wraps {
+			s.start = v.wrap(v.onEntry(s.Var, s.loop), s.Source, v.paths.loops[s.loop.Index].entry)
 		}
-		s.start = v.wrap(v.onEntry(s.Var, s.loop), s.Source, v.paths.loops[s.loop.Index].entry)
-		s.step, s.inexact = step.Const, nil
+		s.steps, s.wraps, s.increment = true, wraps, step
+		if !wraps && step.IsConst() {
+			s.step, s.inexact = step.Const, nil
+		}
 	})
+}
+
+// isTested reports whether the loop of a Carried symbol has an exit that names its variable.
+func (v *Values) isTested(s *Symbol) bool {
+	return slices.ContainsFunc(v.Exits(s.loop), func(exit *ir.Node) bool { return exit.Src.Mentions(s.Var) })
+}
+
+// Increment returns what each iteration of l adds to x, if that is the same for all: for a pointer in bytes, and for a
+// wrapping type modulo its size.
+func (v *Values) Increment(x *ir.Var, l *loopnest.Loop) (Form, bool) {
+	s := symbolOf(v.before(x, l.Head))
+	if s == nil || s.Kind != Carried || s.loop != l || s.Var != x {
+		return Form{}, false
+	}
+	v.resolve(s)
+	return s.increment, s.steps
 }
 
 // counter returns the number of iterations of l before this one.

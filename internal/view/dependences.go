@@ -184,7 +184,10 @@ func (p *Picture) addOverviews(ctx context.Context, program *ir.Program, g *depe
 }
 
 // isParallel reports whether a loop is parallel in the run that is drawn, whose pointers do not overlap.
-func isParallel(l *depend.LoopReport) bool { return l.Blocker == nil || len(l.Overlaps) > 0 }
+func isParallel(l *depend.LoopReport) bool {
+	isAssumed := func(c depend.Condition) bool { return c.Kind != depend.Apart }
+	return l.Verdict == depend.Parallel || l.Verdict == depend.Conditional && !slices.ContainsFunc(l.Conditions, isAssumed)
+}
 
 // nests returns the first few pairs of loops with indices, one directly in the other, that hold an end of a dependence.
 func (g *dependenceGraph) nests() (nests [][2]*depend.LoopReport) {

@@ -25,6 +25,9 @@ import (
 // A Generator gives the same inputs for the same seed. The first few are small and ordinary, since on a large
 // program there may be time for no more.
 type Generator struct {
+	// Apart, if it is set before the first input, gives each pointer an object of its own.
+	Apart bool
+
 	rng   *rand.Rand
 	sig   *ir.Signature
 	hints hints
@@ -194,7 +197,9 @@ func (g *Generator) fill(param int, _ []int, count int) []uint64 {
 	}
 	pointers := make([]uint64, count)
 	for i := range pointers {
-		pointers[i] = g.existing(t.Elem)
+		if !g.Apart {
+			pointers[i] = g.existing(t.Elem)
+		}
 	}
 	return pointers
 }
@@ -224,7 +229,10 @@ func (g *Generator) pointer(elem *ir.Type) uint64 {
 		return 0
 	}
 	cells := g.input.Cells
-	if len(cells) >= mostCells || g.count > 0 && g.oneIn(3) {
+	if g.Apart && len(cells) >= mostCells {
+		return 0
+	}
+	if !g.Apart && (len(cells) >= mostCells || g.count > 0 && g.oneIn(3)) {
 		if p := g.existing(elem); p != 0 {
 			return p
 		}

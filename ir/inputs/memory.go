@@ -30,6 +30,7 @@ func (g *Generator) chooseMemoryStyle() {
 		g.memory.nulls = g.oneIn(6)
 		g.memory.limits = g.oneIn(6)
 	}
+	g.memory.overlaps = g.memory.overlaps && !g.Apart
 }
 
 // elasticMemory draws the pointers and structures among the arguments, and the small globals that the functions name.

@@ -45,6 +45,25 @@ func (s *State) Locate(place *ir.Expr) (uint64, bool) {
 	})
 }
 
+// Peek returns the byte at an address, and whether it is set.
+func (s *State) Peek(address uint64) (value byte, isSet bool) {
+	o := s.evaluator.objectOf(address)
+	if o == nil {
+		return 0, false
+	}
+	bits, tag := o.peek(offsetOf(address), 1)
+	return byte(bits), tag&tagUnset == 0
+}
+
+// Outlives reports whether an address lies in a global or in a cell of the input, which the caller will see.
+func (s *State) Outlives(address uint64) bool {
+	o := s.evaluator.objectOf(address)
+	return o != nil && (o.global != nil || o.cell >= 0)
+}
+
+// SameObject reports whether two addresses lie in one object.
+func SameObject(p, q uint64) bool { return sameObject(p, q) }
+
 // Value returns what a scalar variable of s.Func holds; zero if it is unset. Pointers compare by their Bits within
 // one run.
 func (s *State) Value(v *ir.Var) Value {

@@ -1,0 +1,142 @@
+package depend
+
+import (
+	"context"
+	"slices"
+
+	"transcheck/ir"
+	"transcheck/ir/inputs"
+	"transcheck/ir/interp"
+	"transcheck/loopnest"
+)
+
+// A loop that is not shown to be parallel is serial only if a run shows it. This file looks for that run. It calls the
+// function on generated inputs, and on changed copies of those that came to new edges. A run that is valid, and that
+// went round an undecided loop, is then repeated under the tracer (trace.go).
+
+// Limits on the search in one function. They count work, not time, so every search gives the same result.
+const (
+	conflictWork   = 6_000_000 // steps and cells of all runs
+	firstRunSteps  = 100_000
+	longRunSteps   = 40_000_000
+	longRuns       = 2
+	runCells       = 1 << 22
+	runOverhead    = 2000 // the work that is charged for each run
+	mostRuns       = 600
+	tracedSteps    = 60_000 // in undecided loops, for one run
+	tracesPerLoop  = 40
+	generatedFirst = 12 // inputs, before any is changed
+)
+
+// A runner holds the machine of one goroutine.
+type runner struct {
+	program *ir.Program
+	machine *interp.Machine
+	funcs   map[*ir.Func]*Analysis // of those whose statements the tracer has met
+}
+
+func (r *runner) on(p *ir.Program) *runner {
+	r.program = p
+	return r
+}
+
+// A conflictSearch is the search in one function.
+type conflictSearch struct {
+	*runner
+	ctx       context.Context
+	fn        *ir.Func // as the machine has it
+	loops     []*tracedLoop
+	generator *inputs.Generator
+	mutator   *inputs.Mutator
+	covered   map[[2]int32]bool // edges, by node and slot
+	work      int
+	longRuns  int
+}
+
+// findConflicts gives the verdict Serial to those of the undecided loops for which it finds a witness.
+func (a *Analysis) findConflicts(ctx context.Context, r *runner, reports []*LoopReport) {
+	s := conflictSearch{runner: r, ctx: ctx, fn: r.program.Funcs[a.fn.Index], covered: map[[2]int32]bool{}}
+	for _, report := range reports {
+		if report.Verdict == Unknown {
+			s.loops = append(s.loops, a.newTracedLoop(report))
+		}
+	}
+	if len(s.loops) == 0 {
+		return
+	}
+	if r.machine == nil {
+		r.machine, r.funcs = interp.Compile(r.program), map[*ir.Func]*Analysis{}
+	}
+	s.generator = inputs.New(1, s.fn)
+	s.generator.Apart = true
+	s.mutator = inputs.NewMutator(s.generator)
+	for run := 0; run < mostRuns && s.work < conflictWork && len(s.loops) > 0 && ctx.Err() == nil; run++ {
+		in, options := s.mutator.Next(run >= generatedFirst && run%3 != 0)
+		s.try(in, options)
+		s.loops = slices.DeleteFunc(s.loops, func(l *tracedLoop) bool { return l.isSettled() || l.traces >= tracesPerLoop })
+	}
+}
+
+// try completes an input by a run, and traces it if that may show a conflict.
+func (s *conflictSearch) try(in *interp.Input, options interp.Options) {
+	options.Steps, options.Cells = firstRunSteps, runCells
+	options.Event = func(interp.Event) bool { return true }
+	s.machine.ResetCounts()
+	result := s.machine.Run(s.ctx, in, options)
+	s.work += result.Steps + result.Allocated + runOverhead
+	if result.Bound == interp.OutOfSteps && s.longRuns < longRuns && len(s.repeated()) > 0 {
+		s.longRuns++
+		options.Steps = longRunSteps
+		result = s.machine.Run(s.ctx, in, options)
+	}
+	if s.coversNewEdges(result.Status == interp.OK) {
+		s.mutator.Keep(in)
+	}
+	loops := s.repeated()
+	if result.Status != interp.OK || result.Unmodelled != nil || result.RestrictShared || len(loops) == 0 {
+		return
+	}
+	t := newTracer(s.runner, s.fn, in, loops)
+	in.Elastic = false
+	traced := s.machine.Run(s.ctx, in, interp.Options{Steps: 20 * tracedSteps, Cells: runCells, Event: options.Event, Observe: t.observe})
+	s.work += 10 * traced.Steps
+	for _, l := range loops {
+		l.traces++
+	}
+}
+
+// repeated returns the undecided loops that the last run has gone round.
+func (s *conflictSearch) repeated() []*tracedLoop {
+	return slices.DeleteFunc(slices.Clone(s.loops), func(l *tracedLoop) bool {
+		return s.machine.Count(s.fn, s.fn.Nodes[l.report.Head.ID]) < 2
+	})
+}
+
+// coversNewEdges reports whether the last run took an edge of a condition that no earlier one did, or that no earlier
+// valid one did.
+func (s *conflictSearch) coversNewEdges(isValid bool) (isNew bool) {
+	for _, n := range s.fn.Nodes {
+		for slot := range n.Succs() {
+			if n.Kind != ir.Cond || s.machine.EdgeCount(s.fn, n, slot) == 0 {
+				continue
+			}
+			edge := [2]int32{n.ID, int32(slot)}
+			if wasValid, known := s.covered[edge]; !known || isValid && !wasValid {
+				s.covered[edge] = isValid
+				isNew = true
+			}
+		}
+	}
+	return isNew
+}
+
+// updateAt is [Analysis.updateAt] for any function of the program.
+func (r *runner) updateAt(f *ir.Func, n *ir.Node) (*ir.Expr, ir.Op) {
+	a := r.funcs[f]
+	if a == nil {
+		own := f.Clone() // other goroutines read f, and this fills caches
+		a = &Analysis{fn: own, forest: loopnest.New(own)}
+		r.funcs[f] = a
+	}
+	return a.updateAt(a.fn.Nodes[n.ID])
+}
