@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"ctl/graph"},
 	{"ctl"},
 	{"ir"},
-	{"ir/text", "ir/libc", "ir/effects", "ir/linear", "ir/bounds", "ir/liveness", "ir/diff", "ir/interp", "ir/inputs"},
+	{"ir/text", "ir/libc", "ir/effects", "ir/linear", "ir/bounds", "ir/liveness", "ir/diff", "ir/link", "ir/interp", "ir/inputs"},
 	// Plumbing that knows only ir.
 	{"internal/smt", "internal/invariant", "internal/randprog", "internal/csyntax"},
 	{"loopnest"},

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/depend"
 	"transcheck/ir"
 	"transcheck/lang"
 	"transcheck/lang/bril"
@@ -66,6 +67,8 @@ type LoadOptions struct {
 	// Language may be a built-in one or the caller's own. If it is nil, the file's extension says; one that no
 	// language claims means [lang.IR].
 	Language *lang.Language
+	// Assume lists conditions such as `ld >= m`. Each is taken to hold whenever a function that has all its names is called.
+	Assume []string
 	lang.Options
 }
 
@@ -87,6 +90,11 @@ func Parse(source *ir.Source, options LoadOptions) (*File, error) {
 	file, err := language.Read(source, options.Options)
 	if err != nil {
 		return nil, err
+	}
+	for _, text := range options.Assume {
+		if err := depend.Assume(file.Program(), text); err != nil {
+			return nil, err
+		}
 	}
 	return &File{file, language}, nil
 }

@@ -108,7 +108,7 @@ func (j *judgement) keepApart(s, t *access) bool {
 func (a *Analysis) intervalOf(t *access) affine.Interval {
 	switch {
 	case t.length != nil:
-		return affine.Interval{Start: a.values.Offset(ir.Deref(t.Ref), t.node), Size: a.values.Of(t.length, t.node), Node: t.node}
+		return affine.Interval{Start: a.values.Offset(ir.Deref(t.Ref), t.node), Size: a.values.Length(t.length, t.node), Node: t.node}
 	case t.Form != effects.Place:
 		return affine.Interval{Start: affine.SizeOf(nil), Size: affine.SizeOf(nil), Node: t.node}
 	}

@@ -16,15 +16,16 @@ import (
 
 // Limits on the search in one function. They count work, not time, so every search gives the same result.
 const (
-	conflictWork   = 6_000_000 // steps and cells of all runs
-	firstRunSteps  = 100_000
-	longRunSteps   = 40_000_000
-	longRuns       = 2
-	runCells       = 1 << 22
-	runOverhead    = 2000 // the work that is charged for each run
-	mostRuns       = 600
-	tracedSteps    = 60_000 // in undecided loops, for one run
-	tracesPerLoop  = 40
+	conflictWork   = 1_500_000 // steps and cells of all runs but the long ones
+	shortRunSteps  = 20_000
+	longRunSteps   = 3_000_000
+	longRuns       = 1
+	runCells       = 1 << 20
+	runOverhead    = 1000   // the work that is charged for each run
+	cellWork       = 20     // and for each cell of its input
+	staleRuns      = 150    // in a row that come to no new edge
+	tracedSteps    = 20_000 // in undecided loops, for one run
+	tracesPerLoop  = 30
 	generatedFirst = 12 // inputs, before any is changed
 )
 
@@ -51,6 +52,7 @@ type conflictSearch struct {
 	covered   map[[2]int32]bool // edges, by node and slot
 	work      int
 	longRuns  int
+	stale     int
 }
 
 // findConflicts gives the verdict Serial to those of the undecided loops for which it finds a witness.
@@ -70,7 +72,7 @@ func (a *Analysis) findConflicts(ctx context.Context, r *runner, reports []*Loop
 	s.generator = inputs.New(1, s.fn)
 	s.generator.Apart = true
 	s.mutator = inputs.NewMutator(s.generator)
-	for run := 0; run < mostRuns && s.work < conflictWork && len(s.loops) > 0 && ctx.Err() == nil; run++ {
+	for run := 0; s.stale < staleRuns && s.work < conflictWork && len(s.loops) > 0 && ctx.Err() == nil; run++ {
 		in, options := s.mutator.Next(run >= generatedFirst && run%3 != 0)
 		s.try(in, options)
 		s.loops = slices.DeleteFunc(s.loops, func(l *tracedLoop) bool { return l.isSettled() || l.traces >= tracesPerLoop })
@@ -79,27 +81,31 @@ func (a *Analysis) findConflicts(ctx context.Context, r *runner, reports []*Loop
 
 // try completes an input by a run, and traces it if that may show a conflict.
 func (s *conflictSearch) try(in *interp.Input, options interp.Options) {
-	options.Steps, options.Cells = firstRunSteps, runCells
+	options.Steps, options.Cells = shortRunSteps, runCells
 	options.Event = func(interp.Event) bool { return true }
 	s.machine.ResetCounts()
 	result := s.machine.Run(s.ctx, in, options)
-	s.work += result.Steps + result.Allocated + runOverhead
-	if result.Bound == interp.OutOfSteps && s.longRuns < longRuns && len(s.repeated()) > 0 {
+	s.work += result.Steps + result.Allocated + runOverhead + cellWork*len(in.Cells)
+	if result.Bound == interp.OutOfSteps && s.longRuns < longRuns && len(s.repeated()) < len(s.loops) {
 		s.longRuns++
 		options.Steps = longRunSteps
 		result = s.machine.Run(s.ctx, in, options)
 	}
-	if s.coversNewEdges(result.Status == interp.OK) {
+	// A run that is cut off has not gone wrong, and what it did until then has happened.
+	isValid := result.Status != interp.Fault && !result.RestrictShared
+	s.stale++
+	if s.coversNewEdges(isValid) {
+		s.stale = 0
 		s.mutator.Keep(in)
 	}
 	loops := s.repeated()
-	if result.Status != interp.OK || result.Unmodelled != nil || result.RestrictShared || len(loops) == 0 {
+	if !isValid || len(loops) == 0 {
 		return
 	}
 	t := newTracer(s.runner, s.fn, in, loops)
 	in.Elastic = false
-	traced := s.machine.Run(s.ctx, in, interp.Options{Steps: 20 * tracedSteps, Cells: runCells, Event: options.Event, Observe: t.observe})
-	s.work += 10 * traced.Steps
+	traced := s.machine.Run(s.ctx, in, interp.Options{Steps: options.Steps, Cells: runCells, Event: options.Event, Observe: t.observe})
+	s.work += min(traced.Steps, shortRunSteps) + 8*t.steps
 	for _, l := range loops {
 		l.traces++
 	}

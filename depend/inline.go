@@ -49,6 +49,8 @@ func (a *Analysis) withCalleesInlined() *inlined {
 	}
 	if in.fn != nil {
 		a.inlined.Analysis = New(in.fn, loopnest.New(in.fn), a.summaries, Options{Budget: a.options.Budget})
+		made := a.inlined.Analysis
+		made.inlined = &inlined{Analysis: made} // the calls that are left stay calls
 	}
 	return a.inlined
 }

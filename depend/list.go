@@ -30,6 +30,9 @@ var ErrBudget = errors.New("the dependence test ran out of its budget")
 // ListOptions configures [List].
 type ListOptions struct {
 	LoopsOnly bool // fill in only Func, Scalars and Loops
+	// Merged gives each pair of references to an array one dependence for each loop that carries any, with all the
+	// directions that occur at the loops inside that one. Count is then the number of those.
+	Merged    bool
 	CountOnly bool // fill in only Func and Count
 	Budget    int  // for each function; zero means DefaultListBudget
 }
@@ -94,7 +97,7 @@ func (a *Analysis) list(ctx context.Context, options ListOptions) (*Report, erro
 	})
 	switch {
 	case options.CountOnly:
-		l.listArrays(true)
+		l.listArrays(countOnly)
 	case options.LoopsOnly:
 		for _, loop := range a.forest.Loops {
 			if ctx.Err() == nil {
@@ -102,7 +105,11 @@ func (a *Analysis) list(ctx context.Context, options ListOptions) (*Report, erro
 			}
 		}
 	default:
-		l.listArrays(false)
+		if options.Merged {
+			l.listArrays(merged)
+		} else {
+			l.listArrays(everyVector)
+		}
 		l.sortFrom(0)
 		l.leftOut = overlapSet{}
 		for _, loop := range a.forest.Loops {
@@ -150,12 +157,9 @@ func (l *lister) record(s *search, d *Dependence) bool {
 	return s.steps > 0 && l.ctx.Err() == nil
 }
 
-func (l *lister) listArrays(onlyCount bool) {
+func (l *lister) listArrays(wanted detail) {
 	l.withSearch(Query{}, func(s *search) {
-		s.detail = everyVector
-		if onlyCount {
-			s.detail = countOnly
-		}
+		s.detail = wanted
 		s.yield = func(d *Dependence) bool {
 			l.report.Count++
 			return l.record(s, d)

@@ -113,7 +113,7 @@ func (j *judgement) isCovered(own []*access, always bool) bool {
 	places := map[*access]*affine.Location{}
 	for _, t := range own {
 		switch {
-		case t.length != nil && t.writes() && fills(t.call) && t.Ref.Op == ir.OpAddr:
+		case t.length != nil && t.writes() && effects.Library(t.call).TouchesAll() && t.Ref.Op == ir.OpAddr:
 			places[t] = j.values.Locate(t.Ref.Args[0], t.node)
 		case t.whole && t.isDeclaration():
 			continue
@@ -149,9 +149,4 @@ func (j *judgement) isCovered(own []*access, always bool) bool {
 		}
 	}
 	return true
-}
-
-// fills reports whether a call of the library sets all the bytes that its length names.
-func fills(call *ir.Expr) bool {
-	return slices.Contains([]string{"memset", "memcpy", "memmove"}, call.Callee.Name)
 }

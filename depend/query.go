@@ -81,7 +81,7 @@ func (a *Analysis) All(q Query) iter.Seq[*Dependence] {
 		}
 		a.searches++
 		defer func() { a.searches-- }()
-		s.yield = yield
+		s.yield = func(d *Dependence) bool { return s.isSpurious(d) || yield(d) }
 		s.run()
 	}
 }
@@ -100,7 +100,9 @@ type search struct {
 	leftOut overlapSet // if not nil, it collects the pairs that Guarded leaves out
 	// enough, which yield may set, ends the tests of the present group.
 	enough bool
-	media  []Medium // if not empty, only these are of interest
+	// inlinedPairs says of some pairs of nodes whether they have a dependence once their calls are inlined.
+	inlinedPairs map[[2]*ir.Node]bool
+	media        []Medium // if not empty, only these are of interest
 }
 
 type namedLevel struct {

@@ -27,9 +27,10 @@ const (
 	carrier                   // the same, but say only which loop carries it
 	everyVector               // all of them, in both orders
 	countOnly                 // the same, but yield nil for each
+	merged                    // in both orders, one for each loop that carries any
 )
 
-func (d detail) wantsAll() bool { return d == everyVector || d == countOnly }
+func (d detail) wantsAll() bool { return d == everyVector || d == countOnly || d == merged }
 
 // A refiner splits a pair's constraints by direction, from the outermost loop inward, and gives up each branch as
 // soon as it is empty (Burke and Cytron, "Interprocedural dependence analysis and parallelization", 1986). The
@@ -73,6 +74,7 @@ func (r *refiner) descend(ord order, point omega.Point) bool {
 		return true
 	}
 	done := k == len(r.levels) || !r.detail.wantsAll() && ord != sameIteration && r.sharing.Depth+k >= r.inner[0].Depth
+	done = done || r.detail == merged && ord != sameIteration
 	if point == nil && (done || bits.OnesCount8(uint8(r.levels[k].allowed)) > 1) {
 		var verdict omega.Verdict
 		point, verdict = r.solve()
@@ -213,9 +215,24 @@ func (r *refiner) vector(point omega.Point, e *evidence) []Direction {
 			distance, _ := r.levels[at].distance.At(point)
 			vector[k] = [...]Direction{Greater, Equal, Less}[1+cmp.Compare(distance, 0)]
 			r.levels[at].constrain(&e.chosen, vector[k])
+		} else if r.detail == merged && at < len(r.levels) {
+			vector[k] = r.directionsAt(&r.levels[at])
 		}
 	}
 	return vector
+}
+
+// directionsAt returns those that a level may have, given the directions chosen.
+func (r *refiner) directionsAt(l *level) (found Direction) {
+	zeros, nonNegs := len(r.set.Zero), len(r.set.NonNeg)
+	for _, dir := range []Direction{Less, Equal, Greater} {
+		l.constrain(&r.set, dir)
+		if _, verdict := r.solve(); verdict != omega.Empty {
+			found |= dir
+		}
+		r.set.Zero, r.set.NonNeg = r.set.Zero[:zeros], r.set.NonNeg[:nonNegs]
+	}
+	return cmp.Or(found, Any)
 }
 
 func kindOf(source, sink *access) Kind {

@@ -94,6 +94,10 @@ func (t *tracer) observe(s *interp.State) {
 		t.commit(t.pending[len(t.pending)-1])
 		t.pending = t.pending[:len(t.pending)-1]
 	}
+	if n := s.Node; n.Kind == ir.Call && n.Src.Callee.Identity != "" { // what follows code without a model is a guess
+		s.Stop()
+		return
+	}
 	if s.Depth == 0 {
 		t.at = s.Node
 		for _, l := range t.loops {
@@ -142,12 +146,21 @@ func (t *tracer) note(n *ir.Node) {
 			t.pending = append(t.pending, store{place, access, s.Depth, t.valuesOf(place)})
 		}
 	}
-	if isInputOrOutput(n) || endsProgram(n) {
+	if isInputOrOutput(n) || endsProgram(n) || t.callsBack(n) {
 		t.log = append(t.log, base)
 		for _, l := range t.loops {
 			t.event(l, t.now()-1)
 		}
 	}
+}
+
+// callsBack reports whether n calls a function that the input supplies. That may be one with input or output.
+func (t *tracer) callsBack(n *ir.Node) bool {
+	if n.Kind != ir.Call || !n.Src.Callee.Indirect {
+		return false
+	}
+	pointer, ok := t.state.Eval(n.Src.Args[0])
+	return ok && t.state.Outlives(pointer.Bits)
 }
 
 func (t *tracer) happens(g *effects.Guard) bool {
@@ -163,7 +176,7 @@ func (t *tracer) happens(g *effects.Guard) bool {
 func (t *tracer) spanOf(a effects.Access, n *ir.Node) (span, bool) {
 	const longest = 4096
 	s := t.state
-	if a.Form == effects.Block && n.Kind == ir.Call && fills(n.Src) {
+	if a.Form == effects.Block && n.Kind == ir.Call && effects.Library(n.Src).TouchesAll() {
 		start, ok := s.Eval(a.Ref)
 		length, isKnown := s.Eval(n.Src.Args[effects.Library(n.Src).Length])
 		return span{start: start.Bits, size: int(length.Bits)}, ok && isKnown && length.Bits <= longest
@@ -207,7 +220,7 @@ func (t *tracer) spanOf(a effects.Access, n *ir.Node) (span, bool) {
 func (t *tracer) forget(a effects.Access, n *ir.Node) {
 	var objects []uint64
 	switch {
-	case n.Kind == ir.Call && n.Src.Callee.Opaque == "" || n.Kind == ir.Call && n.Src.Callee.Indirect:
+	case n.Kind == ir.Call && (n.Src.Callee.Opaque == "" || n.Src.Callee.Indirect && !t.callsBack(n)):
 		return // the callee's own statements are traced
 	case a.Form == effects.Anything:
 		t.drop(func(unit uint64) bool { return unit < noAddress })

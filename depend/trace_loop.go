@@ -303,14 +303,25 @@ func (t *tracer) event(l *tracedLoop, now moment) {
 	case l.spans(l.event):
 		conflict := t.between(l, Output, l.event, now)
 		conflict.Medium = Events
-		what := "it has input or output"
-		if access.node.Kind == ir.Call {
-			what = "it calls `" + calleeName(access.node.Src) + "`"
+		first, second := l.describeEvent(t.log[l.event]), l.describeEvent(access)
+		if second == first {
+			second = "again"
 		}
-		t.settle(l, conflict, fmt.Sprintf("%s %s %s, after input or output %s", what, access.where(),
-			l.when(conflict.Iterations[1]), l.when(conflict.Iterations[0])))
+		t.settle(l, conflict, fmt.Sprintf("it %s %s, and %s %s", first, l.when(conflict.Iterations[0]), second, l.when(conflict.Iterations[1])))
 	}
 	l.event = now
+}
+
+func (l *tracedLoop) describeEvent(access logged) string {
+	switch n := access.node; {
+	case n.Kind == ir.Read:
+		return "reads input " + access.where()
+	case n.Kind == ir.Write:
+		return "writes output " + access.where()
+	case n.Src.Callee.Indirect:
+		return "calls the caller's function `" + spell(n.Src.Args[0], l.isC) + "` " + access.where()
+	}
+	return "calls `" + calleeName(access.node.Src) + "` " + access.where()
 }
 
 func (t *tracer) between(l *tracedLoop, kind Kind, from, to moment) Conflict {

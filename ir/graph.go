@@ -73,6 +73,7 @@ type Signature struct {
 	Identity string
 
 	Internal bool // only this file can name it
+	Linked   bool // another file defines it, and its lines are that file's
 	Variadic bool // a call may pass further arguments
 	// ResultUnset says that ending without `return e` gives no result instead of zero. A call that takes it faults.
 	ResultUnset bool
@@ -82,6 +83,9 @@ type Signature struct {
 	Fixed string
 	// Caveats lists the places at which the graph is only one of the meanings that the source text may have.
 	Caveats []string
+	// Assumed lists bools over the parameters and the globals that the user promises to be true whenever it is called.
+	// A call that breaks the promise is a fault. They are no part of the program's text.
+	Assumed []*Expr
 	// Footprint bounds the memory that a call touches. If it is nil, a call may touch all that it can reach.
 	Footprint *Footprint
 

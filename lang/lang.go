@@ -51,6 +51,9 @@ type Options struct {
 	Database string
 	// FlagsLike is a file whose flags serve if the Database has none for the one that is read.
 	FlagsLike string
+	// WithCallees adds to the program the functions that its loops call and that other files of the Database define.
+	// They are marked as [ir.Signature.Linked]. Such a program is for analysis, and cannot be written.
+	WithCallees bool
 }
 
 // NoCompiler is the Compiler that stands for built-in macros and headers, which are the same on every machine.

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"slices"
+
 	"transcheck"
 	"transcheck/depend"
 	"transcheck/internal/view"
+	"transcheck/ir"
 )
 
 type depsCmd struct {
@@ -29,6 +32,7 @@ Examples:
 }
 
 func (c *depsCmd) Run(s *session) error {
+	c.withCallees = true
 	file, err := c.load(s, c.Prog)
 	if err != nil {
 		return err
@@ -37,7 +41,9 @@ func (c *depsCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	funcs = slices.DeleteFunc(slices.Clone(funcs), func(f *ir.Func) bool { return f.Linked })
 	options := depend.ListOptions{CountOnly: c.Count && !c.draws(), LoopsOnly: c.Loops && !c.draws(), Budget: int(min(c.Budget, 1<<60))}
+	options.Merged = !c.JSON && !c.Count && !c.draws()
 	reports, err := depend.List(s.ctx, file.Program(), funcs, options)
 	if err != nil {
 		return c.stopped(s, err)

@@ -44,7 +44,7 @@ func (c *runCmd) Run(s *session) error {
 	if c.Steps < 0 {
 		return errors.New("--steps cannot be negative")
 	}
-	flags := programFlags{c.readingFlags, c.Database}
+	flags := programFlags{readingFlags: c.readingFlags, Database: c.Database}
 	file, err := flags.load(s, c.Prog)
 	if err != nil {
 		return err

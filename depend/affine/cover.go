@@ -29,7 +29,7 @@ func (v *Values) BlockOf(place *Location, bytes *ir.Expr, n, later *ir.Node, l *
 		block.sides = append(block.sides, side{index, index})
 	}
 	if last := len(place.Steps) - 1; bytes != nil {
-		count := v.multipleOf(v.expand(v.Of(bytes, n), l), SizeOf(place.Steps[last].Type))
+		count := v.multipleOf(v.expand(v.Length(bytes, n), l), SizeOf(place.Steps[last].Type))
 		if !count.Valid() || place.Steps[last].Field != nil {
 			return Block{}, false
 		}

@@ -174,7 +174,7 @@ func (sp Speller) Pointer(base *Symbol) (pointer *ir.Expr, bytes Form) {
 	}
 	for _, x := range sp.Vars {
 		if x.Type.Kind == ir.Pointer {
-			if from, offset := sp.Values.split(sp.Values.onEntry(x, sp.Loop)); from == base && sp.Int(offset) != nil {
+			if from, offset := sp.Values.split(sp.Values.onEntry(x, sp.Loop)); from == base && offset.Valid() {
 				return x.Ref, offset
 			}
 		}

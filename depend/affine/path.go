@@ -223,6 +223,9 @@ func (v *Values) conditionOf(p *path) Condition {
 	switch {
 	case p.kind == branch && !v.changes.isMoved(p.node):
 		c = v.Truth(p.node.Src, p.node, p.holds)
+	case p.kind == start:
+		v.conditions[p] = Condition{} // for the proofs that working it out may need
+		c = v.assumed()
 	case p.kind == union:
 		v.recurse(func() {
 			options := make([]Condition, len(p.options))
@@ -235,5 +238,19 @@ func (v *Values) conditionOf(p *path) Condition {
 		})
 	}
 	v.conditions[p] = c
+	return c
+}
+
+// assumed returns what the user has promised of the function's inputs. A product is there both as it was written and
+// multiplied out.
+func (v *Values) assumed() (c Condition) {
+	for _, e := range v.fn.Assumed {
+		c = c.and(v.Truth(e, v.fn.Entry, true))
+	}
+	for _, f := range c.NonNeg {
+		if p := v.expand(f, v.forest.Root); p.Valid() && !p.Equal(f) {
+			c = c.and(nonNeg(p))
+		}
+	}
 	return c
 }

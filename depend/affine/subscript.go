@@ -49,6 +49,14 @@ func (v *Values) subscript(e *ir.Expr, n *ir.Node) Form {
 	return v.wrapAround(f, e)
 }
 
+// Length returns the value of e, a number of bytes of which a call of the library at n may touch all or some.
+func (v *Values) Length(e *ir.Expr, n *ir.Node) Form {
+	if f := v.residue(e, n); e.Type.Kind == ir.U64 && effects.Library(n.Src).TouchesAll() && v.isOwnSubscript(f, n) {
+		return f
+	}
+	return v.Of(e, n)
+}
+
 // isOwnSubscript reports whether f lies from -2⁶³ up to 2⁶⁴ when n runs. No other value there wraps to a valid subscript.
 func (v *Values) isOwnSubscript(f Form, n *ir.Node) bool {
 	if s := symbolOf(f); f.IsConst() || s != nil && s.typ != nil && s.typ.Wraps() {

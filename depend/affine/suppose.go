@@ -67,7 +67,7 @@ func (v *Values) plainlyAlters(s ir.Stmt, read effects.Access) bool {
 		case !a.Changes() || !v.changes.aliases.MayAlias(a, read):
 		case a.Form == effects.Anything, a.Form == effects.Errno, a.Var != nil && read.Var != nil:
 			return true
-		case bytes.Equal(appendKind(nil, a.Ref), appendKind(nil, read.Ref)):
+		case a.Form == effects.Place && bytes.Equal(appendKind(nil, a.Ref), appendKind(nil, read.Ref)):
 			return true
 		}
 	}

@@ -210,6 +210,9 @@ func (s *System) follow(p *path, side int) {
 		}
 		passed = passed[:0]
 	}
+	if len(s.v.fn.Assumed) > 0 {
+		s.Assume(s.v.conditionOf(p), side)
+	}
 }
 
 // Same returns rows that are zero when both sides run in one iteration of their loop at a depth.

@@ -16,6 +16,8 @@ const (
 
 // An image is what all runs of a program know of its memory: the addresses of its globals and functions.
 type image struct {
+	assumes bool // some function has assumptions
+
 	prog    *ir.Program
 	globals map[string]int // the index in prog.Globals
 	// symbols are the functions and streams whose addresses were taken. Each has one offset in symbolSlot.

@@ -16,6 +16,7 @@ package interp
 import (
 	"context"
 	"math"
+	"slices"
 
 	"transcheck/ir"
 )
@@ -81,12 +82,18 @@ type frame struct {
 	fn   *procedure
 	regs []uint64
 	pc   int
+	// hasStarted says that its function's assumptions were checked. It is kept only if the program has some.
+	hasStarted bool
 }
 
 func (f *frame) node() *ir.Node { return f.fn.Nodes[f.fn.sources[f.pc].node] }
 
 // Compile returns a machine for a well-typed program.
-func Compile(prog *ir.Program) *Machine { return newMachine(newImage(prog)) }
+func Compile(prog *ir.Program) *Machine {
+	shared := newImage(prog)
+	shared.assumes = slices.ContainsFunc(prog.Funcs, func(f *ir.Func) bool { return len(f.Assumed) > 0 })
+	return newMachine(shared)
+}
 
 func newMachine(im *image) *Machine {
 	return &Machine{shared: im, funcs: make([]*procedure, len(im.prog.Funcs))}
@@ -170,6 +177,9 @@ func (m *Machine) refuel(ctx context.Context, f *frame) int {
 		m.limit(OutOfSteps, "the run is out of steps")
 	case m.result.Steps%batch == 0 && ctx.Err() != nil:
 		m.limit(Stopped, "the run was interrupted")
+	case m.shared.assumes && !m.checkAssumptions(f):
+	case m.shared.assumes && (m.options.Observe == nil || m.result.Steps < m.options.ObserveFrom):
+		return 1
 	case m.options.Observe != nil && m.result.Steps < m.options.ObserveFrom:
 		return min(left, batch, m.options.ObserveFrom-m.result.Steps)
 	case m.options.Observe != nil:
@@ -185,11 +195,29 @@ func (m *Machine) refuel(ctx context.Context, f *frame) int {
 }
 
 func (m *Machine) observe(f *frame) {
+	m.options.Observe(m.stateAt(f))
+}
+
+func (m *Machine) stateAt(f *frame) *State {
 	m.state = State{
 		Func: f.fn.Func, Node: f.node(), Depth: len(m.frames) - 1, Steps: m.result.Steps,
 		evaluator: evaluator{memory: m.memory, arrays: m.arrays, frame: f},
 	}
-	m.options.Observe(&m.state)
+	return &m.state
+}
+
+// checkAssumptions reports whether a call keeps what is assumed of it. It looks only before the call's first node.
+func (m *Machine) checkAssumptions(f *frame) bool {
+	if f.hasStarted {
+		return true
+	}
+	f.hasStarted = true
+	for _, e := range f.fn.Assumed {
+		if value, ok := m.stateAt(f).Eval(e); !ok || value.Bits == 0 {
+			return m.fault("the assumption %s is false", e.Shown())
+		}
+	}
+	return true
 }
 
 // runSlow executes one instruction at which runFast stopped, and reports whether the run goes on.

@@ -130,3 +130,8 @@ func byName(list []Function) map[string]*Function {
 	}
 	return table
 }
+
+// TouchesAll reports whether a call touches all the bytes that its Length counts, and not only as many as it needs.
+func (f *Function) TouchesAll() bool {
+	return f.Name == "memset" || f.Name == "memcpy" || f.Name == "memmove"
+}

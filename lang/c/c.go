@@ -46,6 +46,11 @@ func read(source *ir.Source, options lang.Options) (lang.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.WithCallees && options.Database != "" {
+		if err := addCallees(unit.Program, options); err != nil {
+			return nil, err
+		}
+	}
 	effects.Summarize(unit.Program)
 	return &file{Graphs: lang.Graphs{Of: unit.Program}, unit: unit, options: options}, nil
 }

@@ -23,11 +23,9 @@ type command struct {
 	Command   string   `json:"command"`
 }
 
-// findCommand returns the first command of a database for a file or, if it has none, for another that is like it.
-func findCommand(database, file, like string) (*command, error) {
-	if info, err := os.Stat(database); err == nil && info.IsDir() {
-		database = filepath.Join(database, "compile_commands.json")
-	}
+// readCommands returns the entries of a database, which may be named by its directory.
+func readCommands(database string) ([]command, error) {
+	database = databaseFile(database)
 	source, err := ir.ReadSource(database)
 	if err != nil {
 		return nil, err
@@ -42,6 +40,24 @@ func findCommand(database, file, like string) (*command, error) {
 	for i := range commands {
 		commands[i].Directory = resolve(filepath.Dir(database), commands[i].Directory)
 	}
+	return commands, nil
+}
+
+// Files returns the paths of the files that a database has commands for.
+func Files(database string) (paths []string, err error) {
+	commands, err := readCommands(database)
+	for _, c := range commands {
+		paths = append(paths, resolve(c.Directory, c.File))
+	}
+	return paths, err
+}
+
+// findCommand returns the first command of a database for a file or, if it has none, for another that is like it.
+func findCommand(database, file, like string) (*command, error) {
+	commands, err := readCommands(database)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range []string{file, like} {
 		wanted, err := os.Stat(name)
 		if err != nil {
@@ -53,7 +69,7 @@ func findCommand(database, file, like string) (*command, error) {
 			}
 		}
 	}
-	return nil, fmt.Errorf("%s has no command for %s", database, file)
+	return nil, fmt.Errorf("%s has no command for %s", databaseFile(database), file)
 }
 
 // adopt takes the flags of a command. Its compiler is taken only by name, and only if that is a usual one on PATH,
@@ -132,4 +148,11 @@ func splitCommand(line string) (args []string, err error) {
 		args = append(args, string(arg))
 	}
 	return args, nil
+}
+
+func databaseFile(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Join(path, "compile_commands.json")
+	}
+	return path
 }
