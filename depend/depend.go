@@ -5,7 +5,7 @@
 //	for i := 1 to n - 1 { a[i] := a[i - 1] + 1 }
 //
 // [Analysis.Find] with the direction [Less] at that loop returns a flow dependence at distance 1, whose witness is
-// i = 1 and i = 2 with n = 3. [List] gives every dependence of a program, and says which loops are parallel.
+// i = 1 and i = 2 with n = 3. [List] gives every dependence of a program, and a verdict on each loop.
 //
 // The test is exact where subscripts, bounds and conditions are affine in the loops' indices and the parameters,
 // with min, max, and division by constants. Whatever it cannot decide is a dependence that is not Exact. A
@@ -19,6 +19,11 @@
 //   - pair.go builds the linear constraints under which a pair is to one place, from the forms of package affine.
 //   - refine.go adds those of each direction vector, and asks package omega for a solution.
 //   - witness.go shrinks that solution to a small example, which explain.go puts into words.
+//
+// A verdict on a loop ([Analysis.Parallelism]) goes through these:
+//   - inline.go puts each callee's statements in place of its call.
+//   - verdict.go tests each pair of accesses as above, and conditions.go derives what would keep a pair apart.
+//   - conflict.go runs the function to find a witness for a loop that is still undecided, under the tracer of trace.go.
 package depend
 
 import (

@@ -33,6 +33,7 @@ type ListOptions struct {
 	// Merged gives each pair of references to an array one dependence for each loop that carries any, with all the
 	// directions that occur at the loops inside that one. Count is then the number of those.
 	Merged    bool
+	NoRuns    bool // look for no conflicts, so that no loop is Serial
 	CountOnly bool // fill in only Func and Count
 	Budget    int  // for each function; zero means DefaultListBudget
 }
@@ -70,7 +71,7 @@ func List(ctx context.Context, p *ir.Program, funcs []*ir.Func, options ListOpti
 		a.workspace = workspaces[worker]
 		reports[k], err = a.list(ctx, options)
 		workspaces[worker] = a.workspace
-		if err == nil {
+		if err == nil && !options.NoRuns {
 			a.findConflicts(ctx, runners[worker].on(p), reports[k].Loops)
 		}
 		return cmp.Or(ctx.Err(), err)

@@ -16,6 +16,14 @@ type LoopReport struct {
 	Abridged bool
 }
 
+// Name returns the variable by which messages know the loop: its index, or else its first induction variable, or nil.
+func (r *LoopReport) Name() *ir.Var {
+	if r.Index == nil && len(r.Inductions) > 0 {
+		return r.Inductions[0].Var
+	}
+	return r.Index
+}
+
 // A Band is a run of perfectly nested loops that may be put in any order, if the bases in Overlaps are apart.
 type Band struct {
 	Loops    []*LoopReport
@@ -24,9 +32,6 @@ type Band struct {
 
 func (l *lister) describe(loop *loopnest.Loop) {
 	r := &LoopReport{Loop: loop, Parallelism: *l.Parallelism(loop.Head), Index: l.values.Trips(loop).Index}
-	if r.Index == nil && len(r.Inductions) > 0 {
-		r.Index = r.Inductions[0].Var
-	}
 	if r.Blocker != nil {
 		r.Blocker.findWitness(&l.solver)
 	}

@@ -45,7 +45,8 @@ func memoryProgram(seed uint64) string {
 
 func (w *memoryWild) number() string {
 	i := w.index()
-	return w.pick(i, i, i, i+" + 1", i+" - 1", "2 * "+i, "n - "+i, "1", i+" * m + "+w.index(), i+" + N", i+" - gn", "c.n", "t")
+	return w.pick(i, i, i, i+" + 1", i+" - 1", "2 * "+i, "n - "+i, "1", i+" * m + "+w.index(), i+" + N", i+" - gn", "c.n", "t",
+		i+" * n + "+w.index(), i+" * m", i+" + m")
 }
 
 func (w *memoryWild) subscript() string {

@@ -36,7 +36,7 @@ func eachProgram(t *testing.T, check func(prog *ir.Program, report *depend.Repor
 
 func listKernel(t *testing.T, prog *ir.Program) *depend.Report {
 	t.Helper()
-	reports, err := depend.List(t.Context(), prog, prog.Funcs[len(prog.Funcs)-1:], depend.ListOptions{})
+	reports, err := depend.List(t.Context(), prog, prog.Funcs[len(prog.Funcs)-1:], depend.ListOptions{NoRuns: true})
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, prog.Source.Text)
 	}

@@ -185,7 +185,7 @@ func (t *tracer) follow(l *tracedLoop) {
 func (l *tracedLoop) contains(n *ir.Node) bool { return l.report.Contains(l.nodes[n.ID]) }
 
 func (t *tracer) indexText(l *tracedLoop) string {
-	if v := l.report.Index; v != nil && v.Type.IsInteger() {
+	if v := l.report.Name(); v != nil && v.Type.IsInteger() {
 		return v.ShownName() + " = " + string(t.state.Value(v).Append(nil))
 	}
 	return ""

@@ -22,6 +22,8 @@ type trace struct {
 	executions int
 	declared   map[*ir.Var]int
 	state      *interp.State
+	starts     map[*loopnest.Loop]int         // how often each loop has started
+	onStart    func(iteration, *interp.State) // if not nil, sees each start
 }
 
 // A place is an element, a cell or a scalar; with no fields set, the stream of events.
@@ -42,10 +44,11 @@ type seen struct {
 }
 
 type iteration struct {
-	loop      *loopnest.Loop
-	execution int   // one number for all iterations from one entry
-	index     int64 // or the count of earlier iterations
-	sign      int64
+	loop       *loopnest.Loop
+	execution  int   // one number for all iterations from one entry
+	index      int64 // or the count of earlier iterations
+	sign       int64
+	nth, count int // how many executions of this loop, and iterations of this execution, came before
 }
 
 func (it iteration) gap(to iteration) int64 { return (to.index - it.index) * it.sign }
@@ -54,11 +57,9 @@ func direction(gap int64) depend.Direction {
 	return []depend.Direction{depend.Greater, depend.Equal, depend.Less}[max(-1, min(gap, 1))+1]
 }
 
-// runTraced runs the program's last function. Parameters that are not given are small, and pointers may alias.
-func runTraced(prog *ir.Program, report *depend.Report, given map[string]int64, rng *rand.Rand) (*trace, bool) {
-	f := report.Func
+func newTrace(prog *ir.Program, report *depend.Report) *trace {
 	t := &trace{
-		forest: loopnest.New(f), indices: map[*ir.Node]depend.Induction{},
+		forest: loopnest.New(report.Func), indices: map[*ir.Node]depend.Induction{}, starts: map[*loopnest.Loop]int{},
 		accesses: map[place][]seen{}, declared: map[*ir.Var]int{}, inBytes: usesMemory(prog),
 	}
 	for _, l := range report.Loops {
@@ -66,6 +67,17 @@ func runTraced(prog *ir.Program, report *depend.Report, given map[string]int64, 
 			t.indices[l.Head] = l.Inductions[0]
 		}
 	}
+	return t
+}
+
+// runTraced runs the program's last function. Parameters that are not given are small, and pointers may alias.
+func runTraced(prog *ir.Program, report *depend.Report, given map[string]int64, rng *rand.Rand) (*trace, bool) {
+	t := newTrace(prog, report)
+	return t, t.run(prog, given, rng)
+}
+
+func (t *trace) run(prog *ir.Program, given map[string]int64, rng *rand.Rand) bool {
+	f := t.forest.Func
 	in := &interp.Input{Func: f.Signature, Args: make([]interp.Arg, len(f.Params))}
 	for k, p := range f.Params {
 		value, ok := given[p.Name]
@@ -91,7 +103,7 @@ func runTraced(prog *ir.Program, report *depend.Report, given map[string]int64, 
 			return elements
 		},
 	})
-	return t, result.Status == interp.OK
+	return result.Status == interp.OK
 }
 
 func (t *trace) observe(s *interp.State) {
@@ -118,10 +130,15 @@ func (t *trace) enter(n *ir.Node) {
 	if l := t.forest.Loop(n); l != nil {
 		if len(nest) < l.Depth {
 			t.executions++
-			nest = append(nest, iteration{loop: l, execution: t.executions, index: -1, sign: 1})
+			nest = append(nest, iteration{loop: l, execution: t.executions, index: -1, sign: 1, nth: t.starts[l], count: -1})
+			t.starts[l]++
+			if t.onStart != nil {
+				t.onStart(nest[len(nest)-1], t.state)
+			}
 		}
 		it := &nest[len(nest)-1]
 		it.index++
+		it.count++
 		if v, ok := t.indices[n]; ok {
 			it.index, it.sign = int64(t.state.Value(v.Var).Bits), max(-1, min(v.Step, 1))
 		}

@@ -33,10 +33,15 @@ func (a *Analysis) Parallelism(head *ir.Node) *Parallelism {
 	loop := in.forest.Loop(in.fn.Nodes[head.ID])
 	defer in.values.Suppose(nil)
 	first := in.judge(loop, false)
-	if first.Verdict != Unknown || first.isHopeless {
+	// A condition on how often a value wraps is better put as one that it does not.
+	countsWraps := func(c Condition) bool { return c.Test.Any(func(e *ir.Expr) bool { return e.Op == ir.OpFloorDiv }) }
+	if first.Verdict != Unknown && !slices.ContainsFunc(first.Conditions, countsWraps) || first.isHopeless {
 		return &first.Parallelism
 	}
 	second := in.judge(loop, true)
+	if second.Verdict == Unknown && first.Verdict != Unknown {
+		return &first.Parallelism
+	}
 	if second.Verdict == Unknown {
 		second.Inductions = first.Inductions
 	}

@@ -80,10 +80,10 @@ func printVerdicts(s *session, reports []*depend.Report) error {
 func indent(l *depend.LoopReport) string { return strings.Repeat("  ", min(l.Depth, 12)) }
 
 func loopName(l *depend.LoopReport) string {
-	if l.Index == nil {
+	if l.Name() == nil {
 		return "(no index)"
 	}
-	return l.Index.ShownName()
+	return l.Name().ShownName()
 }
 
 func printDependences(table *tabwriter.Writer, r *depend.Report) {

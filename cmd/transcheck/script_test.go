@@ -40,6 +40,7 @@ func runScripts(t *testing.T, dir string) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "needs": needs, "verdict": verdict, "prints": prints, "keeps": keeps, "rewrites": rewrites,
+			"loops": loops,
 		},
 	})
 }

@@ -39,8 +39,5 @@ func (m *Mutator) Next(mutate bool) (*interp.Input, interp.Options) {
 		}
 		slot.Set(in, fit(slot.Type, value))
 	}
-	if g.oneIn(3) {
-		in.Seed = g.rng.Uint64N(1000)
-	}
 	return in, g.Supply(in)
 }

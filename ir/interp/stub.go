@@ -96,7 +96,7 @@ func (m *Machine) disturb(c *call) {
 		for i := range o.tags {
 			o.tags[i] &= o.fixed | tagPointer
 		}
-		if chance := m.chance(o.label()); m.input.Seed != 0 && o.elem != nil && chance%2 == 0 {
+		if chance := m.chance(o.label()); m.input.Seed != 0 && m.input.Seed < FurnishingSeeds && o.elem != nil && chance%2 == 0 {
 			l := m.layoutOf(o.elem)
 			for i := range min(l.count(o.end), mostChanged) {
 				offset, t := l.scalar(i)
@@ -132,6 +132,8 @@ func (m *Machine) stubResult(t *ir.Type) uint64 {
 	switch {
 	case t == nil:
 		return 0
+	case m.input.Seed >= FurnishingSeeds:
+		return m.furnishedResult(t, chance)
 	case t.Kind == ir.Struct:
 		return m.zeroStructure(t)
 	case t.Kind != ir.Pointer && m.input.Seed == 0:

@@ -1,0 +1,82 @@
+package interp
+
+import "transcheck/ir"
+
+// A program that gets its data from other files seldom goes far on null pointers and zeros. With a seed from
+// [FurnishingSeeds] on, a stub returns what such a program expects: small positive numbers, and pointers to structures
+// whose own pointers lead on to further objects. Each pointer has an object of its own.
+
+// FurnishingSeeds is the least [Input.Seed] with which stubs return such data.
+const FurnishingSeeds = 1 << 32
+
+// Limits on what one call returns.
+const (
+	furnishedDepth    = 2    // pointers that lead to structures with values, one behind the other
+	furnishedElements = 3    // of each object but the first
+	furnishedScalars  = 2000 // in all
+	furnishedSize     = 1024 // the least bytes of an object, as far as a run can follow it
+)
+
+type furnisher struct {
+	*Machine
+	chance uint64
+	left   int // scalars
+}
+
+// furnishedResult returns the result of a stub that has a type.
+func (m *Machine) furnishedResult(t *ir.Type, chance uint64) uint64 {
+	f := furnisher{Machine: m, chance: chance, left: furnishedScalars}
+	switch {
+	case t.Kind == ir.Struct:
+		p := m.zeroStructure(t)
+		if o := m.objectOf(p); o != nil {
+			f.fill(o, t, 1, furnishedDepth)
+		}
+		return p
+	case t.Kind == ir.Pointer && chance%32 == 0: // so that a loop which reads lines ends
+		return 0
+	case t.Kind == ir.Pointer && t.Elem.Kind == ir.Struct:
+		return f.object(t.Elem, 1, furnishedDepth)
+	}
+	return f.scalar(t, furnishedDepth+1)
+}
+
+func (f *furnisher) scalar(t *ir.Type, depth int) uint64 {
+	f.chance = hashAll(f.chance, 1)
+	f.left--
+	if t.Kind == ir.Pointer {
+		return f.object(t.Elem, furnishedElements, depth-1)
+	}
+	return smallValue(t, [...]uint64{0, 1, 2, 2, 2, 3, 3, 3}[f.chance>>8%8])
+}
+
+// object returns a pointer to new storage, in which some elements have values if depth allows. The rest is zero.
+func (f *furnisher) object(elem *ir.Type, count, depth int) uint64 {
+	size := int64(furnishedSize)
+	if elem.IsComplete() {
+		elem = CellType(elem)
+		size = max(size, 2*furnishedElements*sizeOf(elem))
+	}
+	o := f.newObject(nil, size, 0)
+	if o == nil {
+		return 0
+	}
+	o.endUnknown = true
+	if elem.IsComplete() {
+		o.elem = elem
+		if depth > 0 && sizeOf(elem) > 0 && (elem.Kind >= ir.Pointer || depth == furnishedDepth) {
+			f.fill(o, elem, count, depth)
+		}
+	}
+	return o.origin
+}
+
+func (f *furnisher) fill(o *object, elem *ir.Type, count, depth int) {
+	l := f.layoutOf(elem)
+	for i := range min(count*len(l.types), max(f.left, 0)) {
+		offset, t := l.scalar(i)
+		if value := f.scalar(t, depth); f.widen(o, offset, offset+sizeOf(t)) {
+			o.poke(offset, t, value, ir.Bytes)
+		}
+	}
+}
