@@ -30,10 +30,11 @@ type Plan struct {
 // A draft is a node that is planned and not yet in the graph.
 type draft struct {
 	ir.Stmt
-	form   ir.Form
-	succ   [2]int   // indices of drafts, or the exits below
-	origin *ir.Node // the old node that it stands for
-	reuse  bool     // it may be written into that node, which then keeps its name, its comments and its place
+	form    ir.Form
+	succ    [2]int   // indices of drafts, or the exits below
+	origin  *ir.Node // the old node that it stands for
+	reuse   bool     // it may be written into that node, which then keeps its name, its comments and its place
+	written bool     // the replacement has it as a simple statement
 }
 
 // The edges that leave a plan.
@@ -174,7 +175,7 @@ func (p *planner) count(list []*syntax.Stmt) {
 func (p *planner) add(s ir.Stmt, form ir.Form, origin *ir.Node, reuse bool) int {
 	at := len(p.drafts)
 	p.close(at)
-	p.drafts = append(p.drafts, draft{s, form, [2]int{toFirstExit, toFirstExit}, origin, reuse})
+	p.drafts = append(p.drafts, draft{Stmt: s, form: form, succ: [2]int{toFirstExit, toFirstExit}, origin: origin, reuse: reuse})
 	p.open = append(p.open, edge{at, 0})
 	if s.Kind == ir.Return {
 		p.close(toFuncExit)
@@ -254,6 +255,7 @@ func (p *planner) simple(s *syntax.Stmt) error {
 	made, err := p.fill(s, p.env)
 	origin, reuse := p.origin(syntax.Simple)
 	p.addSimple(made, origin, reuse)
+	p.drafts[len(p.drafts)-1].written = true
 	return err
 }
 

@@ -19,15 +19,18 @@ func (p *Plan) AvoidOverflow() error {
 			return fmt.Errorf("the new loop may take `%s` past the limits of %s; declare it an int", l.Index.Name, t)
 		}
 	}
+	keepsShape := p.KeepsShape()
 	for at := range p.drafts {
 		d := &p.drafts[at]
-		if d.Equal(d.origin.Stmt) || d.form == ir.ForStep {
+		// Where the edges change, a statement that the rule writes out may run when its counterpart did not.
+		mayBeNew := d.written && !keepsShape
+		if d.Equal(d.origin.Stmt) && !mayBeNew || d.form == ir.ForStep {
 			continue
 		}
 		d.Dst, d.Src = effects.Unbounded(d.Dst), effects.Unbounded(d.Src)
 		storedBefore := d.form == ir.ForInit || d.origin.Form == ir.Plain && d.origin.Dst != nil && d.Dst != nil &&
 			(d.Dst.Op != ir.OpVar || d.Dst.Equal(d.origin.Dst))
-		if d.Kind == ir.Assign && !storedBefore && !effects.Fits(d.Src, d.Dst.Type) {
+		if d.Kind == ir.Assign && (mayBeNew || !storedBefore) && !effects.Fits(d.Src, d.Dst.Type) {
 			return fmt.Errorf("`%s` may not fit `%s` (%s)", d.Src, d.Dst, d.Dst.Type)
 		}
 	}

@@ -173,7 +173,7 @@ func (p *planner) block(b *Block, e edit) error {
 	first, place := len(p.drafts), positions(nodes)
 	p.close(first + place[entry])
 	for i, n := range nodes {
-		made := draft{n.Stmt, n.Form, [2]int{toFirstExit, toFirstExit}, n, true}
+		made := draft{Stmt: n.Stmt, form: n.Form, succ: [2]int{toFirstExit, toFirstExit}, origin: n, reuse: true}
 		for slot, to := range n.Succs() {
 			to = e.skipDecided(b, to)
 			if to == b.Next {
