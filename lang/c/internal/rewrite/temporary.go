@@ -61,18 +61,28 @@ func (f *function) savesUnsignedLong(v *ir.Var) bool {
 }
 
 // wasComputed reports whether the old text has e in a signed type, but for variables that hold some of its operands.
+// It must not also have it in a wider type: patterns ignore bounds, so e may now stand for that one too.
 func (f *function) wasComputed(e *ir.Expr) bool {
-	var abbreviates func(old, now *ir.Expr) bool
-	abbreviates = func(old, now *ir.Expr) bool {
-		if old.SameHead(now) && old.Type == now.Type {
-			return slices.EqualFunc(old.Args, now.Args, abbreviates)
-		}
-		return f.isNew(now.Var) || len(now.Args) == 0 && old.Op != ir.OpConst && !f.indices[old.Var]
-	}
 	if !e.Type.IsBounded() || e.Op == ir.OpVar {
 		return false
 	}
-	return e.Op.IsPlace() || slices.ContainsFunc(f.old.Graph.Nodes, func(n *ir.Node) bool {
-		return n.Any(func(old *ir.Expr) bool { return old.Op == e.Op && abbreviates(old, e) })
-	})
+	isSame := func(old, now *ir.Type) bool { return old == now }
+	isWider := func(old *ir.Expr) bool {
+		return old.Type != nil && old.Type.Kind == ir.Int && !e.Type.Holds(old.Type) &&
+			f.abbreviates(old, e, func(_, _ *ir.Type) bool { return true })
+	}
+	oldHas := func(test func(*ir.Expr) bool) bool {
+		return slices.ContainsFunc(f.old.Graph.Nodes, func(n *ir.Node) bool {
+			return n.Any(func(old *ir.Expr) bool { return old.Op == e.Op && test(old) })
+		})
+	}
+	return e.Op.IsPlace() || oldHas(func(old *ir.Expr) bool { return f.abbreviates(old, e, isSame) }) && !oldHas(isWider)
+}
+
+// abbreviates reports whether an expression may be an old one with variables for some of its parts.
+func (f *function) abbreviates(old, now *ir.Expr, typesAgree func(old, now *ir.Type) bool) bool {
+	if old.SameHead(now) && typesAgree(old.Type, now.Type) {
+		return slices.EqualFunc(old.Args, now.Args, func(x, y *ir.Expr) bool { return f.abbreviates(x, y, typesAgree) })
+	}
+	return f.isNew(now.Var) || len(now.Args) == 0 && old.Op != ir.OpConst && !f.indices[old.Var]
 }
