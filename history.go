@@ -50,7 +50,7 @@ func (h *history) areGiven(index int) []bool {
 	for i, m := range rewrites {
 		use := h.backer.ruleOf(m)
 		isProved := use.backing == prove.ProvedForAllTypes || use.backing == prove.ProvedForIntegers && h.isPlain
-		given[i] = isProved && !(h.last.Limits.Widens && reliesOnWriter(m))
+		given[i] = isProved && (!h.last.Limits.Widens || !reliesOnWriter(m))
 		spoilt[use] = spoilt[use] || use.atOnce && !given[i]
 	}
 	for i, m := range rewrites {

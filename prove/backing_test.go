@@ -87,6 +87,9 @@ func TestOnlyAnExactCopyHasAKnownBacking(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, rule := range file.Rules {
+		if strings.HasPrefix(rule.Name, "lcm_") { // these load only with the strategy that binds their temporary
+			continue
+		}
 		var text string
 		for _, c := range rule.Cases {
 			text += strings.Replace(c.Text(), "rule "+rule.Name, "rule mine", 1) + "\n"

@@ -205,7 +205,7 @@ func (a *analysis) fixed(e *ir.Expr) bool {
 	if !known {
 		isLocal := func(part *ir.Expr) bool { return part.Op == ir.OpVar && part.Var.Global == nil }
 		changes := func(n *ir.Node) bool { return !a.aliasesOf(a.fn).Transparent(n.Stmt, e) }
-		is = !(a.isRecursive && e.Any(isLocal)) && !slices.ContainsFunc(a.region, changes)
+		is = (!a.isRecursive || !e.Any(isLocal)) && !slices.ContainsFunc(a.region, changes)
 		a.isFixed[e] = is
 	}
 	return is
