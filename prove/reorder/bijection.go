@@ -39,7 +39,9 @@ func (p *prover) pairs(yield func([2]instance, *smt.Term) bool) {
 	}
 }
 
-func about(pair [2]instance) string { return fmt.Sprint(pair[0].new.at.stmt, " and ", pair[1].new.at.stmt) }
+func about(pair [2]instance) string {
+	return fmt.Sprint(pair[0].new.at.stmt, " and ", pair[1].new.at.stmt)
+}
 
 // once yields the obligations that no two new instances are the same old one.
 func (p *prover) once(yield func(obligation) bool) {

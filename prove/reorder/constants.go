@@ -14,7 +14,9 @@ import (
 // newMachine returns a machine for a rule. Some of its constants may be fixed.
 func newMachine(r *rule, fixed map[*ir.Var]int64) *machine {
 	a := arith.New(smt.NewTerms())
-	m := &machine{rule: r, math: a, constants: map[*ir.Var]*smt.Term{}, ints: map[*ir.Var]bool{}}
+	m := &machine{
+		rule: r, math: a, constants: map[*ir.Var]*smt.Term{}, ints: map[*ir.Var]bool{}, instances: map[instanceName]instance{},
+	}
 	for _, n := range r.nodes() {
 		if n.repeats() && !n.unchecked {
 			m.ints[n.index] = true
@@ -135,5 +137,7 @@ func (m *machine) relation(l facts.Literal) *smt.Term {
 
 // isOwn reports whether e has only the rule's own metavariables, and none that a quantifier binds.
 func (m *machine) isOwn(e *ir.Expr) bool {
-	return !e.Any(func(part *ir.Expr) bool { return part.Op == ir.OpVar && !slices.Contains(m.rule.source.Metas, part.Var) })
+	return !e.Any(func(part *ir.Expr) bool {
+		return part.Op == ir.OpVar && !slices.Contains(m.rule.source.Metas, part.Var)
+	})
 }

@@ -1,6 +1,9 @@
 package reorder
 
+// This file runs the groups of obligations in turn, and puts each to the solver.
+
 import (
+	"cmp"
 	"context"
 	"iter"
 
@@ -31,10 +34,7 @@ type asker struct {
 }
 
 func newAsker(ctx context.Context, session proof.Session) *asker {
-	left := session.Budget
-	if left == 0 {
-		left = proof.DefaultBudget
-	}
+	left := cmp.Or(session.Budget, proof.DefaultBudget)
 	discharge := func(terms *smt.Terms, to *proof.Result, o proof.Obligation) smt.Answer {
 		if o.Query.Formula != terms.False {
 			left -= proof.QueryCost

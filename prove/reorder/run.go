@@ -228,10 +228,20 @@ func (r *rule) substituted(b *node, variable *ir.Expr) *ir.Expr {
 // An instance is a run of a block in the replacement, and the run in the pattern that sees the same indices.
 type instance struct{ new, old point }
 
-// anyInstance returns an unknown instance of a block of the replacement.
+type instanceName struct {
+	block *node
+	name  string
+}
+
+// anyInstance returns an unknown instance of a block of the replacement. Those with different names are unrelated.
 func (m *machine) anyInstance(b *node, name string) instance {
-	p := m.reach(b, m.anyTrip(name))
-	return instance{p, m.reach(m.rule.origin[b], m.tripsWith(m.seen(p)))}
+	made, isKnown := m.instances[instanceName{b, name}]
+	if !isKnown {
+		made.new = m.reach(b, m.anyTrip(name))
+		made.old = m.reach(m.rule.origin[b], m.tripsWith(m.seen(made.new)))
+		m.instances[instanceName{b, name}] = made
+	}
+	return made
 }
 
 // holds says that some points exist, with all that is known of them.

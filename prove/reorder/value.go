@@ -28,7 +28,8 @@ type machine struct {
 	constants map[*ir.Var]*smt.Term
 	unknowns  []*ir.Var        // the constants that are neither fixed nor defined by others
 	ints      map[*ir.Var]bool // beyond those that package facts knows
-	err       error            // the first thing that could not be given a value; what follows it means nothing
+	instances map[instanceName]instance
+	err       error // the first thing that could not be given a value; what follows it means nothing
 }
 
 func (m *machine) fail(format string, args ...any) *smt.Term {

@@ -11,6 +11,9 @@
 //
 // All that the solver is told is true of the integers, so an unsatisfiable formula has no model. A satisfiable one may
 // have none either, unless it is free of products.
+//
+// [smt.Polynomials] has lemmas of the second kind only. It tries every factor of a product, as the search for an
+// invariant needs; here the factor is known, and fewer lemmas prove more in less time.
 package arith
 
 import (
