@@ -69,12 +69,16 @@ func (s *State) Eval(e *ir.Expr) (value, ok *Term) {
 // relateCells subtracts or orders two pointers. Numbered cells say only that their distance is zero just if they are
 // equal.
 func (s *State) relateCells(e *ir.Expr, x, y *Term) (value, ok *Term) {
+	op := e.Op
+	if op == ir.OpGt || op == ir.OpGe {
+		op, x, y = op.Mirrored(), y, x
+	}
 	zero, same := s.Int(0), s.Eq(x, y)
 	distance := s.Free("distance of pointers", ir.IntType, x, y)
-	ok = s.And(s.uncertain("comparing "+e.Op.String(), x, y, s.Parts[Sizes]), s.Or(same, s.Not(s.Eq(distance, zero))))
+	ok = s.And(s.uncertain("comparing "+op.String(), x, y, s.Parts[Sizes]), s.Or(same, s.Not(s.Eq(distance, zero))))
 	value = s.Ite(same, zero, distance)
-	if e.Op != ir.OpSub {
-		value = s.compare(e.Op, ir.IntType, value, zero)
+	if op != ir.OpSub {
+		value = s.compare(op, ir.IntType, value, zero)
 	}
 	return value, ok
 }
