@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
@@ -74,8 +75,12 @@ func (p *prover) isPositive(x *smt.Term) bool {
 	holds, isKnown := p.positive[x]
 	if !isKnown {
 		p.positive[x] = false // the lemmas of the question may ask it again
-		holds = p.ask(p.math.Le(x, p.math.Int(0))).Status == solver.Unsat
+		o := proof.Obligation{Name: Shape, About: "a positive number", Query: p.query(p.math.Le(x, p.math.Int(0)))}
+		holds = p.asker.ask(p.math.Terms, o.Query).Status == solver.Unsat
 		p.positive[x] = holds
+		if holds { // later obligations rest on it, so it goes before them
+			p.result.Obligations = slices.Insert(p.result.Obligations, 0, o)
+		}
 	}
 	return holds
 }
@@ -108,9 +113,9 @@ func (p *prover) run() *obligation {
 }
 
 func (p *prover) discharge(o *obligation) bool {
-	saved := len(p.result.Obligations)
 	for next := 0; ; next++ {
 		made := proof.Obligation{Name: o.name, About: o.about, Query: p.query(o.formula)}
+		saved := len(p.result.Obligations)
 		o.answer = p.asker.discharge(p.math.Terms, p.result, made)
 		if o.answer.Status == solver.Unsat || next == len(o.instead) {
 			return o.answer.Status == solver.Unsat
