@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"lang/c", "lang/bril"},
 	{"trans", "trans/syntax", "trans/pattern", "trans/region", "trans/std"},
 	{"equiv"},
-	{"prove", "prove/blocks", "prove/cobalt", "prove/gen", "prove/refute", "prove/proof", "prove/reorder"},
+	{"prove", "prove/blocks", "prove/cobalt", "prove/gen", "prove/motion", "prove/refute", "prove/proof", "prove/reorder"},
 	{"."},
 	// The library's clients.
 	{"internal/grade", "internal/grade/report", "internal/port", "internal/view", "internal/campaign"},

@@ -8,6 +8,7 @@ import (
 
 	"transcheck/prove/blocks"
 	"transcheck/prove/cobalt"
+	"transcheck/prove/motion"
 	"transcheck/prove/proof"
 	"transcheck/prove/reorder"
 	"transcheck/trans/syntax"
@@ -25,6 +26,7 @@ var methods = []method{
 	{cobalt.Takes, cobalt.Case},
 	{reorder.Takes, reorder.Case},
 	{blocks.Takes, blocks.Case},
+	{motion.Takes, motion.Case},
 	{reorder.MayTake, reorder.Case},
 }
 
@@ -52,6 +54,8 @@ func Attempt(ctx context.Context, session proof.Session, rule *syntax.Rule, atOn
 		if len(rule.Cases) > 1 && len(result.Argument) > 0 {
 			result.Argument = append([]string{fmt.Sprintf("case %d:", i+1)}, indented(result.Argument)...)
 		}
+		total.Together = total.Together && (i == 0 || result.TogetherBy == total.TogetherBy)
+		total.TogetherBy = result.TogetherBy
 		total.Add(result)
 		if total.Err != nil {
 			return total

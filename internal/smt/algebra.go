@@ -117,3 +117,18 @@ func (t *Terms) expand(x *Term) *Term {
 	}
 	return total
 }
+
+// Signs returns the rule of signs for each product of integers in x, which an abstract query does not know.
+func (t *Terms) Signs(x *Term) *Term {
+	var facts []*Term
+	zero := t.Int(0)
+	x.Any(func(part *Term) bool {
+		if part.form == costly && part.op == product {
+			a, b := part.args[0], part.args[1]
+			isZero := t.Or(t.Eq(a, zero), t.Eq(b, zero))
+			facts = append(facts, t.Eq(t.Eq(part, zero), isZero), t.Or(isZero, t.Eq(t.Lt(zero, part), t.Eq(t.Lt(zero, a), t.Lt(zero, b)))))
+		}
+		return false
+	})
+	return t.And(facts...)
+}

@@ -5,6 +5,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/prove/internal/typing"
 )
 
 // A backward proof also gives each next AX p the expressions that are anticipated wherever p holds: a run that comes
@@ -15,8 +16,8 @@ func (w *typedProof) inferAnticipated() {
 	w.early = nil
 	for _, s := range w.replacements() {
 		s.Src.Walk(func(part *ir.Expr) {
-			e := w.binding.expr(part)
-			if e != nil && !isVariable(e) && !isConstant(e) && !slices.ContainsFunc(w.early, e.Equal) {
+			e := w.binding.Expr(part)
+			if e != nil && !typing.IsVariable(e) && !typing.IsConstant(e) && !slices.ContainsFunc(w.early, e.Equal) {
 				w.early = append(w.early, e)
 			}
 		})

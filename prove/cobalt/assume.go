@@ -6,6 +6,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/prove/internal/typing"
 )
 
 // A visit is a run about to execute a site.
@@ -46,12 +47,12 @@ func (v *visit) atom(a *cond) *smt.Term {
 	if a.pattern != nil {
 		return v.matches(a)
 	}
-	if a.failsByType(v.site.binding) {
+	if a.predicate().FailsByType(v.site.binding) {
 		return v.False
 	}
 	terms := make([]*ir.Expr, len(a.terms))
 	for i, term := range a.terms {
-		terms[i] = v.site.binding.expr(term)
+		terms[i] = v.site.binding.Expr(term)
 		if terms[i] == nil {
 			return v.True
 		}
@@ -62,7 +63,7 @@ func (v *visit) atom(a *cond) *smt.Term {
 	if holds := v.syntactic(a.name, terms); holds != nil {
 		return v.Eq(holds, v.Bool(!a.negated))
 	}
-	if op := comparisonNamed(a.name); op != 0 {
+	if op := typing.ComparisonNamed(a.name); op != 0 {
 		return v.comparison(op, a.negated, terms[0], terms[1])
 	}
 	return v.semantic(a, terms)
@@ -99,7 +100,7 @@ func (v *visit) syntactic(name string, terms []*ir.Expr) *smt.Term {
 	case "takes_address":
 		return v.takesAddress(s, terms[0].Var)
 	case "occurs":
-		if within := (ir.Stmt{Src: terms[1]}); isVariable(terms[0]) {
+		if within := (ir.Stmt{Src: terms[1]}); typing.IsVariable(terms[0]) {
 			return v.Or(v.reads(within, terms[0].Var), v.takesAddress(within, terms[0].Var))
 		}
 	}
@@ -124,7 +125,7 @@ func (v *visit) semantic(a *cond, terms []*ir.Expr) *smt.Term {
 	case a.name == "computes", a.name == "safe":
 		_, ok := r.Eval(terms[0])
 		terms[0].Walk(func(e *ir.Expr) {
-			if a.name == "safe" && isOpaque(e) {
+			if a.name == "safe" && typing.IsOpaque(e) {
 				ok = v.And(ok, v.isSafe(e.Var))
 			}
 		})
@@ -133,54 +134,12 @@ func (v *visit) semantic(a *cond, terms []*ir.Expr) *smt.Term {
 	return v.True
 }
 
-var comparisons = ir.Ops(ir.Op.IsComparison)
-
-func comparisonNamed(name string) ir.Op {
-	for _, op := range comparisons {
-		if op.String() == name {
-			return op
-		}
-	}
-	return 0
-}
-
-func isConstant(e *ir.Expr) bool {
-	return !e.Any(func(part *ir.Expr) bool { return part.Var != nil && part.Var.Meta != ir.MetaConst })
-}
-
-// folds reports whether the engine finds the value of a constant expression whenever it has one. It does not if an
-// int leaves 64 bits, nor of a function from C's library.
-func folds(e *ir.Expr) bool {
-	return isConstant(e) && !e.Any(func(part *ir.Expr) bool {
-		mayOverflow := part.Type.Kind == ir.Int && part.Op != ir.OpRem && len(part.Args) > 0
-		return mayOverflow || part.Op.IsTranscendental()
-	})
-}
-
-// comparison gives the meaning of `x op y`: constants compare by value, and all else by text.
+// comparison gives the meaning of `x op y`.
 func (v *visit) comparison(op ir.Op, negated bool, x, y *ir.Expr) *smt.Term {
-	equal, ordering := (op == ir.OpEq) != negated, op.IsOrdering()
-	if isVariable(x) && isVariable(y) && !ordering {
-		return v.Eq(v.sameVar(x.Var, y.Var), v.Bool(equal))
+	if typing.IsVariable(x) && typing.IsVariable(y) && !op.IsOrdering() {
+		return v.Eq(v.sameVar(x.Var, y.Var), v.Bool((op == ir.OpEq) != negated))
 	}
-	typed, err := ir.CheckExpr(&ir.Expr{Op: op, Args: []*ir.Expr{x, y}})
-	if err != nil {
-		return v.True
-	}
-	value, ok := v.before.Eval(typed)
-	switch {
-	case ordering && !negated:
-		return v.And(ok, value)
-	case folds(typed):
-		return v.Implies(ok, v.Eq(value, v.Bool(!negated)))
-	case ordering || !equal:
-		return v.True
-	}
-	x, y = typed.Args[0], typed.Args[1]
-	_, xOK := v.before.Eval(x)
-	_, yOK := v.before.Eval(y)
-	byValue := v.And(ok, v.Eq(value, v.Bool(op == ir.OpEq)))
-	return v.Or(v.before.sameValue(x, y), byValue, v.And(v.Not(xOK), v.Not(yOK)))
+	return typing.Comparison(v.before.State, op, negated, x, y)
 }
 
 // isStatic reports whether an atom has one truth value at all nodes.
@@ -189,7 +148,7 @@ func (a *cond) isStatic() bool {
 	case "occurs", "safe", "type", "same_type", "is":
 		return true
 	}
-	return comparisonNamed(a.name) != 0
+	return typing.ComparisonNamed(a.name) != 0
 }
 
 // arrive returns all that may be assumed of a run that comes to a site where c holds.

@@ -6,6 +6,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/prove/internal/typing"
 )
 
 // A backward proof gives each next AX p the places that are dead wherever p holds. Two runs whose states differ
@@ -104,8 +105,8 @@ func (w *typedProof) asCell(place *ir.Expr) *ir.Expr {
 	switch {
 	case place.Type.Kind == ir.Array || w.fresh[place.Var] != nil:
 		return place
-	case isVariable(place):
-		alias := leaf(ir.MetaVar, place.Var.Name, ir.IntType)
+	case typing.IsVariable(place):
+		alias := typing.Leaf(ir.MetaVar, place.Var.Name, ir.IntType)
 		w.shared[alias.Var] = true
 		return alias
 	}
@@ -135,8 +136,8 @@ func (w *typedProof) affected() []*ir.Expr {
 		if pattern == nil {
 			return
 		}
-		e := w.binding.expr(pattern)
-		if e != nil && (isVariable(e) || e.Op == ir.OpIndex || e.Op == ir.OpDeref) && !slices.ContainsFunc(places, e.Equal) {
+		e := w.binding.Expr(pattern)
+		if e != nil && (typing.IsVariable(e) || e.Op == ir.OpIndex || e.Op == ir.OpDeref) && !slices.ContainsFunc(places, e.Equal) {
 			places = append(places, e)
 		}
 	}

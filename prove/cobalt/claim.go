@@ -6,6 +6,7 @@ import (
 
 	"transcheck/ctl"
 	"transcheck/ir"
+	"transcheck/prove/internal/typing"
 	"transcheck/trans/syntax"
 )
 
@@ -26,17 +27,17 @@ type claim struct {
 	analyses  []*syntax.Macro
 	hints     []*syntax.Witness             // of the analyses that it uses
 	at        map[*ir.Var][]*syntax.Formula // what it says of other nodes
-	literals  map[*ir.Var]*ir.Expr          // the numbers in its patterns
+	literals  typing.Literals               // the numbers in its patterns
 }
 
 var errShape = errors.New("this method covers rules that rewrite a single node")
 
 func newClaim(metas []*ir.Var, witness *syntax.Witness) *claim {
 	return &claim{
-		metas:    slices.DeleteFunc(slices.Clone(metas), func(v *ir.Var) bool { return !isOperand(v) }),
+		metas:    slices.DeleteFunc(slices.Clone(metas), func(v *ir.Var) bool { return !typing.IsOperand(v) }),
 		witness:  witness,
 		at:       map[*ir.Var][]*syntax.Formula{},
-		literals: map[*ir.Var]*ir.Expr{},
+		literals: typing.Literals{},
 	}
 }
 
@@ -103,13 +104,13 @@ func ruleClaim(rc *syntax.Case) (*claim, error) {
 	if c.action.Kind == syntax.Replace {
 		c.top.args = append(c.top.args, c.statement(c.action.Old[0], scope{}))
 	}
-	c.oldExpr = c.named(c.action.OldExpr, &c.metas)
+	c.oldExpr = c.literals.Named(c.action.OldExpr, &c.metas)
 	if rc.If != nil {
 		c.noteOtherNodes(rc.If)
 		c.top.args = append(c.top.args, c.condition(rc.If, scope{}))
 	}
 	for _, a := range c.atoms {
-		if (a.name == "type" || a.name == "same_type") && slices.ContainsFunc(varsOf(a.terms...), c.isFresh) {
+		if (a.name == "type" || a.name == "same_type") && slices.ContainsFunc(typing.VarsOf(a.terms...), c.isFresh) {
 			return nil, errors.New("a fresh variable has no type until the rewrite is made")
 		}
 	}

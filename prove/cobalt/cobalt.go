@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"transcheck/internal/smt"
+	"transcheck/prove/internal/typing"
 	"transcheck/prove/proof"
 	"transcheck/trans/syntax"
 )
@@ -29,7 +30,7 @@ type claimProof struct {
 	*claim
 	*smt.Terms
 	ctx             context.Context
-	universe        *universe
+	universe        *typing.Universe
 	staticAtoms     []*cond            // the required atoms that hold at every node if at any
 	reusable        map[*cond][]string // the facts that have been proved for other types
 	answers         map[question]smt.Answer
@@ -90,7 +91,7 @@ func proveClaim(ctx context.Context, session proof.Session, c *claim) *proof.Res
 			work.result.Trusts = append(work.result.Trusts, name)
 		}
 	}
-	b := binding{}
+	b := typing.Binding{}
 	work.solve(b, c.metas, work.constraints(), func() bool { return work.cover(b) })
 	if work.err != nil {
 		work.result.Err = work.err
@@ -123,7 +124,7 @@ func (c *claim) directions() []bool {
 }
 
 // cover proves the claim for one choice of types.
-func (p *claimProof) cover(b binding) bool {
+func (p *claimProof) cover(b typing.Binding) bool {
 	const typingCost = 100
 	w := p.newTypedProof(b)
 	var cause *failure

@@ -5,6 +5,7 @@ import (
 
 	"transcheck/ctl"
 	"transcheck/ir"
+	"transcheck/prove/internal/typing"
 	"transcheck/trans/syntax"
 )
 
@@ -147,7 +148,7 @@ func (c *claim) quantified(f *syntax.Formula, s scope) *cond {
 	if (f.Op == ctl.Exists) == s.negated {
 		inner[f.Var] = every
 	} else if !s.moved && len(s.bound) == 0 { // it has one value for each match, as the rule's own do
-		if isOperand(f.Var) {
+		if typing.IsOperand(f.Var) {
 			c.metas = append(c.metas, f.Var)
 		}
 		return c.condition(f.Args[0], s)
@@ -287,7 +288,7 @@ func (c *claim) atom(f *syntax.Formula, s scope) *cond {
 	}
 	for _, term := range f.Terms {
 		if term.Any(func(e *ir.Expr) bool {
-			return e.Var != nil && (s.bound[e.Var] != 0 && s.bound[e.Var] != some || !isOperand(e.Var))
+			return e.Var != nil && (s.bound[e.Var] != 0 && s.bound[e.Var] != some || !typing.IsOperand(e.Var))
 		}) {
 			return all()
 		}
@@ -295,10 +296,6 @@ func (c *claim) atom(f *syntax.Formula, s scope) *cond {
 	made := &cond{op: atom, name: f.Name, negated: s.negated, terms: f.Terms, typ: f.Type}
 	c.atoms = append(c.atoms, made)
 	return made
-}
-
-func isOperand(v *ir.Var) bool {
-	return v.Meta == ir.MetaVar || v.Meta == ir.MetaConst || v.Meta == ir.MetaExpr || v.Meta == ir.MetaOp
 }
 
 // factsAt returns what the rule says of the node m with `@`, for a node that is m.

@@ -4,6 +4,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/prove/internal/typing"
 )
 
 // This file is package effects again, for statements in which a variable may be any other and a leaf may be any
@@ -70,9 +71,9 @@ func (w *typedProof) anyRead(s ir.Stmt, test func(*ir.Expr) *smt.Term) *smt.Term
 func (w *typedProof) reads(s ir.Stmt, v *ir.Var) *smt.Term {
 	return w.anyRead(s, func(e *ir.Expr) *smt.Term {
 		switch {
-		case isVariable(e):
+		case typing.IsVariable(e):
 			return w.sameVar(e.Var, v)
-		case isOpaque(e):
+		case typing.IsOpaque(e):
 			return w.about(w.label(e.Var)+" reads", v)
 		}
 		return w.False
@@ -81,7 +82,7 @@ func (w *typedProof) reads(s ir.Stmt, v *ir.Var) *smt.Term {
 
 func (w *typedProof) loads(s ir.Stmt) *smt.Term {
 	return w.anyRead(s, func(e *ir.Expr) *smt.Term {
-		if isOpaque(e) {
+		if typing.IsOpaque(e) {
 			return w.Fun(w.label(e.Var)+" loads", smt.Bool)
 		}
 		return w.Bool(e.Op == ir.OpDeref)
@@ -96,7 +97,7 @@ func (w *typedProof) takesAddress(s ir.Stmt, v *ir.Var) *smt.Term {
 		switch {
 		case e.Op == ir.OpAddr:
 			return w.sameVar(e.Args[0].Var, v)
-		case isOpaque(e):
+		case typing.IsOpaque(e):
 			return w.about(w.label(e.Var)+" takes the address", v)
 		}
 		return w.False
@@ -114,7 +115,7 @@ func (w *typedProof) def(s ir.Stmt, v *ir.Var) *smt.Term {
 func written(s ir.Stmt) []*ir.Var {
 	var vars []*ir.Var
 	for access := range effects.Accesses(s) {
-		if access.Mode == effects.Write && access.Var != nil && isVariable(access.Var.Ref) {
+		if access.Mode == effects.Write && access.Var != nil && typing.IsVariable(access.Var.Ref) {
 			vars = append(vars, access.Var)
 		}
 	}
@@ -150,11 +151,11 @@ func (w *typedProof) transparent(s ir.Stmt, e *ir.Expr, addressed func(*ir.Var) 
 	changesCells := w.changesCells(s, addressed)
 	return w.Not(w.anyRead(ir.Stmt{Src: e}, func(part *ir.Expr) *smt.Term {
 		switch {
-		case isVariable(part):
+		case typing.IsVariable(part):
 			return w.mayDef(s, part.Var, addressed)
 		case part.Op == ir.OpDeref:
 			return changesCells
-		case !isOpaque(part):
+		case !typing.IsOpaque(part):
 			return w.False
 		}
 		meets := w.Fun(w.label(part.Var)+" loads what may change in "+s.String(), smt.Bool)

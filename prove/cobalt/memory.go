@@ -7,6 +7,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/prove/internal/typing"
 	"transcheck/trans/syntax"
 )
 
@@ -52,11 +53,11 @@ func (v *visit) leaves(e *ir.Expr) *smt.Term {
 	}
 	return v.Not(v.anyRead(ir.Stmt{Src: e}, func(part *ir.Expr) *smt.Term {
 		switch {
-		case isOpaque(part):
+		case typing.IsOpaque(part):
 			return v.Not(v.transparent(s, part, v.addressed))
 		case part.Op == ir.OpDeref && v.changesCells(s, v.addressed) != v.False:
 			return v.Not(keeps(part))
-		case !isVariable(part):
+		case !typing.IsVariable(part):
 			return v.False
 		}
 		named := v.mayDef(s, part.Var, func(*ir.Var) *smt.Term { return v.False })

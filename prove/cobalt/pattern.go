@@ -5,6 +5,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/prove/internal/typing"
 	"transcheck/trans/syntax"
 )
 
@@ -18,8 +19,6 @@ type pattern struct {
 	// exact says that its instances are all the statements that it matches. Calls, `new` and `var` are too varied.
 	exact bool
 }
-
-func isWildcard(e *ir.Expr) bool { return e != nil && e.Op == ir.OpVar && e.Var.Meta == ir.MetaAny }
 
 // statement returns the cond for `stmt(p)`.
 func (c *claim) statement(p *syntax.Stmt, s scope) *cond {
@@ -52,28 +51,11 @@ func (c *claim) statement(p *syntax.Stmt, s scope) *cond {
 }
 
 func (c *claim) makeExact(p *pattern) {
-	anySource := p.Kind == ir.Assign && isWildcard(p.Src) && p.Dst.Op == ir.OpVar
+	anySource := p.Kind == ir.Assign && typing.IsWildcard(p.Src) && p.Dst.Op == ir.OpVar
 	p.exact = !anySource && (p.Src == nil || p.Src.Op.IsValue()) && p.Kind != ir.Declare
 	if p.exact {
-		p.Dst, p.Src = c.named(p.Dst, &p.locals), c.named(p.Src, &p.locals)
+		p.Dst, p.Src = c.literals.Named(p.Dst, &p.locals), c.literals.Named(p.Src, &p.locals)
 	}
-}
-
-// named returns e with a new metavariable for each wildcard and each number, and appends them to a list.
-func (c *claim) named(e *ir.Expr, list *[]*ir.Var) *ir.Expr {
-	switch {
-	case e == nil:
-		return nil
-	case isWildcard(e), e.Op == ir.OpConst && (e.Type.IsInteger() || e.Type.IsFloat()):
-		v := ir.NewVar("_", nil, -1)
-		v.Meta = ir.MetaExpr
-		if e.Op == ir.OpConst {
-			v.Meta, c.literals[v] = ir.MetaConst, e
-		}
-		*list = append(*list, v)
-		return v.Ref
-	}
-	return e.MapArgs(func(arg *ir.Expr) *ir.Expr { return c.named(arg, list) })
 }
 
 // mayMatch holds if a pattern that is not exact matches s.
@@ -94,7 +76,7 @@ func (p *pattern) fitsKind(s ir.Stmt) bool {
 	if s.Kind == ir.Declare && s.Src.IsUnset() {
 		return false
 	}
-	return p.Kind == s.Kind || p.Kind == ir.Assign && isWildcard(p.Src) && (s.Kind == ir.Call || s.Kind == ir.New)
+	return p.Kind == s.Kind || p.Kind == ir.Assign && typing.IsWildcard(p.Src) && (s.Kind == ir.Call || s.Kind == ir.New)
 }
 
 // mustMatch holds only if a pattern matches s for some choice of its locals, each of which occurs once.
@@ -104,11 +86,11 @@ func (w *typedProof) mustMatch(p *pattern, s ir.Stmt) *smt.Term {
 		switch {
 		case part == nil || e == nil:
 			return w.Bool(part == e)
-		case isWildcard(part):
+		case typing.IsWildcard(part):
 			return w.True
 		case part.Op == ir.OpVar && slices.Contains(p.locals, part.Var):
-			return w.Bool(part.Var.Meta == ir.MetaExpr && e.Op.IsValue() || part.Var.Meta == ir.MetaVar && isVariable(e))
-		case part.Op == ir.OpVar && isVariable(e) && isVariable(w.binding[part.Var]):
+			return w.Bool(part.Var.Meta == ir.MetaExpr && e.Op.IsValue() || part.Var.Meta == ir.MetaVar && typing.IsVariable(e))
+		case part.Op == ir.OpVar && typing.IsVariable(e) && typing.IsVariable(w.binding[part.Var]):
 			return w.sameVar(w.binding[part.Var].Var, e.Var)
 		case part.Op == ir.OpVar:
 			return w.Bool(w.binding[part.Var].Equal(e))

@@ -55,15 +55,15 @@ func (w *typedProof) analysisHolds(s *site, before *run) (goal, ok *smt.Term) {
 
 // illTyped returns the goal for a replacement that does not check. That is no match, unless a leaf is a literal.
 func (w *typedProof) illTyped(s ir.Stmt, result *ir.Type) *smt.Term {
-	_, possible := w.binding.asLiterals().check(s, result)
+	_, possible := w.binding.AsLiterals().Check(s, result)
 	return w.Bool(!possible)
 }
 
 // refines says that the new expression has the old one's value wherever that has one.
 func (w *typedProof) refines(r *run) *smt.Term {
-	old, _ := w.binding.instance(ir.Stmt{Src: w.oldExpr})
+	old, _ := w.binding.Instance(ir.Stmt{Src: w.oldExpr})
 	if old.Src.Type.Kind == ir.Array {
-		if made := w.binding.expr(w.action.NewExpr); made != nil && made.Type.Same(old.Src.Type) {
+		if made := w.binding.Expr(w.action.NewExpr); made != nil && made.Type.Same(old.Src.Type) {
 			return w.sameVar(old.Src.Var, made.Var)
 		}
 		return w.True
@@ -73,7 +73,7 @@ func (w *typedProof) refines(r *run) *smt.Term {
 	}
 	// As a result is, the replacement is coerced to the type of what it stands for.
 	replacement := ir.Stmt{Kind: ir.Return, Src: w.action.NewExpr}
-	made, ok := w.binding.check(replacement, old.Src.Type)
+	made, ok := w.binding.Check(replacement, old.Src.Type)
 	if !ok {
 		return w.illTyped(replacement, old.Src.Type)
 	}
@@ -97,7 +97,7 @@ func (w *typedProof) actsAlike(s *site, before *run) (goal, ok *smt.Term) {
 				result = s.Src.Type
 			}
 			var typed bool
-			last, typed = w.binding.check(p.Stmt, result)
+			last, typed = w.binding.Check(p.Stmt, result)
 			if !typed {
 				return w.illTyped(p.Stmt, result), step.OK
 			}

@@ -6,6 +6,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/prove/internal/typing"
 )
 
 // A run is a state, reached from an arbitrary one by a few statements.
@@ -71,7 +72,7 @@ func (r *run) escaped(v *ir.Var) *smt.Term {
 
 func (r *run) follow(pointer *ir.Expr, value, ok *smt.Term) {
 	block, _ := r.Split(value)
-	if isVariable(pointer) { // its type keeps it from pointing to itself
+	if typing.IsVariable(pointer) { // its type keeps it from pointing to itself
 		*r.known = append(*r.known, r.Implies(r.ok, r.Not(r.Eq(block, r.Block(pointer.Var)))))
 	}
 	for _, v := range r.w.vars {
@@ -87,7 +88,7 @@ func (r *run) exec(s ir.Stmt, by string) smt.Step {
 	if s.Kind == ir.New {
 		*r.known = append(*r.known, r.Implies(r.ok, r.Unused()))
 	}
-	if s.Kind == ir.Assign && isVariable(s.Dst) && s.Src.Op == ir.OpDeref && isVariable(s.Src.Args[0]) {
+	if s.Kind == ir.Assign && typing.IsVariable(s.Dst) && s.Src.Op == ir.OpDeref && typing.IsVariable(s.Src.Args[0]) {
 		*r.known = append(*r.known, r.Not(r.w.sameVar(s.Dst.Var, s.Src.Args[0].Var))) // no type points to itself
 	}
 	before := r.Clone()

@@ -6,14 +6,15 @@ import (
 	"strconv"
 
 	"transcheck/ir"
+	"transcheck/prove/internal/typing"
 )
 
 // A site stands for some of the statements that a node may hold. Together, the sites of a cond stand for all.
 type site struct {
 	ir.Stmt
-	binding binding    // with what its pattern binds
-	pattern *pattern   // the first exact pattern that these statements match, or nil
-	missed  []*pattern // those that they do not match
+	binding typing.Binding // with what its pattern binds
+	pattern *pattern       // the first exact pattern that these statements match, or nil
+	missed  []*pattern     // those that they do not match
 }
 
 // sites returns the instances of each exact pattern that c holds, then each form of statement.
@@ -29,8 +30,8 @@ func (w *typedProof) sites(c *cond) []*site {
 			return
 		}
 		b, missed := maps.Clone(w.binding), slices.Clip(patterns)
-		w.solve(b, p.locals, matchable(p.Stmt), func() bool {
-			s, _ := b.instance(p.Stmt)
+		w.solve(b, p.locals, typing.Matchable(p.Stmt), func() bool {
+			s, _ := b.Instance(p.Stmt)
 			visible := maps.Clone(w.binding)
 			for _, v := range p.binds {
 				visible[v] = b[v]
@@ -51,16 +52,16 @@ func (w *typedProof) sites(c *cond) []*site {
 // are any expressions. One operand stands for all the scalars that a call is given.
 func (w *typedProof) forms() []ir.Stmt {
 	var (
-		target  = leaf(ir.MetaVar, "‹var›", ir.IntType)
-		operand = leaf(ir.MetaExpr, "‹expr›", ir.IntType)
-		pointer = cellAt("‹pointer›", ir.IntType)
+		target  = typing.Leaf(ir.MetaVar, "‹var›", ir.IntType)
+		operand = typing.Leaf(ir.MetaExpr, "‹expr›", ir.IntType)
+		pointer = typing.CellAt("‹pointer›", ir.IntType)
 		call    = &ir.Expr{Op: ir.OpCall, Type: ir.IntType, Callee: &ir.Signature{Name: "‹func›"}, Args: []*ir.Expr{operand}}
-		ranks   = []int{w.universe.rank}
+		ranks   = []int{w.universe.Rank()}
 	)
 	for _, v := range w.vars {
 		if rank := len(v.Type.Extents()); rank > 0 {
 			ranks = append(ranks, rank)
-			call.Args = append(call.Args, arrayOf("‹array "+strconv.Itoa(len(call.Args))+"›", ir.IntType, rank))
+			call.Args = append(call.Args, typing.ArrayOf("‹array "+strconv.Itoa(len(call.Args))+"›", ir.IntType, rank))
 		}
 	}
 	forms := []ir.Stmt{
@@ -80,7 +81,7 @@ func (w *typedProof) forms() []ir.Stmt {
 	}
 	slices.Sort(ranks)
 	for _, rank := range slices.Compact(ranks) {
-		element := elementOf("‹array›", ir.IntType, rank)
+		element := typing.ElementOf("‹array›", ir.IntType, rank)
 		shape := &ir.Expr{Op: ir.OpShape, Type: element.Args[0].Type, Args: element.Args[1:]}
 		forms = append(forms,
 			ir.Stmt{Kind: ir.Assign, Dst: element, Src: operand}, ir.Stmt{Kind: ir.Declare, Dst: element.Args[0], Src: shape})

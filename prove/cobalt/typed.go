@@ -6,6 +6,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/prove/internal/typing"
 	"transcheck/prove/proof"
 	"transcheck/solver"
 )
@@ -13,7 +14,7 @@ import (
 // A typedProof is a proof under one choice of types.
 type typedProof struct {
 	*claimProof
-	binding binding
+	binding typing.Binding
 	types   string
 	frame   *smt.Frame
 
@@ -40,9 +41,9 @@ type typedProof struct {
 	rough    bool // one of them may be due to abstraction
 }
 
-func (p *claimProof) newTypedProof(b binding) *typedProof {
+func (p *claimProof) newTypedProof(b typing.Binding) *typedProof {
 	w := &typedProof{
-		claimProof: p, binding: b, types: b.describe(p.metas),
+		claimProof: p, binding: b, types: b.Describe(p.metas),
 		shared: map[*ir.Var]bool{}, fresh: map[*ir.Var]*smt.Term{}, siteCache: map[*cond][]*site{},
 		defined: map[*ir.Var]*ir.Expr{},
 	}
@@ -53,7 +54,7 @@ func (p *claimProof) newTypedProof(b binding) *typedProof {
 			switch {
 			case p.isFresh(meta):
 				w.fresh[e.Var] = p.Int(int64(i + 1))
-			case isVariable(e):
+			case typing.IsVariable(e):
 				w.vars = append(w.vars, e.Var)
 			}
 		})
@@ -63,7 +64,7 @@ func (p *claimProof) newTypedProof(b binding) *typedProof {
 	}
 	for _, s := range p.replacements() {
 		s.Walk(func(e *ir.Expr) {
-			if e.Op == ir.OpAddr && isVariable(b[e.Args[0].Var]) {
+			if e.Op == ir.OpAddr && typing.IsVariable(b[e.Args[0].Var]) {
 				w.newAddresses = append(w.newAddresses, b[e.Args[0].Var].Var)
 			}
 		})
@@ -77,8 +78,8 @@ func (w *typedProof) define(a *cond) {
 	if a.name != "is" && a.name != "==" || a.negated {
 		return
 	}
-	equation := w.binding.expr(&ir.Expr{Op: ir.OpEq, Args: a.terms})
-	if equation == nil || !isConstant(equation) {
+	equation := w.binding.Expr(&ir.Expr{Op: ir.OpEq, Args: a.terms})
+	if equation == nil || !typing.IsConstant(equation) {
 		return
 	}
 	c, e := equation.Args[0], equation.Args[1]

@@ -6,6 +6,7 @@ import (
 	"transcheck/internal/smt"
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/prove/internal/typing"
 	"transcheck/trans/syntax"
 )
 
@@ -43,7 +44,7 @@ func (w *typedProof) stated(witness *syntax.Witness) []fact {
 		if e.Op == ir.OpAnd {
 			return append(conjuncts(e.Args[0]), conjuncts(e.Args[1])...)
 		}
-		if typed := w.binding.expr(e); typed != nil && (typed.Type == ir.BoolType || typed.Type.IsInteger()) {
+		if typed := w.binding.Expr(e); typed != nil && (typed.Type == ir.BoolType || typed.Type.IsInteger()) {
 			return []fact{stateFact(typed)}
 		}
 		return []fact{w.never()}
@@ -96,7 +97,7 @@ func (w *typedProof) suggested(c *cond) []fact {
 			facts = append(facts, sameFact(s.Dst, s.Src))
 		}
 		for _, e := range []*ir.Expr{s.Dst, s.Src} {
-			if s.pattern != nil && e != nil && !isVariable(e) && !isConstant(e) && w.isShared(e) {
+			if s.pattern != nil && e != nil && !typing.IsVariable(e) && !typing.IsConstant(e) && w.isShared(e) {
 				facts = append(facts, minor(sameFact(e, e)))
 			}
 		}
@@ -106,11 +107,11 @@ func (w *typedProof) suggested(c *cond) []fact {
 		case a.op == past && a != c.loop && a.body.loop == a:
 			facts = append(facts, w.suggested(a.body)...)
 		case a.negated:
-		case a.name == "computes" && w.binding.expr(a.terms[0]) != nil:
-			e := w.binding.expr(a.terms[0])
+		case a.name == "computes" && w.binding.Expr(a.terms[0]) != nil:
+			e := w.binding.Expr(a.terms[0])
 			facts = append(facts, sameFact(e, e))
 		case a.pattern != nil && a.pattern.Kind == ir.Declare:
-			if x := w.binding[a.pattern.Dst.Var]; isVariable(x) && x.Type.Kind != ir.Array {
+			if x := w.binding[a.pattern.Dst.Var]; typing.IsVariable(x) && x.Type.Kind != ir.Array {
 				facts = append(facts, sameFact(x, &ir.Expr{Op: ir.OpConst, Type: x.Type}))
 			}
 		}
@@ -133,7 +134,7 @@ func (w *typedProof) wanted() []fact {
 		if x == nil || y == nil {
 			return
 		}
-		if e := w.binding.expr(&ir.Expr{Op: ir.OpEq, Args: []*ir.Expr{x, y}}); e != nil {
+		if e := w.binding.Expr(&ir.Expr{Op: ir.OpEq, Args: []*ir.Expr{x, y}}); e != nil {
 			facts = append(facts, minor(stateFact(e)))
 		}
 	}

@@ -51,6 +51,8 @@ type Result struct {
 	// the fields below conflict: a case that needs facts about the run so far (Forward) does not mix with one that
 	// needs facts about the rest of it (Backward), nor with one that adds statements (Inserts).
 	Together, Forward, Backward, Inserts bool
+	// TogetherBy is the reason for Together, if it is not Cobalt's. Cases with different reasons do not mix.
+	TogetherBy string
 }
 
 // Add makes r the result for its own cases and one more. The result for no case is Result{Together: true, AllTypes: true}.

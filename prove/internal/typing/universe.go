@@ -1,4 +1,13 @@
-package cobalt
+// Package typing lists the types at which a proof must try the metavariables of a rule.
+//
+//	u := typing.NewUniverse(literals)
+//	u.Relate(false, pattern)
+//	err := u.Complete()
+//	b := typing.Binding{}
+//	u.Solve(b, metas, typing.Matchable(pattern), spend, func() bool { return prove(b) })
+//
+// A binding gives each metavariable a leaf: a typed name that stands for any variable, constant or expression.
+package typing
 
 import (
 	"errors"
@@ -7,17 +16,16 @@ import (
 	"strconv"
 
 	"transcheck/ir"
-	"transcheck/trans/syntax"
 )
 
-// A universe says what each metavariable must be tried as, so that every program's binding is like one of those.
+// A Universe says what each metavariable must be tried as, so that every program's binding is like one of those.
 //
 // Memory has no types in the encoding, so values that are only moved about and compared for sameness all behave as
 // int does. Metavariables whose types constrain one another form a family, and a family takes every basic type
 // only if an operator, a constant or a test of types touches it. Pointers go one level deeper, and arrays one
 // dimension further, than the rule can tell apart.
-type universe struct {
-	literals map[*ir.Var]*ir.Expr
+type Universe struct {
+	literals Literals
 	family   map[*ir.Var]*ir.Var // union-find
 	typed    []*ir.Var           // members of the families whose types matter
 	places   map[*ir.Var]bool    // those that stand as a target or under &
@@ -30,54 +38,43 @@ type universe struct {
 
 const maxDepth = 3
 
-func newUniverse(c *claim) (*universe, error) {
-	u := &universe{
-		literals: c.literals, rank: 1, family: map[*ir.Var]*ir.Var{}, places: map[*ir.Var]bool{},
+// NewUniverse returns a universe that has yet to hear of the rule's patterns and predicates.
+func NewUniverse(literals Literals) *Universe {
+	return &Universe{
+		literals: literals, rank: 1, family: map[*ir.Var]*ir.Var{}, places: map[*ir.Var]bool{},
 		pointers: map[string]bool{}, names: map[*ir.Var]string{}, choices: map[*ir.Var][]*ir.Expr{},
 	}
-	for _, a := range c.atoms {
-		u.noteAtom(a)
-	}
-	for _, s := range c.replacements() {
-		switch {
-		case s.Kind == ir.Return:
-			u.relate(false, s, c.action.Old[0].Stmt)
-		case c.action.Kind == syntax.ReplaceIn:
-			u.relate(false, s, ir.Stmt{Src: c.oldExpr})
-		default:
-			u.relate(false, s)
-		}
-	}
-	for _, w := range append(c.hints, c.witness) {
-		if w != nil && w.State != nil {
-			u.noteWitness(w.State)
-		}
-	}
-	u.depth += len(u.pointers)
-	if u.depth > maxDepth {
-		return nil, errors.New("the rule follows too many pointers for every type to be tried")
-	}
-	return u, nil
 }
 
-func (u *universe) noteAtom(a *cond) {
+// Complete must follow the last pattern and predicate, and come before the first choice.
+func (u *Universe) Complete() error {
+	u.depth += len(u.pointers)
+	if u.depth > maxDepth {
+		return errors.New("the rule follows too many pointers for every type to be tried")
+	}
+	return nil
+}
+
+// Rank returns the most dimensions that an array is tried with.
+func (u *Universe) Rank() int { return u.rank }
+
+// NotePredicate takes in the use of a predicate other than `stmt`.
+func (u *Universe) NotePredicate(a Predicate) {
 	var sides []ir.Stmt
-	for _, term := range a.terms {
+	for _, term := range a.Terms {
 		sides = append(sides, ir.Stmt{Src: term})
 	}
-	switch a.name {
-	case "stmt":
-		u.relate(false, a.pattern.Stmt)
+	switch a.Name {
 	case "type", "same_type", "is", "value":
-		u.relate(true, sides...)
+		u.Relate(true, sides...)
 	case "may_point":
-		u.pointers[a.terms[0].String()] = true
+		u.pointers[a.Terms[0].String()] = true
 	default:
 		for _, side := range sides {
-			u.relate(false, side)
+			u.Relate(false, side)
 		}
 	}
-	for t, depth, rank := a.typ, 0, 1; t != nil; t = t.Elem {
+	for t, depth, rank := a.Type, 0, 1; t != nil; t = t.Elem {
 		switch t.Kind {
 		case ir.Pointer:
 			depth++
@@ -88,32 +85,20 @@ func (u *universe) noteAtom(a *cond) {
 	}
 }
 
-func (u *universe) noteWitness(e *ir.Expr) {
-	switch e.Op {
-	case ir.OpAnd:
-		u.noteWitness(e.Args[0])
-		u.noteWitness(e.Args[1])
-	case ir.OpEq:
-		u.relate(false, ir.Stmt{Dst: e.Args[0], Src: e.Args[1]})
-	default:
-		u.relate(true, ir.Stmt{Src: e})
-	}
-}
-
-// relate puts the metavariables of some statements in one family, but for each subscript, which has its own.
-func (u *universe) relate(typed bool, stmts ...ir.Stmt) {
+// Relate puts the metavariables of some statements in one family, but for each subscript, which has its own.
+func (u *Universe) Relate(typed bool, stmts ...ir.Stmt) {
 	var members []*ir.Var
 	var walk func(e *ir.Expr)
 	walk = func(e *ir.Expr) {
 		switch {
-		case e == nil || isWildcard(e):
+		case e == nil || IsWildcard(e):
 		case e.Op == ir.OpVar:
 			members, typed = append(members, e.Var), typed || e.Var.Meta == ir.MetaConst
 		case e.Op == ir.OpIndex:
 			u.rank = max(u.rank, len(e.Args))
 			walk(e.Args[0])
 			for _, subscript := range e.Args[1:] {
-				u.relate(false, ir.Stmt{Src: subscript})
+				u.Relate(false, ir.Stmt{Src: subscript})
 			}
 		case e.Op == ir.OpDeref || e.Op == ir.OpAddr:
 			u.pointers[e.String()] = true
@@ -149,7 +134,7 @@ func (u *universe) relate(typed bool, stmts ...ir.Stmt) {
 	}
 }
 
-func (u *universe) root(v *ir.Var) *ir.Var {
+func (u *Universe) root(v *ir.Var) *ir.Var {
 	for u.family[v] != nil {
 		v = u.family[v]
 	}
@@ -159,7 +144,7 @@ func (u *universe) root(v *ir.Var) *ir.Var {
 var basicKinds = []ir.Kind{ir.Int, ir.Float, ir.Bool, ir.I8, ir.I16, ir.I32, ir.I64, ir.U8, ir.U16, ir.U32, ir.U64, ir.F32}
 
 // scalars returns the types, arrays aside, that v is tried at.
-func (u *universe) scalars(v *ir.Var) []*ir.Type {
+func (u *Universe) scalars(v *ir.Var) []*ir.Type {
 	kinds, depth := basicKinds[:1], u.depth
 	if slices.ContainsFunc(u.typed, func(w *ir.Var) bool { return u.root(w) == u.root(v) }) {
 		kinds, depth = basicKinds, depth+1
@@ -175,7 +160,7 @@ func (u *universe) scalars(v *ir.Var) []*ir.Type {
 }
 
 // name returns a name for v that no other metavariable has.
-func (u *universe) name(v *ir.Var) string {
+func (u *Universe) name(v *ir.Var) string {
 	if u.names[v] == "" {
 		name := v.Name
 		for _, taken := range u.names {
@@ -188,8 +173,8 @@ func (u *universe) name(v *ir.Var) string {
 	return u.names[v]
 }
 
-// of returns what v is tried as. An operator is an expression with nothing but its Op.
-func (u *universe) of(v *ir.Var) []*ir.Expr {
+// Of returns what v is tried as. An operator is an expression with nothing but its Op.
+func (u *Universe) Of(v *ir.Var) []*ir.Expr {
 	if u.choices[v] != nil {
 		return u.choices[v]
 	}
@@ -213,22 +198,22 @@ func (u *universe) of(v *ir.Var) []*ir.Expr {
 	return list
 }
 
-func (u *universe) ofType(v *ir.Var, t *ir.Type) []*ir.Expr {
+func (u *Universe) ofType(v *ir.Var, t *ir.Type) []*ir.Expr {
 	name := u.name(v)
-	list := []*ir.Expr{leaf(v.Meta, name, t)}
+	list := []*ir.Expr{Leaf(v.Meta, name, t)}
 	switch {
 	case v.Meta == ir.MetaConst && t.Kind == ir.Pointer:
 		return []*ir.Expr{{Op: ir.OpConst, Type: t}}
 	case v.Meta == ir.MetaConst:
 		return list
 	case v.Meta == ir.MetaExpr && u.places[v]:
-		list = append(list, leaf(ir.MetaVar, name, t), cellAt(name, t))
+		list = append(list, Leaf(ir.MetaVar, name, t), CellAt(name, t))
 		for rank := 1; rank <= u.rank; rank++ {
-			list = append(list, elementOf(name, t, rank))
+			list = append(list, ElementOf(name, t, rank))
 		}
 	}
 	for rank := 1; rank <= u.rank; rank++ {
-		list = append(list, arrayOf(name, t, rank))
+		list = append(list, ArrayOf(name, t, rank))
 	}
 	return list
 }
@@ -247,36 +232,69 @@ func literalsLike(e *ir.Expr) []*ir.Expr {
 	return list
 }
 
-// leaf returns a name of a type that stands for any variable, any constant or any expression, by its kind.
-func leaf(kind ir.MetaKind, name string, t *ir.Type) *ir.Expr {
+// Leaf returns a name of a type that stands for any variable, any constant or any expression, by its kind.
+func Leaf(kind ir.MetaKind, name string, t *ir.Type) *ir.Expr {
 	v := ir.NewVar(name, t, 0)
 	v.Meta = kind
 	return v.Ref
 }
 
-func isVariable(e *ir.Expr) bool { return e != nil && e.Op == ir.OpVar && e.Var.Meta == ir.MetaVar }
+// IsVariable reports whether e is a leaf that stands for any variable.
+func IsVariable(e *ir.Expr) bool { return e != nil && e.Op == ir.OpVar && e.Var.Meta == ir.MetaVar }
 
-func isOpaque(e *ir.Expr) bool { return e.Op == ir.OpVar && e.Var.Meta == ir.MetaExpr }
+// IsOpaque reports whether e is a leaf that stands for any expression.
+func IsOpaque(e *ir.Expr) bool { return e.Op == ir.OpVar && e.Var.Meta == ir.MetaExpr }
 
-func arrayOf(name string, elem *ir.Type, rank int) *ir.Expr {
+// ArrayOf returns a leaf that stands for any array of a rank.
+func ArrayOf(name string, elem *ir.Type, rank int) *ir.Expr {
 	for range rank {
 		elem = ir.ArrayOf(ir.IntConst(1), elem)
 	}
-	return leaf(ir.MetaVar, name, elem)
+	return Leaf(ir.MetaVar, name, elem)
 }
 
 func subscripts(name string, rank int) []*ir.Expr {
 	list := make([]*ir.Expr, rank)
 	for k := range list {
-		list[k] = leaf(ir.MetaExpr, name+"."+strconv.Itoa(k+1), ir.IntType)
+		list[k] = Leaf(ir.MetaExpr, name+"."+strconv.Itoa(k+1), ir.IntType)
 	}
 	return list
 }
 
-func elementOf(name string, t *ir.Type, rank int) *ir.Expr {
-	return &ir.Expr{Op: ir.OpIndex, Type: t, Args: append([]*ir.Expr{arrayOf(name, t, rank)}, subscripts(name, rank)...)}
+// ElementOf returns any element of any array of a rank.
+func ElementOf(name string, t *ir.Type, rank int) *ir.Expr {
+	return &ir.Expr{Op: ir.OpIndex, Type: t, Args: append([]*ir.Expr{ArrayOf(name, t, rank)}, subscripts(name, rank)...)}
 }
 
-func cellAt(name string, t *ir.Type) *ir.Expr {
-	return &ir.Expr{Op: ir.OpDeref, Type: t, Args: []*ir.Expr{leaf(ir.MetaExpr, name+".at", ir.PointerTo(t))}}
+// CellAt returns what any pointer leads to.
+func CellAt(name string, t *ir.Type) *ir.Expr {
+	return &ir.Expr{Op: ir.OpDeref, Type: t, Args: []*ir.Expr{Leaf(ir.MetaExpr, name+".at", ir.PointerTo(t))}}
+}
+
+// IsWildcard reports whether e is `_`.
+func IsWildcard(e *ir.Expr) bool { return e != nil && e.Op == ir.OpVar && e.Var.Meta == ir.MetaAny }
+
+// IsOperand reports whether a metavariable stands for a part of an expression, and so has a type.
+func IsOperand(v *ir.Var) bool {
+	return v.Meta == ir.MetaVar || v.Meta == ir.MetaConst || v.Meta == ir.MetaExpr || v.Meta == ir.MetaOp
+}
+
+// Literals holds the metavariables that stand for the numbers in patterns, whose types a pattern leaves open.
+type Literals map[*ir.Var]*ir.Expr
+
+// Named returns e with a new metavariable for each wildcard and each number, and appends them to a list.
+func (l Literals) Named(e *ir.Expr, list *[]*ir.Var) *ir.Expr {
+	switch {
+	case e == nil:
+		return nil
+	case IsWildcard(e), e.Op == ir.OpConst && (e.Type.IsInteger() || e.Type.IsFloat()):
+		v := ir.NewVar("_", nil, -1)
+		v.Meta = ir.MetaExpr
+		if e.Op == ir.OpConst {
+			v.Meta, l[v] = ir.MetaConst, e
+		}
+		*list = append(*list, v)
+		return v.Ref
+	}
+	return e.MapArgs(func(arg *ir.Expr) *ir.Expr { return l.Named(arg, list) })
 }
