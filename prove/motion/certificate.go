@@ -59,7 +59,8 @@ func (w *step) obligations(c *certificate) (list []proof.Obligation) {
 
 // isValid reports whether all obligations of a certificate hold.
 func (w *step) isValid(c *certificate) bool {
-	return !slices.ContainsFunc(w.obligations(c), func(o proof.Obligation) bool { return w.ask(o.Query).Status != solver.Unsat })
+	fails := func(o proof.Obligation) bool { return w.ask(o.Query).Status != solver.Unsat }
+	return !slices.ContainsFunc(w.obligations(c), fails)
 }
 
 // accepts reports whether a certificate proves the claim at these types, and if so records its obligations.

@@ -38,7 +38,7 @@ func (c *claim) facts() (list []*predicate) {
 		list = append(list, c.leftBy(s)...)
 	}
 	for _, s := range c.replacements() {
-		list = append(list, c.hasValue(c.asWritten(s)))
+		list = append(list, c.hasValue(s.source))
 		for _, update := range patterns {
 			if s.assigns() && !s.source.Mentions(s.target) && update.assigns() && s.source.Mentions(update.target) {
 				list = append(list, c.restoredBy(s, update))
@@ -55,23 +55,19 @@ func (c *claim) facts() (list []*predicate) {
 	})
 }
 
-// asWritten returns the source of a statement with the literals in it again.
-func (c *claim) asWritten(s *statement) *ir.Expr {
-	var restore func(e *ir.Expr) *ir.Expr
-	restore = func(e *ir.Expr) *ir.Expr {
-		if literal := c.literals[e.Var]; literal != nil {
-			return literal
-		}
-		return e.MapArgs(restore)
+// asWritten returns a pattern with its literals in it again.
+func (c *claim) asWritten(e *ir.Expr) *ir.Expr {
+	if literal := c.literals[e.Var]; literal != nil {
+		return literal
 	}
-	return restore(s.source)
+	return e.MapArgs(c.asWritten)
 }
 
 // leftBy returns what is true just after a statement, in either run or across the two.
 func (c *claim) leftBy(s *statement) (list []*predicate) {
-	source := c.asWritten(s)
+	source := c.asWritten(s.source)
 	switch {
-	case s.kind == ir.Cond:
+	case s.kind == ir.Cond && !c.readsFresh(source):
 		return []*predicate{c.outcome(source, true), c.outcome(source, false)}
 	case !s.assigns() || source.Mentions(s.target):
 		return nil
@@ -84,6 +80,10 @@ func (c *claim) leftBy(s *statement) (list []*predicate) {
 	return list
 }
 
+func (c *claim) readsFresh(e *ir.Expr) bool {
+	return e.Any(func(part *ir.Expr) bool { return c.fresh[part.Var] })
+}
+
 // mayDiffer reports whether the program's variables may give e another value in the new run.
 func (c *claim) mayDiffer(e *ir.Expr) bool {
 	return len(c.moved) > 0 && !typing.IsConstant(e)
@@ -91,10 +91,7 @@ func (c *claim) mayDiffer(e *ir.Expr) bool {
 
 // in returns the text of e as one run evaluates it.
 func (c *claim) in(s side, e *ir.Expr) string {
-	text := e.String()
-	if m := (&statement{source: e}); e.Any(func(part *ir.Expr) bool { return c.literals[part.Var] != nil }) {
-		text = c.asWritten(m).String()
-	}
+	text := c.asWritten(e).String()
 	switch {
 	case !c.mayDiffer(e) || e.Op == ir.OpVar && c.fresh[e.Var]:
 		return text
@@ -122,7 +119,7 @@ func equality(x, y *ir.Expr) *ir.Expr { return &ir.Expr{Op: ir.OpEq, Args: []*ir
 
 // equation says that x in one run and y in one have the same value.
 func (c *claim) equation(xSide side, x *ir.Expr, ySide side, y *ir.Expr) *predicate {
-	if slices.ContainsFunc(typing.VarsOf(y), func(v *ir.Var) bool { return c.fresh[v] }) {
+	if c.readsFresh(y) {
 		ySide = newRun
 	}
 	return fact(c.in(xSide, x)+" == "+c.in(ySide, y), []*ir.Expr{x, y}, func(w *step, at point, typed []*ir.Expr) *smt.Term {
@@ -166,7 +163,7 @@ func mayFault(e *ir.Expr) bool {
 
 // restoredBy says that the equation which an assignment sets up will hold once an update has been made.
 func (c *claim) restoredBy(s, update *statement) *predicate {
-	patterns := []*ir.Expr{equality(s.target.Ref, s.source), equality(update.target.Ref, c.asWritten(update))}
+	patterns := []*ir.Expr{equality(s.target.Ref, s.source), equality(update.target.Ref, c.asWritten(update.source))}
 	made := fact("after `"+update.written.String()+"`, "+patterns[0].String(), patterns, func(w *step, at point, typed []*ir.Expr) *smt.Term {
 		updated, ok := at.new.assign(ir.Stmt{Dst: typed[1].Args[0], Src: typed[1].Args[1]})
 		return w.And(ok, sameValue(updated, typed[0].Args[0], updated, typed[0].Args[1]))

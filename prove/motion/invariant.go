@@ -165,8 +165,8 @@ type family uint8
 
 const (
 	oneGuard  family = iota // a fact under at most one guard
-	twoMacros               // under at most two, which are uses of macros or named nodes
-	twoGuards               // under any two; or at most two guards and no fact
+	twoMacros               // like twoGuards, with only uses of macros and named nodes for guards
+	twoGuards               // at most two guards, with or without a fact
 )
 
 // candidates returns the clauses of a family. The shorter come first, and then those with plainer guards.
@@ -196,11 +196,8 @@ func (c *claim) candidates(of family) []clause {
 		}
 		return list
 	}
-	switch of {
-	case oneGuard:
+	if of == oneGuard {
 		return slices.Concat(facts, withFacts(single))
-	case twoMacros:
-		return slices.Concat(facts, withFacts(single), withFacts(pairs))
 	}
 	return slices.Concat(facts, single, withFacts(single), pairs, withFacts(pairs))
 }

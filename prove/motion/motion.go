@@ -20,9 +20,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os" //DBG
 	"slices"
-	"time" //DBG
 
 	"transcheck/internal/smt"
 	"transcheck/prove/internal/typing"
@@ -131,11 +129,9 @@ func (p *prover) ask(q smt.Query) smt.Answer {
 	if !p.spend(proof.QueryCost) {
 		return smt.Answer{Reason: p.result.Err.Error()}
 	}
-	t0 := time.Now() //DBG
 	answer := p.Ask(p.ctx, p.terms, q)
 	if os.Getenv("D") != "" {
 		println("Q", answer.Status, q.Precision, len(q.Values), time.Since(t0).Milliseconds(), len(q.Script("")))
-	} //DBG
 	p.unsat[q.Formula] = answer.Status == solver.Unsat
 	return answer
 }
