@@ -130,8 +130,6 @@ func (p *prover) ask(q smt.Query) smt.Answer {
 		return smt.Answer{Reason: p.result.Err.Error()}
 	}
 	answer := p.Ask(p.ctx, p.terms, q)
-	if os.Getenv("D") != "" {
-		println("Q", answer.Status, q.Precision, len(q.Values), time.Since(t0).Milliseconds(), len(q.Script("")))
 	p.unsat[q.Formula] = answer.Status == solver.Unsat
 	return answer
 }
