@@ -6,6 +6,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/trans/syntax"
 	"transcheck/prove/internal/typing"
 )
 
@@ -94,7 +95,7 @@ func (r *run) exec(s ir.Stmt, by string) smt.Step {
 	before := r.Clone()
 	step := smt.Step{OK: r.True}
 	if s.Kind == ir.Declare && s.Src.IsUnset() { // a read may then fault, which is no worse than its giving any value
-		r.Set(s.Dst.Var, r.Free("unset value", s.Dst.Type))
+		r.Set(s.Dst.Var, r.unsetValue(s.Dst.Var))
 	} else {
 		step = r.Exec(s)
 	}
@@ -107,6 +108,16 @@ func (r *run) exec(s ir.Stmt, by string) smt.Step {
 	}
 	r.ok = r.And(r.ok, step.OK)
 	return step
+}
+
+// unsetValue returns what a proof takes v to hold after `var v unset`. For an `in` action, a variable whose address is
+// not taken may keep its value: the old program faults if it reads v, and the engine makes no rewrite that would.
+func (r *run) unsetValue(v *ir.Var) *smt.Term {
+	value := r.Free("unset value", v.Type)
+	if r.w.action == nil || r.w.action.Kind != syntax.ReplaceIn {
+		return value
+	}
+	return r.Ite(r.w.exposed(v), value, r.Get(v))
 }
 
 // same says that two runs are in one state.

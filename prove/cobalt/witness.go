@@ -142,12 +142,27 @@ func (w *typedProof) wanted() []fact {
 	case a == nil || a.Kind == syntax.Remove:
 	case a.Kind == syntax.ReplaceIn:
 		add(w.oldExpr, a.NewExpr)
+		facts = append(facts, w.keptOrder(w.binding.Expr(w.oldExpr), w.binding.Expr(a.NewExpr))...)
 	case a.New[0].Stmt.Kind == ir.Skip:
 		add(a.Old[0].Stmt.Dst, a.Old[0].Stmt.Src)
 	default:
 		add(a.Old[0].Stmt.Src, a.New[0].Stmt.Src)
 	}
 	return facts
+}
+
+// keptOrder returns the fact that made has the value of old, if that orders or subtracts two pointers. A `free` may
+// make old fault, which ends the equation between them, but does not change its value.
+func (w *typedProof) keptOrder(old, made *ir.Expr) []fact {
+	relatesPointers := func(e *ir.Expr) bool { return len(e.Args) == 2 && e.Args[1].Type.Kind == ir.Pointer }
+	if old == nil || made == nil || !old.Type.Same(made.Type) || !old.Any(relatesPointers) {
+		return nil
+	}
+	return []fact{{old.String() + " would be " + made.String(), true, func(r *run) *smt.Term {
+		was, _ := r.Eval(old)
+		is, ok := r.Eval(made)
+		return w.And(ok, w.Eq(was, is))
+	}}}
 }
 
 // isShared reports whether e means the same at every node.

@@ -67,6 +67,7 @@ func (s *state) assign(assignment ir.Stmt) (after *state, ok *smt.Term) {
 
 func (s *state) evaluator() *smt.State {
 	made := (&smt.Frame{Terms: s.g.Terms}).State("")
+	made.Parts[smt.Sizes] = s.g.Fun("sizes", smt.Cells, s.rest) // whether two pointers can be ordered depends on what is freed
 	made.Leaf = s.leaf
 	return made
 }
