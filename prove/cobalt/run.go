@@ -110,14 +110,15 @@ func (r *run) exec(s ir.Stmt, by string) smt.Step {
 	return step
 }
 
-// unsetValue returns what a proof takes v to hold after `var v unset`. For an `in` action, a variable whose address is
-// not taken may keep its value: the old program faults if it reads v, and the engine makes no rewrite that would.
+// unsetValue returns what a proof takes v to hold after `var v unset`. It may keep its value if the action is an `in`
+// whose new expression reads only `var` metavariables. The old program faults if it reads v, and the engine makes no
+// rewrite that would read it.
 func (r *run) unsetValue(v *ir.Var) *smt.Term {
-	value := r.Free("unset value", v.Type)
-	if r.w.action == nil || r.w.action.Kind != syntax.ReplaceIn {
-		return value
+	readsMore := func(e *ir.Expr) bool { return typing.IsOpaque(e) || e.Op != ir.OpVar && e.Op.IsPlace() }
+	if a := r.w.action; a != nil && a.Kind == syntax.ReplaceIn && !a.NewExpr.Any(readsMore) {
+		return r.Get(v)
 	}
-	return r.Ite(r.w.exposed(v), value, r.Get(v))
+	return r.Free("unset value", v.Type)
 }
 
 // same says that two runs are in one state.
