@@ -44,7 +44,9 @@ const (
 	newer
 )
 
-var errTooLarge = errors.New("the rule has too many cases or paths to prove")
+const maxStatements = 200
+
+var errTooLarge = errors.New("the rule has too many statements, cases or paths to prove")
 
 // Case tries to prove one case of a rule.
 func Case(ctx context.Context, session proof.Session, c *syntax.Case) *proof.Result {
@@ -79,6 +81,11 @@ func bySplitting(ctx context.Context, session proof.Session, c *syntax.Case, spl
 func byVariants(ctx context.Context, session proof.Session, c *syntax.Case) *proof.Result {
 	p := newProver(ctx, session, c)
 	result := &proof.Result{Method: "by a bisimulation"}
+	statements := 0
+	eachStatement(p.statements(), func(*syntax.Stmt) { statements++ })
+	if statements > maxStatements {
+		return &proof.Result{Err: errTooLarge}
+	}
 	variants, err := p.variants()
 	if err != nil {
 		return &proof.Result{Err: err}

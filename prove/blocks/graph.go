@@ -258,7 +258,7 @@ func (b *builder) loop(l *loop, condition *ir.Expr, next *node) *node {
 	return b.add(node{kind: assign, target: l.trips, expr: ir.IntConst(0)}, back.next[0])
 }
 
-// check returns e, and refuses it if the model has no meaning for it. Each `_` becomes an expr of its own.
+// check returns e, and refuses it if the model has no meaning for it.
 func (b *builder) check(e *ir.Expr) *ir.Expr {
 	// A pattern's literals fit those of any integer type, so arithmetic on them alone may wrap.
 	isUntyped := func(part *ir.Expr) bool { return b.isPattern && len(part.Args) > 0 && isLiteral(part) }
@@ -266,15 +266,6 @@ func (b *builder) check(e *ir.Expr) *ir.Expr {
 		b.refuse(e)
 	}
 	return nameWildcards(e)
-}
-
-func nameWildcards(e *ir.Expr) *ir.Expr {
-	if !isWildcard(e) {
-		return e.MapArgs(nameWildcards)
-	}
-	unknown := ir.NewVar("_", nil, 0)
-	unknown.Meta = ir.MetaExpr
-	return unknown.Ref
 }
 
 // numberCopies tells apart the places that have one name.
@@ -288,42 +279,4 @@ func (g *graph) numberCopies() {
 			copies[i].name = fmt.Sprintf("%s (copy %d)", name, i+1)
 		}
 	}
-}
-
-func binary(op ir.Op, x, y *ir.Expr) *ir.Expr { return &ir.Expr{Op: op, Args: []*ir.Expr{x, y}} }
-
-// plus returns e + c, folded with a literal that ends e.
-func plus(e *ir.Expr, c int64) *ir.Expr {
-	if (e.Op == ir.OpAdd || e.Op == ir.OpSub) && e.Args[1].Op == ir.OpConst && e.Args[1].Type == ir.IntType {
-		own := e.Args[1].Int()
-		if e.Op == ir.OpSub {
-			own = -own
-		}
-		return plus(e.Args[0], c+own)
-	}
-	switch {
-	case e.Op == ir.OpConst:
-		return ir.IntConst(e.Int() + c)
-	case c < 0:
-		return binary(ir.OpSub, e, ir.IntConst(-c))
-	case c > 0:
-		return binary(ir.OpAdd, e, ir.IntConst(c))
-	}
-	return e
-}
-
-func isVariable(e *ir.Expr) bool { return e != nil && e.Op == ir.OpVar && e.Var.Meta == ir.MetaVar }
-
-func isLoad(e *ir.Expr) bool { return e.Op != ir.OpVar && e.Op.IsPlace() }
-
-func isWildcard(e *ir.Expr) bool { return e.Op == ir.OpVar && e.Var == syntax.Wildcard }
-
-func isUncovered(e *ir.Expr) bool {
-	isAnyOperator := e.Op == ir.OpHole && e.Var == syntax.Wildcard
-	return isAnyOperator || slices.Contains([]ir.Op{ir.OpAddr, ir.OpMember, ir.OpFunc, ir.OpWithin}, e.Op)
-}
-
-// isLiteral reports whether e is made of literals alone.
-func isLiteral(e *ir.Expr) bool {
-	return !e.Any(func(part *ir.Expr) bool { return part.Op == ir.OpVar })
 }

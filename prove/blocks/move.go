@@ -41,7 +41,7 @@ type walker struct {
 	paths []path
 }
 
-const maxPaths = 200
+const maxPaths, maxMoves = 200, 2000
 
 // waits reports whether a side cannot go on from a node alone.
 func (g *product) waits(n *node) bool { return n.kind == action || n.kind == exit || g.pauses[n] }
@@ -121,6 +121,10 @@ func (g *product) moves(from [2]*node, start [2]state) (moves []*move) {
 		}
 	}
 	for _, second := range g.pathsFrom(nodes[newer], states[newer], nil) {
+		if len(moves) > maxMoves {
+			g.tooLarge = true
+			break
+		}
 		// The old program does the same whatever a dead variable holds. So it may as well hold what the new one will see.
 		seen := func(x *ir.Var) *smt.Term {
 			if second.to.kind == action {

@@ -61,6 +61,9 @@ type vocabulary struct {
 	atoms, differences map[*smt.Term]bool
 }
 
+// The cost of a hull is cubic in its atoms.
+const maxAtoms, maxDifferences = 48, 96
+
 func (g *product) newPair(nodes [2]*node) *pair {
 	at := &pair{model: g.model, nodes: nodes, differs: map[*ir.Var]bool{}}
 	if at.isFinal() || nodes[old] == g.graphs[old].entry {
@@ -112,7 +115,7 @@ func (v vocabulary) addAtom(side int, e *ir.Expr) {
 }
 
 func (v vocabulary) add(a atom) {
-	if !v.isInScope(a.side, a.expr) {
+	if !v.isInScope(a.side, a.expr) || len(v.at.atoms) >= maxAtoms && a.expr.Op != ir.OpVar {
 		return
 	}
 	// A sum of atoms that are there already would add nothing.
@@ -126,7 +129,7 @@ func (v vocabulary) add(a atom) {
 
 func (v vocabulary) addDifference(d difference) {
 	d.at = v.at
-	if !v.isInScope(d.side, d.left) || !v.isInScope(d.side, d.right) {
+	if len(v.at.differences) == maxDifferences || !v.isInScope(d.side, d.left) || !v.isInScope(d.side, d.right) {
 		return
 	}
 	sum := d.in(v.states).Sum()

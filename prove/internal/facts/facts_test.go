@@ -46,6 +46,60 @@ func known(t *testing.T, macros, condition string) []string {
 	return list
 }
 
+// factsOf returns the facts about a rule with the metavariables n, x, y, e, a and b, its case, and those by name.
+func factsOf(t *testing.T, pattern, condition string) (*facts.Facts, *syntax.Case, map[string]*ir.Var) {
+	t.Helper()
+	text := "rule r(n: node, x, y: var, e: expr, a, b: block)\n  n: " + pattern + " => skip\n  if " + condition
+	rules, err := trans.Parse(&ir.Source{Name: "r.trans", Text: []byte(text)}, syntax.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, metas := rules.File.Rules[0].Cases[0], map[string]*ir.Var{}
+	for _, v := range c.Metas {
+		metas[v.Name] = v
+	}
+	return facts.Of(c), c, metas
+}
+
+func TestWhatFollowsAStatement(t *testing.T) {
+	for _, c := range []struct {
+		condition             string
+		deadAfterY, eIgnoresX bool
+	}{
+		{"not EX live(x)", false, true},
+		{"not EX EX live(x)", true, false},
+		{"exists m: node. not EX live(x) @ m and AX node(m)", true, false},
+		{"exists m: node. not EX live(x) @ m and EF node(m)", false, false},
+		{"AX not use(x)", false, true},
+		{"AX AX not use(x)", false, false},
+		{"AX.then not live(x)", false, false},
+	} {
+		f, rule, v := factsOf(t, "x := 0; y := e; a; b", c.condition)
+		dead, ignores := f.DeadAfter(rule.Actions[0].Old[1], v["x"]), f.Ignores(v["e"].Ref, v["x"])
+		if dead != c.deadAfterY || ignores != c.eIgnoresX {
+			t.Errorf("%s: got %v and %v", c.condition, dead, ignores)
+		}
+	}
+}
+
+func TestBlocksCommuteOnlyWithEveryConjunct(t *testing.T) {
+	forbids := func(inA, inB string) string {
+		return fmt.Sprintf("(not exists v: var, m, k: node. (within(a) and %s(v)) @ m and (within(b) and %s(v)) @ k)", inA, inB)
+	}
+	conjuncts := []string{forbids("may_def", "use"), forbids("use", "may_def"), forbids("may_def", "may_def")}
+	for _, atom := range []string{"call", "loads", "stores", "stmt(read _)", "stmt(write _)"} {
+		conjuncts = append(conjuncts, "(forall m: node. (within(a) implies not "+atom+") @ m)")
+	}
+	for dropped := range len(conjuncts) + 1 {
+		kept := slices.Delete(slices.Clone(conjuncts), dropped, min(dropped+1, len(conjuncts)))
+		f, c, v := factsOf(t, "x := e; y := e; a; b", strings.Join(kept, " and "))
+		a, b := f.Named(v["a"]), f.Named(v["b"])
+		if f.Commute(c, a, b) != (dropped == len(conjuncts)) || f.Commute(c, b, a) {
+			t.Errorf("wrong for %s", kept)
+		}
+	}
+}
+
 func TestConditionsCountByTheirMeaning(t *testing.T) {
 	for _, c := range []struct{ macros, condition, want string }{
 		{"", "stepped(h, i)", "a leaves i, b leaves i"},

@@ -12,10 +12,10 @@ import (
 
 // IsInt reports whether e is arithmetic on integer literals and on metavariables of the type int.
 func (f *Facts) IsInt(e *ir.Expr) bool {
-	switch {
-	case e.Op == ir.OpConst:
+	switch e.Op {
+	case ir.OpConst:
 		return e.Type.Kind == ir.Int
-	case e.Op == ir.OpVar:
+	case ir.OpVar:
 		return f.ints[e.Var]
 	}
 	return isArithmetic(e.Op) && !slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return !f.IsInt(arg) })
