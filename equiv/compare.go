@@ -99,7 +99,9 @@ func (c *comparer) runBoth(t *target, in *interp.Input, supply interp.Options, s
 	c.events, in.Stubs = c.events[:0], true
 	supply.Steps, supply.Cells = steps, max(steps, c.cells, 1<<12)
 	supply.Event = func(e interp.Event) bool { c.events = append(c.events, e); return len(c.events) < mostEvents }
+	wait := c.runNewAhead(t, in, &supply)
 	old := c.run(Old, in, supply)
+	ahead := wait()
 	c.spent += perEvent * len(c.events)
 	ended := old.Status == interp.OK
 	t.wasCutShort = t.wasCutShort || tooLarge(old) && len(in.Read) <= fewReads
@@ -107,7 +109,12 @@ func (c *comparer) runBoth(t *target, in *interp.Input, supply interp.Options, s
 		return inconclusive, nil
 	}
 	d := &Difference{Input: in, Runs: [2]*interp.Result{old}, files: c.files, target: t}
-	c.follow(d)
+	if ahead != nil && ahead.Status == interp.OK && ended && len(c.events) == 0 {
+		d.Runs[New] = ahead
+		c.spent += ahead.Steps + ahead.Allocated
+	} else {
+		c.follow(d)
+	}
 	in.Stubs = old.Calls != 0 || d.Runs[New].Calls != 0
 	found := d.judge(len(c.events))
 	if found == suspect && !ended && d.Kind == RunsOn { // neither has ended, so the new one may just be slower

@@ -2,6 +2,7 @@ package equiv
 
 import (
 	"slices"
+	"sync"
 
 	"transcheck/ir"
 	"transcheck/ir/interp"
@@ -64,6 +65,32 @@ func (s *search) runTypical(t *target, budget, steps int) {
 		if s.isOnlyInput(t, in) {
 			return
 		}
+	}
+}
+
+// runNewAhead lets the new version of a very long run go beside the original, on another core. The function that it
+// returns waits for that run, and gives nil if none was made or it came to an event.
+func (c *comparer) runNewAhead(t *target, in *interp.Input, supply *interp.Options) (wait func() *interp.Result) {
+	const veryLong = 200_000_000 // only a run that is guessed to need more gets more
+	var result *interp.Result
+	var running sync.WaitGroup
+	isArray := func(v *ir.Var) bool { return v.Type.Kind == ir.Array } // the original's run fills it
+	if supply.Steps > veryLong && c.nudge == 0 && !slices.ContainsFunc(in.Func.Params, isArray) {
+		options := interp.Options{Steps: supply.Steps, Cells: supply.Cells}
+		supply.Starting = func() {
+			own := c.inputOfNew(&Difference{Input: in.Clone(), target: t})
+			hasEvent := false
+			options.Event = func(interp.Event) bool { hasEvent = true; return false }
+			running.Go(func() {
+				if run := c.machines[New].Run(c.ctx, own, options); !hasEvent {
+					result = run
+				}
+			})
+		}
+	}
+	return func() *interp.Result {
+		running.Wait()
+		return result
 	}
 }
 

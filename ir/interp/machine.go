@@ -45,6 +45,8 @@ type Options struct {
 	// Values that Read supplies are then kept only if KeepReads is set.
 	Event     func(Event) bool
 	KeepReads bool
+	// Starting, if not nil, is called when the trial runs are over, and the cells of the input are complete.
+	Starting func()
 	// Nudge moves each result of a function such as exp by so many units in the last place, as another library might.
 	Nudge int
 	// Observe sees the state before each node, exits included and entries not. It slows the run several times.
@@ -109,6 +111,9 @@ func (m *Machine) Run(ctx context.Context, in *Input, options Options) *Result {
 		options.Cells = MaxCells
 	}
 	trials := m.complete(ctx, in, options)
+	if options.Starting != nil {
+		options.Starting()
+	}
 	result := m.run(ctx, in, options, nil)
 	result.Allocated += trials
 	result.collect()
