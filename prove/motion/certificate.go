@@ -21,13 +21,40 @@ type certificate struct {
 func (w *step) assumed(lemmas []*lemma) *smt.Term {
 	mayUseNext := w.overSites(func(s *site) *smt.Term { return w.meets(s.goals[:s.returned]) })
 	returns := w.And(w.Not(w.hasKind(w.current, ir.Exit)), w.Or(w.Not(w.hasKind(w.current, ir.Call)), mayUseNext))
-	known := []*smt.Term{w.shape, w.execution, w.given(lemmas, returns)}
+	known := []*smt.Term{w.shape, w.execution, w.given(lemmas, returns), w.updatesWrapOnce()}
 	for _, p := range w.predicates {
 		if p.isFact && slices.ContainsFunc(w.actions, func(a *action) bool { return a.test() != nil }) {
 			known = append(known, w.Signs(p.holds(w, w.start))) // the new test may compare a product
 		}
 	}
 	return w.And(known...)
+}
+
+// updatesWrapOnce says that if a variable has the value that one new statement gives it, another's update of it gives
+// what it would with that expression in its place. That is always true, but saves the solver from finding out that
+// sums and products may wrap once, at the end.
+func (w *step) updatesWrapOnce() *smt.Term {
+	var assignments []ir.Stmt
+	for _, a := range w.typed {
+		for _, s := range a.stmts {
+			if s.Kind == ir.Assign && s.Dst.Type.Wraps() {
+				assignments = append(assignments, s)
+			}
+		}
+	}
+	all, now := w.True, w.start.new
+	for _, first := range assignments {
+		substituted, _ := now.assign(first)
+		x := first.Dst.Var
+		for _, update := range assignments {
+			if update.Src.Mentions(x) && !first.Src.Mentions(x) {
+				direct, _ := now.eval(update.Src)
+				wrappedOnce, _ := substituted.eval(update.Src)
+				all = w.And(all, w.Implies(w.Eq(now.values[x], substituted.values[x]), w.Eq(direct, wrappedOnce)))
+			}
+		}
+	}
+	return all
 }
 
 // within says that a step starts where the invariant of a certificate holds.
@@ -59,8 +86,11 @@ func (w *step) obligations(c *certificate) (list []proof.Obligation) {
 
 // isValid reports whether all obligations of a certificate hold.
 func (w *step) isValid(c *certificate) bool {
-	fails := func(o proof.Obligation) bool { return w.ask(o.Query).Status != solver.Unsat }
-	return !slices.ContainsFunc(w.obligations(c), fails)
+	anyFails := smt.Query{Formula: w.False, Precision: c.precision} // one query, since they share most of their terms
+	for _, o := range w.obligations(c) {
+		anyFails.Formula = w.Or(anyFails.Formula, o.Query.Formula)
+	}
+	return w.ask(anyFails).Status == solver.Unsat
 }
 
 // accepts reports whether a certificate proves the claim at these types, and if so records its obligations.

@@ -164,20 +164,30 @@ func (g *graph) forSomeOperand(f *formula, n *smt.Term, env environment) *smt.Te
 	return g.Or(choices...)
 }
 
-// define solves a conjunct `c is a - leaf` of a formula for an integer leaf. Solvers make little of an equation
-// inside a product.
+// define solves a conjunct `leaf is e` or `c is e - leaf` of a formula for an integer constant. Solvers make little of
+// an equation inside a product. No definition uses a constant that has one already, so none is circular.
 func (g *graph) define(leaf *ir.Expr, f *formula, b typing.Binding) {
+	if leaf.Op != ir.OpVar || leaf.Var.Meta != ir.MetaConst || !leaf.Type.IsInteger() {
+		return
+	}
+	isUnusable := func(e *ir.Expr) bool { return e == leaf || g.defined[e.Var] != nil || e.Op == ir.OpDiv }
 	for _, part := range g.conjuncts(f) {
-		if part.predicate.Name != "is" || leaf.Op != ir.OpVar || !leaf.Type.IsInteger() {
+		for part.op == at {
+			part = part.args[0]
+		}
+		if part.predicate.Name != "is" {
 			continue
 		}
-		equation := b.Expr(&ir.Expr{Op: ir.OpEq, Args: part.predicate.Terms})
+		equation := b.Expr(equality(part.predicate.Terms[0], part.predicate.Terms[1]))
 		if equation == nil || !typing.IsConstant(equation) {
 			continue
 		}
 		c, e := equation.Args[0], equation.Args[1]
-		if e.Op == ir.OpSub && e.Args[1] == leaf && !e.Args[0].Mentions(leaf.Var) && !c.Mentions(leaf.Var) {
-			g.defined[leaf.Var] = &ir.Expr{Op: ir.OpSub, Type: leaf.Type, Args: []*ir.Expr{e.Args[0], c}}
+		if e.Op == ir.OpSub && e.Args[1] == leaf {
+			c, e = leaf, &ir.Expr{Op: ir.OpSub, Type: leaf.Type, Args: []*ir.Expr{e.Args[0], c}}
+		}
+		if c == leaf && !e.Any(isUnusable) {
+			g.defined[leaf.Var] = e
 		}
 	}
 }

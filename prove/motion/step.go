@@ -60,6 +60,9 @@ func (p *prover) newStep(condition *formula, b typing.Binding) *step {
 		return nil
 	}
 	w := &step{graph: p.newGraph(b), typed: typed, precision: smt.Abstract, after: map[*predicate]*smt.Term{}}
+	for _, v := range p.operands {
+		w.define(b[v], condition, b)
+	}
 	w.shape = w.implied(condition, false, w.current, w.whole)
 	for _, f := range p.guards() {
 		w.holds(f, w.current, w.whole)
