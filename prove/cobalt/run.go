@@ -6,8 +6,8 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
-	"transcheck/trans/syntax"
 	"transcheck/prove/internal/typing"
+	"transcheck/trans/syntax"
 )
 
 // A run is a state, reached from an arbitrary one by a few statements.

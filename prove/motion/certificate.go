@@ -134,6 +134,10 @@ func (w *step) infer() *certificate {
 		if attempt.precision == smt.Refined && !answer.Rough {
 			break
 		}
+		if attempt.precision == smt.Refined && w.Hasty {
+			answer.Reason = "it may need exact arithmetic"
+			break
+		}
 		w.precision, c.precision = attempt.precision, attempt.precision
 		c.invariant = w.inferInvariant(w.assumed(c.lemmas), attempt.family)
 		answer = w.ask(w.whichGoalFails(c))

@@ -252,7 +252,7 @@ func (g *graph) unfoldAll() *smt.Term {
 	}
 	afterExit, _ := g.successors(exit)
 	axioms = append(axioms, g.Eq(afterExit, exit))
-	for i := 0; i < len(g.instances); i++ { // unfolding one may add more
+	for i := 0; i < len(g.instances); i++ { //nolint:intrange // unfolding one may add more
 		switch f := g.instances[i]; f.op {
 		case until:
 			axioms = append(axioms, g.unfold(f, g.current), g.unfold(f, g.next))

@@ -158,8 +158,6 @@ func (c clause) allows(values uint64) bool {
 	return values&c.ifTrue != c.ifTrue || values&c.ifFalse != 0
 }
 
-func (c clause) size() int { return bits.OnesCount64(c.ifTrue | c.ifFalse) }
-
 // A family is the clauses that one attempt tries.
 type family uint8
 
