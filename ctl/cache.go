@@ -52,8 +52,6 @@ type details struct {
 	memo
 	isComplete bool  // memo has every node at which the formula holds
 	rows       *Rows // of an instance for proposals
-	// sources holds the node that proposed each row, if they are few. The rows may then repeat.
-	sources []Node
 }
 
 func (in *instance) details() *details {
@@ -102,9 +100,10 @@ func (m *memo) set(n Node, e entry, nodes int) {
 type purpose int32
 
 const (
-	answers purpose = iota
-	proposals
-	purposes // how many there are
+	answers    purpose = iota
+	proposals          // of a goal, at any node
+	placements         // the proposals of an At whose node is open
+	purposes           // how many there are
 )
 
 // maxChain is how many instances share a first key before the rest go to a map.

@@ -22,31 +22,37 @@ type Checker struct {
 	supports supportFinder
 	covers   coverFinder
 	guards   guardTable
+	lists    listSearcher
+	bounds   boundaryFinder
 }
 
 // tuning holds the thresholds between methods. They change the speed, never an answer.
 type tuning struct {
-	freeSteps    int // a walk this short is not charged to its instance
-	smallSupport int // a support this small is solved without walking first
-	tinySupport  int // a support this small is tried against a shortest path
+	freeSteps     int // a walk this short is not charged to its instance
+	smallSupport  int // a support this small is solved without walking first
+	tinySupport   int // a support this small is tried against a shortest path at once
+	shortList     int // a list this short is not worth indexing
+	mostUnindexed int // the nodes that a search of lists takes without an index
 	// Walks may take leastAllowance steps, and one for every nodesPerStep nodes, before the basic blocks are built.
 	leastAllowance, nodesPerStep int
 }
 
 func newChecker(m Model, poll func(work int64) error) *Checker {
 	c := &Checker{model: m, meter: meter{poll: poll}}
-	c.tune = tuning{freeSteps: 16, smallSupport: 128, tinySupport: 32, leastAllowance: 256, nodesPerStep: 16}
+	c.tune = tuning{freeSteps: 16, smallSupport: 128, tinySupport: 32, shortList: 8, mostUnindexed: 128, leastAllowance: 256, nodesPerStep: 16}
 	work, track, tune, rows := &c.meter, &c.tracker, &c.tune, &c.rowPool
 	c.graph = topology{model: m, meter: work, track: track, tune: tune}
 	c.cache = cache{model: m, track: track, tune: tune}
 	c.rowPool = rowPool{meter: work, cache: &c.cache}
 	c.eval = evaluator{m, work, track, &c.graph, &c.cache, &c.untils, &c.planner, &c.supports}
-	c.untils = untilSolver{m, work, track, tune, &c.graph, &c.cache, &c.eval, &c.supports, &c.covers, &c.guards, sparseSolver{}}
+	c.untils = untilSolver{m, work, track, tune, &c.graph, &c.cache, &c.eval, &c.supports, &c.covers, &c.guards, &c.lists, &c.bounds, sparseSolver{}}
 	c.planner = planner{m, work, tune, rows, &c.eval, &c.proposer}
-	c.proposer = proposer{m, work, track, tune, rows, &c.graph, &c.cache, &c.eval, &c.planner, &c.supports, &c.guards}
+	c.proposer = proposer{m, work, track, tune, rows, &c.graph, &c.cache, &c.eval, &c.planner, &c.supports, &c.guards, &c.lists}
 	c.supports = supportFinder{m, work, track, &c.graph, &c.eval, &c.covers, nil}
-	c.covers = coverFinder{m, track, tune, &c.graph, &c.eval, &c.supports}
+	c.covers = coverFinder{m, track, tune, &c.graph, &c.eval, &c.supports, &c.bounds}
 	c.guards = guardTable{track: track, rows: rows, graph: &c.graph, eval: &c.eval, proposer: &c.proposer, supports: &c.supports}
+	c.lists = listSearcher{model: m, meter: work, tune: tune, graph: &c.graph}
+	c.bounds = boundaryFinder{model: m, meter: work, track: track, graph: &c.graph, supports: &c.supports}
 	c.graph.renewAllowance()
 	return c
 }

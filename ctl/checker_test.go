@@ -16,6 +16,8 @@ var rounds = flag.Int("rounds", 1500, "random cases for each property")
 func tuned(g Model, rng *rand.Rand) *Checker {
 	c := newChecker(g, nil)
 	c.tune = tuning{freeSteps: rng.IntN(3), smallSupport: []int{0, 4, 100}[rng.IntN(3)], nodesPerStep: 1}
+	c.tune.mostUnindexed = []int{2, 100}[rng.IntN(2)]
+	c.tune.shortList = rng.IntN(3)
 	c.tune.tinySupport = []int{-1, 3, 100}[rng.IntN(3)]
 	c.tune.leastAllowance = []int{-1000, -1000, 0, 1000}[rng.IntN(4)]
 	c.graph.renewAllowance()
@@ -77,10 +79,11 @@ func edit(g *toy, c *Checker, rng *rand.Rand) {
 	var blank [colours][letters]bool
 	relabel := func(n Node, old [colours][letters]bool) {
 		c.NodeChanged(n)
+		g.list(n, old)
 		for colour, has := range g.labels[n] {
 			for letter := range letters {
 				if has[letter] || old[colour][letter] {
-					c.TopicChangedAt(Topic(100+letter), n)
+					c.TopicChangedAt(labelsOf(colour, letter), n)
 				}
 				if has[letter] != old[colour][letter] {
 					c.TopicChangedAt(Topic(1+letters*colour+letter), n)

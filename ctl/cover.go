@@ -15,6 +15,7 @@ type coverFinder struct {
 	graph    *topology
 	eval     *evaluator
 	supports *supportFinder
+	bounds   *boundaryFinder
 }
 
 // candidates returns a cover of f, of whatever size.
@@ -73,7 +74,7 @@ func (c *coverFinder) cover(f *Formula, env Env, limit int) (nodes []Node, ok bo
 func (c *coverFinder) fromOperands(f *Formula, env Env, limit int, set *nodeSet) (ok bool) {
 	switch f.op {
 	case And:
-		return c.ofSmallest(f.args, env, limit, set)
+		return c.ofSmallest(f, env, limit, set)
 	case Or:
 		for _, arg := range f.args {
 			if !c.addCover(arg, env, limit, set) {
@@ -87,7 +88,11 @@ func (c *coverFinder) fromOperands(f *Formula, env Env, limit int, set *nodeSet)
 			nodes, ok = c.cover(f.args[0], env, limit)
 			base := c.supports.base()
 			c.supports.lists = append(c.supports.lists, List{Nodes: nodes, isShifted: true, shift: f.direction})
-			c.supports.collect(base, set)
+			ok = ok && c.supports.sizeFrom(base) <= limit
+			if ok {
+				c.supports.collect(base, set)
+			}
+			c.supports.popTo(base)
 		}
 	case EU, AU, ES, AS:
 		ok = c.addCover(f.goal(), env, limit, set) && c.spread(f, env, limit, set)
@@ -105,19 +110,56 @@ func (c *coverFinder) addCover(f *Formula, env Env, limit int, set *nodeSet) boo
 	return ok
 }
 
-// ofSmallest tries all the formulas with a limit that grows, until one has a cover.
-func (c *coverFinder) ofSmallest(fs []*Formula, env Env, limit int, set *nodeSet) bool {
+// ofSmallest tries the operands of an And, and then all of them together, with a limit that grows, until it has a cover.
+func (c *coverFinder) ofSmallest(and *Formula, env Env, limit int, set *nodeSet) bool {
 	limit = min(limit, 4*c.model.Len())
 	for quota := min(c.tune.smallSupport+1, limit); ; quota = min(8*quota, limit) {
-		for _, f := range fs {
+		for _, f := range and.args {
 			if c.addCover(f, env, quota, set) {
 				return true
 			}
+		}
+		if and.paths != 0 && c.fromRing(and, env, quota, set) {
+			return true
 		}
 		if quota == limit {
 			return false
 		}
 	}
+}
+
+// fromRing fills an empty set with the nodes at which the bound operands of an And all hold, by spreading from their
+// ring. Each operand may hold over a long range, and the And only where two such ranges meet.
+func (c *coverFinder) fromRing(and *Formula, env Env, limit int, set *nodeSet) bool {
+	var parts []*Formula
+	for _, part := range and.args {
+		if part.open(env) == 0 && part.paths != 0 {
+			parts = append(parts, part)
+		}
+	}
+	seen := c.graph.newSet()
+	defer c.graph.sets.put(seen)
+	set.clear()
+	if len(parts) < 2 || !c.bounds.ring(parts, env, limit, seen) {
+		return false
+	}
+	for i := 0; i < len(seen.order) && len(seen.order) <= 2*limit; i++ {
+		n := seen.order[i]
+		if !slices.ContainsFunc(parts, func(part *Formula) bool { return !c.eval.holdsAt(part, n, env) }) {
+			if c.graph.isWiderThan(n, past, limit) {
+				set.clear()
+				return false
+			}
+			set.add(n)
+			c.graph.addNeighbours(n, future, seen)
+			c.graph.addNeighbours(n, past, seen)
+		}
+	}
+	if len(seen.order) > 2*limit {
+		set.clear()
+		return false
+	}
+	return true
 }
 
 // spread turns a cover of the goal of an until into the nodes from which a path keeps to its invariant as far as a
@@ -133,7 +175,7 @@ func (c *coverFinder) spread(f *Formula, env Env, limit int, set *nodeSet) bool 
 	set.clear() // during the search, it holds the nodes that have been looked at
 	set.addAll(found)
 	for i := 0; i < len(found); i++ {
-		if len(set.order) > limit {
+		if len(set.order) > limit || c.graph.isWiderThan(found[i], f.direction.reversed(), limit) {
 			return false
 		}
 		arcs := c.graph.pushInverse(found[i], f.direction)

@@ -3,19 +3,18 @@ package ctl
 import "transcheck/ctl/graph"
 
 // A flowTree is the dominator tree of the blocks, for the past, or their postdominator tree, for the future. The value
-// of an until flows down it: forward from the entry, or backward from the sinks. Its vertices are the blocks, numbered
-// again in preorder. Block 0 is the root.
+// of an until flows down it: forward from the entry, or backward from the sinks. Block 0 is the root.
 type flowTree struct {
-	blocks    *blockGraph
-	direction direction
-	vertex    []int32         // by block; -1 for one that is left out
-	end       []int32         // the subtree of v is the vertices from v up to, not including, end[v]
-	inflow    graph.Adjacency // the vertices whose value flows into each
-	frontier  graph.Adjacency // the dominance frontiers; empty if they are too large to be of use
+	blockTree
+	order    []int32         // the block of each vertex
+	inflow   graph.Adjacency // the vertices whose value flows into each
+	frontier graph.Adjacency // the dominance frontiers; empty if they are too large to be of use
 	// divergences is for EG. A vertex diverges if a path from it can go on for ever without coming to its parent.
 	// This counts such vertices from v up to the root. So a path from v can avoid an ancestor for ever just when
 	// the count of v is the greater.
 	divergences []int32
+	diverging   []int32 // those vertices, in order
+	hasEndless  bool    // some blocks lead to no sink
 }
 
 // maxFrontier bounds the total size of the frontiers, for each block.
@@ -31,7 +30,8 @@ func (b *blockGraph) tree(d direction, work *meter) *flowTree {
 	inflow := flow.Reversed()
 	dom := graph.Dominators(flow, inflow, 0)
 	size := len(dom.Order)
-	t := &flowTree{blocks: b, direction: d, vertex: dom.Pre, end: make([]int32, size)}
+	t := &flowTree{blockTree: blockTree{blocks: b, direction: d, vertex: dom.Pre, end: make([]int32, size)}, order: dom.Order}
+	t.hasEndless = d == future && len(flow.Of(0)) > len(b.sinks)
 	t.inflow = graph.Adjacency{Start: make([]int32, 1, size+1), To: make([]int32, 0, len(inflow.To))}
 	parent := make([]int32, size)
 	for v, block := range dom.Order {
@@ -142,6 +142,9 @@ func (t *flowTree) countDivergences(parent []int32) {
 	t.divergences = unproved // in place: a parent comes before its children
 	t.divergences[0] = 0
 	for v := 1; v < len(parent); v++ {
+		if unproved[v] > 0 {
+			t.diverging = append(t.diverging, int32(v))
+		}
 		t.divergences[v] = t.divergences[parent[v]] + min(unproved[v], 1)
 	}
 }

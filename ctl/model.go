@@ -112,6 +112,13 @@ type Indexer interface {
 	Support(m Model, env Env, buf []List) (lists []List, usual, ok bool)
 }
 
+// A Lister is a [Model] that can tell which nodes have left a list that only grows, so that searches pass them by.
+type Lister interface {
+	// IsListed may return false only if n has no need to be in the list with those Labels, and will be added to it again
+	// when it has.
+	IsListed(labels Topic, n Node) bool
+}
+
 // A List is part of a support. It may hold more nodes than it must, and removed ones.
 type List struct {
 	Nodes []Node
@@ -119,6 +126,8 @@ type List struct {
 	// have. It reports one to Labels whenever the list or the label of a node in it changes. Where they are
 	// NoTopic, the checker watches each node instead.
 	Topic, Labels Topic
+	// OnlyGrows promises that each later list with these Labels starts with these Nodes, so the checker may index them.
+	OnlyGrows bool
 
 	single   [1]Node // in place of Nodes if isSingle, which saves an allocation
 	isSingle bool

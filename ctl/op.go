@@ -148,6 +148,8 @@ const (
 	past
 )
 
+func (d direction) reversed() direction { return [...]direction{future: past, past: future}[d] }
+
 // directions is a set of them.
 type directions uint8
 

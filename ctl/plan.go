@@ -144,19 +144,29 @@ func cheapest(parts []*Formula, open, done, tried uint64) (best int, least Cost)
 
 // lightest improves on cheapest where proposals take a search of the graph, by estimating each search at this node.
 func (p *planner) lightest(s *search, parts []*Formula, open, taken uint64, best int) int {
-	least := -1
+	var rivals uint64
 	for i, part := range parts {
-		if i == best || taken&(1<<i) != 0 || part.proposalCost(open) == Never {
-			continue
+		if i != best && taken&(1<<i) == 0 && part.proposalCost(open) != Never {
+			rivals |= 1 << i
 		}
-		if least < 0 {
-			least = p.proposer.estimateSteps(parts[best], s.n, s.env, p.model.Len())
+	}
+	// The limit grows, so that no estimate costs much more than the lightest search.
+	for limit := 2*p.tune.freeSteps + 1; rivals != 0; limit *= 8 {
+		least := p.proposer.estimateSteps(parts[best], s.n, s.env, limit)
+		for i, part := range parts {
+			if least <= p.tune.freeSteps {
+				break
+			}
+			if rivals&(1<<i) == 0 {
+				continue
+			}
+			if steps := p.proposer.estimateSteps(part, s.n, s.env, min(least, limit)); steps < least {
+				rivals ^= 1<<i | 1<<best
+				best, least = i, steps
+			}
 		}
-		if least <= p.tune.freeSteps {
+		if least < limit || limit > p.model.Len() {
 			break
-		}
-		if steps := p.proposer.estimateSteps(part, s.n, s.env, least); steps < least {
-			best, least = i, steps
 		}
 	}
 	return best

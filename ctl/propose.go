@@ -17,6 +17,7 @@ type proposer struct {
 	planner  *planner
 	supports *supportFinder
 	guards   *guardTable
+	lists    *listSearcher
 }
 
 // A costWhenOpen is the cost of a formula's proposal while some slots are open.
@@ -158,10 +159,44 @@ func (p *proposer) proposeAt(f *Formula, env Env, out *Rows) {
 		p.proposeFrom(f.args[0], p.model.NodeOf(m), env, out)
 		return
 	}
-	p.supports.eachCandidate(f.args[0], env, func(m Node) {
-		env[f.v.Slot] = p.model.NodeValue(m)
-		p.proposeFrom(f.args[0], m, env, out)
-	})
+	scan := func(out *Rows) {
+		p.supports.eachCandidate(f.args[0], env, func(m Node) {
+			env[f.v.Slot] = p.model.NodeValue(m)
+			p.proposeFrom(f.args[0], m, env, out)
+		})
+		env[f.v.Slot] = nil
+	}
+	if p.supports.size(f.args[0], env) <= p.tune.freeSteps {
+		scan(out)
+		return
+	}
+	in := p.cache.instance(f, placements, env)
+	if in.more == nil {
+		p.keepRows(f, in, env, scan)
+	}
+	p.addKept(f, in, env, out)
+}
+
+// keepRows caches in an instance the distinct rows that some work proposes for f.
+func (p *proposer) keepRows(f *Formula, in *instance, env Env, work func(out *Rows)) {
+	outer := p.track.enter(&in.cell)
+	rows := p.rows.NewRows(f.free)
+	work(rows)
+	p.rows.distinct(rows, f.open(env))
+	in.details().rows = &Rows{values: slices.Clone(rows.values), count: rows.count}
+	p.rows.release(rows)
+	p.track.current = outer
+}
+
+// addKept adds the rows of keepRows to out.
+func (p *proposer) addKept(f *Formula, in *instance, env Env, out *Rows) {
+	rows := in.more.rows
+	p.track.watchCell(in.cell)
+	p.meter.Spend(rows.count)
+	if out.count == 0 && out.has(f.free) {
+		out.distinct = rows.count
+	}
+	rows.addTo(out, f.free, f.open(env), env)
 }
 
 // proposeNext asks each neighbour for EX and EY. For AX and AY any one will do, and if there is none they hold.

@@ -1,9 +1,6 @@
 package ctl
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // proposePath is propose for the operators that follow whole paths.
 func (p *proposer) proposePath(f *Formula, n Node, env Env, out *Rows) {
@@ -47,51 +44,80 @@ func (p *proposer) proposeGoals(f *Formula, n Node, env Env, out *Rows) {
 		if _, done := p.proposeNear(f, n, env, out, 4*rows.count); done {
 			return
 		}
-	}
-	p.track.watchCell(in.cell)
-	p.meter.Spend(rows.count)
-	open, sources := goal.open(env), in.more.sources
-	if sources == nil {
-		if out.count == 0 && out.has(goal.free) {
-			out.distinct = rows.count
-		}
-		rows.addTo(out, goal.free, open, env)
-	}
-	for i, source := range sources {
-		if f.op != AS || p.graph.blocks.mayPass(n, source) {
-			rows.load(i, goal.free, open, env)
-			out.Add(env)
+	} else if rows.count > 1 && f.op == AS && p.graph.blocks != nil {
+		if _, done := p.proposeByJumps(f, n, env, out, 0); done {
+			return
 		}
 	}
+	p.addKept(goal, in, env, out)
+}
+
+// proposeByJumps is proposeNear for a goal that has a support, among whose nodes it jumps (listindex.go). A path ends
+// where a conjunct of the invariant fails whatever the open slots hold. For an AS the shortest path alone will do.
+func (p *proposer) proposeByJumps(f *Formula, n Node, env Env, out *Rows, limit int) (steps int, done bool) {
+	base := p.supports.base()
+	defer p.supports.popTo(base)
+	if !p.graph.hasBlocksFor(n) || !p.supports.pushIf(false, f.goal(), env, 0) {
+		return 0, false
+	}
+	goals := p.supports.base()
+	for _, part := range f.invariant().conjuncts() {
+		if part.labelOnly && part.open(env) == 0 {
+			p.supports.pushIf(true, part, env, 0)
+		}
+	}
+	lists, found := p.supports.lists[base:], p.graph.newSet()
+	defer p.graph.sets.put(found)
+	endsAt := func(m Node) bool {
+		found.add(m)
+		p.track.WatchNode(m)
+		return !p.eval.mayHold(f.invariant(), m, env)
+	}
+	if f.op == AS {
+		steps, done = p.lists.scanShortest(lists, n, endsAt)
+	} else if tree := p.graph.treeFor(f, n, nil); tree != nil {
+		var v verdict
+		v, steps = p.lists.search(tree, lists, n, limit, func(m Node) verdict {
+			if endsAt(m) {
+				return no
+			}
+			return unknown
+		})
+		done = v == no
+	}
+	if !done {
+		return steps, false
+	}
+	p.supports.watchLists(lists[:goals-base], p.track.Watch)
+	p.track.watchPaths(f)
+	for _, m := range found.order {
+		p.propose(f.goal(), m, env, out)
+	}
+	return steps, true
 }
 
 // proposeAnywhere caches in an instance the proposals of f at all nodes.
 func (p *proposer) proposeAnywhere(f *Formula, in *instance, env Env) {
 	in.cell = p.guards.onFormula(staysFalse, f, env, in)
-	outer := p.track.enter(&in.cell)
-	rows := p.rows.NewRows(f.free)
-	var sources []Node
-	p.supports.eachCandidate(f, env, func(n Node) {
-		p.propose(f, n, env, rows)
-		for len(sources) < min(rows.count, fewRows) {
-			sources = append(sources, n)
-		}
+	p.keepRows(f, in, env, func(out *Rows) {
+		p.supports.eachCandidate(f, env, func(n Node) { p.propose(f, n, env, out) })
 	})
-	if len(sources) == rows.count {
-		in.details().sources = sources
-	} else {
-		p.rows.distinct(rows, f.open(env))
-	}
-	in.details().rows = &Rows{values: slices.Clone(rows.values), count: rows.count}
-	p.rows.release(rows)
-	p.track.current = outer
 }
 
 // proposeNear asks the goal at the nodes near n, unless finding those takes more than limit steps.
 func (p *proposer) proposeNear(f *Formula, n Node, env Env, out *Rows, limit int) (steps int, done bool) {
 	seen := p.graph.newSet()
 	defer p.graph.sets.put(seen)
-	steps, done = p.near(f, n, env, limit, seen)
+	steps, done = p.near(f, n, env, min(limit, p.tune.freeSteps), seen)
+	if !done {
+		jumps, jumped := p.proposeByJumps(f, n, env, out, limit/2)
+		if jumped {
+			return p.tune.freeSteps + jumps, true
+		}
+		seen.clear()
+		steps, done = p.near(f, n, env, limit, seen)
+		p.graph.allowance -= steps
+	}
 	for i := 0; done && i < len(seen.order); i++ {
 		p.propose(f.goal(), seen.order[i], env, out)
 	}
@@ -110,6 +136,8 @@ func (p *proposer) near(f *Formula, n Node, env Env, limit int, seen *nodeSet) (
 		case isAll && (!goesOn || f.op == AS && n == p.model.Entry()):
 			seen.keepPathTo(steps)
 			return steps, true
+		case goesOn && p.graph.isWiderThan(n, f.direction, 4*limit):
+			return limit, false
 		case goesOn:
 			p.graph.addNeighbours(n, f.direction, seen)
 			seen.setParents(steps)
@@ -131,13 +159,20 @@ func (p *proposer) estimateSteps(f *Formula, n Node, env Env, limit int) int {
 		if m := env[f.v.Slot]; m != nil {
 			return p.estimateSteps(f.args[0], p.model.NodeOf(m), env, limit)
 		}
+		if in := p.cache.instance(f, placements, env); in.more != nil {
+			return in.more.rows.count
+		}
 		return p.supports.size(f.args[0], env)
 	case EU, AU, ES, AS, EW, AW:
 		size := p.supports.size(f.goal(), env)
 		if size > p.tune.smallSupport {
 			seen := p.graph.newSet()
 			defer p.graph.sets.put(seen)
-			if steps, done := p.near(f, n, env, min(limit, size), seen); done {
+			canJump := size < p.model.Len() && f.goal().labelOnly
+			if canJump {
+				limit = min(limit, p.tune.freeSteps)
+			}
+			if steps, done := p.near(f, n, env, min(limit, size), seen); done || canJump {
 				return steps
 			}
 		}

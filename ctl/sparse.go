@@ -14,33 +14,6 @@ import (
 // Any other node has the value of the nearest point above it in the flow tree. In preorder, the nodes that share a
 // point form a few intervals. So the solution is a sorted list of segments, and a question is a binary search.
 
-// A flowKey orders nodes by their vertex, in its high half, and then by their offset along the flow. Its low two bits
-// are a tag, which says what a point is.
-type flowKey uint64
-
-const (
-	joinTag flowKey = iota
-	noTag
-	yesTag
-	queryTag // sorts after any point at the same node
-	tagMask  = queryTag
-)
-
-func startOf(vertex int32) flowKey { return flowKey(vertex) << 32 }
-func (k flowKey) vertex() int32    { return int32(k >> 32) }
-
-// keyOf returns 0 for a node that the tree leaves out.
-func (t *flowTree) keyOf(n Node) flowKey {
-	p := t.blocks.positionOf(n)
-	if p.block == 0 || t.vertex[p.block] < 0 {
-		return 0
-	}
-	if t.direction == future {
-		p.offset = endOffset - p.offset
-	}
-	return startOf(t.vertex[p.block]) | flowKey(p.offset)<<2
-}
-
 // A segment gives a value to the keys from its own up to the next segment's.
 type segment struct {
 	from flowKey
@@ -55,19 +28,6 @@ const (
 	never  = math.MaxInt32
 )
 
-// segmentAt returns the last segment that starts at or before k. The first starts at 0.
-func segmentAt(segments []segment, k flowKey) *segment {
-	low, size := 0, len(segments)
-	for size > 1 {
-		half := size / 2
-		if segments[low+half].from <= k {
-			low += half
-		}
-		size -= half
-	}
-	return &segments[low]
-}
-
 // lookup returns the value of a solution at n, or unknown if the tree leaves n out.
 func (t *flowTree) lookup(solution []segment, n Node) (v verdict, goal Node) {
 	k := t.keyOf(n)
@@ -80,17 +40,15 @@ func (t *flowTree) lookup(solution []segment, n Node) (v verdict, goal Node) {
 
 // A sparseSolver finds one solution at a time, by its methods in the order below, and reuses its memory for the next.
 type sparseSolver struct {
-	points   []flowKey // sorted; point 0 is the root, where no path succeeds
-	isJoin   []bool    // by vertex
-	joins    []int32
-	segments []segment
-	above    []int32 // the points above the one that findSegments has come to
-	goals    []Node  // by point: see segment.goal
-	lacking  []int32 // by point: how many more of a join's inputs must settle before it does
-	firstUse []int32 // by point: the index in uses of the first use of its value, plus one
-	uses     []use
-	settled  []int32
-	spare    []segment // the unused rest of a batch for finished solutions
+	segmenter        // whose point 0 is the root, where no path succeeds
+	isJoin    []bool // by vertex
+	joins     []int32
+	goals     []Node  // by point: see segment.goal
+	lacking   []int32 // by point: how many more of a join's inputs must settle before it does
+	firstUse  []int32 // by point: the index in uses of the first use of its value, plus one
+	uses      []use
+	settled   []int32
+	spare     []segment // the unused rest of a batch for finished solutions
 }
 
 // A use is one input of a join, in a linked list of those that have the same value.
@@ -103,19 +61,6 @@ func (s *sparseSolver) findPoints(t *flowTree, deciders []Node, entry Node, limi
 	isDominance := t.direction == past && len(deciders) == 2 && slices.Max(deciders) == entry && slices.Min(deciders) < 0
 	s.points = append(s.points[:0], noTag)
 	s.joins = s.joins[:0]
-	s.isJoin = grown(s.isJoin, len(t.end))
-	addFrontier := func(v int32) {
-		if isDominance {
-			return
-		}
-		for _, join := range t.frontier.Of(v) {
-			if !s.isJoin[join] {
-				s.isJoin[join] = true
-				s.joins = append(s.joins, join)
-				limit -= len(t.inflow.Of(join))
-			}
-		}
-	}
 	for i := range deciders {
 		if t.direction == future { // supports tend to be in source order, and the sort gains by it
 			i = len(deciders) - 1 - i
@@ -126,51 +71,43 @@ func (s *sparseSolver) findPoints(t *flowTree, deciders []Node, entry Node, limi
 		}
 		if k := t.keyOf(n); k != 0 {
 			s.points = append(s.points, k|tag)
-			addFrontier(k.vertex())
+			if !isDominance {
+				limit -= s.addFrontier(t, k.vertex())
+			}
 		}
 	}
+	if !s.closeJoins(t, limit) {
+		return false
+	}
+	for _, join := range s.joins {
+		s.points = append(s.points, startOf(join)) // with the joinTag, which is zero
+	}
+	slices.Sort(s.points)
+	return true
+}
+
+// addFrontier adds the frontier of a vertex to the joins, and returns the number of inputs that the new ones have.
+func (s *sparseSolver) addFrontier(t *flowTree, v int32) (inputs int) {
+	s.isJoin = grown(s.isJoin, len(t.end))
+	for _, join := range t.frontier.Of(v) {
+		if !s.isJoin[join] {
+			s.isJoin[join] = true
+			s.joins = append(s.joins, join)
+			inputs += len(t.inflow.Of(join))
+		}
+	}
+	return inputs
+}
+
+// closeJoins adds the frontiers of the joins themselves. It fails if the new ones have more than limit inputs.
+func (s *sparseSolver) closeJoins(t *flowTree, limit int) bool {
 	for i := 0; i < len(s.joins) && limit >= 0; i++ {
-		addFrontier(s.joins[i])
+		limit -= s.addFrontier(t, s.joins[i])
 	}
 	for _, join := range s.joins {
 		s.isJoin[join] = false
-		s.points = append(s.points, startOf(join)) // with the joinTag, which is zero
-	}
-	if limit >= 0 {
-		slices.Sort(s.points)
 	}
 	return limit >= 0
-}
-
-// findSegments gives each key to the nearest point above it. A point's segment lasts until the next point, or until
-// its subtree ends and the point above it takes over again.
-func (s *sparseSolver) findSegments(t *flowTree) {
-	s.segments, s.above = append(s.segments[:0], segment{}), append(s.above[:0], 0)
-	leaveSubtreesBefore := func(vertex int32) {
-		for last := len(s.above) - 1; last > 0; last-- {
-			end := t.end[s.points[s.above[last]].vertex()]
-			if end > vertex {
-				return
-			}
-			s.above = s.above[:last]
-			s.addSegment(startOf(end), s.above[last-1])
-		}
-	}
-	for p := int32(1); int(p) < len(s.points); p++ {
-		k := s.points[p]
-		leaveSubtreesBefore(k.vertex())
-		s.above = append(s.above, p)
-		s.addSegment(k, p)
-	}
-	leaveSubtreesBefore(math.MaxInt32)
-}
-
-func (s *sparseSolver) addSegment(from flowKey, point int32) {
-	if last := &s.segments[len(s.segments)-1]; last.from == from {
-		last.value = point
-	} else {
-		s.segments = append(s.segments, segment{from: from, value: point})
-	}
 }
 
 // findGoals notes the node of each point at which a path succeeds, if wanted.

@@ -22,7 +22,13 @@ func (s *supportFinder) popTo(base int) { s.lists = s.lists[:base] }
 // sizeFrom estimates the number of nodes in the lists from base on.
 func (s *supportFinder) sizeFrom(base int) (size int) {
 	for i := base; i < len(s.lists); i++ {
-		size += max(len(s.lists[i].Nodes), 1)
+		list := &s.lists[i]
+		size += max(len(list.Nodes), 1)
+		if list.isShifted && list.shift == future && len(s.graph.wide) > 0 && len(list.Nodes) <= 4*manyPreds {
+			for _, n := range list.nodes() {
+				size += s.graph.wide[n]
+			}
+		}
 	}
 	return size
 }
@@ -91,6 +97,11 @@ func (s *supportFinder) pushIf(wanted bool, f *Formula, env Env, limit int) bool
 	return false
 }
 
+// pushOperands pushes the supports of an EU, an ES or an EG, and reports whether a path goes on at every node outside them.
+func (s *supportFinder) pushOperands(f *Formula, env Env, limit int) bool {
+	return (f.op == EG || s.pushIf(false, f.goal(), env, limit)) && s.pushIf(true, f.invariant(), env, limit)
+}
+
 // pushJunction takes the smallest support of an operand whose usual value decides the result, else all of them.
 func (s *supportFinder) pushJunction(f *Formula, env Env, limit int) (usual, ok bool) {
 	decisive, base := f.op == Or, s.base()
@@ -148,16 +159,20 @@ func (s *supportFinder) size(f *Formula, env Env) int {
 func (s *supportFinder) watch(f *Formula, env Env, watchTopic func(Topic)) {
 	base := s.base()
 	s.push(f, env, 0)
-	for i := base; i < len(s.lists); i++ {
-		if topic := s.lists[i].Topic; topic != NoTopic {
+	s.watchLists(s.lists[base:], watchTopic)
+	s.popTo(base)
+}
+
+func (s *supportFinder) watchLists(lists []List, watchTopic func(Topic)) {
+	for i := range lists {
+		if topic := lists[i].Topic; topic != NoTopic {
 			watchTopic(topic)
 			continue
 		}
-		for _, n := range s.lists[i].nodes() {
+		for _, n := range lists[i].nodes() {
 			s.track.WatchNode(n)
 		}
 	}
-	s.popTo(base)
 }
 
 // scan pops the lists from base on and visits their nodes, some perhaps twice, until visit returns true. It reports

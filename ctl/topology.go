@@ -19,6 +19,8 @@ type topology struct {
 	blocks      *blockGraph // nil until needed
 	allowance   int         // the steps that walks may yet take before the blocks are worth building
 
+	wide map[Node]int // the number of predecessors that each node with many had when it was last asked
+
 	arcs []Arc // a stack of the neighbour lists in use
 	sets pool[nodeSet]
 }
@@ -34,7 +36,7 @@ func (g *topology) push(n Node, d direction) []Arc {
 		}
 		return g.arcs[base:]
 	}
-	g.arcs = g.model.Preds(n, g.arcs)
+	g.pushPreds(n)
 	kept := base
 	for _, arc := range g.arcs[base:] {
 		if g.reached(arc.Node) {
@@ -53,8 +55,30 @@ func (g *topology) pushInverse(n Node, d direction) []Arc {
 	}
 	g.meter.Spend(1)
 	base := len(g.arcs)
-	g.arcs = g.model.Preds(n, append(g.arcs, Arc{n, Seq}))
+	g.arcs = append(g.arcs, Arc{n, Seq})
+	g.pushPreds(n)
 	return g.arcs[base:]
+}
+
+// manyPreds is the number of predecessors from which a node is wide, as the end of a large switch is.
+const manyPreds = 32
+
+func (g *topology) pushPreds(n Node) {
+	base := len(g.arcs)
+	g.arcs = g.model.Preds(n, g.arcs)
+	if count := len(g.arcs) - base; count > manyPreds {
+		g.meter.work += int64(count / 4)
+		if g.wide == nil {
+			g.wide = map[Node]int{}
+		}
+		g.wide[n] = count
+	}
+}
+
+// isWiderThan reports whether n is known to have more neighbours in a direction than a search has steps left, so that
+// the search need not list them to give up.
+func (g *topology) isWiderThan(n Node, d direction, steps int) bool {
+	return d == past && len(g.wide) > 0 && g.wide[n] > max(steps, 0)
 }
 
 // pushRaw is push for the edges as the model has them. It computes nothing, so it may be used during a change.
@@ -122,6 +146,13 @@ func (g *topology) markReachable(n Node) {
 	}, Arc{Node: n})
 }
 
+// reachesAll reports whether a path leads from the entry to each node that has a position.
+func (g *topology) reachesAll() bool {
+	g.reached(g.model.Entry())
+	return len(g.blocks.tree(past, g.meter).order)+len(g.blocks.sinks) == g.blocks.succ.Len() &&
+		!slices.ContainsFunc(g.blocks.sinks, func(sink int32) bool { return !g.reachable[g.blocks.lasts[sink]] })
+}
+
 // unreached returns the nodes to which no path leads from the entry.
 func (g *topology) unreached() []Node {
 	g.track.subscribe(&g.track.readers.allNodes)
@@ -141,6 +172,21 @@ func (g *topology) renewAllowance() {
 	g.allowance = g.tune.leastAllowance + g.model.Len()/g.tune.nodesPerStep
 }
 
+func (g *topology) buildBlocks() {
+	g.blocks = newBlockGraph(g.model, g.meter, g.track.isTracking)
+	g.renewAllowance()
+}
+
+// hasBlocksFor reports whether n has a position. It builds the blocks for that once walks have used up their allowance.
+func (g *topology) hasBlocksFor(n Node) bool {
+	isPlaced := g.blocks != nil && g.blocks.positionOf(n).block != 0
+	if !isPlaced && g.allowance <= 0 {
+		g.buildBlocks()
+		return true
+	}
+	return isPlaced
+}
+
 // treeFor returns a flow tree for f that has a position for n and for each of the deciders (see sparseSolver), or nil
 // if none is worth having.
 func (g *topology) treeFor(f *Formula, n Node, deciders []Node) *flowTree {
@@ -152,10 +198,9 @@ func (g *topology) treeFor(f *Formula, n Node, deciders []Node) *flowTree {
 		if g.allowance > 0 {
 			return nil
 		}
-		g.blocks = newBlockGraph(g.model, g.meter)
-		g.renewAllowance()
+		g.buildBlocks()
 	}
-	if f.op == ES {
+	if f.direction == past {
 		g.reached(n) // so that reshaped can tell whether a later change lies in unreachable code
 	}
 	if t := g.blocks.tree(f.direction, g.meter); t.frontier.Start != nil {
@@ -170,7 +215,7 @@ func (g *topology) prepare(needed directions) {
 		g.reached(g.model.Entry())
 	}
 	if needed != 0 && g.blocks == nil {
-		g.blocks = newBlockGraph(g.model, g.meter)
+		g.buildBlocks()
 	}
 	for _, d := range []direction{future, past} {
 		if needed.has(d) {

@@ -21,6 +21,7 @@ type toy struct {
 	succs   [][]Arc
 	labels  [][colours][letters]bool
 	removed []bool
+	lists   [colours][letters][]Node // of the nodes that have or had each letter
 }
 
 func (g *toy) Len() int                      { return len(g.succs) }
@@ -64,7 +65,25 @@ func (g *toy) nodes() (nodes []Node) {
 func (g *toy) add(rng *rand.Rand, arcs ...Arc) Node {
 	g.succs, g.removed = append(g.succs, arcs), append(g.removed, false)
 	g.labels = append(g.labels, randomLabel(rng))
+	g.list(Node(g.Len()-1), [colours][letters]bool{})
 	return Node(g.Len() - 1)
+}
+
+// list adds n to the lists of the letters that it has gained.
+func (g *toy) list(n Node, old [colours][letters]bool) {
+	for colour, has := range g.labels[n] {
+		for letter := range letters {
+			if has[letter] && !old[colour][letter] {
+				g.lists[colour][letter] = append(g.lists[colour][letter], n)
+			}
+		}
+	}
+}
+
+func labelsOf(colour, letter int) Topic { return Topic(100 + letters*colour + letter) }
+
+func (g *toy) IsListed(labels Topic, n Node) bool {
+	return g.labels[n][(labels-100)/letters][(labels-100)%letters]
 }
 
 func randomLabel(rng *rand.Rand) (label [colours][letters]bool) {
@@ -132,12 +151,8 @@ func (p helpful) Support(m Model, env Env, buf []List) (lists []List, usual, ok 
 		if bound := env[p.letter.Slot]; bound != nil && bound != letter {
 			continue
 		}
-		list := List{Topic: Topic(1 + letters*p.colour + letter), Labels: Topic(100 + letter)}
-		for n, label := range m.(*toy).labels {
-			if label[p.colour][letter] {
-				list.Nodes = append(list.Nodes, Node(n))
-			}
-		}
+		list := List{Topic: Topic(1 + letters*p.colour + letter), Labels: labelsOf(p.colour, letter), OnlyGrows: true}
+		list.Nodes = m.(*toy).lists[p.colour][letter]
 		buf = append(buf, list)
 	}
 	return buf, false, true

@@ -143,9 +143,9 @@ func (t *tracker) watchCell(id cellID) {
 	}
 }
 
-// watchPaths notes that the answer being computed rests on all the paths that an EU, ES or EG follows.
+// watchPaths notes that the answer being computed rests on all the paths that an operator follows.
 func (t *tracker) watchPaths(f *Formula) {
-	if f.op == ES {
+	if f.direction == past {
 		t.subscribe(&t.readers.pastPaths)
 	} else {
 		t.subscribe(&t.readers.futurePaths)

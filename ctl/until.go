@@ -5,7 +5,7 @@ import "math"
 // An untilSolver decides EU, ES and EG. Each asks for a path that keeps to an invariant: as far as a goal, or for EG
 // for ever. Under one binding there are three methods:
 //
-//   - a walk from the node in question, cheap when the answer is near;
+//   - a walk from the node in question, cheap when the answer is near, or when it can jump there (until_jump.go);
 //   - the least fixed point, spread from the goals (cover.go), cheap when the formula holds at few nodes;
 //   - a sparse solution (sparse.go), cheap when few nodes matter, however far apart they lie.
 //
@@ -24,6 +24,9 @@ type untilSolver struct {
 	covers   *coverFinder
 	guards   *guardTable
 
+	lists  *listSearcher
+	bounds *boundaryFinder
+
 	sparse sparseSolver
 }
 
@@ -34,7 +37,7 @@ func (u *untilSolver) holds(f *Formula, n Node, env Env) bool {
 	in := u.cache.instance(f, answers, env)
 	if f.op == ES && in.pathTries < maxPathTries && !in.begun {
 		in.pathTries++
-		if u.holdsOnShortestPath(f, n, env) {
+		if holds, _ := u.holdsOnShortestPath(f, n, env, u.tune.tinySupport); holds {
 			return true
 		}
 	}
@@ -94,37 +97,32 @@ func (u *untilSolver) known(in *instance, n Node) verdict {
 func (u *untilSolver) nextRound(f *Formula, in *instance, n Node, env Env) {
 	outer := u.track.enter(&in.cell)
 	base, isFirst := u.supports.base(), !in.begun
-	isSparse := u.pushSupports(f, env, int(in.quota))
+	isSparse := u.supports.pushOperands(f, env, int(in.quota))
 	size := u.supports.sizeFrom(base)
 	in.begun = true
-	in.quota = int32(min(max(2*int(in.quota), 2*size, u.tune.freeSteps, 1), math.MaxInt32))
+	in.quota = int32(min(max(2*int(in.quota), 2*min(size, u.tune.smallSupport), u.tune.freeSteps, 1), math.MaxInt32))
 	in.credit = in.quota
 
 	solved := false
-	if isSparse && (!isFirst || size <= u.tune.smallSupport) {
+	if isSparse && (!isFirst && 2*size <= int(in.quota) || size <= u.tune.smallSupport) {
 		if u.graph.blocks.canAnswer(f, n) || u.graph.allowance <= 0 {
-			solved = u.solveSparsely(f, in, base, n, env)
-		}
-		if !solved {
-			u.graph.allowance -= int(in.quota)
+			support := u.graph.newSet()
+			u.supports.collect(base, support)
+			solved = u.solveSparsely(f, in, support, n, env, 4*int(in.quota))
+			u.graph.sets.put(support)
 		}
 	}
+	if isSparse && !solved && (!isFirst || size <= u.tune.smallSupport) {
+		u.graph.allowance -= int(in.quota)
+	}
 	u.supports.popTo(base)
+	if !solved && !isFirst && f.op != EG && f.invariant().paths|f.goal().paths != 0 {
+		solved = u.solveAtBoundaries(f, in, n, env)
+	}
 	if !solved && !isFirst && f.op != EG {
 		u.solveFromGoals(f, in, env)
 	}
 	u.track.current = outer
-}
-
-// pushSupports pushes those of the operands of f, and reports whether a path goes on at every node outside them.
-func (u *untilSolver) pushSupports(f *Formula, env Env, limit int) bool {
-	if f.op != EG {
-		if usual, ok := u.supports.push(f.goal(), env, limit); usual || !ok {
-			return false
-		}
-	}
-	usual, ok := u.supports.push(f.invariant(), env, limit)
-	return usual && ok
 }
 
 // walk looks for a path from n, and returns unknown if its credit runs out.
@@ -132,11 +130,20 @@ func (u *untilSolver) walk(f *Formula, in *instance, n Node, env Env) verdict {
 	if f.op != EG && f.invariant().paths|f.goal().paths == 0 {
 		limit := u.tune.freeSteps
 		in.isDeep = in.isDeep || int(in.quota) > 4*u.model.Len()
+		if !in.isDeep && f.invariant().labelOnly && f.goal().labelOnly {
+			if v, _ := u.walkBreadthFirst(f, in, n, env, limit); v != unknown {
+				return v
+			}
+			if v := u.jump(f, in, n, env); v != unknown {
+				return v
+			}
+		}
 		if !in.isDeep {
 			limit += int(in.credit)
 		}
 		v, steps := u.walkBreadthFirst(f, in, n, env, limit)
 		in.credit -= int32(max(steps-u.tune.freeSteps, 0))
+		u.graph.allowance -= max(steps-u.tune.freeSteps, 0)
 		if v != unknown || !in.isDeep {
 			return v
 		}
@@ -159,10 +166,12 @@ func (u *untilSolver) walkBreadthFirst(f *Formula, in *instance, n Node, env Env
 			u.track.WatchNode(n)
 			v = u.eval.status(f, n, env)
 		}
-		switch v {
-		case yes:
+		switch {
+		case v == yes:
 			return yes, steps
-		case unknown:
+		case v == unknown && u.graph.isWiderThan(n, f.direction, 4*limit):
+			return unknown, max(steps, limit)
+		case v == unknown:
 			u.graph.addNeighbours(n, f.direction, seen)
 		}
 	}
@@ -180,11 +189,17 @@ func (u *untilSolver) solveFromGoals(f *Formula, in *instance, env Env) {
 	}
 }
 
-// solveSparsely solves f under env, whose support it pops down to base, unless that takes more than the quota.
-func (u *untilSolver) solveSparsely(f *Formula, in *instance, base int, n Node, env Env) bool {
-	support := u.graph.newSet()
-	defer u.graph.sets.put(support)
-	u.supports.collect(base, support)
+// solveAtBoundaries solves sparsely an EU or an ES whose operands have no support, as when they are path operators
+// themselves. A path that is decided at all is decided next to a boundary of the operands.
+func (u *untilSolver) solveAtBoundaries(f *Formula, in *instance, n Node, env Env) bool {
+	ring, limit := u.graph.newSet(), u.tune.smallSupport+4*int(in.quota)
+	defer u.graph.sets.put(ring)
+	return u.bounds.ring(f.args, env, limit, ring) && u.solveSparsely(f, in, ring, n, env, 4*limit)
+}
+
+// solveSparsely solves f from the nodes that can decide a path, unless their joins have more than limit inputs.
+// The set is of no further use.
+func (u *untilSolver) solveSparsely(f *Formula, in *instance, support *nodeSet, n Node, env Env, limit int) bool {
 	deciders := support.order[:0]
 	for _, n := range support.order {
 		switch u.eval.status(f, n, env) {
@@ -195,12 +210,12 @@ func (u *untilSolver) solveSparsely(f *Formula, in *instance, base int, n Node, 
 		}
 	}
 	t, s := u.graph.treeFor(f, n, deciders), &u.sparse
-	if t == nil || !s.findPoints(t, deciders, u.model.Entry(), 4*int(in.quota)) {
+	if t == nil || !s.findPoints(t, deciders, u.model.Entry(), limit) {
 		return false
 	}
 	u.meter.Spend(len(s.points))
 	u.guards.onUntil(f, in, env)
-	s.findSegments(t)
+	s.findSegments(&t.blockTree)
 	s.findGoals(t, deciders, in.successes != noCell)
 	s.solveJoins(t, f.op == EG)
 	in.tree, in.solution = t, s.solution(t, f.op == EG, in.solution[:0])

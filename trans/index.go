@@ -9,7 +9,8 @@ import (
 	"transcheck/ir/effects"
 )
 
-// The index lists a function's nodes by what they mention: each variable, each constant, each kind of statement.
+// The index lists a function's nodes by what they mention: each variable, each kind of statement, and each part of
+// an expression (parts.go).
 // A predicate hands these lists to the checker as its support (support.go), the only nodes that need a look.
 //
 // Each list has a topic. The checker notes which topics an answer rests on, and update reports the topics that a
@@ -17,17 +18,18 @@ import (
 //
 // Invariant: a list holds at least the nodes that belong in it. Rewrites only add, so it may hold more.
 
-// The topics that answers watch. Those of the variables and constants come last.
+// The topics that answers watch. Those of the variables and parts come last.
 const (
 	topicAnything  ctl.Topic = iota + 1
 	topicIndirect            // the statements that may access what they do not name
 	topicAddressed           // the aliases: which variables have their address taken, and where pointers may lead
 	topicLoops               // dominance and loops among the nodes that there were
+	topicJoins               // the nodes that several edges lead to
 	topicKinds               // the statements of each kind
 	topicValues    = topicKinds + ir.StmtKinds
 )
 
-// Past topicValues, the topics come in groups. Group k has two for each side of variable k, and one for constant k.
+// Past topicValues, the topics come in groups. Group k has two for each side of variable k, and one for part k.
 const topicsPerGroup = 2*ctl.Topic(sides) + 1
 
 // topicsOf returns the topics of a variable's mentions on one side. The first changes only when a statement accesses
@@ -37,8 +39,8 @@ func topicsOf(v *ir.Var, s side) (accesses, statements ctl.Topic) {
 	return accesses, accesses + 1
 }
 
-// topicOfConstant takes the constant's key in the valueTable.
-func topicOfConstant(key int32) ctl.Topic { return topicValues + topicsPerGroup*ctl.Topic(key/2+1) - 1 }
+// topicOfPart takes the part's number in the partIndex.
+func topicOfPart(k int32) ctl.Topic { return topicValues + topicsPerGroup*ctl.Topic(k+1) - 1 }
 
 // A side says whether a statement writes a variable, or reads it or takes its address.
 type side uint8
@@ -90,7 +92,7 @@ func (ms *mentions) surelyHas(x mention) bool {
 	return len(ms.list) <= 32 && slices.Contains(ms.list, x)
 }
 
-// An index is built when it is first asked, and its lists by kind and by constant later still.
+// An index is built when it is first asked, and its lists by kind and by part later still.
 type index struct {
 	fn      *ir.Func
 	checker *ctl.Checker
@@ -100,10 +102,11 @@ type index struct {
 	byVar    [][]ctl.Node // see listOf
 	indirect []ctl.Node
 	byKind   *[ir.StmtKinds][]ctl.Node
-	byConst  map[int32][]ctl.Node // by key
+	joins    []ctl.Node // nil until needed
+	byPart   *partIndex
 	taken    *effects.Aliases
 
-	old, now, asked mentions // scratch
+	old, now, asked, listed mentions // scratch
 }
 
 func listOf(v *ir.Var, s side) int32 { return v.ID*int32(sides) + int32(s) }
@@ -155,30 +158,21 @@ func (x *index) mentionsOf(v *ir.Var, s side) ctl.List {
 		return ctl.List{Topic: ctl.NoTopic, Labels: ctl.NoTopic}
 	}
 	accesses, statements := topicsOf(v, s)
-	return ctl.List{Nodes: x.ready().byVar[listOf(v, s)], Topic: accesses, Labels: statements}
+	return ctl.List{Nodes: x.ready().byVar[listOf(v, s)], Topic: accesses, Labels: statements, OnlyGrows: true}
 }
 
 func listAbout(nodes []ctl.Node, t ctl.Topic) ctl.List {
-	return ctl.List{Nodes: nodes, Topic: t, Labels: t}
+	return ctl.List{Nodes: nodes, Topic: t, Labels: t, OnlyGrows: true}
 }
 
-func (x *index) mentionsOfConstant(c *ir.Expr) ctl.List {
-	if x.ready().byConst == nil {
-		x.byConst = map[int32][]ctl.Node{}
-		for n := range x.fn.All() {
-			x.eachConstant(n.Stmt, func(key int32) { x.byConst[key] = append(x.byConst[key], n.ID) })
-		}
+// mentionsOfPart returns the nodes that have a literal or a compound expression with that hash.
+func (x *index) mentionsOfPart(hash uint64) ctl.List {
+	if x.ready().byPart == nil {
+		x.checker.Spend(len(x.fn.Nodes))
+		x.byPart = newPartIndex(x.fn)
 	}
-	key := x.values.key(c)
-	return listAbout(x.byConst[key], topicOfConstant(key))
-}
-
-func (x *index) eachConstant(s ir.Stmt, visit func(key int32)) {
-	s.Walk(func(e *ir.Expr) {
-		if e.Op == ir.OpConst {
-			visit(x.values.key(e))
-		}
-	})
+	k := x.byPart.number(hash)
+	return listAbout(x.byPart.nodes[k], topicOfPart(k))
 }
 
 func (x *index) indirectNodes() ctl.List { return listAbout(x.ready().indirect, topicIndirect) }
@@ -193,6 +187,60 @@ func (x *index) nodesOfKind(kind ir.StmtKind) ctl.List {
 	return listAbout(x.byKind[kind], topicKinds+ctl.Topic(kind))
 }
 
+// isJoin reports whether several edges lead to n.
+func isJoin(fn *ir.Func, n *ir.Node) bool {
+	edges := 0
+	for range fn.Preds(n) {
+		edges++
+		if edges > 1 {
+			break
+		}
+	}
+	return edges > 1
+}
+
+func (x *index) joinNodes() ctl.List {
+	if x.joins == nil {
+		x.joins = []ctl.Node{}
+		for n := range x.fn.All() {
+			if isJoin(x.fn, n) {
+				x.joins = append(x.joins, n.ID)
+			}
+		}
+	}
+	return listAbout(x.joins, topicJoins)
+}
+
+// changed records that a node's statement or edges have changed, or are about to.
+func (x *index) changed(n *ir.Node) {
+	if x.joins != nil && isJoin(x.fn, n) {
+		x.checker.TopicChanged(topicJoins)
+	}
+}
+
+// joined records that n may have become a join.
+func (x *index) joined(n *ir.Node) {
+	if x.joins != nil && isJoin(x.fn, n) {
+		x.joins = append(x.joins, n.ID)
+		x.checker.TopicChanged(topicJoins)
+	}
+}
+
+// IsListed implements [ctl.Lister] for the lists of variables and of parts.
+func (m *model) IsListed(labels ctl.Topic, id ctl.Node) bool {
+	if labels < topicValues {
+		return true
+	}
+	x, s := &m.index, m.fn.Nodes[id].Stmt
+	if k := int32((labels - topicValues) / topicsPerGroup); labels == topicOfPart(k) {
+		return x.byPart.has(s, k)
+	}
+	return slices.ContainsFunc(x.listed.of(s).list, func(one mention) bool {
+		_, statements := topicsOf(one.v, one.side())
+		return statements == labels
+	})
+}
+
 // update records that n holds another statement than it did, and tells the checker which topics that changes.
 func (x *index) update(n *ir.Node, old, now ir.Stmt) {
 	x.checker.TopicChangedAt(topicKinds+ctl.Topic(old.Kind), n.ID)
@@ -201,9 +249,7 @@ func (x *index) update(n *ir.Node, old, now ir.Stmt) {
 		return
 	}
 	add := func(list *[]ctl.Node) {
-		if len(*list) == 0 || (*list)[len(*list)-1] != n.ID {
-			*list = append(*list, n.ID)
-		}
+		*list = append(*list, n.ID)
 	}
 	wasIndirect, isIndirect := x.old.of(old).pointers, x.now.of(now).pointers
 	for _, one := range x.old.list {
@@ -214,12 +260,8 @@ func (x *index) update(n *ir.Node, old, now ir.Stmt) {
 			add(&x.byVar[listOf(one.v, one.side())])
 		}
 	}
-	if x.byConst != nil {
-		x.eachConstant(old, func(key int32) { x.checker.TopicChangedAt(topicOfConstant(key), n.ID) })
-		x.eachConstant(now, func(key int32) {
-			x.checker.TopicChangedAt(topicOfConstant(key), n.ID)
-			x.byConst[key] = append(x.byConst[key], n.ID)
-		})
+	if x.byPart != nil {
+		x.byPart.update(n, old, now, func(k int32) { x.checker.TopicChangedAt(topicOfPart(k), n.ID) })
 	}
 	if x.byKind != nil && (now.Kind != old.Kind || now.Kind == ir.Skip) {
 		add(&x.byKind[now.Kind])

@@ -1,6 +1,7 @@
 package trans
 
 import (
+	"slices"
 	"sync"
 
 	"transcheck/ctl"
@@ -12,6 +13,9 @@ const splitNodes = 30_000
 
 // list notes the matches of a search without rewriting.
 func (s *search) list() {
+	if slices.Contains(s.cutShort, s.rule.Name) {
+		return
+	}
 	ids, first := s.take()
 	// A budget that the caller set must run out at the same point on every machine.
 	if parts := min(parallel.Cores(), len(ids)/splitNodes+1); parts > 1 && first && s.options.Budget == 0 {
@@ -28,7 +32,14 @@ func (s *search) listAt(ids []int32, first bool) {
 			s.examine(s.fn.Nodes[id], first, func(*ruleCase, ctl.Job) { s.count++ })
 			continue
 		}
+		if s.options.Summarize && s.listed[s.rule] > crowdedMatches+matchesPerNode*s.size {
+			s.cutShort = append(s.cutShort, s.rule.Name)
+			return
+		}
 		here = s.matchesAt(s.fn.Nodes[id], first, here[:0])
+		if len(here) > 0 {
+			remember(&s.listed, s.rule, s.listed[s.rule]+len(here))
+		}
 		for _, f := range here {
 			s.matches = append(s.matches, s.matchOf(f))
 		}
@@ -73,5 +84,6 @@ func (s *search) listInParts(ids []int32, parts int) {
 	for _, part := range searches {
 		s.count, s.matches = s.count+part.count, append(s.matches, part.matches...)
 		s.refused = append(s.refused, part.refused...)
+		s.cutShort = append(s.cutShort, part.cutShort...)
 	}
 }

@@ -39,7 +39,8 @@ type ruleCase struct {
 	direct *atom
 	whole  *ctl.Formula // every action's pattern, and the condition
 	chosen *ctl.Formula // whole, and the `choose` clause
-	hint   *ctl.Formula // follows from whole, and says more directly where the first action can be
+	// hint follows from whole, and hintChosen from chosen. They say more directly where the first action can be.
+	hint, hintChosen *ctl.Formula
 	// rest and restChosen leave out the first pattern if it is direct, since that is matched directly.
 	rest, restChosen *ctl.Formula
 	// isLoopRule says that the case rewrites several nodes, so that a loop which it starts at is its subject.
@@ -93,7 +94,8 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 		parts = append(parts, c.lower(one.If))
 	}
 	made.whole = c.logic.Make(ctl.And, parts...)
-	made.hint = c.logic.Make(ctl.And, made.whole, c.hint(one))
+	made.hint = c.logic.Make(ctl.And, append(parts[:len(one.Actions):len(one.Actions)], c.hint(first, one.If))...)
+	made.hintChosen = c.logic.Make(ctl.And, made.hint, c.hint(first, one.Choose))
 	made.vars = slices.Clone(made.whole.Free())
 	made.chosen = made.whole
 	made.rest = made.whole
@@ -123,15 +125,23 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 }
 
 // hint restates the conjuncts that speak of the first action's nodes as formulas about its own.
-func (c *compiler) hint(one *syntax.Case) *ctl.Formula {
-	first, parts := one.Actions[0], []*ctl.Formula{c.logic.Const(true)}
-	for _, f := range conjuncts(one.If) {
-		switch {
+func (c *compiler) hint(first *syntax.Action, clause *syntax.Formula) *ctl.Formula {
+	parts := []*ctl.Formula{c.logic.Const(true)}
+	if first.To != nil && first.Kind != syntax.AddEdge && first.Edge != ir.Seq {
+		parts = append(parts, c.logic.Atom(newAtom("condition", ofKind(ir.Cond), nil)))
+	}
+	for todo := conjuncts(clause); len(todo) > 0; todo = todo[1:] {
+		switch f := todo[0]; {
+		case f.Macro != nil && shortcuts[f.Name] == nil:
+			todo = append(todo, conjuncts(f.Body)...)
 		case f.Op != ctl.At:
+			parts = append(parts, c.lower(f))
 		case f.Var == first.Node:
 			parts = append(parts, c.lower(f.Args[0]))
 		case f.Var == first.To && first.Kind != syntax.AddEdge:
 			parts = append(parts, c.logic.Next(ctl.EX, ctl.AnyEdge, c.lower(f.Args[0])))
+		default:
+			parts = append(parts, c.lower(f))
 		}
 	}
 	return c.logic.Make(ctl.And, parts...)

@@ -15,6 +15,10 @@ import (
 
 var syntaxPredicates = predicateTable{
 	"node": {params: aNode}, // the checker's own
+	"join": {
+		holds:   func(q question) bool { return isJoin(q.fn, q.at) },
+		support: func(q question, buf []ctl.List) ([]ctl.List, bool) { return append(buf, q.index.joinNodes()), true },
+	},
 	"occurs": {
 		params: twoExprs, overlap: comparesNames, rigid: true, labelOnly: true, bindCost: onlyOpen(1),
 		holds: func(q question) bool { return anyPart(q.expr(1), func(e *ir.Expr) bool { return q.fits(0, e) }) },

@@ -164,7 +164,8 @@ strategy main = repeat (constant then once split then copy then hoist then commo
 func fromScratch(r *run, fn *ir.Func, s *syntax.Strategy, fixed Bindings, steps *int) (changed bool) {
 	switch s.Op {
 	case syntax.Each, syntax.Once:
-		for _, f := range r.newExecutor(fn).search(&scope{fixed: fixed}, s.Rule).find() {
+		matches, _ := r.newExecutor(fn).search(&scope{fixed: fixed}, s.Rule).find(false)
+		for _, f := range matches {
 			m := r.newExecutor(fn)
 			if copy(m.env, f.values); !hasRemovedNode(f.values) && m.checker.Holds(f.chosen, f.node.ID, m.env) {
 				m.rewrite(f)

@@ -42,7 +42,7 @@ func (q *Query) Check(ctx context.Context, prog *ir.Program, options Options) (*
 		return nil, err
 	}
 	f, vars := q.compiler.formula(q.Formula), varsOf(q.Declared)
-	err = r.eachFunction(func(x *executor) {
+	err = r.collect(func(x *executor) {
 		if q.bindNames(x.fn, x.env) != nil {
 			return
 		}
@@ -65,7 +65,6 @@ func (q *Query) Check(ctx context.Context, prog *ir.Program, options Options) (*
 	if err != nil {
 		return nil, err
 	}
-	r.collect()
 	return new(r.result), nil
 }
 

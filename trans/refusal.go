@@ -34,8 +34,10 @@ func (r *Refusal) Reason() string {
 
 // explainApply explains the refusals of the rules that ran, on the program as it was given.
 func (r *run) explainApply(s *syntax.Strategy, original *ir.Program) error {
-	ran := r.executors
-	r.program, r.executors = original, make([]*executor, len(ran))
+	for i := range r.executors {
+		r.retire(i)
+	}
+	r.program = original
 	rules := s.Rules()
 	if r.result.Count > 0 {
 		// Keep to the rules that surely ran once. Of several, keep the loop rules without `choose`, since one that
@@ -50,29 +52,31 @@ func (r *run) explainApply(s *syntax.Strategy, original *ir.Program) error {
 			return !once[rule] || several && (!r.compiler.rule(rule).cases[0].isLoopRule || rule.Cases[0].Choose != nil)
 		})
 	}
-	return r.explain(rules, ran)
+	return r.explain(rules)
 }
 
-// explain accounts for the nodes that the searches of some functions have refused.
-func (r *run) explain(rules []*syntax.Rule, ran []*executor) error {
-	claimed := sync.OnceValue(func() map[*ir.Func]map[int32]bool { return claimedBy(r.result.Rewrites) })
+// explain accounts for the nodes that the searches have refused.
+func (r *run) explain(rules []*syntax.Rule) error {
+	claimed := sync.OnceValue(func() map[int]map[int32]bool { return claimedBy(r.result.Rewrites) })
 	fitted := map[*syntax.Rule]bool{}
 	for _, lenient := range []bool{!r.applying, true} {
-		for i, searched := range ran {
+		for i, refused := range r.refused {
 			var todo []attempt
 			for _, rule := range rules {
-				if searched == nil || searched.top.searches[rule] == nil {
-					continue
+				for _, id := range refused[rule] {
+					todo = append(todo, attempt{rule, id})
 				}
-				for _, id := range searched.top.searches[rule].refused {
-					todo, fitted[rule] = append(todo, attempt{rule, id}), true
-				}
+				fitted[rule] = fitted[rule] || len(refused[rule]) > 0
 			}
 			if len(todo) == 0 {
 				continue
 			}
-			x := r.executor(i)
-			if err := x.check(func() { x.refuseAll(todo, lenient, claimed()[searched.fn]) }); err != nil {
+			if lenient && r.hasExplainedEnough() {
+				r.result.Refused += len(withinSize(todo, len(r.program.Funcs[i].Nodes)))
+				continue
+			}
+			x := r.newExecutor(r.program.Funcs[i])
+			if err := x.check(func() { x.refuseAll(todo, lenient, claimed()[i]) }); err != nil {
 				return err
 			}
 		}
@@ -94,14 +98,23 @@ type attempt struct {
 	node int32
 }
 
+// withinSize keeps the attempts at the nodes that a function had at first.
+func withinSize(todo []attempt, size int) []attempt {
+	return slices.DeleteFunc(todo, func(a attempt) bool { return int(a.node) >= size })
+}
+
+func (r *run) hasExplainedEnough() bool {
+	return r.options.Explain >= 0 && len(r.result.Refusals) >= r.options.Explain
+}
+
 // claimedBy returns, by function, the nodes that rewrites of several nodes have bound.
-func claimedBy(rewrites []Match) map[*ir.Func]map[int32]bool {
-	claimed := map[*ir.Func]map[int32]bool{}
+func claimedBy(rewrites []Match) map[int]map[int32]bool {
+	claimed := map[int]map[int32]bool{}
 	for _, match := range rewrites {
 		if len(match.Case.Actions) > 1 {
-			nodes := claimed[match.Func]
+			nodes := claimed[match.Func.Index]
 			claimNodes(&nodes, match.Values)
-			claimed[match.Func] = nodes
+			claimed[match.Func.Index] = nodes
 		}
 	}
 	return claimed
@@ -141,14 +154,14 @@ func patternText(a *syntax.Action) string {
 
 // refuseAll counts the attempts at which the rule is relevant (isSubject), or with lenient all, and explains as many as were asked for.
 func (x *executor) refuseAll(todo []attempt, lenient bool, claimed map[int32]bool) {
-	todo = slices.DeleteFunc(todo, func(a attempt) bool { return int(a.node) >= x.size })
+	todo = withinSize(todo, x.size)
 	slices.SortStableFunc(todo, func(a, b attempt) int { return x.fn.Compare(a.node, b.node) })
 	for _, a := range todo {
 		s, n := x.search(&x.top, a.rule), x.fn.Nodes[a.node]
 		if !lenient && !s.isSubject(n, &claimed) {
 			continue
 		}
-		if limit := x.options.Explain; limit >= 0 && len(x.result.Refusals) >= limit {
+		if x.hasExplainedEnough() {
 			x.result.Refused++
 		} else if refusal, ok := s.refuse(n); ok {
 			x.result.Refusals, x.result.Refused = append(x.result.Refusals, refusal), x.result.Refused+1

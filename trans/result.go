@@ -27,6 +27,9 @@ type Result struct {
 	Matches  []Match     // of Match and Check
 	Count    int         // of either, listed or not
 
+	// CutShort names the rules that have more matches than Options.Summarize lets Match list. Count leaves those out.
+	CutShort []string
+
 	// Refusals explains places in the given program where a rule fits but does not hold. Match considers each node
 	// that fits a first action. Apply leaves out those that are plainly not what the rule is about. If several rules
 	// have rewritten something, it keeps only those of the loop rules that it ran outside any `repeat` or `or`.

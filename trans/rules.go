@@ -97,6 +97,9 @@ type Options struct {
 
 	Explain   int  // how many refusals to explain; all if negative
 	CountOnly bool // count the matches without listing them
+	// Summarize makes Match stop listing a rule in a function once its matches there outnumber the nodes four to one, and
+	// by 1,000 more. The whole list may be quadratic in the function.
+	Summarize bool
 
 	// Budget bounds the steps spent on each function. If it is zero, the bound grows with the function, and is
 	// far above what a rule that takes linear time needs.

@@ -22,8 +22,9 @@ type run struct {
 	applying bool
 
 	loaded    *ir.Program
-	program   *ir.Program // a copy of that, when applying
-	executors []*executor // by function; nil until needed
+	program   *ir.Program    // a copy of that, when applying
+	executors []*executor    // by function; nil until needed
+	refused   []refusedNodes // by function, once its executor has retired
 	result    Result
 
 	callees   func() map[string]*ir.Signature
@@ -37,6 +38,7 @@ type run struct {
 // newRun checks the options against the strategy, if there is one.
 func newRun(ctx context.Context, c *compiler, prog *ir.Program, options Options, s *syntax.Strategy) (*run, error) {
 	r := &run{ctx: ctx, compiler: c, options: options, loaded: prog, program: prog, executors: make([]*executor, len(prog.Funcs))}
+	r.refused = make([]refusedNodes, len(prog.Funcs))
 	r.summaries = sync.OnceValue(func() *depend.Summaries { return depend.Summarize(prog) })
 	r.callees = sync.OnceValue(func() map[string]*ir.Signature { return calleesOf(prog) })
 	r.globals = sync.OnceValue(func() map[string]bool {
@@ -89,11 +91,27 @@ func (r *run) executor(i int) *executor {
 	return r.executors[i]
 }
 
+// refusedNodes has, for each rule, the nodes of a function that fitted but did not match when it first ran.
+type refusedNodes = map[*syntax.Rule][]int32
+
+// retire frees the executor of a function, and keeps what the refusals need.
+func (r *run) retire(i int) {
+	if x := r.executors[i]; x != nil {
+		for rule, search := range x.top.searches {
+			if len(search.refused) > 0 {
+				remember(&r.refused[i], rule, search.refused)
+			}
+		}
+	}
+	r.executors[i] = nil
+}
+
 // parallelNodes is the size of program from which more goroutines pay.
 const parallelNodes = 2000
 
 // eachFunction does some work on each function, on all cores. It returns the error of the first function that has one.
-func (r *run) eachFunction(work func(*executor)) error {
+// With isLast, each executor then retires.
+func (r *run) eachFunction(isLast bool, work func(i int, x *executor)) error {
 	workers, nodes := parallel.Cores(), 0
 	for _, fn := range r.program.Funcs {
 		nodes += len(fn.Nodes)
@@ -104,14 +122,17 @@ func (r *run) eachFunction(work func(*executor)) error {
 	r.expected.Store(max(r.expected.Load(), r.done.Load()+int64(nodes)))
 	return parallel.ForWorkers(workers, len(r.executors), func(_, i int) error {
 		x := r.executor(i)
-		return x.check(func() { work(x) })
+		if isLast {
+			defer r.retire(i)
+		}
+		return x.check(func() { work(i, x) })
 	})
 }
 
 func (r *run) apply(s *syntax.Strategy) (*Result, error) {
 	original := r.program
 	r.program, r.applying = original.Clone(), true
-	if _, err := r.run(s); err != nil {
+	if _, err := r.run(s, true); err != nil {
 		return nil, err
 	}
 	r.result.Program, r.result.Count = r.program, len(r.result.Rewrites)
@@ -119,7 +140,7 @@ func (r *run) apply(s *syntax.Strategy) (*Result, error) {
 }
 
 func (r *run) match(s *syntax.Strategy) (*Result, error) {
-	err := r.eachFunction(func(x *executor) {
+	err := r.collect(func(x *executor) {
 		if x.fn.Fixed != "" {
 			return
 		}
@@ -135,8 +156,7 @@ func (r *run) match(s *syntax.Strategy) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.collect()
-	return r.finish(s, func() error { return r.explain(s.Rules(), r.executors) })
+	return r.finish(s, func() error { return r.explain(s.Rules()) })
 }
 
 // finish explains the refusals, if that was asked for. It returns a copy of the result, so that the run can be freed.
@@ -164,16 +184,20 @@ func (r *run) noteBound(s *syntax.Strategy) {
 	}
 }
 
-// collect gathers the matches that the functions have noted.
-func (r *run) collect() {
-	for _, x := range r.executors {
-		r.result.Count += x.count + len(x.matches)
-		if r.result.Matches == nil {
-			r.result.Matches = x.matches
-		} else {
-			r.result.Matches = append(r.result.Matches, x.matches...)
-		}
+// collect does some work on each function, and gathers the matches that it notes.
+func (r *run) collect(work func(x *executor)) error {
+	lists, counts := make([][]Match, len(r.executors)), make([]int, len(r.executors))
+	cut := make([][]string, len(r.executors))
+	err := r.eachFunction(true, func(i int, x *executor) {
+		work(x)
+		lists[i], counts[i], cut[i] = x.matches, x.count+len(x.matches), x.cutShort
+	})
+	for _, count := range counts {
+		r.result.Count += count
 	}
+	r.result.Matches = joined(lists)
+	r.result.CutShort = slices.Compact(slices.Sorted(slices.Values(slices.Concat(cut...))))
+	return err
 }
 
 // progress counts the nodes that a function's searches have looked at.

@@ -101,7 +101,11 @@ func (s *search) queueCandidates(c *ruleCase) {
 		s.queue.ids = append(s.queue.ids, n.ID)
 		return
 	}
-	s.queue.ids = append(s.queue.ids, s.checker.Candidates(c.hint, s.env)...)
+	hint := c.hint
+	if s.applying {
+		hint = c.hintChosen
+	}
+	s.queue.ids = append(s.queue.ids, s.checker.Candidates(hint, s.env)...)
 }
 
 // load puts into env what is fixed for case i, and reports whether the case can match at all.
@@ -258,14 +262,26 @@ func (s *search) inSourceOrder(ids []int32) []int32 {
 	return ids
 }
 
-// find returns all the matches. Their nodes stay queued, in case they are not rewritten.
-func (s *search) find() (list []pendingMatch) {
+// A search is crowded once it has found this many matches, beside those for each node that it has looked at.
+const (
+	crowdedMatches = 1000
+	matchesPerNode = 4
+)
+
+// find returns all the matches. Their nodes stay queued, in case they are not rewritten. If mayPutOff is set and the
+// search is crowded, it returns the remaining nodes in place of their matches. Most matches are then rivals, as when each
+// copy of an expression can use any earlier one, and to list them all would take quadratic time.
+func (s *search) find(mayPutOff bool) (list []pendingMatch, putOff []int32) {
 	ids, first := s.take()
 	if first && !s.index.built && len(ids) >= splitNodes {
 		s.prebuild()
 	}
-	for _, id := range ids {
+	for i, id := range ids {
 		start := len(list)
+		if mayPutOff && start > crowdedMatches+matchesPerNode*i {
+			s.queue.ids = append(s.queue.ids, ids[i:]...)
+			return list, ids[i:]
+		}
 		if start == cap(list) { // double it, where append would copy a long list many more times
 			list = slices.Grow(list, start)
 		}
@@ -274,7 +290,7 @@ func (s *search) find() (list []pendingMatch) {
 			s.queue.ids = append(s.queue.ids, id)
 		}
 	}
-	return list
+	return list, nil
 }
 
 // findFirst returns the first match, if there is one, and leaves the nodes after it queued.

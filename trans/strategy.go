@@ -20,9 +20,11 @@ type executor struct {
 
 	searches []*search // by the owner of their jobs; nil for one that is over
 	top      scope
-	matches  []Match // or rewrites, since the run last collected them
-	count    int     // the matches that were only counted
-	chunk    []any   // see keep
+	matches  []Match       // or rewrites, since the run last collected them
+	count    int           // the matches that were only counted
+	listed   map[*rule]int // how many of those each rule has, if Options.Summarize is set
+	cutShort []string      // see Result.CutShort
+	chunk    []any         // see keep
 }
 
 func (r *run) newExecutor(fn *ir.Func) *executor {
@@ -39,33 +41,88 @@ func (x *executor) committer(p *plan, b *batch) *committer {
 }
 
 // run runs a strategy on the whole program, and reports whether it changed anything. Functions do not affect each
-// other, so all but `once`, `then` and `or` take them one at a time.
-func (r *run) run(s *syntax.Strategy) (changed bool, err error) {
-	switch s.Op {
-	case syntax.Then, syntax.Or:
-		for _, arg := range s.Args {
-			did, err := r.run(arg)
-			changed = changed || did
-			if err != nil || changed && s.Op == syntax.Or {
-				return changed, err
-			}
-		}
-		return changed, nil
-	case syntax.Once:
-		for i := 0; i < len(r.executors) && err == nil && !changed; i++ {
+// other, so all but `once` and `or` take them one at a time. With isLast, nothing will be run after it.
+func (r *run) run(s *syntax.Strategy, isLast bool) (changed bool, err error) {
+	before := len(r.result.Rewrites)
+	switch steps := localSteps(s); {
+	case steps != nil && (r.options.Step == nil || len(steps) == 1):
+		err = r.runSteps(steps, isLast)
+	case s.Op == syntax.Once:
+		for i := 0; i < len(r.executors) && err == nil && len(r.result.Rewrites) == before; i++ {
 			x := r.executor(i)
-			err = x.check(func() { changed = x.perform(s, &x.top) })
+			err = x.check(func() { x.perform(s, &x.top) })
+			r.result.Rewrites = append(r.result.Rewrites, x.takeMatches()...)
 		}
 	default:
-		err = r.eachFunction(func(x *executor) { x.perform(s, &x.top) })
-	}
-	before := len(r.result.Rewrites)
-	for _, x := range r.executors {
-		if x != nil {
-			r.result.Rewrites, x.matches = append(r.result.Rewrites, x.matches...), nil
+		for i, arg := range s.Args {
+			changed, err = r.run(arg, isLast && i == len(s.Args)-1)
+			if err != nil || changed && s.Op == syntax.Or {
+				break
+			}
 		}
 	}
 	return len(r.result.Rewrites) > before, err
+}
+
+// localSteps returns the steps of a strategy in order, or nil if one of them looks at several functions.
+func localSteps(s *syntax.Strategy) (steps []*syntax.Strategy) {
+	switch s.Op {
+	case syntax.Once, syntax.Or:
+		return nil
+	case syntax.Then:
+		for _, arg := range s.Args {
+			more := localSteps(arg)
+			if more == nil || len(steps) > maxLocalSteps {
+				return nil
+			}
+			steps = append(steps, more...)
+		}
+		return steps
+	}
+	return []*syntax.Strategy{s}
+}
+
+// maxLocalSteps bounds a list of steps, which strategies that use each other twice can make exponentially long.
+const maxLocalSteps = 1000
+
+// runSteps takes each function through all the steps before it starts on the next, so that what the checker knows of it
+// can be freed. It lists the rewrites step by step all the same.
+func (r *run) runSteps(steps []*syntax.Strategy, isLast bool) error {
+	type stepRewrites struct {
+		step     int
+		rewrites []Match
+	}
+	byFunction := make([][]stepRewrites, len(r.executors))
+	err := r.eachFunction(isLast, func(i int, x *executor) {
+		for at, step := range steps {
+			if x.perform(step, &x.top) {
+				byFunction[i] = append(byFunction[i], stepRewrites{at, x.takeMatches()})
+			}
+		}
+	})
+	all := slices.Concat(byFunction...)
+	slices.SortStableFunc(all, func(a, b stepRewrites) int { return a.step - b.step })
+	lists := [][]Match{r.result.Rewrites}
+	for _, some := range all {
+		lists = append(lists, some.rewrites)
+	}
+	r.result.Rewrites = joined(lists)
+	return err
+}
+
+// joined is slices.Concat, but does not copy a list that is alone.
+func joined(lists [][]Match) []Match {
+	lists = slices.DeleteFunc(lists, func(list []Match) bool { return len(list) == 0 })
+	if len(lists) == 1 {
+		return lists[0]
+	}
+	return slices.Concat(lists...)
+}
+
+func (x *executor) takeMatches() []Match {
+	matches := x.matches
+	x.matches = nil
+	return matches
 }
 
 // perform runs a strategy on one function, and reports whether it changed anything.
@@ -77,20 +134,14 @@ func (x *executor) perform(s *syntax.Strategy, in *scope) bool {
 	x.checker.Spend(1)
 	switch s.Op {
 	case syntax.Each:
-		search := x.search(in, s.Rule)
-		matches := search.find()
-		x.matches = slices.Grow(x.matches, len(matches))
-		for f := range x.inTurn(matches) {
-			if search.stillHolds(f) {
-				x.rewrite(f)
-			}
-		}
+		x.search(in, s.Rule).rewriteEach()
 	case syntax.Once:
 		for _, f := range x.search(in, s.Rule).findFirst() {
 			x.rewrite(f)
 		}
 	case syntax.All:
-		x.rewriteAll(x.search(in, s.Rule).find())
+		matches, _ := x.search(in, s.Rule).find(false)
+		x.rewriteAll(matches)
 	case syntax.Then, syntax.Or:
 		for _, arg := range s.Args {
 			if x.perform(arg, in) && s.Op == syntax.Or {
@@ -103,6 +154,26 @@ func (x *executor) perform(s *syntax.Strategy, in *scope) bool {
 		x.eachScope(s, in, func(inner *scope) { x.perform(s.Args[0], inner) })
 	}
 	return x.version != before
+}
+
+// rewriteEach finds the matches, and makes each that still holds when its turn comes.
+func (s *search) rewriteEach() {
+	rewrite := func(matches []pendingMatch) {
+		for f := range s.inTurn(matches) {
+			if s.stillHolds(f) {
+				s.rewrite(f)
+			}
+		}
+	}
+	matches, putOff := s.find(true)
+	s.matches = slices.Grow(s.matches, len(matches))
+	rewrite(matches)
+	for _, id := range putOff {
+		if s.Has(id) {
+			matches = s.matchesAt(s.fn.Nodes[id], false, matches[:0])
+			rewrite(matches)
+		}
+	}
 }
 
 func (x *executor) rewrite(f pendingMatch) {

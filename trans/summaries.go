@@ -34,6 +34,7 @@ var summaries = []Summary{
 	{"entry", "This node is the entry.", onFormulas},
 	{"exit", "This node is the exit.", onFormulas},
 	{"node(m: node)", "This node is m.", onFormulas},
+	{"join", "Several edges lead to this node.", onFormulas},
 	{"stmt(pattern)", "The node's statement matches the pattern. A condition is written `if e`.", onFormulas},
 	{"def(x: var)", "The node certainly overwrites all of x.", onFormulas},
 	{"may_def(x: var)", "The node may change x, or an element of it.", onFormulas},

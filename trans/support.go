@@ -116,62 +116,114 @@ func transSupport(q question, buf []ctl.List) ([]ctl.List, bool) {
 	return buf, true
 }
 
-// patternSupport is the mentions of the rarest variable, or else of a constant, that a node must name to fit a
-// pattern. For a pattern of what is read, only Src is set.
+// patternSupport is the shortest list of those that a node must be in to fit a pattern: the mentions of a variable or
+// of a part. For a pattern of what is read, only Src is set.
 func patternSupport(p ir.Stmt) supportFunc {
 	return func(q question, buf []ctl.List) ([]ctl.List, bool) {
 		r := shortestList{question: q}
-		if p.Dst != nil {
-			r.consider(p.Dst, targets)
-		}
-		if p.Src != nil {
-			r.consider(p.Src, operands)
-		}
-		if !r.found && r.literal != nil {
-			r.best, r.found = q.index.mentionsOfConstant(r.literal), true
-		}
+		r.considerStmt(p)
 		r.best.Topic = r.best.Labels
 		return append(buf, r.best), r.found
 	}
 }
 
-// A shortestList finds the variable of a pattern that the fewest nodes mention.
+// A shortestList finds the piece of a pattern that the fewest nodes mention.
 type shortestList struct {
 	question
 	best    ctl.List
 	found   bool
-	literal *ir.Expr
+	isBound bool // the piece at hand is what a metavariable stands for, and no pattern
 }
 
-// consider takes a pattern, or the part of a program that a metavariable stands for.
+// shortEnough is the length of a list that is not worth improving on.
+const shortEnough = 8
+
+func (r *shortestList) isShort() bool { return r.found && len(r.best.Nodes) <= shortEnough }
+
+func (r *shortestList) offerList(list ctl.List) {
+	if !r.found || len(list.Nodes) < len(r.best.Nodes) {
+		r.best, r.found = list, true
+	}
+}
+
+func (r *shortestList) considerStmt(s ir.Stmt) {
+	if s.Dst != nil {
+		r.consider(s.Dst, targets)
+	}
+	if s.Src != nil {
+		r.consider(s.Src, operands)
+	}
+}
+
+// consider takes a piece of a pattern, or of what a metavariable stands for.
 func (r *shortestList) consider(e *ir.Expr, s side) {
-	if e.Op != ir.OpVar {
-		for i, arg := range e.Args {
-			switch {
-			case i > 0 || s == operands || e.Op != ir.OpIndex && e.Op != ir.OpMember:
-				r.consider(arg, operands)
-			case r.isArrayOfNumbers(arg):
-				r.consider(arg, targets)
-			} // the base of any other target may be written, or read as a pointer
+	if r.isShort() {
+		return
+	}
+	if e.Op == ir.OpVar && e.Var.Meta != 0 {
+		r.isBound = true
+		switch bound := r.valueOf(e.Var, r.env).(type) {
+		case *ir.Expr:
+			r.consider(bound, s)
+		case ir.Stmt:
+			r.considerStmt(bound)
 		}
+		r.isBound = false
 		return
 	}
-	if e.Var.Meta == 0 {
-		if list := r.index.mentionsOf(e.Var, s); !r.found || len(list.Nodes) < len(r.best.Nodes) {
-			r.best, r.found = list, true
+	if e.Op == ir.OpVar {
+		r.offerList(r.index.mentionsOf(e.Var, s))
+		return
+	}
+	// The index of parts is built only for a function in which the variables alone prove too little help.
+	if r.index.byPart != nil && r.considerPart(e) {
+		return
+	}
+	for i, arg := range e.Args {
+		switch {
+		case i > 0 || s == operands || e.Op != ir.OpIndex && e.Op != ir.OpMember:
+			r.consider(arg, operands)
+		case r.isArrayOfNumbers(arg):
+			r.consider(arg, targets)
+		} // the base of any other target may be written, or read as a pointer
+	}
+	if r.index.byPart == nil && !r.isShort() && len(r.fn.Nodes) > shortEnough {
+		r.considerPart(e)
+	}
+}
+
+// considerPart offers the mentions of a part, if just one expression fits it.
+func (r *shortestList) considerPart(p *ir.Expr) bool {
+	hash, ok := r.hashOf(p)
+	if ok {
+		r.offerList(r.index.mentionsOfPart(hash))
+	}
+	return ok
+}
+
+// hashOf returns the hash of the one expression that fits a pattern, if there is just one.
+func (r *shortestList) hashOf(p *ir.Expr) (hash uint64, ok bool) {
+	switch {
+	case p.Op == ir.OpVar && p.Var.Meta != 0:
+		bound, ok := r.valueOf(p.Var, r.env).(*ir.Expr)
+		if !ok {
+			return 0, false
 		}
-		return
+		return r.values.hash(bound), true
+	case r.isBound || p.Op == ir.OpVar:
+		return r.values.hash(p), true
+	case !p.Op.IsBinary() && p.Op != ir.OpDeref && (p.Op != ir.OpIndex || len(p.Args) > 2):
+		return 0, false // a literal fits in any type, and the other forms have several spellings too
 	}
-	if e.Var.ID < 0 {
-		return
+	hash = hashHead(p)
+	for _, arg := range p.Args {
+		part, ok := r.hashOf(arg)
+		if !ok {
+			return 0, false
+		}
+		hash = mix(hash, part)
 	}
-	switch bound := r.env[e.Var.ID].(type) {
-	case *ir.Expr:
-		r.considerValue(bound, s)
-	case ir.Stmt:
-		r.considerValue(bound.Dst, targets)
-		r.considerValue(bound.Src, operands)
-	}
+	return hash, true
 }
 
 func (r *shortestList) isArrayOfNumbers(base *ir.Expr) bool {
@@ -179,20 +231,6 @@ func (r *shortestList) isArrayOfNumbers(base *ir.Expr) bool {
 		base, _ = r.valueOf(base.Var, r.env).(*ir.Expr)
 	}
 	return base != nil && base.Op == ir.OpVar && base.Type.Kind == ir.Array && base.Type.Element().Kind < ir.Pointer
-}
-
-func (r *shortestList) considerValue(e *ir.Expr, s side) {
-	if e == nil {
-		return
-	}
-	r.consider(e, s)
-	if !r.found {
-		e.Walk(func(part *ir.Expr) {
-			if part.Op == ir.OpConst {
-				r.literal = part
-			}
-		})
-	}
 }
 
 // statementSupport is patternSupport, or else the statements of the kinds that can fit p.

@@ -11,7 +11,8 @@ type valueTable struct {
 	byHash map[uint64]int32
 	others map[any]int32
 	trees  []any
-	small  [128]int32 // the keys of the commonest literals, or 0
+	large  map[*ir.Expr]uint64 // see hash
+	small  [128]int32          // the keys of the commonest literals, or 0
 }
 
 func (t *valueTable) key(value any) int32 {
@@ -21,7 +22,7 @@ func (t *valueTable) key(value any) int32 {
 			return 2 * v.Var.ID
 		}
 		if v.Op != ir.OpConst || v.Type != ir.IntType || v.Bits >= uint64(len(t.small)) {
-			return t.intern(value, hashExpr(v))
+			return t.intern(value, t.hash(v))
 		}
 		if t.small[v.Bits] == 0 {
 			t.small[v.Bits] = t.intern(value, hashExpr(v))
@@ -75,6 +76,42 @@ func hashExpr(e *ir.Expr) uint64 {
 	if e == nil {
 		return 0
 	}
+	hash := hashHead(e)
+	for _, arg := range e.Args {
+		hash = mix(hash, hashExpr(arg))
+	}
+	return hash
+}
+
+// largeTree is the number of parts from which a valueTable keeps an expression's hash.
+const largeTree = 32
+
+// hash is hashExpr, in constant time for a large expression that it has seen, or for a part of one.
+func (t *valueTable) hash(e *ir.Expr) uint64 {
+	hash, _ := t.hashAndSize(e)
+	return hash
+}
+
+func (t *valueTable) hashAndSize(e *ir.Expr) (hash uint64, size int) {
+	if len(t.large) > 0 && len(e.Args) > 0 {
+		if hash, known := t.large[e]; known {
+			return hash, largeTree
+		}
+	}
+	hash, size = hashHead(e), 1
+	for _, arg := range e.Args {
+		part, parts := t.hashAndSize(arg)
+		hash = mix(hash, part)
+		size += parts
+	}
+	if size >= largeTree {
+		remember(&t.large, e, hash)
+	}
+	return hash, size
+}
+
+// hashHead is the hash of an expression without its operands.
+func hashHead(e *ir.Expr) uint64 {
 	hash := mix(mix(1, uint64(e.Op)), e.Bits)
 	switch e.Op {
 	case ir.OpVar:
@@ -85,9 +122,6 @@ func hashExpr(e *ir.Expr) uint64 {
 		hash = mixText(hash, e.Callee.Name)
 	case ir.OpMember:
 		hash = mixText(hash, e.Field.Name)
-	}
-	for _, arg := range e.Args {
-		hash = mix(hash, hashExpr(arg))
 	}
 	return hash
 }

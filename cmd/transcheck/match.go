@@ -9,12 +9,16 @@ import (
 
 type matchCmd struct {
 	ruleArgs
-	Explain int `default:"-1" placeholder:"N" help:"Explain at most N refusals, and not all."`
+	Explain *int `placeholder:"N" help:"Explain at most N refusals; --explain=-1 for all. The default is 100, or all with --json."`
+	All     bool `help:"List every match and refusal, however many."`
 	countFlag
 	jsonFlag
 	drawFlag
 	programFlags
 }
+
+// usualRefusals is how many refusals the default view explains.
+const usualRefusals = 100
 
 func (*matchCmd) Help() string {
 	return `Prints each match with its bindings, and changes nothing. For each other node that fits a rule's first
@@ -35,8 +39,15 @@ func (c *matchCmd) Run(s *session) error {
 	bar := s.startProgress("matching")
 	options.Progress = bar.listener()
 	options.CountOnly = c.Count && !c.draws()
-	if !options.CountOnly {
-		options.Explain = c.Explain
+	options.Summarize = !c.All && !c.Count && !c.JSON && !c.draws()
+	switch {
+	case options.CountOnly:
+	case c.Explain != nil:
+		options.Explain = *c.Explain
+	case options.Summarize:
+		options.Explain = usualRefusals
+	default:
+		options.Explain = -1
 	}
 	result, err := rules.Match(s.ctx, file.Program(), options)
 	bar.stop()
@@ -54,6 +65,9 @@ func (c *matchCmd) Run(s *session) error {
 		err = transcheck.WriteMatchJSON(s.out, result)
 	default:
 		printMatches(s.out, file.Program(), result.Matches)
+		for _, rule := range result.CutShort {
+			s.notef("… and %s has more matches; --all lists them", rule)
+		}
 		s.noteRefusals(file.Program(), result)
 	}
 	return cmp.Or[error](err, statusOf(result))
