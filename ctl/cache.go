@@ -37,6 +37,7 @@ type instance struct {
 
 	begun        bool  // it has had a round (see untilSolver), or for proposals has been given its credit
 	failuresOnly bool  // only the false answers of the solution are still valid, until their guard goes stale
+	wasStale     bool  // a change has emptied it before, and may well do so again
 	isDeep       bool  // its walks go depth first, and record what they find
 	pathTries    uint8 // the questions that were tried against a shortest path
 	credit       int32 // the steps that walks may take before the next round
@@ -159,7 +160,7 @@ func (c *cache) reset(in *instance, isUntil bool) {
 	old := *in
 	*in = instance{
 		next: old.next, rest: old.rest, successes: old.successes, failures: old.failures,
-		begun: isUntil, solution: old.solution[:0],
+		begun: isUntil, wasStale: true, solution: old.solution[:0],
 	}
 	if c.track.isValid(old.failures) {
 		in.failuresOnly = true

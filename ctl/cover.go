@@ -181,7 +181,7 @@ func (c *coverFinder) spread(f *Formula, env Env, limit int, set *nodeSet) bool 
 		arcs := c.graph.pushInverse(found[i], f.direction)
 		for _, arc := range arcs {
 			c.track.WatchNode(arc.Node)
-			if set.add(arc.Node) && c.eval.mayHold(f.invariant(), arc.Node, env) {
+			if set.add(arc.Node) && c.mayGoOn(f, arc.Node, env) {
 				found = append(found, arc.Node)
 			}
 		}
@@ -190,4 +190,13 @@ func (c *coverFinder) spread(f *Formula, env Env, limit int, set *nodeSet) bool 
 	set.clear()
 	set.addAll(found)
 	return true
+}
+
+// mayGoOn is false only if an until fails at n, where its goal does, although it may hold at a neighbour. An A formula
+// needs all the neighbours, so where there are several it is asked itself.
+func (c *coverFinder) mayGoOn(f *Formula, n Node, env Env) bool {
+	if !c.eval.mayHold(f.invariant(), n, env) {
+		return false
+	}
+	return f.core == nil || f.open(env) != 0 || !c.graph.hasSeveralNeighbours(n, f.direction) || c.eval.holds(f, n, env)
 }

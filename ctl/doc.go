@@ -18,6 +18,8 @@
 //	planner        plan.go      finds the bindings under which a formula holds, by generate and test
 //	proposer       propose.go   generates the candidate bindings
 //	supportFinder  support.go   finds the few nodes at which a formula differs from its usual value
+//	boundaryFinder boundary.go  finds the few nodes at which a formula with path operators can change its value
+//	listSearcher   listindex.go jumps from one node of a support to the next
 //	coverFinder    cover.go     finds the nodes at which a formula can hold
 //	topology       topology.go  gives neighbours, reachability, basic blocks and dominator trees
 //	cache          cache.go     keeps results

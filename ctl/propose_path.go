@@ -32,7 +32,10 @@ func (p *proposer) proposeGoals(f *Formula, n Node, env Env, out *Rows) {
 	if in.more == nil {
 		if in.credit > 0 {
 			steps, done := p.proposeNear(f, n, env, out, p.tune.freeSteps+int(in.credit))
-			in.credit -= int32(max(steps-p.tune.freeSteps, 0))
+			if in.wasStale { // short searches are then free, since few changes undo what they find
+				steps -= p.tune.freeSteps
+			}
+			in.credit -= int32(max(steps, 0))
 			if done {
 				return
 			}

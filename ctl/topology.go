@@ -105,6 +105,15 @@ func (g *topology) firstNeighbour(n Node, d direction) Node {
 	return arcs[0].Node
 }
 
+func (g *topology) hasSeveralNeighbours(n Node, d direction) bool {
+	if g.isWiderThan(n, d, 1) {
+		return true
+	}
+	arcs := g.push(n, d)
+	g.pop(arcs)
+	return len(arcs) > 1
+}
+
 // addNeighbours adds to a set the neighbours that an operator sees from n.
 func (g *topology) addNeighbours(n Node, d direction, set *nodeSet) {
 	arcs := g.push(n, d)

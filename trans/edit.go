@@ -28,7 +28,7 @@ func (ed *editor) nodeChanged(n *ir.Node) {
 	ed.checker.NodeChanged(n.ID)
 	ed.changed = append(ed.changed, n.ID)
 	ed.loops.facts.changed(n)
-	ed.index.changed(n)
+	ed.index.nodeChanged(n)
 }
 
 // stmtChanged records that n holds another statement than it did. A node that comes or goes held, or holds, a skip.
@@ -57,12 +57,10 @@ func (ed *editor) setSucc(n *ir.Node, slot int, to *ir.Node) {
 	}
 	if to != nil {
 		ed.digest += mix(source, uint64(to.ID))
-		ed.nodeChanged(to)
 	}
-	wasJoin := to == nil || ed.index.joins == nil || isJoin(ed.fn, to)
 	ed.fn.SetSucc(n, slot, to)
-	if !wasJoin {
-		ed.index.joined(to)
+	if to != nil {
+		ed.nodeChanged(to)
 	}
 	ed.nodeChanged(n)
 }
@@ -237,10 +235,6 @@ func (ed *editor) rearrange(nodes []*ir.Node, change func() []*ir.Node) {
 	for _, n := range now {
 		neighboursChanged(n)
 		ed.stmtChanged(n, ir.Stmt{}, n.Stmt)
-		ed.index.joined(n)
-		for _, to := range n.Succs() {
-			ed.index.joined(to)
-		}
 	}
 	ed.digest = mix(ed.digest, uint64(len(ed.fn.Nodes)))
 	ed.checker.Spliced(idsOf(now), true)

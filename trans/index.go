@@ -102,7 +102,7 @@ type index struct {
 	byVar    [][]ctl.Node // see listOf
 	indirect []ctl.Node
 	byKind   *[ir.StmtKinds][]ctl.Node
-	joins    []ctl.Node // nil until needed
+	joins    *joinList
 	byPart   *partIndex
 	taken    *effects.Aliases
 
@@ -185,45 +185,6 @@ func (x *index) nodesOfKind(kind ir.StmtKind) ctl.List {
 		}
 	}
 	return listAbout(x.byKind[kind], topicKinds+ctl.Topic(kind))
-}
-
-// isJoin reports whether several edges lead to n.
-func isJoin(fn *ir.Func, n *ir.Node) bool {
-	edges := 0
-	for range fn.Preds(n) {
-		edges++
-		if edges > 1 {
-			break
-		}
-	}
-	return edges > 1
-}
-
-func (x *index) joinNodes() ctl.List {
-	if x.joins == nil {
-		x.joins = []ctl.Node{}
-		for n := range x.fn.All() {
-			if isJoin(x.fn, n) {
-				x.joins = append(x.joins, n.ID)
-			}
-		}
-	}
-	return listAbout(x.joins, topicJoins)
-}
-
-// changed records that a node's statement or edges have changed, or are about to.
-func (x *index) changed(n *ir.Node) {
-	if x.joins != nil && isJoin(x.fn, n) {
-		x.checker.TopicChanged(topicJoins)
-	}
-}
-
-// joined records that n may have become a join.
-func (x *index) joined(n *ir.Node) {
-	if x.joins != nil && isJoin(x.fn, n) {
-		x.joins = append(x.joins, n.ID)
-		x.checker.TopicChanged(topicJoins)
-	}
 }
 
 // IsListed implements [ctl.Lister] for the lists of variables and of parts.

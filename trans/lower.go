@@ -95,6 +95,9 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 	}
 	made.whole = c.logic.Make(ctl.And, parts...)
 	made.hint = c.logic.Make(ctl.And, append(parts[:len(one.Actions):len(one.Actions)], c.hint(first, one.If))...)
+	if first.To != nil && first.Kind != syntax.AddEdge && first.Edge != ir.Seq && len(one.Actions) == 1 {
+		made.hint = c.logic.Make(ctl.And, made.hint, c.logic.Atom(newAtom("condition", ofKind(ir.Cond), nil)))
+	}
 	made.hintChosen = c.logic.Make(ctl.And, made.hint, c.hint(first, one.Choose))
 	made.vars = slices.Clone(made.whole.Free())
 	made.chosen = made.whole
@@ -127,9 +130,6 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 // hint restates the conjuncts that speak of the first action's nodes as formulas about its own.
 func (c *compiler) hint(first *syntax.Action, clause *syntax.Formula) *ctl.Formula {
 	parts := []*ctl.Formula{c.logic.Const(true)}
-	if first.To != nil && first.Kind != syntax.AddEdge && first.Edge != ir.Seq {
-		parts = append(parts, c.logic.Atom(newAtom("condition", ofKind(ir.Cond), nil)))
-	}
 	for todo := conjuncts(clause); len(todo) > 0; todo = todo[1:] {
 		switch f := todo[0]; {
 		case f.Macro != nil && shortcuts[f.Name] == nil:
