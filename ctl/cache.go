@@ -26,7 +26,8 @@ func (e entry) verdict() verdict           { return verdict(e & 3) }
 func (e entry) cell() cellID               { return cellID(e >> 2) }
 func (e entry) index() int                 { return int(e >> 2) }
 
-// An instance is what has been worked out for the formulas of one shape under one binding.
+// An instance is what has been worked out under one binding for the formulas of one shape, that is, those that differ
+// only in the names of their metavariables.
 type instance struct {
 	next *instance // in the chain of those with the same first key
 	rest int32     // the other keys, as one number

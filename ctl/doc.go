@@ -50,7 +50,7 @@
 // a stale instance is emptied when it is next asked for. [Checker.TopicChangedAt] is more sparing, as a reader that
 // is a guard first looks at the changed node, and stays valid if its conclusion still holds.
 //
-// For example, dead-code elimination deletes `a := b + 1`. That changes the node, its neighbours and the topics of a
+// For example, dead-code elimination replaces `a := b + 1` with `skip`. That changes the node and the topics of a
 // and b. The liveness of b has lost a use, so the jobs that found b live because of that use go stale, and
 // `b := 2` is looked at again. The liveness of a has lost a definition after which a was dead anyway, so its guard
 // lets it stand. No instance about another variable has read those topics. The work follows the size of the change.

@@ -42,7 +42,7 @@ type guardTable struct {
 }
 
 // add returns the cell of a new guard for a result of in. Its tests may cost about as much as computing in again.
-// So many guards on one topic cannot make each change costly, nor is a large support solved anew after every few.
+// That limit keeps many guards on one topic from slowing every change, yet lets a costly result outlast many changes.
 func (t *guardTable) add(g guard, in *instance) cellID {
 	g.testsLeft = max(in.quota, 64)
 	return t.track.newCell(ownedByGuard, t.all.add(g))
@@ -64,7 +64,8 @@ func (t *guardTable) onFormula(kind guardKind, f *Formula, env Env, in *instance
 	return t.add(guard{kind: kind, f: f, values: values}, in)
 }
 
-// onUntil gives the sparse solution of an until the guards that it lacks, if it can have any.
+// onUntil makes the missing guards for the true and the false answers of a sparse solution (sparse.go), if the until's
+// operands read only labels.
 func (t *guardTable) onUntil(f *Formula, in *instance, env Env) {
 	track := t.track
 	if f.op == EG || !f.goal().labelOnly || !f.invariant().labelOnly || !track.isTracking {

@@ -16,7 +16,7 @@ const noCell cellID = 0
 
 // A cell stands for a result that a change can invalidate: a job, a cached answer or a guard.
 type cell struct {
-	readers readerList // the cells that have read this one, or stale
+	readers readerList // the cells that have read this one, or the constant stale once it is invalid
 	owner   int32      // of a job, the client's tag; else ownedByAnswer or ownedByGuard
 	subject int32      // of a job, its node; of a guard, its index in guardTable.all
 }
@@ -127,7 +127,7 @@ func (t *tracker) Watch(topic Topic) {
 	}
 }
 
-// watchList is Watch for the topic of a [List], which is the one thing that a guard can look into.
+// watchList is Watch for the topic of a [List], but a guard that calls it is tested at a changed node before it goes stale.
 func (t *tracker) watchList(topic Topic) {
 	if t.current != noCell && t.cell(t.current).owner == ownedByGuard {
 		t.subscribeToItem(&t.readers.guardsByTopic, int32(topic))

@@ -11,7 +11,7 @@ import (
 )
 
 // An editor makes every change to a graph, and tells the index, the loop cache and the checker what the change can
-// affect. One that keeps the paths between the other nodes costs them almost nothing.
+// affect. A change that keeps the paths between the other nodes costs them almost nothing.
 type editor struct {
 	fn      *ir.Func
 	checker *ctl.Checker
@@ -87,8 +87,8 @@ func idsOf(nodes []*ir.Node) []ctl.Node {
 	return ids
 }
 
-// splice puts statements on some edges that lead to one node, which is origin if there are none. They are plain,
-// but for a last condition, which takes that node's place on those edges and has the same successors.
+// splice puts statements on some edges that lead to one node, which is origin if there are none. Only the last
+// may be a condition, and it then takes that node's place on those edges and has the same successors.
 // The new nodes are made for origin, and follow the node after in source order.
 func (ed *editor) splice(edges []edge, stmts []ir.Stmt, origin, after *ir.Node) (line []*ir.Node) {
 	to := origin

@@ -23,7 +23,7 @@ const (
 	topicAnything  ctl.Topic = iota + 1
 	topicIndirect            // the statements that may access what they do not name
 	topicAddressed           // the aliases: which variables have their address taken, and where pointers may lead
-	topicLoops               // dominance and loops among the nodes that there were
+	topicLoops               // dominance and loops, apart from the place of a newly inserted node
 	topicJoins               // the nodes that several edges lead to
 	topicKinds               // the statements of each kind
 	topicValues    = topicKinds + ir.StmtKinds

@@ -13,7 +13,7 @@ import (
 // A predicate is an atomic formula that Go answers. Only holds is needed; the rest makes it faster or explains it.
 //
 // The checker keeps an answer until the node changes, or a topic (index.go) that the answer watches. So a predicate
-// must watch whatever else it reads. [cached] and the methods of the index and the loop cache do that for it.
+// must watch whatever else it reads. [cached], index.aliases and the loop cache's queries do that for it.
 type predicate struct {
 	params    []ir.MetaKind
 	labelOnly bool     // it reads the node's statement and its arguments, and at most which variables are addressed

@@ -17,7 +17,7 @@ import (
 //
 // Invariant: every node that has a match is queued, or is in the part of the log that has not been read.
 
-// A scope is the names that strategies have fixed, with the searches that go on under them.
+// A scope holds the metavariables that the enclosing `match` strategies have bound, and each rule's search under them.
 type scope struct {
 	fixed    Bindings
 	searches map[*syntax.Rule]*search
@@ -27,7 +27,7 @@ type scope struct {
 type search struct {
 	*executor
 	rule    *rule
-	owner   int32
+	owner   int32   // its place in executor.searches, with which it tags its jobs
 	presets [][]any // for each case, the values that are fixed, by slot; nil if the case cannot match here
 	narrow  bool    // a strategy has fixed some names, so that few nodes can match
 
@@ -262,7 +262,7 @@ func (s *search) inSourceOrder(ids []int32) []int32 {
 	return ids
 }
 
-// A search is crowded once it has found this many matches, beside those for each node that it has looked at.
+// A search is crowded once it has found more than crowdedMatches, plus matchesPerNode for each node that it has looked at.
 const (
 	crowdedMatches = 1000
 	matchesPerNode = 4

@@ -235,8 +235,8 @@ func (x *executor) matchOf(f pendingMatch) Match {
 	return Match{Rule: f.rule, Case: f.Case, Func: x.fn, Node: f.node, Bindings: Bindings{f.Metas, f.values}, Was: f.was}
 }
 
-// A `repeat` is taken not to settle once it has made this many rewrites, or nodes, beside those for each node
-// that the function had at first.
+// A `repeat` is taken not to settle once its rewrites, or the function's nodes, exceed a base number plus an allowance
+// for each node that the function had at first.
 const (
 	baseRewrites    = 20_000
 	rewritesPerNode = 100
@@ -245,8 +245,8 @@ const (
 	maxDeepening    = 50 // levels of loops, from its first round on
 )
 
-// repeat also stops as soon as the graph is as it was before (Brent, "An improved Monte Carlo factorization
-// algorithm", 1980).
+// repeat runs its body until nothing changes, and gives up past those limits or when the graph's digest shows a cycle
+// (Brent, "An improved Monte Carlo factorization algorithm", 1980).
 func (x *executor) repeat(s *syntax.Strategy, in *scope) {
 	start := x.version
 	seen := x.editor.digest
