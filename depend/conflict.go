@@ -74,7 +74,7 @@ func (a *Analysis) findConflicts(ctx context.Context, r *runner, reports []*Loop
 	s.mutator = inputs.NewMutator(s.generator)
 	for run := 0; s.stale < staleRuns && s.work < conflictWork && len(s.loops) > 0 && ctx.Err() == nil; run++ {
 		in, options := s.mutator.Next(run >= generatedFirst && run%3 != 0)
-		if in.Stubs && (in.Seed < interp.FurnishingSeeds || run%2 == 0) && run%8 != 6 {
+		if in.Stubs && (in.Seed < interp.FurnishingSeeds || run%2 == 0) {
 			in.Seed = interp.FurnishingSeeds + 8*uint64(run) // with which no allocation fails
 		}
 		s.try(in, options)

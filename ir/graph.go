@@ -53,6 +53,9 @@ func (p *Program) Clone() *Program {
 	return &made
 }
 
+// InHeader is the [Signature.Fixed] of a function whose text is in a file that the program includes.
+const InHeader = "it is defined in a header"
+
 // A Signature is what a caller knows of a function. Clones share it.
 type Signature struct {
 	Name   string

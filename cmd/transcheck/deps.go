@@ -41,7 +41,7 @@ func (c *depsCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	funcs = slices.DeleteFunc(slices.Clone(funcs), func(f *ir.Func) bool { return f.Linked })
+	funcs = slices.DeleteFunc(slices.Clone(funcs), func(f *ir.Func) bool { return f.Linked || c.Func == "" && f.Fixed == ir.InHeader })
 	options := depend.ListOptions{CountOnly: c.Count && !c.draws(), LoopsOnly: c.Loops && !c.draws(), Budget: int(min(c.Budget, 1<<60))}
 	options.Merged = !c.JSON && !c.Count && !c.draws()
 	reports, err := depend.List(s.ctx, file.Program(), funcs, options)

@@ -18,6 +18,9 @@ func (m *Machine) callStub(c *call) uint64 {
 	if c.callee.Identity != "" && result.Unmodelled == nil {
 		result.Unmodelled = c.callee
 	}
+	if m.input.Seed >= FurnishingSeeds {
+		return m.callFurnishingStub(c)
+	}
 	if m.escapes == nil {
 		m.escapeAtStart()
 	}
@@ -92,11 +95,8 @@ func (m *Machine) disturb(c *call) {
 		if o.readOnly {
 			continue
 		}
-		o.blank = 0
-		for i := range o.tags {
-			o.tags[i] &= o.fixed | tagPointer
-		}
-		if chance := m.chance(o.label()); m.input.Seed != 0 && m.input.Seed < FurnishingSeeds && o.elem != nil && chance%2 == 0 {
+		o.setAll()
+		if chance := m.chance(o.label()); m.input.Seed != 0 && o.elem != nil && chance%2 == 0 {
 			l := m.layoutOf(o.elem)
 			for i := range min(l.count(o.end), mostChanged) {
 				offset, t := l.scalar(i)
@@ -104,6 +104,14 @@ func (m *Machine) disturb(c *call) {
 			}
 		}
 		o.seen = m.hashBytes(o)
+	}
+}
+
+// setAll makes zeros of the unset bytes of o, and lets allocated storage be read as any type.
+func (o *object) setAll() {
+	o.blank = 0
+	for i := range o.tags {
+		o.tags[i] &= o.fixed | tagPointer
 	}
 }
 
@@ -132,8 +140,6 @@ func (m *Machine) stubResult(t *ir.Type) uint64 {
 	switch {
 	case t == nil:
 		return 0
-	case m.input.Seed >= FurnishingSeeds:
-		return m.furnishedResult(t, chance)
 	case t.Kind == ir.Struct:
 		return m.zeroStructure(t)
 	case t.Kind != ir.Pointer && m.input.Seed == 0:

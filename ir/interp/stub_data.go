@@ -23,6 +23,35 @@ type furnisher struct {
 	left   int // scalars
 }
 
+// callFurnishingStub returns the result of the call. Such a stub is for getting on with a run, not for comparing two,
+// so it looks at no memory, and sets only the objects that its arguments lead to.
+func (m *Machine) callFurnishingStub(c *call) uint64 {
+	seen := &StubCall{Callee: c.callee}
+	m.result.Calls = hashAll(m.result.Calls, hashText(c.callee.Name)) | 1
+	for i, e := range c.exprs {
+		value := Value{e.Type, c.args[i]}
+		if !e.Type.IsScalar() || e.Type.Kind == ir.Pointer {
+			value.Bits = min(value.Bits, 1)
+		}
+		seen.Args = append(seen.Args, value)
+		seen.targets = append(seen.targets, m.preview(e.Type, c.args[i]))
+		o := m.objectOf(c.args[i])
+		if e.Type.Kind != ir.Pointer || o == nil || o.readOnly {
+			continue
+		}
+		if e.Type.Elem != nil && e.Type.Elem.IsScalar() {
+			m.change(o, offsetOf(c.args[i]), e.Type.Elem, m.chance(uint64(i)))
+		}
+		m.work(cellsFor(int64(len(o.tags))))
+		o.setAll()
+	}
+	m.event(m.here(Event{Call: seen}))
+	if c.result == nil {
+		return 0
+	}
+	return m.furnishedResult(c.result, m.chance(1<<32))
+}
+
 // furnishedResult returns the result of a stub that has a type.
 func (m *Machine) furnishedResult(t *ir.Type, chance uint64) uint64 {
 	f := furnisher{Machine: m, chance: chance, left: furnishedScalars}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"modernc.org/cc/v4"
+	"transcheck/ir"
 )
 
 // A converter turns cc's trees into ours. It resolves names and finds types itself, since cc's types lose qualifiers
@@ -115,7 +116,7 @@ func (c *converter) function(object *Object, def *cc.FunctionDefinition) {
 	if own {
 		c.anchor = c.file.position(def.CompoundStatement.Token).Offset
 	} else {
-		c.fn.Fixed = "it is defined in a header"
+		c.fn.Fixed = ir.InHeader
 	}
 	c.open()
 	c.extents = nil
