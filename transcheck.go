@@ -38,6 +38,14 @@ func LanguageNames() (names []string) {
 	return names
 }
 
+// Extensions returns the file extensions of the built-in languages, in lower case and with the dot.
+func Extensions() (extensions []string) {
+	for _, language := range languages {
+		extensions = append(extensions, language.Extensions...)
+	}
+	return extensions
+}
+
 // LanguageNamed returns the built-in language with that name.
 func LanguageNamed(name string) (*lang.Language, error) {
 	if at := slices.Index(LanguageNames(), name); at >= 0 {

@@ -58,6 +58,7 @@ type Task struct {
 	Generated int       `toml:"generated"`
 	For       string    `toml:"for"`      // of a formula: its metavariables
 	Original  string    `toml:"original"` // of a program
+	Cost      Cost      `toml:"cost"`     // "" to have the judge choose
 
 	assignment *Assignment
 	features   gen.Features
@@ -108,8 +109,7 @@ func (a *Assignment) placed(err error) error {
 	if unknown, isUnknown := errors.AsType[*toml.StrictMissingError](err); isUnknown {
 		fault, ok = &unknown.Errors[0], true
 		key := fault.Key()[len(fault.Key())-1]
-		keys := strings.Fields("title seed features allow task name kind points file reference visible hidden generated for original")
-		keys = slices.DeleteFunc(keys, func(known string) bool { return known == key })
+		keys := slices.DeleteFunc(allKeys(), func(known string) bool { return known == key })
 		cause = fmt.Sprintf("there is no key `%s` here%s", key, ir.DidYouMean(key, keys))
 	}
 	if !ok {
@@ -143,22 +143,17 @@ func (t *Task) atHeader(err error) error {
 	return a.source.Errorf(a.lineWhere(slices.Index(a.Tasks, t)+1, isHeader), "%v", err)
 }
 
-func (t *Task) load(earlier []*Task) (err error) {
+func (t *Task) load(earlier []*Task) error {
 	t.Title = cmp.Or(t.Title, t.Name)
 	t.File = cmp.Or(t.File, t.Name+cmp.Or(path.Ext(t.Original), ".trans"))
 	if err := cmp.Or(t.checkKeys(earlier), t.inherit()); err != nil {
 		return err
 	}
-	switch t.Kind {
-	case "formula":
-		t.judge, err = newFormulaJudge(t)
-	case "rule":
-		t.judge, err = newRuleJudge(t)
-	case "program":
-		t.judge, err = newProgramJudge(t)
-	default:
-		err = errors.New(`a task's kind is "formula", "rule" or "program"`)
+	k, err := kindOf(t)
+	if err != nil {
+		return err
 	}
+	t.judge, err = k.newJudge(t)
 	t.Generated = cmp.Or(t.Generated, defaultGenerated)
 	return err
 }
@@ -172,14 +167,8 @@ func (t *Task) checkKeys(earlier []*Task) error {
 		return fmt.Errorf("a title or a name has at most %d bytes", maxTitle)
 	case !(t.Points > 0 && t.Points <= maxPoints) || hundredths(t.Points) != t.Points:
 		return fmt.Errorf("a task needs points, from 0.01 to %d in hundredths", maxPoints)
-	case t.Reference == "":
-		return errors.New("a task needs a reference")
 	case t.Generated < 0 || t.Generated > maxGenerated:
 		return fmt.Errorf("`generated` is from 1 to %d", maxGenerated)
-	case t.For != "" && t.Kind != "formula":
-		return errors.New("only a formula has `for`")
-	case (t.Original != "") != (t.Kind == "program"):
-		return errors.New("a task of the kind \"program\" has an `original`, and no other does")
 	case strings.ContainsAny(t.File, `/\`):
 		return errors.New("`file` is a name without a folder")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"transcheck"
 	"transcheck/internal/parallel"
 )
 
@@ -77,7 +78,7 @@ func namesOf(submissions []string) []string {
 	names := make([]string, len(submissions))
 	for i, path := range submissions {
 		names[i] = filepath.Base(path)
-		if extension := filepath.Ext(path); slices.Contains([]string{".trans", ".ir", ".c", ".bril", ".json"}, extension) {
+		if extension := filepath.Ext(path); extension == ".trans" || slices.Contains(transcheck.Extensions(), extension) {
 			names[i] = strings.TrimSuffix(names[i], extension)
 		}
 	}

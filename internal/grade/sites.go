@@ -129,12 +129,6 @@ func reorders(ctx context.Context, s *sample, after *ir.Program) bool {
 	return !slices.Equal(was, is) && slices.Equal(slices.Sorted(slices.Values(was)), slices.Sorted(slices.Values(is)))
 }
 
-// A run is an input on which a program ends well.
-type run struct {
-	input *interp.Input
-	steps int
-}
-
 // validRuns tries some generated inputs of a function.
 func validRuns(ctx context.Context, machine *interp.Machine, fn *ir.Func, seed uint64, tries, steps int) (runs []run) {
 	generator := inputs.New(seed, fn)
@@ -190,6 +184,3 @@ func storesOf(ctx context.Context, prog *ir.Program, runs []run) []uint32 {
 	}
 	return stores
 }
-
-// slack returns the steps that a new version of a program gets where the old took so many.
-func slack(steps int) int { return 20*steps + 10_000 }
