@@ -96,6 +96,8 @@ func (u *memoryUse) add(f *syntax.Formula, negated, optional bool) {
 	}
 	u.addPlaces(ir.Stmt{Src: &ir.Expr{Args: f.Terms}})
 	switch p, _ := f.Predicate.(*predicate); {
+	case f.Dep != nil && len(f.Dep.Levels) == 0: // its ends need not lie in a loop
+		u.assumes |= ir.AllAssumptions
 	case f.Dep != nil:
 		u.assumes |= depAssumes
 	case f.Stmt != nil:

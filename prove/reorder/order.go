@@ -81,7 +81,7 @@ func (p *prover) private(yield func(obligation) bool) {
 // mayPassPrivate says that one instance of the pattern may give a later one a value, in a variable that an independence
 // leaves out as private.
 func (p *prover) mayPassPrivate(d *independence, from, to point) *smt.Term {
-	if commonDepth(from, to) < d.depth {
+	if d.depth == 0 || commonDepth(from, to) < d.depth {
 		return p.math.False
 	}
 	l, innermost := from.trips[d.depth-1].loop, d.levels[d.depth-1]

@@ -38,7 +38,7 @@ func readRule(c *syntax.Case) *rule {
 		return nil
 	}
 	r.old, r.new = newNest(action.Old), newNest(action.New)
-	if r.old == nil || r.new == nil || !slices.ContainsFunc(r.old.all(), (*node).repeats) {
+	if r.old == nil || r.new == nil {
 		return nil
 	}
 	// A stmt metavariable at the end of a pattern may be a condition or a return.
@@ -47,6 +47,9 @@ func readRule(c *syntax.Case) *rule {
 	}
 	if !byNodes {
 		r.facts = facts.Of(c)
+	}
+	if !slices.ContainsFunc(r.old.all(), (*node).repeats) && !r.asksAboutDependences() {
+		return nil
 	}
 	for _, n := range r.nodes() {
 		n.unchecked = n.unchecked || byNodes

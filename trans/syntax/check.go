@@ -54,6 +54,7 @@ func (c *Case) checkBindings(fixed map[string]bool) error {
 	for slot, v := range c.Metas {
 		fail := func(format string) *ir.Error { return c.Source.Errorf(v.Pos, format, v.Name, v.Meta) }
 		switch r := roles[v]; {
+		case r == 0 && c.Reused: // only the original's `choose` used it
 		case r == 0:
 			return fail("`%s: %s` is declared and never used")
 		case r&(inPattern|inCondition) != 0 || c.Defaults[slot] != nil || fixed[v.Name]:

@@ -280,9 +280,9 @@ func (ld *loader) build(it *item, use *Span) *item {
 	default:
 		rule := &Rule{Name: it.name, Standard: it.scope.standard}
 		for _, p := range it.parts {
-			rule.Cases = append(rule.Cases, ld.parser(it, p).ruleCase())
+			rule.Cases = append(rule.Cases, ld.parser(it, p).ruleCases()...)
 		}
-		it.strategy = &Strategy{Span: rule.Cases[0].Span, Op: Each, Rule: rule}
+		it.strategy = &Strategy{Span: it.parts[0].Span, Op: Each, Rule: rule}
 	}
 	ld.building = ld.building[:len(ld.building)-1]
 	return it

@@ -159,6 +159,7 @@ type Case struct {
 	Actions    []*Action
 	If, Choose *Formula // or nil
 	Witness    *Witness // or nil
+	Reused     bool     // it is another rule's case, whose Span it has, with its own Doc, Defaults and Choose
 }
 
 // A Rule is all the cases of one name.
