@@ -16,16 +16,16 @@ import (
 
 // Limits on the search in one function. They count work, not time, so every search gives the same result.
 const (
-	conflictWork   = 1_500_000 // steps and cells of all runs but the long ones
+	conflictWork   = 3_000_000 // steps and cells of all runs but the long ones
 	shortRunSteps  = 20_000
 	longRunSteps   = 3_000_000
 	longRuns       = 1
 	runCells       = 1 << 20
 	runOverhead    = 1000   // the work that is charged for each run
 	cellWork       = 20     // and for each cell of its input
-	staleRuns      = 150    // in a row that come to no new edge
+	staleRuns      = 400    // in a row that come to no new edge
 	tracedSteps    = 20_000 // in undecided loops, for one run
-	tracesPerLoop  = 30
+	tracesPerLoop  = 100
 	generatedFirst = 12 // inputs, before any is changed
 )
 
@@ -73,7 +73,7 @@ func (a *Analysis) findConflicts(ctx context.Context, r *runner, reports []*Loop
 	s.generator.Apart = true
 	s.mutator = inputs.NewMutator(s.generator)
 	for run := 0; s.stale < staleRuns && s.work < conflictWork && len(s.loops) > 0 && ctx.Err() == nil; run++ {
-		in, options := s.mutator.Next(run >= generatedFirst && run%3 != 0)
+		in, options := s.mutator.Next(run >= generatedFirst && run%4 != 0)
 		if in.Stubs && (in.Seed < interp.FurnishingSeeds || run%2 == 0) {
 			in.Seed = interp.FurnishingSeeds + 8*uint64(run) // with which no allocation fails
 		}

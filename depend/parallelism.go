@@ -61,7 +61,8 @@ type Private struct {
 	// Last says that its value may be read after the loop. The last iteration then writes all that any other does.
 	Last bool
 	// Indirect says that the loop also reaches it other than by its name: a callee names it, or a pointer from before the
-	// loop leads to it. Giving the name a new meaning, as an OpenMP clause does, is then not enough.
+	// loop leads to it. Giving the name a new meaning, as an OpenMP clause does, is then not enough. If only callees
+	// name it, Var is none of the function's.
 	Indirect bool
 }
 

@@ -103,6 +103,9 @@ func TestTheIterationsOfAParallelLoopAreIndependent(t *testing.T) {
 				if p.Verdict == depend.Unknown || slices.ContainsFunc(p.Conditions, func(c depend.Condition) bool { return !holds(c, s) }) {
 					return
 				}
+				if slices.ContainsFunc(p.Private, func(x depend.Private) bool { return !slices.Contains(report.Func.Vars, x.Var) }) {
+					return // the trace has no address for a global that only a callee names
+				}
 				for _, v := range report.Func.Vars {
 					p.objects[v], _ = s.Locate(v.Ref)
 				}
