@@ -16,7 +16,9 @@ import (
 
 // Limits on the search in one function. They count work, not time, so every search gives the same result.
 const (
-	conflictWork   = 3_000_000 // steps and cells of all runs but the long ones
+	// The steps and cells of all runs but the long ones. A program's functions share programWork.
+	programWork, leastWork, mostWork = 30_000_000, 300_000, 3_000_000
+
 	shortRunSteps  = 20_000
 	longRunSteps   = 3_000_000
 	longRuns       = 1
@@ -31,9 +33,10 @@ const (
 
 // A runner holds the machine of one goroutine.
 type runner struct {
-	program *ir.Program
-	machine *interp.Machine
-	funcs   map[*ir.Func]*Analysis // of those whose statements the tracer has met
+	program  *ir.Program
+	ownFuncs int // how many functions its own file defines
+	machine  *interp.Machine
+	funcs    map[*ir.Func]*Analysis // of those whose statements the tracer has met
 }
 
 func (r *runner) on(p *ir.Program) *runner {
@@ -68,11 +71,14 @@ func (a *Analysis) findConflicts(ctx context.Context, r *runner, reports []*Loop
 	}
 	if r.machine == nil {
 		r.machine, r.funcs = interp.Compile(r.program), map[*ir.Func]*Analysis{}
+		isForeign := func(f *ir.Func) bool { return f.Linked || f.Fixed == ir.InHeader }
+		r.ownFuncs = max(1, len(slices.DeleteFunc(slices.Clone(r.program.Funcs), isForeign)))
 	}
 	s.generator = inputs.New(1, s.fn)
 	s.generator.Apart = true
 	s.mutator = inputs.NewMutator(s.generator)
-	for run := 0; s.stale < staleRuns && s.work < conflictWork && len(s.loops) > 0 && ctx.Err() == nil; run++ {
+	allowed := min(max(programWork/r.ownFuncs, leastWork), mostWork)
+	for run := 0; s.stale < staleRuns && s.work < allowed && len(s.loops) > 0 && ctx.Err() == nil; run++ {
 		in, options := s.mutator.Next(run >= generatedFirst && run%4 != 0)
 		if in.Stubs && (in.Seed < interp.FurnishingSeeds || run%2 == 0) {
 			in.Seed = interp.FurnishingSeeds + 8*uint64(run) // with which no allocation fails

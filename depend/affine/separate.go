@@ -150,8 +150,12 @@ func (b *bounder) splitAt(p, length Form) (row, column Form) {
 }
 
 // sideBySide requires that all that one access touches lie before all that the other does. A condition on the indices
-// of enclosing loops would be true in only some of their iterations, so it is not offered.
+// of enclosing loops would be true in only some of their iterations, so it is not offered. Nor is one that only a short
+// loop meets, as n ≤ 4 for a[i] and a[i - 2].
 func (b bounder) sideBySide(ends [2]stretch) ([]Requirement, bool) {
+	const long = 1000 // iterations
+	step, room := b.limit(b.loop, ends[0].node)
+	b.repeats = append(b.repeats, room.Plus(-long, step))
 	gaps := b.gaps(ends)
 	b.required = append(b.required, Requirement{gaps[0].Times(-1).PlusConst(-1), gaps[1].Times(-1).PlusConst(-1)})
 	required, ok := b.settle(ends[0].node, ends[1].node)
