@@ -95,7 +95,8 @@ func (s *conflictSearch) try(in *interp.Input, options interp.Options) {
 	s.machine.ResetCounts()
 	result := s.machine.Run(s.ctx, in, options)
 	s.work += result.Steps + result.Allocated + runOverhead + cellWork*len(in.Cells)
-	if result.Bound == interp.OutOfSteps && s.longRuns < longRuns && len(s.repeated()) < len(s.loops) {
+	// Stubs are slow, and a loop that one controls often never ends, so a run that has called one stays short.
+	if result.Bound == interp.OutOfSteps && result.Calls == 0 && s.longRuns < longRuns && len(s.repeated()) < len(s.loops) {
 		s.longRuns++
 		options.Steps = longRunSteps
 		result = s.machine.Run(s.ctx, in, options)

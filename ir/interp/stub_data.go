@@ -26,6 +26,8 @@ type furnisher struct {
 // callFurnishingStub returns the result of the call. Such a stub is for getting on with a run, not for comparing two,
 // so it looks at no memory, and sets only the objects that its arguments lead to.
 func (m *Machine) callFurnishingStub(c *call) uint64 {
+	const callWork = 100
+	m.work(callWork)
 	seen := &StubCall{Callee: c.callee}
 	m.result.Calls = hashAll(m.result.Calls, hashText(c.callee.Name)) | 1
 	for i, e := range c.exprs {
