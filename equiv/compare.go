@@ -90,6 +90,8 @@ func (c *comparer) compare(t *target, in *interp.Input, supply interp.Options, s
 		return c.scrutinize(found, d, steps)
 	case found == agrees && t.unknown == "" && d.Runs[New].RestrictShared && !d.Runs[Old].RestrictShared:
 		t.unknown = "only the new " + t.Funcs[New].Name + " passes pointers into one object to a restrict parameter"
+	case found == agrees && t.unknown == "" && c.differInErrno(d.Runs):
+		t.unknown = "the versions of " + t.Funcs[Old].Name + " differ in whether <math.h> sets errno, which other files may read"
 	}
 	return found, d
 }

@@ -90,6 +90,20 @@ func (c *comparer) guessIn(d *Difference, steps int) doubt {
 	return doubt{}
 }
 
+// differInErrno reports whether, at the end or at a call to another file, only one of two runs has set an errno that
+// neither program names.
+func (c *comparer) differInErrno(runs [2]*interp.Result) bool {
+	old, version := runs[Old], runs[New]
+	if old.Status != interp.OK || !old.MathError && !version.MathError || !c.progs[Old].Limits.SetsErrno {
+		return false
+	}
+	if named := c.memory.byName[libc.Errno]; named[Old] != nil || named[New] != nil {
+		return false
+	}
+	return old.CallsBeforeMathError != version.CallsBeforeMathError ||
+		old.MathError != version.MathError && old.Ending == interp.Returned
+}
+
 // mayRestOnRenaming reports whether the runs may have handed out one function under two names.
 func (c *comparer) mayRestOnRenaming(d *Difference) bool {
 	var shown string

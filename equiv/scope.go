@@ -31,6 +31,7 @@ func newScope(progs [2]*ir.Program, options Options) (*scope, error) {
 			sc.unknown = progs[Old].Source.Name + " has no functions"
 		}
 	}
+	sc.unknown = cmp.Or(sc.unknown, linkageOfOne(progs))
 	changed := sc.where(func(s *symbol) bool { return s.changed })
 	if len(changed) == 0 {
 		return sc, nil
@@ -49,6 +50,18 @@ func newScope(progs [2]*ir.Program, options Options) (*scope, error) {
 	}
 	sc.chooseTargets(covered, sc.usersOf(changed...))
 	return sc, nil
+}
+
+// linkageOfOne names something that only one of the programs asks of the linker, or returns "".
+func linkageOfOne(progs [2]*ir.Program) string {
+	for side, which := range [2]string{Old: "old", New: "new"} {
+		for _, fact := range progs[side].Linkage {
+			if _, shared := slices.BinarySearch(progs[1-side].Linkage, fact); !shared {
+				return "only the " + which + " program " + fact
+			}
+		}
+	}
+	return ""
 }
 
 // chooseRoot finds the pair of functions that the options name, if they do.
@@ -81,6 +94,7 @@ func (sc *scope) chooseTargets(covered, affected []bool) {
 	}
 	mayRunChanged := slices.ContainsFunc(sc.all, func(s *symbol) bool { return affected[s.id] && s.hasEscaped() }) &&
 		slices.ContainsFunc(sc.all, func(s *symbol) bool { return covered[s.id] && s.callsUnknown })
+	callsOut := sc.usersOf(sc.where(func(s *symbol) bool { return s.callsUnknown })...)
 	for _, s := range sc.all {
 		switch {
 		case !covered[s.id]:
@@ -89,6 +103,7 @@ func (sc *scope) chooseTargets(covered, affected []bool) {
 			if slices.ContainsFunc(s.uses, func(u *symbol) bool { return reshaped[u.id] || u.isFunc() && !u.isPair }) {
 				s.target.addChanged(isForeign)
 			}
+			s.target.exposedStatic = sc.staticAcrossCall(s, callsOut)
 			sc.targets = append(sc.targets, s.target)
 		case reshaped[s.id] && s.isExported(Old):
 			sc.unknown = s.name + ", which other files can see, starts with other values in the new program"

@@ -1,6 +1,7 @@
 package equiv
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -51,6 +52,8 @@ type target struct {
 	doubtful         *Difference    // the first such runs, if they rest on a guess
 	unknown          string         // why it gets no yes whatever the runs show, if so
 	excuse           string         // why some runs that diverged were discarded
+	unmodelled       *ir.Signature  // a piece without a model, for which a run that agreed did not count
+	exposedStatic    *ir.Var        // a static that its changes use, and that a call back into the file may use too
 	needsHistories   bool           // a difference rests on statics
 	wasCutShort      bool           // a run that reads little has needed more steps or memory
 	ended            int            // the runs in which both versions came to their end, and agreed
@@ -202,7 +205,11 @@ func (s *search) record(t *target, found finding, d *Difference, steps int) {
 		if d.Runs[Old].Status == interp.OK {
 			t.ended++
 		}
-		s.cover(t, d)
+		if piece := cmp.Or(d.Runs[Old].Unmodelled, d.Runs[New].Unmodelled); piece != nil && s.options.Thorough {
+			t.unmodelled = piece
+		} else {
+			s.cover(t, d)
+		}
 		t.keep(d.Input, d.Runs[Old])
 	case differs:
 		s.noteDifference(t, d, steps)
@@ -309,6 +316,8 @@ func (s *search) conclude() (*Result, error) {
 		case d != nil && d.target == t:
 			t.Verdict = Different
 		case t.Verdict == Proved && t.unknown == "":
+		case t.unknown == "" && t.ambiguity == "" && s.blindSpot(t) != "":
+			t.Verdict, t.Reason = Unknown, s.blindSpot(t)
 		case t.unknown != "" || t.ambiguity != "" || t.Changed > 0 && t.Reached == 0 || t.excuse != "" && t.Runs == 0:
 			t.Verdict, t.Reason = Unknown, t.whyUnknown()
 			t.InDoubt = t.unknown != "" || t.ambiguity != ""

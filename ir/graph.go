@@ -13,6 +13,9 @@ type Program struct {
 	Globals []*Global
 	Bare    bool // the file is a bare list of statements, the body of main
 	Limits  Limits
+	// Linkage lists what the file asks of the linker that no graph shows, as "aligns buffer to 64 bytes". It is sorted.
+	// Only programs with the same list can be equivalent.
+	Linkage []string
 
 	// Opaques are the opaque functions that the text declares.
 	Opaques []*Signature
@@ -27,6 +30,9 @@ type Limits struct {
 	// cannot overflow, so that a rule need not count overflow as a fault.
 	// Such a writer also tests at run time what a rewrite assumes (see [Assumptions]).
 	Widens bool
+	// SetsErrno says that sqrt, log and the like report errors in errno, which other files may read. So to evaluate one
+	// is an effect, even in a program without that global.
+	SetsErrno bool
 	// NoInlining, if not empty, says why a call cannot be replaced by statements that set the callee's variables.
 	NoInlining string
 	// IsCostly, if not nil, reports whether the language must compute a literal, having no way to write it down.

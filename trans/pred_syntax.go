@@ -45,6 +45,9 @@ func anyPart(e *ir.Expr, test func(*ir.Expr) bool) bool {
 }
 
 func (r *run) isSafe(e *ir.Expr) bool {
+	if r.program.Limits.SetsErrno && e.Any(interp.MaySetErrno) {
+		return false
+	}
 	if r.program.Limits.Widens {
 		return effects.SafeButForOverflow(e)
 	}

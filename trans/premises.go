@@ -19,6 +19,11 @@ import (
 // checkPremises says why a plan cannot be relied on, and otherwise notes what it assumes.
 func (pl *planner) checkPremises(p *plan) obstacle {
 	p.assumes = p.memory.assumes
+	if pl.program.Limits.SetsErrno {
+		if err := pl.checkErrno(p); err != nil {
+			return obstacle{p.first, err}
+		}
+	}
 	isPlain := pl.index.aliases().Plain()
 	if isPlain && !pl.hasBounds {
 		return obstacle{}

@@ -245,6 +245,31 @@ var mathFunctions = map[ir.Op]string{
 	ir.OpSqrt: "sqrt", ir.OpExp: "exp", ir.OpLog: "log", ir.OpPow: "pow", ir.OpSin: "sin", ir.OpCos: "cos", ir.OpTan: "tan",
 }
 
+// MaySetErrno reports whether the last operation of e is one for which C's library may set errno: an operator such as
+// log or a call such as tanh, unless its operands are constants for which it does not.
+func MaySetErrno(e *ir.Expr) bool {
+	name := mathFunctions[e.Op]
+	if e.Op == ir.OpCall && e.Callee.Library {
+		name = e.Callee.Name
+	}
+	if name == "" {
+		return false
+	}
+	f := libc.Lookup(name)
+	if f.Math == nil || !f.SetsErrno {
+		return false
+	}
+	args := make([]float64, len(e.Args))
+	for i, arg := range e.Args {
+		known, ok := Fold(arg)
+		if !ok || !known.Type.IsFloat() || e.Type == nil {
+			return true
+		}
+		args[i] = toFloat(known.Bits)
+	}
+	return len(args) != f.Arity() || f.Error(args, toFloat(round(e.Type, f.Math(args)))) != 0
+}
+
 // setsErrno reports whether C's function for the operator of e would have set errno.
 func setsErrno(e *ir.Expr, x, y, result uint64) bool {
 	if v := math.Abs(toFloat(result)); !e.Op.TakesFloats() || 0 < v && v <= math.MaxFloat64 {

@@ -70,6 +70,8 @@ type Result struct {
 	RestrictShared bool
 	// MathError says that a function of <math.h> would have set errno, in a program without that global.
 	MathError bool
+	// CallsBeforeMathError counts the calls of stubs up to the first such error, or else all of them.
+	CallsBeforeMathError int
 	// Inexact says that it has called a function, such as exp, whose last bit depends on the library.
 	Inexact bool
 	// OutOfHeap says that the input's Seed has made an allocation fail.

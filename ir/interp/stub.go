@@ -34,6 +34,9 @@ func (m *Machine) callStub(c *call) uint64 {
 		}
 	}
 	result.Calls |= 1
+	if !result.MathError {
+		result.CallsBeforeMathError++
+	}
 	m.event(m.here(Event{Call: seen}))
 	m.disturb(c)
 	return m.stubResult(c.result)

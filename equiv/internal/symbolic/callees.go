@@ -5,6 +5,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/ir/interp"
 	"transcheck/ir/libc"
 )
 
@@ -27,6 +28,7 @@ type Callees struct {
 	traits   map[string]*traits // of both versions together
 
 	needObjects, haveErrno bool // is true of either program
+	hidesErrno             bool // they set errno, and neither names it
 }
 
 // The traits of a function cover all that it calls.
@@ -34,6 +36,7 @@ type traits struct {
 	impure, events, loops bool
 	resizes               bool // it allocates or frees
 	needsCall             bool // it takes the address of a local, or promises something that holds while it runs
+	setsErrno             bool // by <math.h>
 	size                  int
 }
 
@@ -47,6 +50,7 @@ func NewCallees(progs [2]*ir.Program) *Callees {
 			c.versions[f.Name] = append(c.versions[f.Name], f)
 		}
 	}
+	c.hidesErrno = progs[Old].Limits.SetsErrno && !c.haveErrno
 	return c
 }
 
@@ -157,6 +161,7 @@ func (t *traits) add(f *ir.Func, n *ir.Node) {
 	t.needsCall = t.needsCall || n.Any(func(e *ir.Expr) bool {
 		return e.Op == ir.OpAddr && e.Args[0].Root() != nil && e.Args[0].Root().Global == nil
 	})
+	t.setsErrno = t.setsErrno || n.Any(interp.MaySetErrno)
 	t.resizes = t.resizes || n.Kind == ir.New || n.Kind == ir.Free
 	t.impure = t.impure || t.events || t.resizes || n.Any(needsMemory)
 	if n.Kind == ir.Assign && n.Dst.Op == ir.OpIndex && !t.impure && slices.Contains(f.Params, n.Dst.Root()) {

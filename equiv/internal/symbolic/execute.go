@@ -153,6 +153,9 @@ func (x *Executor) Order(start *ir.Node, stop func(*ir.Node) bool) (order, ends 
 
 func (x *Executor) step(n *ir.Node, at *End, paths *Paths) (step smt.Step) {
 	state := at.State
+	if x.summaries[n] == nil && x.Callees.hidesErrno {
+		x.noteMathErrors(n, state)
+	}
 	switch summary := x.summaries[n]; {
 	case summary != nil:
 		return smt.Step{OK: x.summarise(summary, state)}
@@ -172,6 +175,14 @@ func (x *Executor) step(n *ir.Node, at *End, paths *Paths) (step smt.Step) {
 		step.OK = x.And(step.OK, x.Fits(x.running.Result, step.Value))
 	}
 	return step
+}
+
+func (x *Executor) noteMathErrors(n *ir.Node, state *smt.State) {
+	state.NoteMathErrors(n.Dst)
+	state.NoteMathErrors(n.Src)
+	if n.Kind == ir.Call && x.Callees.Treatment(n.Src.Callee) == Pure && x.Callees.traitsOf(n.Src.Callee).setsErrno {
+		state.NoteErrorsOfCall(n.Src)
+	}
 }
 
 // values returns the terms that make up a variable.

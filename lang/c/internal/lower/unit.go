@@ -11,6 +11,7 @@ import (
 // limits is what C allows.
 var limits = ir.Limits{
 	Widens:     true,
+	SetsErrno:  true,
 	NoInlining: "the graph does not hold the C types that copies of the callee's variables would need",
 }
 
@@ -56,6 +57,7 @@ func File(file *tree.File, noAlias bool) (*Unit, error) {
 		}
 		u.Funcs, u.Program.Funcs = append(u.Funcs, f), append(u.Program.Funcs, f.Graph)
 	}
+	u.Program.Linkage = u.linkage()
 	return u.Unit, nil
 }
 

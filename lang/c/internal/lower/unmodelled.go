@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strings"
 
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
@@ -17,8 +18,10 @@ type mention struct {
 func mentions(e *tree.Expr) []mention {
 	var objects []*tree.Object
 	seen, changed := map[*tree.Object]bool{}, map[*tree.Object]bool{}
+	seesSpelling := false // the result depends on how an operand is written, and not only on its value
 	var visit func(*tree.Expr)
 	visit = func(part *tree.Expr) {
+		seesSpelling = seesSpelling || part.Object != nil && asksOfSpelling(part.Object.Name)
 		if part.Changes() || part.Kind == tree.Unary && part.Op == "&" {
 			changed[part.Kids[0].Root()] = true
 		}
@@ -33,9 +36,13 @@ func mentions(e *tree.Expr) []mention {
 	found := make([]mention, len(objects))
 	for i, o := range objects {
 		automatic := o.Storage == tree.Local || o.Storage == tree.Param
-		found[i] = mention{o, automatic && !changed[o] && o.Type.IsScalar() && o.Why == "" && o.Type.Why == ""}
+		found[i] = mention{o, automatic && !changed[o] && !seesSpelling && o.Type.IsScalar() && o.Why == "" && o.Type.Why == ""}
 	}
 	return found
+}
+
+func asksOfSpelling(name string) bool {
+	return name == "__builtin_constant_p" || strings.HasPrefix(name, "__builtin_") && strings.HasSuffix(name, "object_size")
 }
 
 // identity returns the tokens of e, and a fingerprint of the types and the first values without a model that it names.

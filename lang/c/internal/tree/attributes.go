@@ -11,6 +11,8 @@ import (
 type attributes struct {
 	mode       string
 	vectorSize int64
+	aligned    int64
+	visibility string
 	packed     bool
 	gnuInline  bool
 	promises   []string
@@ -20,11 +22,10 @@ type attributes struct {
 	why        string // why what is declared has none
 }
 
-// harmless holds the attributes that do not change what a valid program does. Those that change a layout are among
-// them, since offsets come from cc.
-var harmless = setOf(`aligned always_inline artificial cold deprecated error fallthrough flatten format format_arg hot
+// harmless holds the attributes that do not change what a valid program does.
+var harmless = setOf(`always_inline artificial cold deprecated error fallthrough flatten format format_arg hot
 	no_icf no_instrument_function no_sanitize no_sanitize_address no_sanitize_undefined no_stack_protector noclone
-	noinline noipa nonstring noplt nothrow sentinel target transparent_union unavailable unused used visibility
+	noinline noipa nonstring noplt nothrow sentinel target transparent_union unavailable unused used
 	warn_unused_result warning`)
 
 // promising holds those that are harmless as long as what they say is true.
@@ -61,6 +62,16 @@ func (c *converter) attribute(a *attributes, n *cc.AttributeValue) {
 	switch name {
 	case "mode":
 		a.mode = strings.Trim(argument, "_")
+		return
+	case "aligned": // layouts come from cc
+		var operand cc.ExpressionNode
+		if list := n.ArgumentExpressionList; list != nil {
+			operand = list.AssignmentExpression
+		}
+		c.noteAlignment(a, operand)
+		return
+	case "visibility":
+		a.visibility = strings.TrimPrefix(strings.Trim(argument, `"`), "default")
 		return
 	case "packed":
 		a.packed = true

@@ -102,7 +102,7 @@ func (c *converter) declarator(d *cc.InitDeclarator, specifiers specifiers, exte
 func (c *converter) declare(d *cc.Declarator, t *Type, s specifiers) *Object {
 	name := d.Name()
 	if s.typedef {
-		c.declareType(name, t.unmodelled(cmp.Or(s.why, s.typeWhy)))
+		c.declareType(name, t.unmodelled(cmp.Or(s.why, s.typeWhy)), s.aligned)
 		return nil
 	}
 	linked := len(c.scopes) == 1 || s.extern || t.Kind == FuncType
@@ -136,6 +136,9 @@ func (c *converter) declare(d *cc.Declarator, t *Type, s specifiers) *Object {
 		c.aliases = append(c.aliases, alias{o, s.target})
 	}
 	o.Implicit = o.Implicit || s.implicit
+	o.HasSymbol = o.HasSymbol || len(c.scopes) == 1 && (!s.inline || s.extern != s.gnuInline)
+	o.Visibility = cmp.Or(s.visibility, o.Visibility)
+	o.aligned = max(o.aligned, s.aligned)
 	o.Promises = append(o.Promises, s.promises...)
 	o.setType(t)
 	c.innermost()[name] = meaning{object: o}
@@ -145,12 +148,13 @@ func (c *converter) declare(d *cc.Declarator, t *Type, s specifiers) *Object {
 	return o
 }
 
-func (c *converter) declareType(name string, t *Type) {
+func (c *converter) declareType(name string, t *Type, aligned int64) {
 	if t.Kind == RecordType && t.Record.Name == "" {
 		t.Record.Name = name
 	}
 	named := *t
 	named.name = name
+	named.aligned = cmp.Or(aligned, t.aligned)
 	c.innermost()[name] = meaning{typ: &named}
 	if c.fn != nil {
 		c.fn.Others = append(c.fn.Others, name)

@@ -87,3 +87,24 @@ func (c *converter) settleOutput() {
 		}
 	}
 }
+
+// Alignment returns the alignment that a variable's declaration or its type asks for, or 0 if that is the usual one.
+func (o *Object) Alignment() int64 {
+	const usual = 8
+	t := o.Type.Element()
+	align := max(o.aligned, o.Type.aligned, t.aligned)
+	if t.Kind == RecordType && t.Record.Align > usual {
+		align = max(align, t.Record.Align)
+	}
+	return align
+}
+
+// noteAlignment takes the operand of `_Alignas` or of `aligned`, which may be nil.
+func (c *converter) noteAlignment(a *attributes, operand cc.ExpressionNode) {
+	const largest = 16
+	align := int64(largest)
+	if operand != nil {
+		align, _ = constantOf(c.unevaluated(operand), operand)
+	}
+	a.aligned = max(a.aligned, align)
+}

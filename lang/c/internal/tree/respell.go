@@ -2,7 +2,9 @@ package tree
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"transcheck/lang/c/internal/cpp"
@@ -19,6 +21,7 @@ func respell(tokens []cpp.Token) {
 		return tokens[i].Meaning()
 	}
 	var inRecord []bool // for each open brace, whether it holds members
+	localLabels := 0
 	for i := range tokens {
 		t := &tokens[i]
 		switch text := t.Meaning(); {
@@ -39,6 +42,9 @@ func respell(tokens []cpp.Token) {
 			t.Text = ""
 		case t.Kind == cpp.Name && strings.Trim(text, "_") == "typeof" && textAt(i+1) == "(":
 			postponeQualifiers(tokens[i+2:])
+		case text == "__label__":
+			localLabels++
+			renameLocalLabels(tokens[i:], localLabels)
 		case text == "enum" && takesOperand(textAt(i+1)):
 			postponeAttribute(tokens[i+1:])
 		case text == "[" && textAt(i+1) == "[":
@@ -48,6 +54,57 @@ func respell(tokens []cpp.Token) {
 			t.Text = "__" + text + "__" // cc would take the name in a format attribute for a function's declaration
 		}
 	}
+}
+
+// renameLocalLabels numbers the labels that the `__label__` at the start of some tokens declares, up to the end of its
+// block, since cc has one scope for all the labels of a function.
+func renameLocalLabels(tokens []cpp.Token, number int) {
+	declared, isDeclaring, depth := map[string]bool{}, true, 0
+	for i := 1; i+1 < len(tokens) && depth >= 0; i++ {
+		before, text, after := tokens[i-1].Meaning(), tokens[i].Meaning(), tokens[i+1].Meaning()
+		depth += nesting(text)
+		isDeclaring = isDeclaring && text != ";" || text == "__label__" && depth > 0
+		if tokens[i].Kind != cpp.Name || text == "__label__" {
+			continue
+		}
+		if isDeclaring && depth == 0 {
+			declared[text] = true
+		}
+		isLabel := isDeclaring || before == "goto" || before == "&&" || after == ":" && beforeStatements[before]
+		if declared[text] && isLabel {
+			tokens[i].Text = text + "__" + strconv.Itoa(number)
+		}
+	}
+}
+
+var beforeStatements = setOf("; { } : ) else do")
+
+// byteInCharacter matches an escape, or else one character.
+var byteInCharacter = regexp.MustCompile(`(?s)\\x[[:xdigit:]]+|\\[0-7]{1,3}|\\?.`)
+
+// bytesOfCharacter returns the bytes between the quotes of a character constant that has no prefix.
+func bytesOfCharacter(text string) (all []byte) {
+	const letters, meanings = "abefnrtv", "\a\b\x1b\f\n\r\t\v"
+	for _, one := range byteInCharacter.FindAllString(text[1:len(text)-1], -1) {
+		escape, isEscape := strings.CutPrefix(one, `\`)
+		if one == `\u` || one == `\U` {
+			return nil // these are left to cc
+		}
+		digits, base := escape, 8
+		if hexadecimal, ok := strings.CutPrefix(escape, "x"); ok {
+			digits, base = hexadecimal, 16
+		}
+		code, err := strconv.ParseUint(digits, base, 64)
+		switch letter := strings.Index(letters, escape); {
+		case isEscape && err == nil:
+			all = append(all, byte(code))
+		case isEscape && letter >= 0:
+			all = append(all, meanings[letter])
+		default:
+			all = append(all, escape...)
+		}
+	}
+	return all
 }
 
 // isWide reports whether a string starts with L, u or U.
@@ -145,9 +202,9 @@ func parserSpelling(t *cpp.Token) (string, error) {
 		return "", t.At.Errorf("this quotation is not closed on its line")
 	case t.Kind == cpp.Other || text == "#" || text == "##":
 		return "", t.At.Errorf("stray %q in the program", text)
-	case t.Kind == cpp.Character && text[0] == '\'' && len(text) > len("'a'") && !strings.Contains(text, `\`):
+	case t.Kind == cpp.Character && text[0] == '\'' && len(bytesOfCharacter(text)) > 1:
 		var value int32 // as in gcc, several bytes make an int, the last of them the lowest
-		for _, c := range []byte(text[1 : len(text)-1]) {
+		for _, c := range bytesOfCharacter(text) {
 			value = value<<8 | int32(c)
 		}
 		return fmt.Sprintf("((int)%d)", value), nil

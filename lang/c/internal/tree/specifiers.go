@@ -35,6 +35,11 @@ func (c *converter) declarationSpecifiers(list *cc.DeclarationSpecifiers) (s spe
 		} else if f != nil && c.isOwn(f.Token) {
 			s.promises = append(s.promises, "noreturn")
 		}
+		if align := list.AlignmentSpecifier; align != nil && align.TypeName != nil {
+			s.aligned = max(s.aligned, int64(align.TypeName.Type().Align()))
+		} else if align != nil {
+			c.noteAlignment(&s.attributes, align.ConstantExpression)
+		}
 		if class := list.StorageClassSpecifier; class != nil {
 			s.typedef = s.typedef || class.Case == cc.StorageClassSpecifierTypedef
 			s.extern = s.extern || class.Case == cc.StorageClassSpecifierExtern

@@ -86,6 +86,10 @@ type Object struct {
 	Escapes  bool    // its address is taken, or it is an array and is used as a pointer. Package lower finds this
 	Pinned   bool    // its type matters: it stands under sizeof
 	Sizes    []*Expr // the sizeofs that name it
+	// HasSymbol says of a function that some declaration lacks `inline` or has `extern`, so its definition is external.
+	HasSymbol  bool
+	Visibility string // what that attribute says, if anything
+	aligned    int64  // what its own declarations ask for; else 0
 	// Promises holds what the file's own declarations promise the compiler of a function: `pure`, `nonnull(1)`.
 	Promises []string
 	// LeadsTo is the array type of a parameter that is declared with `static`, as in `a[static 4]`; else nil.

@@ -42,6 +42,8 @@ type Type struct {
 	name  string // as C spells it, if its form does not say: a typedef, a tag, or `char`
 	other string // what an OtherType is, whatever its qualifiers and typedefs
 	size  int64  // of an OtherType; 0 if it is not known
+	// aligned is the alignment that a typedef asks for; else 0.
+	aligned int64
 	// These tell apart the types that have the same values, for _Generic.
 	twin bool  // it is `char` beside `signed char`, or `long long` beside `long`
 	enum *Type // the enumeration that it is

@@ -1,0 +1,49 @@
+package equiv
+
+import (
+	"slices"
+
+	"transcheck/ir"
+)
+
+// Runs say nothing of what the interpreter has no model for: a stub does not read the arguments that va_arg would, does
+// not follow an integer that becomes a pointer, and never calls back. A thorough comparison is then unknown unless it
+// is proved. A quick one is left as it is, since it only checks the work of rules.
+
+// blindSpot says why the runs of a function that has no proof could not have shown a difference, if so.
+func (s *search) blindSpot(t *target) string {
+	name := t.Funcs[Old].Name
+	switch {
+	case !s.options.Thorough || t.Changed == 0:
+		return ""
+	case t.unmodelled != nil && t.Reached == 0:
+		return "there is no proof for " + name + ", and its runs pass through code that has no model: " + t.unmodelled.Opaque
+	case t.exposedStatic != nil:
+		return "there is no proof for " + name + ", and no run tries a call from another file that comes back and uses " +
+			t.exposedStatic.Name
+	}
+	return ""
+}
+
+// staticAcrossCall returns a static that a call back into the file may use while the changed code of s runs, or nil.
+// It takes the changed nodes from s's target, so it must precede the runs.
+func (sc *scope) staticAcrossCall(s *symbol, callsOut []bool) (static *ir.Var) {
+	isStatic := func(e *ir.Expr) bool {
+		if e.Op == ir.OpVar && e.Var.Global != nil && e.Var.Global.Linkage == ir.Internal && !e.Var.Global.Const {
+			static = e.Var
+		}
+		return static != nil
+	}
+	if !callsOut[s.id] {
+		return nil
+	}
+	for side, changed := range s.target.Missed {
+		if slices.ContainsFunc(changed, func(n *ir.Node) bool { return n.Kind == ir.Call && !n.Src.Callee.Library }) {
+			changed = slices.Collect(s.funcs[side].All())
+		}
+		if slices.ContainsFunc(changed, func(n *ir.Node) bool { return n.Any(isStatic) }) {
+			break
+		}
+	}
+	return static
+}
