@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"slices"
-	"strings"
 
 	"transcheck/ir"
 	"transcheck/ir/interp"
@@ -125,7 +124,6 @@ func (w *writer) testsAllOverlap(e enclosingIf) (does bool) {
 	whole := w.newWriter(branch, newChoices())
 	whole.prepareGuard()
 	whole.testOverlap()
-	squeezed := func(text string) string { return strings.Join(strings.Fields(text), "") }
 	return len(whole.overflows) == 0 && !slices.ContainsFunc(whole.conditions, func(needed string) bool {
 		return !slices.ContainsFunc(e.conjuncts, func(s *lower.Spelling) bool {
 			return s.Whole && squeezed(w.file.TextOf(s.Span)) == squeezed(needed)

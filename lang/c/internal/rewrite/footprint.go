@@ -6,40 +6,25 @@ import (
 	"transcheck/depend"
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/ir/bounds"
 	"transcheck/ir/effects"
+	"transcheck/loopnest"
 )
 
 // This file finds the bytes that a region's accesses to one base may touch, in terms that a guard can evaluate.
-//
-// Addresses are compared as `unsigned long`, so no pointer is formed and nothing can overflow. On the circle of
-// addresses, two ranges are apart just if each is no longer than the distance from its start to the other's. The
-// distance is divided by the size of an element, since the product of that with a count could wrap.
 
-// A footprint is count elements from an address.
-type footprint struct {
-	address csyntax.Expr // an `unsigned long`
-	size    csyntax.Expr // of an element; a constant
-	count   csyntax.Expr // empty for one element
-}
-
-// endsBefore returns the test that a ends before b starts.
-func (a footprint) endsBefore(b footprint) csyntax.Expr {
-	distance := csyntax.Binary(b.address, "-", a.address)
-	if a.count.Text == "" {
-		return csyntax.Binary(distance, ">=", a.size)
-	}
-	return csyntax.Binary(csyntax.Binary(distance, "/", a.size), ">=", a.count)
-}
-
-func sizeOf(e csyntax.Expr) csyntax.Expr {
-	return csyntax.Expr{Text: "sizeof " + e.Within(csyntax.PrecUnary), Number: csyntax.ULong, Precedence: csyntax.PrecUnary}
-}
+// A footprint is count elements from base[first].
+type footprint struct{ base, first, count csyntax.Expr }
 
 // A span is the elements first to last of what a pointer leads to, or a whole variable, which has neither.
 type span struct {
 	base        *ir.Expr
 	first, last *ir.Expr
+	within      []*loopnest.Loop // the region's loops that hold all its accesses, outermost first
 }
+
+// mostSpans is how many spans of one base are tested apart, before they are joined by a min and a max.
+const mostSpans = 3
 
 // footprints returns the bytes of some accesses. It refuses, by calling cannot, if they are not known in advance.
 func (w *writer) footprints(all []access, cannot func(n *ir.Node, why string)) (prints []footprint) {
@@ -49,13 +34,9 @@ func (w *writer) footprints(all []access, cannot func(n *ir.Node, why string)) (
 		if why != "" {
 			cannot(a.node, why)
 		}
-		switch i := slices.IndexFunc(spans, func(other span) bool { return other.base.Equal(s.base) }); {
-		case s.base == nil:
-		case i < 0:
-			spans = append(spans, s)
-		case s.first != nil:
-			spans[i].first = simplify(ir.Binary(ir.OpMin, spans[i].first, s.first))
-			spans[i].last = simplify(ir.Binary(ir.OpMax, spans[i].last, s.last))
+		if s.base != nil {
+			s.within = w.loopsAround(a.node)
+			spans = w.withSpan(spans, s)
 		}
 	}
 	for _, s := range spans {
@@ -66,6 +47,66 @@ func (w *writer) footprints(all []access, cannot func(n *ir.Node, why string)) (
 		prints = append(prints, made)
 	}
 	return prints
+}
+
+// withSpan adds s to some spans. It joins it to one of the same base if it is plain which ends lie further out.
+func (w *writer) withSpan(spans []span, s span) []span {
+	alike := 0
+	for i, other := range spans {
+		if !other.base.Equal(s.base) {
+			continue
+		}
+		if s.first == nil {
+			return spans
+		}
+		alike++
+		joined := span{base: s.base, within: commonLoops(s.within, other.within)}
+		facts := w.factsWithin(joined.within)
+		joined.first, _ = ordered(facts, other.first, s.first)
+		_, joined.last = ordered(facts, s.last, other.last)
+		if joined.first == nil || joined.last == nil {
+			if alike < mostSpans {
+				continue
+			}
+			joined.first = simplify(ir.Binary(ir.OpMin, other.first, s.first))
+			joined.last = simplify(ir.Binary(ir.OpMax, other.last, s.last))
+		}
+		spans[i] = joined
+		return spans
+	}
+	return append(spans, s)
+}
+
+func commonLoops(a, b []*loopnest.Loop) []*loopnest.Loop {
+	return slices.DeleteFunc(slices.Clone(a), func(loop *loopnest.Loop) bool { return !slices.Contains(b, loop) })
+}
+
+// ordered returns the lesser and the greater of two ints, or nils if the facts do not tell.
+func ordered(facts bounds.Facts, x, y *ir.Expr) (lesser, greater *ir.Expr) {
+	switch {
+	case x.Equal(y) || facts.AtMost(x, y):
+		return x, y
+	case facts.AtMost(y, x):
+		return y, x
+	}
+	return nil, nil
+}
+
+// factsWithin returns what holds of invariant values if the bodies of some old loops run at all. If they do not, any
+// span will do for their accesses.
+func (w *writer) factsWithin(loops []*loopnest.Loop) (facts bounds.Facts) {
+	for _, loop := range loops {
+		h, err := w.oldCounted.Header(loop.Head)
+		if err != nil || !w.region.hasOld(h.Init) || !w.oldCounted.IsInduction(h) || !w.invariant(h.First) || !w.invariant(h.Last) {
+			continue
+		}
+		if h.Down {
+			facts = facts.With(h.Last, h.First)
+		} else {
+			facts = facts.With(h.First, h.Last)
+		}
+	}
+	return facts
 }
 
 // spanOf returns what an access may touch, or why that is not known. The span has no base if the access is to a
@@ -85,7 +126,7 @@ func (w *writer) spanOf(a access) (s span, why string) {
 	case base.Type.Kind == ir.Pointer && !w.invariant(base):
 		return s, "`" + w.quoted(base) + "` changes"
 	}
-	s = span{base, w.extreme(subscript, a.node, false), w.extreme(subscript, a.node, true)}
+	s = span{base: base, first: w.extreme(subscript, a.node, false), last: w.extreme(subscript, a.node, true)}
 	if s.first == nil || s.last == nil {
 		return s, "the range of `" + w.quoted(subscript) + "` is not known"
 	}
@@ -157,38 +198,39 @@ func (w *writer) footprintOf(s span) (made footprint, unknown *ir.Expr) {
 	} else if base = csyntax.Primary(w.name(s.base.Var), 0); !w.canName(s.base.Var) {
 		return made, s.base
 	}
-	if s.first == nil && s.base.Type.Kind != ir.Array {
-		return footprint{address: csyntax.Prefix("&", base).To(csyntax.ULong), size: sizeOf(base)}, nil
-	} else if s.first == nil {
-		return footprint{address: base.To(csyntax.ULong), size: sizeOf(base)}, nil
+	if s.first == nil {
+		return footprint{csyntax.Prefix("&", base), csyntax.Integer(0), csyntax.Integer(1)}, nil
 	}
 	first, count := s.first, simplify(ir.Binary(ir.OpAdd, difference(s.last, s.first), ir.IntConst(1)))
-	element, t := csyntax.Prefix("*", base), s.base.Type.Elem
-	for ; hasVariableSize(t); t = t.Elem {
-		first, count = times(first, t.Extent), times(count, t.Extent)
-		element = csyntax.Expr{Text: "*" + element.Text, Precedence: csyntax.PrecUnary}
+	t := s.base.Type.Elem
+	if hasVariableSize(t) { // a row may have no size to divide by, so its elements are counted
+		element := w.typeOf(s.base)
+		if element == nil {
+			return made, s.base
+		}
+		for element = element.Elem; hasVariableSize(t); t, element = t.Elem, element.Elem {
+			first, count = times(first, t.Extent), times(count, t.Extent)
+		}
+		base = w.cast(base, element.Pointer())
 	}
 	if size, known := t.Size(); known && size == 0 {
 		return made, s.base
 	}
-	made = footprint{address: base.To(csyntax.ULong), size: sizeOf(element)}
-	if first.Equal(ir.IntConst(1)) {
-		made.address = csyntax.Binary(made.address, "+", made.size)
-	} else if !first.Equal(ir.IntConst(0)) {
-		made.address = csyntax.Binary(made.address, "+", csyntax.Binary(unsignedLong(text(first), first), "*", made.size))
-	}
-	if !count.Equal(ir.IntConst(1)) {
-		made.count = unsignedLong(text(count), count)
-	}
+	made = footprint{base, text(shortest(first)), text(shortest(count))}
 	return made, unknown
 }
 
-// unsignedLong converts the text of e, unless that is a literal of which no compiler would warn.
-func unsignedLong(text csyntax.Expr, e *ir.Expr) csyntax.Expr {
-	if e.Op == ir.OpConst && e.Int() >= 0 {
-		return text
+// shortest returns an int with its products multiplied out, if that leaves less to write.
+func shortest(e *ir.Expr) *ir.Expr {
+	if expanded := bounds.Expand(e); sizeOf(expanded) < sizeOf(e) {
+		return expanded
 	}
-	return text.To(csyntax.ULong)
+	return e
+}
+
+func sizeOf(e *ir.Expr) (parts int) {
+	e.Walk(func(*ir.Expr) { parts++ })
+	return parts
 }
 
 func times(x, y *ir.Expr) *ir.Expr {

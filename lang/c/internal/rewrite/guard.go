@@ -22,12 +22,14 @@ type guardState struct {
 	stores       []access          // what the old text may change
 	loaded       []*ir.Expr        // what could fault, and does not if the conditions so far hold
 	bounding     map[string]bool   // the factors whose sign is being sought
+	notNegative  map[string]string // for each lower bound on an input, the condition that the input is not negative
 	reaching     map[*ir.Node]bool // the old nodes for which conditions are being sought
 }
 
 // prepareGuard finds what the guard's conditions may rest on.
 func (w *writer) prepareGuard() {
 	w.bounding, w.reaching = map[string]bool{}, map[*ir.Node]bool{}
+	w.notNegative = map[string]string{}
 	w.stores = slices.DeleteFunc(accesses(w.region.oldNodes), func(a access) bool { return !a.Changes() })
 	w.startNode(w.now.Entry, w.old.Graph.Entry)
 	w.assumeEnclosing()
@@ -51,8 +53,29 @@ func (w *writer) guard(statements string, column int) string {
 	beside := w.file.Text(span.End, w.guardEnd())
 	old := w.moved(span.Start, span.End, column+w.step) + beside
 	statements += beside
-	return w.line(column) + "if (" + strings.Join(w.conditions, " &&"+w.line(column+len("if ("))) + ") {" + statements +
+	return w.line(column) + "if (" + w.conjunction(column+len("if (")) + ") {" + statements +
 		w.line(column) + "} else {" + w.line(column+w.step) + old + w.line(column) + "}"
+}
+
+// conjunction returns the conditions, with as many on a line as fit in shortLine columns. Where a later one says that an
+// input is not negative, that stands in the place of its lower bound.
+func (w *writer) conjunction(column int) string {
+	const shortLine = 80
+	var lines, written []string
+	for _, condition := range w.conditions {
+		if stricter := w.notNegative[condition]; slices.Contains(w.conditions, stricter) {
+			condition = stricter
+		}
+		switch last := len(lines) - 1; {
+		case slices.Contains(written, condition):
+		case last >= 0 && column+len(lines[last]+" && "+condition+" &&") <= shortLine:
+			lines[last] += " && " + condition
+		default:
+			lines = append(lines, condition)
+		}
+		written = append(written, condition)
+	}
+	return strings.Join(lines, " &&"+w.line(column))
 }
 
 // guardEnd returns the end of the region with the comment beside it, which goes into both branches.
@@ -129,7 +152,9 @@ func (w *writer) assumeInputs() {
 			continue
 		}
 		if t.Min.Cmp(limit.Min) < 0 {
-			w.require(csyntax.Binary(t.Expr, ">=", csyntax.Prefix("-", bound)))
+			lower := csyntax.Binary(t.Expr, ">=", csyntax.Prefix("-", bound))
+			w.require(lower)
+			w.notNegative[lower.Text] = csyntax.Binary(t.Expr, ">=", csyntax.Integer(0)).Text
 		}
 		if t.Max.Cmp(limit.Max) > 0 {
 			w.require(csyntax.Binary(t.Expr, "<", bound))

@@ -89,3 +89,17 @@ func (f *function) lineDirective(offset int) string {
 	}
 	return "#line " + strconv.Itoa(number+bytes.Count(f.text[from:offset], []byte{'\n'}))
 }
+
+// afterLineUses returns the offset in the new text from which a line may be added without moving a __LINE__.
+func afterLineUses(file *tree.File, edits []placedEdit) (offset int) {
+	for _, use := range file.LineUses {
+		offset = max(offset, use.End)
+	}
+	last := offset
+	for _, e := range edits {
+		if e.start < last {
+			offset += len(e.text) - (min(e.end, last) - e.start)
+		}
+	}
+	return offset
+}

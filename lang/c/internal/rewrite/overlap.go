@@ -130,8 +130,7 @@ func (w *writer) testOverlap() {
 		}
 		for _, a := range prints[pair[0]] {
 			for _, b := range prints[pair[1]] {
-				w.require(a.endsBefore(b))
-				w.require(b.endsBefore(a))
+				w.requireApart(a, b)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
@@ -38,16 +39,21 @@ func Text(unit *lower.Unit, after *ir.Program, changes []lang.Change, parse func
 	for _, change := range changes {
 		assumed[change.Func.Name] |= change.Assumes
 	}
+	helper := sync.OnceValue(func() *helper { return findHelper(unit.File) })
 	var edits []placedEdit
 	var refusals lang.Refusals
 	for i, old := range unit.Funcs {
 		if f := newFunction(unit, old, after.Funcs[i], changes); f != nil {
+			f.helper = helper
 			if assumes, named := assumed[f.now.Name]; named {
 				f.assumes = assumes
 			}
 			f.try(nil, func() { edits = append(edits, f.edits()...) })
 			refusals = append(refusals, f.refusals...)
 		}
+	}
+	if definition, needed := helperEdit(edits); needed && refusals == nil {
+		edits, refusals = append(edits, definition), definition.in.refusals
 	}
 	if refusals != nil {
 		return nil, refusals
@@ -63,7 +69,7 @@ func Text(unit *lower.Unit, after *ir.Program, changes []lang.Change, parse func
 	} else if err != nil {
 		return nil, err
 	}
-	return text, nil
+	return wrapped(unit.File.Source.Text, text, afterLineUses(unit.File, edits), edits[0].in.style), nil
 }
 
 // edited returns a text with some edits, which are in order.
@@ -108,6 +114,9 @@ type function struct {
 	style
 	changes  []lang.Change // to the whole program
 	refusals lang.Refusals
+
+	helper      func() *helper // the file's
+	callsHelper bool           // some attempt at a guard has
 
 	// Facts about the two graphs.
 	diff                *diff.Diff

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 
@@ -59,6 +60,11 @@ func (f *File) Hides(s Span, name string) bool {
 
 // anyName stands in the replacement of a macro that could make any name or show one: it pastes or it quotes.
 const anyName = "##"
+
+// Mentions reports whether a name is that of a macro, has file scope, or occurs anywhere in the file's text.
+func (f *File) Mentions(name string) bool {
+	return f.names[name] || bytes.Contains(f.Source.Text, []byte(name))
+}
 
 // Taken reports whether a name means something in a function: it is a macro, has file scope, or occurs there.
 func (f *File) Taken(name string, fn *Func) bool {
