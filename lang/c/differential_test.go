@@ -191,7 +191,7 @@ func TestRewritesKeepWhatGCCComputes(t *testing.T) {
 			if _, now, _ := strings.Cut(text, "long f("); made > 0 {
 				name := fmt.Sprint(original, "_", i)
 				tried[name] = fmt.Sprintf("seed %d, %s:\n%s\nlong f(%s", seed, names, old, now)
-				fmt.Fprintf(&functions, "long %s(%s", name, now)
+				fmt.Fprintf(&functions, "%slong %s(%s", overlapHelper(text), name, now)
 				fmt.Fprintf(&checks, "CHECK(%s, %s)\n", name, original)
 			}
 		}

@@ -3,6 +3,7 @@ package c_test
 import (
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func TestACopyOfAStandardRuleIsTreatedAsTheRuleIs(t *testing.T) {
 			t.Fatal(err)
 		}
 		standard, copied := outcome(t, text, rule, nil), outcome(t, text, "own", map[string]string{"own": string(own)})
-		if copied != standard || !strings.HasPrefix(copied, "void f") || strings.Contains(copied, "sizeof") != wantGuard {
+		if copied != standard || !strings.Contains(copied, "void f") || strings.Contains(copied, "RANGES_APART") != wantGuard {
 			t.Errorf("%s gives\n%s\nand its copy\n%s", rule, standard, copied)
 		}
 	}
@@ -84,6 +85,11 @@ var carelessRules = []struct{ name, body, rule string }{
 
 const copyLoop = "for (int i = 0; i < n; i++) b[i] = a[i];"
 
+// overlapHelper returns the definitions that a rewritten file has been given for its guards, which may be none.
+func overlapHelper(text string) string {
+	return regexp.MustCompile(`(?s)#define RANGES_APART.*?\n\n`).FindString(text)
+}
+
 func TestRulesThatOverlookOverlapAreGuarded(t *testing.T) {
 	text := "#include <stdio.h>\n#include <string.h>\nint g;\n"
 	main := `typedef void kernel(int, int *, int *);
@@ -109,7 +115,7 @@ int main(void) {
 			t.Errorf("%s rewrites nothing: %s", c.name, made)
 			continue
 		}
-		text += strings.Replace(old, "f(", c.name+"_old(", 1) + "void " + c.name + "(" + now
+		text += strings.Replace(old, "f(", c.name+"_old(", 1) + overlapHelper(made) + "void " + c.name + "(" + now
 		main += fmt.Sprintf("  compare(%q, %[1]s_old, %[1]s, %d);\n", c.name, strings.Count(c.body, "g = "))
 	}
 	if out := compileAndRun(t, text+main+"}\n"); out != "" {
