@@ -142,7 +142,7 @@ func differInKind(source, sink *access) bool {
 		return false
 	}
 	s, t := source.Ref.Type, sink.Ref.Type
-	return s.Kind != t.Kind && !(s.IsInteger() && t.IsInteger())
+	return s.Kind != t.Kind && (!s.IsInteger() || !t.IsInteger())
 }
 
 // compareObjects notes whether the ends have one base. If they may overlap only within one iteration of some loop,

@@ -243,7 +243,7 @@ func (v *Values) resolve(s *Symbol) {
 			return
 		}
 		wraps := s.typ.Wraps() && slices.ContainsFunc(s.loop.Latches, func(n *ir.Node) bool {
-			return !v.fits(next, s.typ, n) && !(v.isTested(s) && v.supposeInRange(next, s.typ, n))
+			return !v.fits(next, s.typ, n) && (!v.isTested(s) || !v.supposeInRange(next, s.typ, n))
 		})
 		if !wraps {
 			s.start = v.wrap(v.onEntry(s.Var, s.loop), s.Source, v.paths.loops[s.loop.Index].entry)
