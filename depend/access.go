@@ -22,6 +22,8 @@ type access struct {
 	isC    bool     // messages show it in C's notation
 	length *ir.Expr // if not nil, the library touches at most so many bytes from where the pointer leads
 	update ir.Op    // if it is the read or the write of x in x := x op e, that operator; for a difference, OpAdd
+	// addresses says that it only takes the variable's address (renewal.go).
+	addresses bool
 
 	// variable is the one that it lies in, or the pointer by whose name its array goes. It is nil for other cells.
 	variable *ir.Var

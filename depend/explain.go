@@ -151,6 +151,8 @@ func (t *access) verb() string {
 	switch {
 	case !t.whole:
 		return verb
+	case t.addresses:
+		return "put under `&`"
 	case t.Mode == effects.Free:
 		return "freed"
 	case t.kind == ir.Declare:

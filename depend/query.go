@@ -186,11 +186,14 @@ func (s *search) testLoops() bool {
 			return false
 		}
 	}
+	if !s.testRenewals() {
+		return false
+	}
 	mayStop := s.anyMayStop(0) || s.inner[0] != s.inner[1] && s.anyMayStop(1)
 	return !mayStop || s.testGroup(s.progressAccesses(0, s.From), s.progressAccesses(1, s.To))
 }
 
-// testGroup tests the pairs in which at least one end writes: flow dependences first, since they explain best.
+// testGroup tests the accesses to one variable, or to cells.
 func (s *search) testGroup(from, to []*access) bool {
 	anyWrite := slices.ContainsFunc(from, (*access).writes) || slices.ContainsFunc(to, (*access).writes)
 	if len(from) == 0 || len(to) == 0 || !anyWrite {
@@ -210,6 +213,11 @@ func (s *search) testGroup(from, to []*access) bool {
 		t.medium == Cell && s.areAllCompared(from, to) {
 		return true
 	}
+	return s.testPairs(from, to, private)
+}
+
+// testPairs tests the pairs in which at least one end writes: flow dependences first, since they explain best.
+func (s *search) testPairs(from, to []*access, private int) bool {
 	for _, writing := range [][2]bool{{true, false}, {false, true}, {true, true}} {
 		sinks := slices.DeleteFunc(slices.Clone(to), func(sink *access) bool { return sink.writes() != writing[1] })
 		for _, source := range from {

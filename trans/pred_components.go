@@ -159,6 +159,7 @@ func (g *bodyGraph) addDependences(private map[*ir.Var]bool) {
 			for at := range from {
 				g.join(at, at+1)
 			}
+		case private[d.Var] && g.endsPointers(d):
 		case private[d.Var] && (d.Medium == depend.Scalar || d.Var.Type.Kind != ir.Pointer): // not what it leads to
 			continue
 		}
@@ -167,6 +168,11 @@ func (g *bodyGraph) addDependences(private map[*ir.Var]bool) {
 			g.cycle = Explanation{Details: d.Explain(), Dependence: d}
 		}
 	}
+}
+
+// endsPointers reports whether one end of a dependence declares its variable anew, and a pointer may lead to the old one.
+func (g *bodyGraph) endsPointers(d *depend.Dependence) bool {
+	return g.index.aliases().Addressed(d.Var) && (effects.Renews(d.From.Stmt) || effects.Renews(d.To.Stmt))
 }
 
 // joinSkips keeps a `skip` from getting a loop to itself.

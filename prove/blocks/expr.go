@@ -48,6 +48,8 @@ func isLiteral(e *ir.Expr) bool {
 	return !e.Any(func(part *ir.Expr) bool { return part.Op == ir.OpVar })
 }
 
+func isNegative(e *ir.Expr) bool { return e.Op == ir.OpConst && e.Type == ir.IntType && e.Int() < 0 }
+
 // nameWildcards returns e with an expr metavariable of its own for each `_`.
 func nameWildcards(e *ir.Expr) *ir.Expr {
 	if !isWildcard(e) {

@@ -182,6 +182,9 @@ func (b *builder) simple(s *syntax.Stmt, next *node) *node {
 	}
 	for _, e := range operandsOf(s.Stmt) {
 		b.check(e)
+		if b.isPattern && (s.Stmt.Kind == ir.Write || s.Stmt.Kind == ir.Call) && isNegative(e) { // -1 also fits the greatest u64
+			b.refuse(s)
+		}
 	}
 	if s.Stmt.Kind == ir.Declare || s.Stmt.Kind == ir.New || s.Stmt.Any(isUncovered) || s.Stmt.Any(isWildcard) {
 		b.refuse(s)

@@ -212,11 +212,16 @@ func (m *model) implied(s state, l facts.Literal) *smt.Term {
 	}
 	// Constants compare by value. Anything else compares by its text, so only its equality says anything.
 	byText := op == ir.OpNe || l.Negated && op != ir.OpEq
-	if byText && (!m.facts.IsConstant(l.Terms[0]) || !m.facts.IsConstant(l.Terms[1])) {
+	if byText && slices.ContainsFunc(l.Terms, func(e *ir.Expr) bool { return !m.facts.IsConstant(e) || e.Any(mayOverflow) }) {
 		return t.True
 	}
 	both := m.eval(s, binary(op, l.Terms[0], l.Terms[1]))
 	return t.Implies(both.ok, m.truth(both.term))
+}
+
+// mayOverflow reports whether the operator of e may take constants past 64 bits, where the checker has no value for it.
+func mayOverflow(e *ir.Expr) bool {
+	return len(e.Args) > 0 && e.Op != ir.OpRem && e.Op != ir.OpMin && e.Op != ir.OpMax
 }
 
 // comparisonOf returns the operator of a literal that compares two expressions, with its negation applied; else 0.

@@ -96,7 +96,7 @@ func (w *walker) step(p path) path {
 		p.state, p.ok = w.set(p.state, n.target, stored.term), t.And(p.ok, stored.ok)
 	case n.kind == test:
 		p.ok = t.And(p.ok, w.eval(p.state, n.expr).ok)
-	case n.kind == kill && w.dead != nil && w.known(n.target, w.isChanged):
+	case n.kind == kill && w.dead != nil && w.mayKill(n.target):
 		p.state = w.set(p.state, n.target, w.dead(n.target))
 	case n.kind == pass && n.expr != nil:
 		p.taken = t.And(p.taken, t.Implies(p.ok, w.truth(w.eval(p.state, n.expr).term)))
@@ -144,10 +144,17 @@ func (g *product) moves(from [2]*node, start [2]state) (moves []*move) {
 	return moves
 }
 
+// mayKill reports whether the proof gives x another value where it is dead. It must be no array: a store to a dead
+// array may still fault, so its extents matter.
+func (m *model) mayKill(x *ir.Var) bool {
+	isInt := func(name *ir.Var) bool { return m.facts.IsInt(name.Ref) }
+	return m.known(x, m.isAssigned) || m.known(x, m.isChanged) && m.known(x, isInt)
+}
+
 // killAgain gives new values to the variables that are dead at a node of the pattern, whichever way leads there.
 func (g *product) killAgain(n *node, s state, dead func(*ir.Var) *smt.Term) state {
 	for _, x := range g.variables {
-		if g.known(x, g.isChanged) && g.isDeadAt(n, x) {
+		if g.mayKill(x) && g.isDeadAt(n, x) {
 			s = g.set(s, x, dead(x))
 		}
 	}

@@ -74,10 +74,18 @@ func (p *prover) statements() []*syntax.Stmt {
 	return slices.Concat(p.rule.Actions[0].Old, p.rule.Actions[0].New)
 }
 
-// isChanged reports whether a statement of the rule assigns or replaces x, or a substitution may make a block assign it.
-func (p *prover) isChanged(x *ir.Var) (found bool) {
+// isAssigned reports whether a statement that the rule writes out assigns x.
+func (p *prover) isAssigned(x *ir.Var) (found bool) {
 	eachStatement(p.statements(), func(s *syntax.Stmt) {
 		found = found || s.Form == syntax.For && s.Var == x || isVariable(s.Stmt.Dst) && s.Stmt.Dst.Var == x
+	})
+	return found
+}
+
+// isChanged reports whether a statement of the rule assigns or replaces x, or a substitution may make a block assign it.
+func (p *prover) isChanged(x *ir.Var) bool {
+	found := p.isAssigned(x)
+	eachStatement(p.statements(), func(s *syntax.Stmt) {
 		for _, sub := range s.Substitutions {
 			found = found || sub.Var == x || isVariable(sub.With) && sub.With.Var == x
 		}

@@ -190,10 +190,13 @@ func (p *planner) block(b *Block, e edit) error {
 func (p *planner) substitute(drafts []draft, values map[*ir.Var]*ir.Expr) (err error) {
 	for i := 0; i < len(drafts) && len(values) > 0 && err == nil; i++ {
 		old := drafts[i].Stmt
-		s := ir.Stmt{Kind: old.Kind, Dst: bounds.Substitute(old.Dst, values), Src: bounds.Substitute(old.Src, values)}
-		if s.Any(func(e *ir.Expr) bool { return e.Op == ir.OpAddr && !e.Args[0].Op.IsPlace() }) {
+		if old.Any(func(e *ir.Expr) bool { return e.Op == ir.OpAddr && values[e.Args[0].Root()] != nil }) {
 			return fmt.Errorf("`%s` takes the address of what is replaced", old)
 		}
+		if old.Kind == ir.Declare && old.Src.IsUnset() && old.Dst.Type.IsScalar() && values[old.Dst.Var] != nil {
+			return fmt.Errorf("`%s` would leave `%s` unset", old, values[old.Dst.Var])
+		}
+		s := ir.Stmt{Kind: old.Kind, Dst: bounds.Substitute(old.Dst, values), Src: bounds.Substitute(old.Src, values)}
 		if effects.AnyExtent(old, func(e *ir.Expr) bool { return values[e.Var] != nil }) {
 			return fmt.Errorf("the type of a pointer in `%s` depends on what is replaced", old)
 		}

@@ -143,6 +143,7 @@ func (r reader) successor(l Literal) {
 func (r reader) atom(l Literal) {
 	ruledOut, isRuledOut := absences[l.Formula.String()]
 	switch {
+	case l.Name == "trans" && l.Terms[0].Any(func(e *ir.Expr) bool { return e.Op == ir.OpMember }): // the other members may change
 	case l.Name == "trans" && !l.Negated:
 		eachOperand(l.Terms[0], func(v *ir.Var) { r.ofNode(unchanged, v) })
 		r.ofLoads(l.Terms[0])
