@@ -137,6 +137,7 @@ func TestAFailureSaysWhatMayGoWrong(t *testing.T) {
 		{"(n: node, x: var, b: block)\nn: x := 0; b => x := 0; b; while x > 0 { }\nif type(x, int)",
 			"the obligation `ends` fails: the replacement may stay at the test of `while x > 0` for ever"},
 		{"(n: node, x, y: var, b: block)\nn: x := &y; b => b; x := &y", "a proof by bisimulation does not cover `&y`"},
+		{"(n: node, c: expr)\nn: if c { write -1 } else { write -1 } => write -1", "a proof by bisimulation does not cover `write -1`"},
 	} {
 		if got := fmt.Sprint(attempt(t, session, "rule r"+c.rule).Err); got != c.want {
 			t.Errorf("%s\ngives %s", c.rule, got)

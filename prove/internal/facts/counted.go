@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sync"
 
+	"transcheck/ctl"
 	"transcheck/ir"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -169,6 +170,7 @@ func OfCounted(c *syntax.Case) (*Facts, *syntax.Action) {
 	}
 	nested := *c
 	nested.Actions = []*syntax.Action{action}
+	nested.If = &syntax.Formula{Span: c.If.Span, Op: ctl.At, Var: c.Actions[0].Node, Args: []*syntax.Formula{c.If}}
 	f := Of(&nested)
 	for _, h := range nest {
 		f.takeAsCounted(h.old)

@@ -114,6 +114,14 @@ func TestConditionsCountByTheirMeaning(t *testing.T) {
 		{"", "exists m: node. (within(b) implies trans(hi)) @ m", ""},
 		{"", "forall m: node. (within(a) implies safe(lo) and i != x) @ m", ""}, // a may be empty
 		{"", "forall m: node. within(a) @ m implies forall k: node. (within(b) implies trans(hi)) @ k", ""},
+		{"", "AG (within(b) implies not may_def(x))", "b leaves x"},
+		{"", "not EF (within(a) and use(x)) @ h", "a never uses x"},
+		{"", "AG not takes_address(x) @ entry", "x is unaddressed"},
+		{"", "AG not takes_address(x)", ""}, // an earlier node may
+		{"", "AG (within(a) implies safe(lo))", ""},
+		{"", "EG (within(b) implies not may_def(x))", ""},
+		{"", "not AG (within(b) implies not may_def(x))", ""},
+		{"", "AG (within(b) implies not may_def(x)) @ exit", ""},
 		{"", "dead_after(h, x)", "x is dead"},
 		{"", "not EX.else live(i) @ h", ""}, // the else edge may lead into the body
 		{"", "not EX.else live(i) @ h and stepped(h, i)", "a leaves i, b leaves i, i is dead"},

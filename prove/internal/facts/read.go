@@ -65,6 +65,10 @@ func (r reader) assume(l Literal) {
 		r.quantifier(l)
 	case ctl.AX, ctl.EX:
 		r.successor(l)
+	case ctl.AG, ctl.EF:
+		if (l.Op == ctl.AG) != l.Negated {
+			r.henceforth(Literal{l.Args[0], l.Negated})
+		}
 	case ctl.Atom:
 		r.atom(l)
 	}
@@ -103,16 +107,47 @@ func (r reader) quantifier(l Literal) {
 		return
 	}
 	try := func(at position) {
-		inner := r
-		inner.bound = map[*ir.Var]position{l.Var: at}
-		maps.Copy(inner.bound, r.bound)
-		if at.part != nil && at.part.Kind == Block {
-			inner.perhapsNone = append([]*Part{at.part}, r.perhapsNone...)
-		}
-		inner.assume(body)
+		r.forEach(l.Var, at).assume(body)
 	}
 	try(position{everywhere: true})
 	for _, p := range r.facts.Parts {
+		try(position{part: p})
+	}
+}
+
+// forEach returns the reader of what is said with each node of a position for a node metavariable.
+func (r reader) forEach(node *ir.Var, at position) reader {
+	outer := r.bound
+	r.bound = map[*ir.Var]position{node: at}
+	maps.Copy(r.bound, outer)
+	if at.part != nil && at.part.Kind == Block {
+		r.perhapsNone = append([]*Part{at.part}, r.perhapsNone...)
+	}
+	return r
+}
+
+// henceforth takes in what holds at each node that a path from the reader's position comes to. From the entry those are
+// all the nodes that can run, and no others matter.
+func (r reader) henceforth(l Literal) {
+	if len(r.bound) == maxQuantifiers {
+		return
+	}
+	try := func(at position) {
+		inner := r.forEach(&ir.Var{Name: "later"}, at)
+		inner.at = at
+		inner.assume(l)
+	}
+	var reached []*Part
+	switch {
+	case r.at.name == syntax.EntryNode:
+		try(position{everywhere: true})
+		reached = r.facts.Parts
+	case r.at.name != nil && r.at.name == r.facts.start:
+		reached = r.facts.Parts
+	case r.at.part != nil && r.at.part.Kind != Block:
+		reached = r.at.part.reachable()
+	}
+	for _, p := range reached {
 		try(position{part: p})
 	}
 }

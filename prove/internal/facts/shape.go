@@ -64,6 +64,19 @@ func (p *Part) operands() []*ir.Expr {
 	return nil
 }
 
+// reachable returns the parts to which some path leads from p, itself included.
+func (p *Part) reachable() []*Part {
+	reached := []*Part{p}
+	for i := 0; i < len(reached); i++ {
+		for _, to := range reached[i].next {
+			if to != nil && !slices.Contains(reached, to) {
+				reached = append(reached, to)
+			}
+		}
+	}
+	return reached
+}
+
 // sameCode reports whether two parts hold the same statements.
 func (p *Part) sameCode(q *Part) bool {
 	named := p.Stmt.Form == syntax.Named && q.Stmt.Form == syntax.Named
@@ -74,11 +87,12 @@ func (p *Part) sameCode(q *Part) bool {
 type Shape struct {
 	Parts []*Part // in the order of the text
 
+	start *ir.Var           // the pattern's first node, from which a path leads to each of the others
 	nodes map[*ir.Var]*Part // by the node metavariable that names the part's one node
 }
 
 func newShape(action *syntax.Action) Shape {
-	s := Shape{nodes: map[*ir.Var]*Part{}}
+	s := Shape{start: action.Node, nodes: map[*ir.Var]*Part{}}
 	s.add(action.Old, nil)
 	s.link(action.Old, []*Part{nil})
 	if len(s.Parts) > 0 && s.Parts[0].Kind != Block {
