@@ -118,7 +118,8 @@ type cache struct {
 	track *tracker
 	tune  *tuning
 
-	tables   [][]*instance // by shape and purpose, then by first key: a chain
+	tableOf  []int32       // by shape and purpose: an index in tables, plus one. Most shapes have none
+	tables   [][]*instance // then by first key: a chain
 	overflow map[[3]int32]*instance
 	pairs    map[[2]int32]int32
 	slab     []instance // instances are allocated in batches
@@ -181,16 +182,21 @@ func (c *cache) reset(in *instance, isUntil bool) {
 // discardUnlessTracked forgets every instance if nothing says which of them a change affects.
 func (c *cache) discardUnlessTracked() {
 	if !c.track.isTracking {
-		c.tables, c.overflow = nil, nil
+		c.tableOf, c.tables, c.overflow = nil, nil, nil
 	}
 }
 
 func (c *cache) find(table, first, rest int32) *instance {
-	if int(table) >= len(c.tables) || int(first) >= len(c.tables[table]) {
-		c.tables = grown(c.tables, int(table)+1)
-		c.tables[table] = grown(c.tables[table], int(first)+1)
+	if int(table) >= len(c.tableOf) || c.tableOf[table] == 0 {
+		c.tables = append(c.tables, nil)
+		c.tableOf = grown(c.tableOf, int(table)+1)
+		c.tableOf[table] = int32(len(c.tables))
 	}
-	head, length := &c.tables[table][first], 0
+	chains := &c.tables[c.tableOf[table]-1]
+	if int(first) >= len(*chains) {
+		*chains = grown(*chains, int(first)+1)
+	}
+	head, length := &(*chains)[first], 0
 	for in := *head; in != nil; in = in.next {
 		if in.rest == rest {
 			return in

@@ -16,6 +16,9 @@ import (
 // the editor's log says that the node itself changed, or the checker says that its job is stale (onStale).
 //
 // Invariant: every node that has a match is queued, or is in the part of the log that has not been read.
+//
+// Outside a `repeat`, a rule seldom runs again, and jobs would be kept for nothing. So such a pass makes none, and the
+// next one, if there is any, tries every node.
 
 // A scope holds the metavariables that the enclosing `match` strategies have bound, and each rule's search under them.
 type scope struct {
@@ -31,7 +34,9 @@ type search struct {
 	presets [][]any // for each case, the values that are fixed, by slot; nil if the case cannot match here
 	narrow  bool    // a strategy has fixed some names, so that few nodes can match
 
-	begun   bool
+	begun   bool // the queue and the log hold the invariant
+	hasRun  bool
+	hasJobs bool // the present pass makes them
 	queue   nodeQueue
 	cursor  int     // in the editor's log
 	refused []int32 // the nodes that fitted but did not match on the first pass
@@ -40,10 +45,11 @@ type search struct {
 // A pendingMatch is a match that awaits its turn.
 type pendingMatch struct {
 	*ruleCase
-	node   *ir.Node
-	values []any
-	was    ir.Stmt
-	job    ctl.Job
+	node    *ir.Node
+	values  []any
+	was     ir.Stmt
+	job     ctl.Job // or 0
+	version int     // of the function when it was found
 }
 
 func (x *executor) search(in *scope, r *syntax.Rule) *search {
@@ -73,14 +79,20 @@ func (x *executor) onStale(owner int32, n ctl.Node) {
 	}
 }
 
-// enqueue queues the nodes that are to be looked at.
-func (s *search) enqueue() {
+// enqueue queues the nodes that are to be looked at. It reports whether they are all the function's, for the first time.
+func (s *search) enqueue() (first bool) {
 	q := &s.queue
+	first = !s.hasRun && !s.narrow
+	s.hasRun = true
+	s.hasJobs = s.begun || s.repeats > 0
+	if !s.begun {
+		q.ids, q.ordered = q.ids[:0], 0
+	}
 	switch {
 	case s.begun:
 		q.ids = append(q.ids, s.editor.changed[s.cursor:]...)
 	case s.narrow:
-		s.checker.Begin(s.owner, everyNode)
+		s.beginJob(everyNode)
 		for i, c := range s.rule.cases {
 			if s.load(i) {
 				s.queueCandidates(c)
@@ -93,7 +105,16 @@ func (s *search) enqueue() {
 			q.ids = append(q.ids, n.ID)
 		}
 	}
-	s.begun, s.cursor = true, len(s.editor.changed)
+	s.begun, s.cursor = s.hasJobs, len(s.editor.changed)
+	return first
+}
+
+// beginJob returns 0 in a pass that makes no jobs.
+func (s *search) beginJob(n ctl.Node) ctl.Job {
+	if !s.hasJobs {
+		return 0
+	}
+	return s.checker.Begin(s.owner, n)
 }
 
 func (s *search) queueCandidates(c *ruleCase) {
@@ -158,7 +179,7 @@ func (s *search) examine(n *ir.Node, first bool, visit func(c *ruleCase, job ctl
 			if s.applying {
 				goal = c.restChosen
 				if job == 0 {
-					job = s.checker.Begin(s.owner, n.ID)
+					job = s.beginJob(n.ID)
 				}
 			}
 			s.checker.Solve(goal, c.vars, n.ID, s.env, func() {
@@ -218,7 +239,7 @@ func (s *search) eachInstance(a *atom, p *ir.Expr, stmt ir.Stmt, visit func()) {
 func (s *search) matchesAt(n *ir.Node, first bool, list []pendingMatch) []pendingMatch {
 	start := len(list)
 	s.examine(n, first, func(c *ruleCase, job ctl.Job) {
-		list = append(list, pendingMatch{c, n, s.keep(s.env[:len(c.Metas)]), n.Stmt, job})
+		list = append(list, pendingMatch{c, n, s.keep(s.env[:len(c.Metas)]), n.Stmt, job, s.version})
 	})
 	if here := list[start:]; len(here) > 1 {
 		slices.SortStableFunc(here, func(a, b pendingMatch) int {
@@ -231,8 +252,7 @@ func (s *search) matchesAt(n *ir.Node, first bool, list []pendingMatch) []pendin
 // take empties the queue, and returns the nodes that may have a match in source order. It also says whether they
 // are all the function's, for the first time.
 func (s *search) take() (ids []int32, first bool) {
-	first = !s.begun && !s.narrow
-	s.enqueue()
+	first = s.enqueue()
 	ids = s.queue.ids
 	s.queue.ids = nil
 	s.queue.ordered = 0
@@ -295,8 +315,7 @@ func (s *search) find(mayPutOff bool) (list []pendingMatch, putOff []int32) {
 
 // findFirst returns the first match, if there is one, and leaves the nodes after it queued.
 func (s *search) findFirst() []pendingMatch {
-	first, q := !s.begun && !s.narrow, &s.queue
-	s.enqueue()
+	first, q := s.enqueue(), &s.queue
 	for rest := slices.Clone(q.ids[q.ordered:]); len(rest) > 0; rest = rest[1:] {
 		q.ids = q.ids[:q.ordered]
 		heap.Push(q, rest[0])
@@ -313,7 +332,7 @@ func (s *search) findFirst() []pendingMatch {
 
 // stillHolds checks a match again if a later rewrite may have made it false.
 func (s *search) stillHolds(f pendingMatch) bool {
-	if !s.checker.IsStale(f.job) {
+	if f.version == s.version || f.job != 0 && !s.checker.IsStale(f.job) {
 		return true
 	}
 	if hasRemovedNode(f.values) {

@@ -20,6 +20,7 @@ type executor struct {
 
 	searches []*search // by the owner of their jobs; nil for one that is over
 	top      scope
+	repeats  int           // how many `repeat`s are under way
 	matches  []Match       // or rewrites, since the run last collected them
 	count    int           // the matches that were only counted
 	listed   map[*rule]int // how many of those each rule has, if Options.Summarize is set
@@ -248,6 +249,8 @@ const (
 // repeat runs its body until nothing changes, and gives up past those limits or when the graph's digest shows a cycle
 // (Brent, "An improved Monte Carlo factorization algorithm", 1980).
 func (x *executor) repeat(s *syntax.Strategy, in *scope) {
+	x.repeats++
+	defer func() { x.repeats-- }()
 	start := x.version
 	seen := x.editor.digest
 	depth := 0
