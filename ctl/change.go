@@ -6,8 +6,8 @@ package ctl
 func (c *Checker) NodeChanged(n Node) {
 	c.checkNode(n)
 	c.cache.discardUnlessTracked()
-	c.invalidate(&c.readers.allNodes)
-	c.invalidateItem(c.readers.byNode, n)
+	c.graph.reach.nodeChanged(n)
+	c.nodeChanged(n)
 }
 
 // TopicChanged reports that a topic has changed.
@@ -33,7 +33,8 @@ func (c *Checker) Spliced(added []Node, loops bool) {
 	c.graph.spliced(added, loops)
 }
 
-// Reshaped reports any other change to the edges; from holds the nodes whose outgoing edges changed.
+// Reshaped reports any other change to the edges; from holds the nodes whose outgoing edges changed. It comes
+// after NodeChanged for both ends of each such edge.
 // It returns false if it knows that the entry reaches none of them, so that no path from the entry has changed.
 func (c *Checker) Reshaped(from []Node) bool {
 	c.cache.discardUnlessTracked()

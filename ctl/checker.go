@@ -42,6 +42,7 @@ func newChecker(m Model, poll func(work int64) error) *Checker {
 	c.tune = tuning{freeSteps: 16, smallSupport: 128, tinySupport: 32, shortList: 8, mostUnindexed: 128, leastAllowance: 256, nodesPerStep: 16}
 	work, track, tune, rows := &c.meter, &c.tracker, &c.tune, &c.rowPool
 	c.graph = topology{model: m, meter: work, track: track, tune: tune}
+	c.graph.reach = reachability{model: m, meter: work, track: track}
 	c.cache = cache{model: m, track: track, tune: tune}
 	c.rowPool = rowPool{meter: work, cache: &c.cache}
 	c.eval = evaluator{m, work, track, &c.graph, &c.cache, &c.untils, &c.planner, &c.supports}
@@ -171,7 +172,7 @@ func (c *Checker) Trace(f *Formula, n Node, env Env) Trace {
 // Reached reports whether a path leads from the entry to n.
 func (c *Checker) Reached(n Node) bool {
 	c.checkNode(n)
-	return c.graph.reached(n)
+	return c.graph.reach.has(n)
 }
 
 // Prepare builds now the trees that questions about f would build as they went, for [Engine.Adopt].

@@ -98,7 +98,7 @@ func (c *coverFinder) fromOperands(f *Formula, env Env, limit int, set *nodeSet)
 		ok = c.addCover(f.goal(), env, limit, set) && c.spread(f, env, limit, set)
 	}
 	if ok && (f.op == AS || f.op == AY) { // these hold where there is no past
-		set.addAll(c.graph.unreached())
+		set.addAll(c.graph.reach.others())
 		set.add(c.model.Entry())
 	}
 	return ok
@@ -168,7 +168,7 @@ func (c *coverFinder) spread(f *Formula, env Env, limit int, set *nodeSet) bool 
 	var found []Node
 	for _, n := range set.order {
 		c.track.WatchNode(n)
-		if (f.direction == future || c.graph.reached(n)) && c.eval.mayHold(f.goal(), n, env) {
+		if (f.direction == future || c.graph.reach.has(n)) && c.eval.mayHold(f.goal(), n, env) {
 			found = append(found, n)
 		}
 	}

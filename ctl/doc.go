@@ -21,7 +21,8 @@
 //	boundaryFinder boundary.go  finds the few nodes at which a formula with path operators can change its value
 //	listSearcher   listindex.go jumps from one node of a support to the next
 //	coverFinder    cover.go     finds the nodes at which a formula can hold
-//	topology       topology.go  gives neighbours, reachability, basic blocks and dominator trees
+//	topology       topology.go  gives neighbours, basic blocks and dominator trees
+//	reachability   reach.go     knows which nodes the entry reaches, as edges come and go
 //	cache          cache.go     keeps results
 //	tracker        tracker.go   records what each result has read, and invalidates it
 //	guardTable     guard.go     lets a result survive a change that cannot affect it

@@ -5,7 +5,7 @@ import "math"
 // proposePath is propose for the operators that follow whole paths.
 func (p *proposer) proposePath(f *Formula, n Node, env Env, out *Rows) {
 	switch {
-	case f.direction == past && !p.graph.reached(n):
+	case f.direction == past && !p.graph.reach.has(n):
 		if f.op == AS || f.op == AH {
 			out.Add(env)
 		}

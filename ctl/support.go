@@ -115,6 +115,9 @@ func (s *supportFinder) pushJunction(f *Formula, env Env, limit int) (usual, ok 
 			hasBest, best.size = true, size
 			best.from, best.to = start, s.base()
 		}
+		if hasBest && best.size <= 1 {
+			break
+		}
 	}
 	if hasBest {
 		s.lists = append(s.lists[:base], s.lists[best.from:best.to]...)

@@ -2,8 +2,6 @@ package ctl
 
 import (
 	"slices"
-
-	"transcheck/ctl/graph"
 )
 
 // A topology is the model's edges as the temporal operators see them: a sink is its own successor, and a node that the
@@ -14,10 +12,10 @@ type topology struct {
 	track *tracker
 	tune  *tuning
 
-	reachable   []bool      // by node; nil until needed
-	unreachable []Node      // nil until needed
-	blocks      *blockGraph // nil until needed
-	allowance   int         // the steps that walks may yet take before the blocks are worth building
+	reach     reachability
+	blocks    *blockGraph // nil until needed
+	allowance int         // the steps that walks may yet take before the blocks are worth building
+	drops     int         // how often a change has cost it the blocks
 
 	wide map[Node]int // the number of predecessors that each node with many had when it was last asked
 
@@ -37,9 +35,9 @@ func (g *topology) push(n Node, d direction) []Arc {
 		return g.arcs[base:]
 	}
 	g.pushPreds(n)
-	kept := base
+	kept, reached := base, g.reach.watched()
 	for _, arc := range g.arcs[base:] {
-		if g.reached(arc.Node) {
+		if reached[arc.Node] {
 			g.arcs[kept] = arc
 			kept++
 		}
@@ -131,54 +129,19 @@ func (g *topology) newSet() *nodeSet {
 	return set
 }
 
-// reached reports whether a path leads from the entry to n.
-func (g *topology) reached(n Node) bool {
-	if g.reachable == nil {
-		g.reachable = make([]bool, g.model.Len())
-		g.markReachable(g.model.Entry())
-	}
-	g.track.subscribe(&g.track.readers.pastPaths)
-	return g.reachable[n]
-}
-
-// markReachable marks n and what it leads to.
-func (g *topology) markReachable(n Node) {
-	var arcs []Arc
-	graph.Walk(func(from Arc) []Arc {
-		g.meter.Spend(1)
-		arcs = g.model.Succs(from.Node, arcs[:0])
-		return arcs
-	}, func(to Arc) bool {
-		isNew := !g.reachable[to.Node]
-		g.reachable[to.Node] = true
-		return isNew
-	}, Arc{Node: n})
-}
-
 // reachesAll reports whether a path leads from the entry to each node that has a position.
 func (g *topology) reachesAll() bool {
-	g.reached(g.model.Entry())
+	reached := g.reach.watched()
+	g.track.subscribe(&g.track.readers.pastPaths)
 	return len(g.blocks.tree(past, g.meter).order)+len(g.blocks.sinks) == g.blocks.succ.Len() &&
-		!slices.ContainsFunc(g.blocks.sinks, func(sink int32) bool { return !g.reachable[g.blocks.lasts[sink]] })
+		!slices.ContainsFunc(g.blocks.sinks, func(sink int32) bool { return !reached[g.blocks.lasts[sink]] })
 }
 
-// unreached returns the nodes to which no path leads from the entry.
-func (g *topology) unreached() []Node {
-	g.track.subscribe(&g.track.readers.allNodes)
-	if g.unreachable == nil {
-		g.unreachable = []Node{}
-		for n := range Node(g.model.Len()) {
-			if g.model.Has(n) && !g.reached(n) {
-				g.unreachable = append(g.unreachable, n)
-			}
-		}
-	}
-	g.unreachable = slices.DeleteFunc(g.unreachable, func(n Node) bool { return !g.model.Has(n) })
-	return g.unreachable
-}
-
+// renewAllowance gives twice as much after each loss of the blocks. Where each round of rewrites changes the branches, walks
+// then take over, whose answers a change elsewhere leaves alone.
 func (g *topology) renewAllowance() {
-	g.allowance = g.tune.leastAllowance + g.model.Len()/g.tune.nodesPerStep
+	const mostDrops = 20
+	g.allowance = (g.tune.leastAllowance + g.model.Len()/g.tune.nodesPerStep) << min(g.drops, mostDrops)
 }
 
 func (g *topology) buildBlocks() {
@@ -210,7 +173,7 @@ func (g *topology) treeFor(f *Formula, n Node, deciders []Node) *flowTree {
 		g.buildBlocks()
 	}
 	if f.direction == past {
-		g.reached(n) // so that reshaped can tell whether a later change lies in unreachable code
+		g.reach.watched() // so that reshaped can tell whether a later change lies in unreachable code
 	}
 	if t := g.blocks.tree(f.direction, g.meter); t.frontier.Start != nil {
 		return t
@@ -221,7 +184,7 @@ func (g *topology) treeFor(f *Formula, n Node, deciders []Node) *flowTree {
 // prepare builds what path operators in some directions need.
 func (g *topology) prepare(needed directions) {
 	if needed.has(past) {
-		g.reached(g.model.Entry())
+		g.reach.watched()
 	}
 	if needed != 0 && g.blocks == nil {
 		g.buildBlocks()
@@ -234,7 +197,7 @@ func (g *topology) prepare(needed directions) {
 }
 
 func (g *topology) adopt(from *topology) {
-	g.reachable = from.reachable
+	g.reach.isReached = from.reach.isReached
 	if from.blocks != nil {
 		own := *from.blocks // each may build further trees
 		g.blocks = &own
@@ -243,20 +206,7 @@ func (g *topology) adopt(from *topology) {
 
 // spliced keeps the reachable nodes and the blocks up to date: see [Checker.Spliced].
 func (g *topology) spliced(added []Node, loops bool) {
-	if len(g.unreachable) > 0 {
-		g.unreachable = nil
-	}
-	if g.reachable != nil {
-		g.reachable = grown(g.reachable, g.model.Len())
-		for _, n := range added {
-			g.reachable[n] = false
-		}
-		for _, n := range added {
-			if g.firstNeighbour(n, past) != noNode {
-				g.markReachable(n)
-			}
-		}
-	}
+	g.reach.spliced(added)
 	if loops {
 		g.track.invalidate(&g.track.readers.cycles)
 	}
@@ -265,19 +215,17 @@ func (g *topology) spliced(added []Node, loops bool) {
 	}
 }
 
-// reshaped drops the blocks, and the reachable nodes if they may have changed: see [Checker.Reshaped].
+// reshaped drops the blocks, and brings the reachable nodes up to date: see [Checker.Reshaped].
 func (g *topology) reshaped(from []Node) bool {
-	g.blocks, g.unreachable = nil, nil
+	if g.blocks != nil {
+		g.drops++
+		g.renewAllowance()
+	}
+	g.blocks = nil
 	g.track.invalidate(&g.track.readers.futurePaths)
-	for _, n := range from {
-		if g.reachable == nil || int(n) < len(g.reachable) && g.reachable[n] {
-			g.reachable = nil
-			g.track.invalidate(&g.track.readers.pastPaths)
-			return true
-		}
+	mayMatter := g.reach.reshaped(from)
+	if mayMatter {
+		g.track.invalidate(&g.track.readers.pastPaths)
 	}
-	if g.reachable != nil {
-		g.reachable = grown(g.reachable, g.model.Len())
-	}
-	return false
+	return mayMatter
 }

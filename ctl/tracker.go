@@ -53,6 +53,7 @@ type tracker struct {
 		byNode, byTopic        []readerList
 		guardsByTopic          []readerList // apart, because a change to the topic may spare them
 		futurePaths, pastPaths readerList   // of which paths there are, from a node and from the entry
+		reached                readerList   // of which nodes the entry reaches, beside the nodes in question
 		cycles                 readerList
 		allNodes               readerList // those that looked at every node, and so must hear of new ones
 	}
@@ -192,6 +193,11 @@ func (t *tracker) invalidate(list *readerList) {
 			}
 		}
 	}
+}
+
+func (t *tracker) nodeChanged(n Node) {
+	t.invalidate(&t.readers.allNodes)
+	t.invalidateItem(t.readers.byNode, n)
 }
 
 func (t *tracker) invalidateItem(lists []readerList, item int32) {

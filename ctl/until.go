@@ -31,8 +31,11 @@ type untilSolver struct {
 }
 
 func (u *untilSolver) holds(f *Formula, n Node, env Env) bool {
-	if f.op == ES && !u.graph.reached(n) {
+	if f.op == ES && !u.graph.reach.has(n) {
 		return false
+	}
+	if f.op == ES && f.invariant().op == True && f.goal().op == atEntry {
+		return true
 	}
 	in := u.cache.instance(f, answers, env)
 	if f.op == ES && in.pathTries < maxPathTries && !in.begun {

@@ -59,6 +59,7 @@ func (u *untilSolver) holdsOnShortestPath(f *Formula, n Node, env Env, most int)
 	u.supports.popTo(base)
 	u.track.current = outer
 	if goal != noNode && outer != noCell {
+		u.track.watchPaths(f)
 		u.supports.watch(f.invariant(), env, u.track.Watch)
 		u.eval.holdsAt(f.goal(), goal, env) // again, to watch what it reads
 	}

@@ -1,6 +1,9 @@
 package ir
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Var is a variable of one function, or in a pattern a metavariable. Clones of a function share their Vars.
 type Var struct {
@@ -109,7 +112,7 @@ func (e *Expr) Equal(f *Expr) bool {
 	if e == nil || f == nil || !e.SameHead(f) {
 		return false
 	}
-	for i, arg := range e.Args {
+	for i, arg := range slices.Backward(e.Args) { // a long chain lies in the first operand, so the others tell sooner
 		if !arg.Equal(f.Args[i]) {
 			return false
 		}

@@ -25,8 +25,10 @@ const (
 	topicAddressed           // the aliases: which variables have their address taken, and where pointers may lead
 	topicLoops               // dominance and loops, apart from the place of a newly inserted node
 	topicJoins               // the nodes that several edges lead to
-	topicKinds               // the statements of each kind
-	topicValues    = topicKinds + ir.StmtKinds
+	topicAliased             // two, by side: the statements that name a variable which a pointer or a callee may reach
+	_
+	topicKinds  // the statements of each kind
+	topicValues = topicKinds + ir.StmtKinds
 )
 
 // Past topicValues, the topics come in groups. Group k has two for each side of variable k, and one for part k.
@@ -69,16 +71,18 @@ func (m mention) side() side {
 type mentions struct {
 	list     []mention
 	pointers bool // the statement may also access what it does not name, or takes an address
+	indirect bool // it may access what it does not name
 	numeric  bool // it touches only local numbers and arrays of them, so it has no bearing on aliases
 }
 
 // of fills ms for s, and returns it.
 func (ms *mentions) of(s ir.Stmt) *mentions {
-	ms.list, ms.pointers = ms.list[:0], false
+	ms.list, ms.pointers, ms.indirect = ms.list[:0], false, false
 	ms.numeric = s.Kind != ir.Declare
 	for a := range effects.Accesses(s) {
 		ms.pointers = ms.pointers || a.Indirect() || a.Mode == effects.Address
 		if a.Indirect() {
+			ms.indirect = true
 			continue
 		}
 		ms.numeric = ms.numeric && a.Ref.Type.Kind < ir.Pointer && a.Var.Global == nil
@@ -102,6 +106,7 @@ type index struct {
 	byVar    [][]ctl.Node // see listOf
 	indirect []ctl.Node
 	byKind   *[ir.StmtKinds][]ctl.Node
+	aliased  aliasedMentions
 	joins    *joinList
 	byPart   *partIndex
 	taken    *effects.Aliases
@@ -221,6 +226,7 @@ func (x *index) update(n *ir.Node, old, now ir.Stmt) {
 			add(&x.byVar[listOf(one.v, one.side())])
 		}
 	}
+	x.updateAliased(n)
 	if x.byPart != nil {
 		x.byPart.update(n, old, now, func(k int32) { x.checker.TopicChangedAt(topicOfPart(k), n.ID) })
 	}
@@ -235,6 +241,7 @@ func (x *index) update(n *ir.Node, old, now ir.Stmt) {
 	}
 	gained := x.count(now, &x.now, 1)
 	if lost := x.count(old, &x.old, -1); gained || lost {
+		x.aliased.isComplete = x.aliased.isComplete && !gained
 		x.checker.TopicChanged(topicAddressed)
 	}
 }

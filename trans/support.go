@@ -1,6 +1,8 @@
 package trans
 
 import (
+	"slices"
+
 	"transcheck/ctl"
 	"transcheck/ir"
 	"transcheck/ir/effects"
@@ -54,9 +56,7 @@ func (x *index) appendAccesses(buf []ctl.List, v *ir.Var, s side) []ctl.List {
 
 // appendCellAccesses appends the nodes that may write, or read, what some pointer leads to.
 func (x *index) appendCellAccesses(buf []ctl.List, s side) []ctl.List {
-	buf = append(buf, x.indirectNodes())
-	x.eachAddressed(func(v *ir.Var) { buf = append(buf, x.mentionsOf(v, s)) })
-	return buf
+	return append(buf, x.indirectNodes(), x.mentionsOfAliased(s))
 }
 
 // appendElementAccesses appends those that bear on the elements of a pointer that acts as an array.
@@ -97,6 +97,9 @@ func (x *index) eachAddressed(visit func(*ir.Var)) {
 	x.checker.Spend(x.aliases().EachAliased(visit) / 8)
 }
 
+// recentMentions is how far back transSupport looks for a variable that it has listed already.
+const recentMentions = 16
+
 // transSupport is the nodes that may change what an expression reads.
 func transSupport(q question, buf []ctl.List) ([]ctl.List, bool) {
 	e := q.expr(0)
@@ -104,10 +107,17 @@ func transSupport(q question, buf []ctl.List) ([]ctl.List, bool) {
 		return nil, false
 	}
 	ms := q.index.asked.of(ir.Stmt{Src: e})
-	for _, one := range ms.list {
-		buf = q.index.appendAccesses(buf, one.v, targets)
+	q.checker.Spend(len(ms.list))
+	for i, one := range ms.list {
+		switch {
+		case slices.Contains(ms.list[max(i-recentMentions, 0):i], one):
+		case one.mode == effects.Address: // only the variable's own declaration can disturb that
+			buf = append(buf, q.index.mentionsOf(one.v, targets))
+		default:
+			buf = q.index.appendAccesses(buf, one.v, targets)
+		}
 	}
-	if ms.pointers {
+	if ms.indirect {
 		buf = q.index.appendCellAccesses(buf, targets)
 	}
 	if q.actsAsArray(0) {
@@ -179,7 +189,7 @@ func (r *shortestList) consider(e *ir.Expr, s side) {
 	if r.index.byPart != nil && r.considerPart(e) {
 		return
 	}
-	for i, arg := range e.Args {
+	for i, arg := range slices.Backward(e.Args) { // a long chain lies in the first operand, and is seldom needed
 		switch {
 		case i > 0 || s == operands || e.Op != ir.OpIndex && e.Op != ir.OpMember:
 			r.consider(arg, operands)
