@@ -83,7 +83,7 @@ func (f *Formula) derive() {
 		f.rigid = true
 	case f.op == somewhere:
 		f.rigid = true
-		f.cost = min(f.cost+Walk/2, Costly) // less than a walk, since one answer serves all nodes
+		f.cost = min(f.cost+Local, Costly) // no more than a step, since one answer serves all nodes
 	case f.op == Exists:
 		f.scope = append([]Var{f.v}, f.free...)
 		f.slots = max(f.slots, f.v.Slot+1)

@@ -91,6 +91,12 @@ func (ms *mentions) of(s ir.Stmt) *mentions {
 	return ms
 }
 
+// repeats reports whether mention i is like one just before it.
+func (ms *mentions) repeats(i int) bool {
+	const recent = 16
+	return slices.Contains(ms.list[max(i-recent, 0):i], ms.list[i])
+}
+
 // surelyHas reports whether ms holds x. For a long statement it says no, which is the safe answer to its callers.
 func (ms *mentions) surelyHas(x mention) bool {
 	return len(ms.list) <= 32 && slices.Contains(ms.list, x)
@@ -131,7 +137,7 @@ func (x *index) build() {
 	x.byVar = make([][]ctl.Node, len(x.fn.Vars)*int(sides))
 	lists := graph.FromEdges(len(x.byVar), pairs)
 	for id := range x.byVar {
-		x.byVar[id] = slices.Clip(lists.Of(int32(id)))
+		x.byVar[id] = slices.Clip(slices.Compact(lists.Of(int32(id))))
 	}
 	x.built = true
 }
@@ -221,8 +227,8 @@ func (x *index) update(n *ir.Node, old, now ir.Stmt) {
 	for _, one := range x.old.list {
 		x.mentionChanged(n, one, &x.now)
 	}
-	for _, one := range x.now.list {
-		if isNew := x.mentionChanged(n, one, &x.old); isNew {
+	for i, one := range x.now.list {
+		if isNew := x.mentionChanged(n, one, &x.old); isNew && !x.now.repeats(i) {
 			add(&x.byVar[listOf(one.v, one.side())])
 		}
 	}

@@ -1,6 +1,7 @@
 package trans
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -15,13 +16,15 @@ import (
 type model struct {
 	*run
 	fn      *ir.Func
-	size    int // the nodes that it had at first
-	version int // counts the rewrites
+	size    int    // the nodes that it had at first
+	version int    // counts the rewrites
+	atWork  string // the rule that is being searched for or applied, if any
 	engine  *ctl.Engine
 	checker *ctl.Checker // for use within check
 	env     ctl.Env
 
 	values   valueTable
+	large    largeTrees
 	index    index
 	loops    loopCache
 	fresh    freshVars
@@ -43,9 +46,12 @@ func (r *run) newModel(fn *ir.Func) *model {
 	m.engine = ctl.NewEngine(m, func(work int64) error {
 		left -= work
 		if left < 0 {
-			return undecided{fmt.Errorf("gave up on function %s after %d steps of checking", fn.Name, budget)}
+			return undecided{fmt.Errorf("gave up on function %s after %d steps of checking%s", fn.Name, budget, m.inRule())}
 		}
 		m.progress.report()
+		if r.ctx.Err() != nil && !errors.Is(context.Cause(r.ctx), r.ctx.Err()) { // the caller has given a reason
+			return fmt.Errorf("gave up on function %s%s: %w", fn.Name, m.inRule(), context.Cause(r.ctx))
+		}
 		return r.ctx.Err()
 	})
 	m.index = index{fn: fn, checker: m.checker, values: &m.values}
@@ -53,6 +59,14 @@ func (r *run) newModel(fn *ir.Func) *model {
 	m.fresh = freshVars{fn: fn, index: &m.index, globals: r.globals}
 	m.progress = progress{run: r}
 	return m
+}
+
+// inRule names the rule at work, for a message.
+func (m *model) inRule() string {
+	if m.atWork == "" {
+		return ""
+	}
+	return ", in rule " + m.atWork
 }
 
 // Attach implements [ctl.Attacher].

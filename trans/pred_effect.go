@@ -58,7 +58,7 @@ var effectPredicates = predicateTable{
 				return !mayDef(q)
 			}
 			e := q.expr(0)
-			return e != nil && q.index.aliases().Transparent(q.at.Stmt, e)
+			return e != nil && q.index.aliases().Transparent(q.at.Stmt, q.accessesOf(e))
 		},
 	},
 	"computes": {
@@ -67,6 +67,11 @@ var effectPredicates = predicateTable{
 			return patternSupport(ir.Stmt{Src: q.atom.terms[0]})(q, buf)
 		},
 		holds: func(q question) (found bool) {
+			if q.atom.terms[0].Op == ir.OpVar && q.expr(0) != nil {
+				if computes, known := q.computesInLarge(q.at.Stmt, q.expr(0)); known {
+					return computes
+				}
+			}
 			effects.EachComputed(q.at.Stmt, func(e *ir.Expr) { found = found || q.fits(0, e) })
 			return found
 		},

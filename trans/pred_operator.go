@@ -9,7 +9,7 @@ var operatorPredicates = predicateTable{
 		if isCostly := q.program.Limits.IsCostly; e.Op == ir.OpConst && isCostly != nil {
 			return !isCostly(e)
 		}
-		return len(e.Args) == 0 || e.Op == ir.OpAddr && isFixedPlace(e.Args[0]) || isNamedConstant(e)
+		return len(e.Args) == 0 || e.Op == ir.OpAddr && isFixedPlace(e.Args[0]) || isNamedConstant(q.accessesOf(e))
 	}),
 	"overflow_undefined": ofExpr(func(q question, e *ir.Expr) bool {
 		isBounded := func(part *ir.Expr) bool { return part.Type != nil && part.Type.IsBounded() }

@@ -2,6 +2,7 @@ package trans
 
 import (
 	"fmt"
+	"slices"
 
 	"transcheck/ctl"
 	"transcheck/ir"
@@ -114,13 +115,24 @@ func constant(e *ir.Expr) *ir.Expr {
 	if e == nil || e.Op == ir.OpConst {
 		return e
 	}
-	if e.Any(func(part *ir.Expr) bool { return part.Op == ir.OpVar || part.Op == ir.OpFunc }) {
+	if hasName(e) {
 		return nil
 	}
 	if value, ok := interp.Fold(e); ok {
 		return value
 	}
 	return nil
+}
+
+// hasName reports whether e names a variable or a function. It looks at the last operands first, since a long chain lies in
+// the first.
+func hasName(e *ir.Expr) bool {
+	for _, arg := range slices.Backward(e.Args) {
+		if hasName(arg) {
+			return true
+		}
+	}
+	return e.Op == ir.OpVar || e.Op == ir.OpFunc
 }
 
 // isPredicate is `c is e`.

@@ -53,6 +53,7 @@ type pendingMatch struct {
 }
 
 func (x *executor) search(in *scope, r *syntax.Rule) *search {
+	x.atWork = r.Name
 	if s := in.searches[r]; s != nil {
 		return s
 	}

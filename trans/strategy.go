@@ -281,6 +281,7 @@ func (x *executor) repeat(s *syntax.Strategy, in *scope) {
 
 // eachScope visits a scope for each binding of a `match` strategy, in the order of their text.
 func (x *executor) eachScope(s *syntax.Strategy, outer *scope, visit func(*scope)) {
+	x.atWork = ""
 	preset := x.preset(x.fn, s.Metas, nil, outer.fixed)
 	if preset == nil {
 		return

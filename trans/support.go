@@ -97,20 +97,17 @@ func (x *index) eachAddressed(visit func(*ir.Var)) {
 	x.checker.Spend(x.aliases().EachAliased(visit) / 8)
 }
 
-// recentMentions is how far back transSupport looks for a variable that it has listed already.
-const recentMentions = 16
-
 // transSupport is the nodes that may change what an expression reads.
 func transSupport(q question, buf []ctl.List) ([]ctl.List, bool) {
 	e := q.expr(0)
 	if e == nil {
 		return nil, false
 	}
-	ms := q.index.asked.of(ir.Stmt{Src: e})
+	ms := q.index.asked.of(ir.Stmt{Src: q.accessesOf(e)})
 	q.checker.Spend(len(ms.list))
 	for i, one := range ms.list {
 		switch {
-		case slices.Contains(ms.list[max(i-recentMentions, 0):i], one):
+		case ms.repeats(i):
 		case one.mode == effects.Address: // only the variable's own declaration can disturb that
 			buf = append(buf, q.index.mentionsOf(one.v, targets))
 		default:

@@ -31,6 +31,14 @@ func (s *session) report(err error) status {
 	switch {
 	case err == nil || isStatus && code == exitOK:
 		return exitOK
+	case errors.Is(context.Cause(s.ctx), errMemory) && code != exitUndecided:
+		if !errors.Is(err, errMemory) {
+			err = context.Cause(s.ctx)
+		}
+		s.notef("%s %v", s.colour.bad("undecided:"), err)
+		return exitUndecided
+	case code == exitUndecided && errors.Is(context.Cause(s.ctx), errMemory):
+		return code
 	case errors.Is(err, context.Canceled) || s.ctx.Err() != nil:
 		s.notef("transcheck: interrupted")
 		return exitInterrupted

@@ -73,7 +73,7 @@ type countFlag struct {
 // stopped reports the error that ended the work. One that only says that it could not decide is neither a yes nor a no.
 func (f *jsonFlag) stopped(s *session, reason error) error {
 	switch {
-	case errors.Is(reason, trans.ErrUndecided):
+	case errors.Is(reason, trans.ErrUndecided), errors.Is(reason, errMemory):
 	case errors.Is(reason, depend.ErrBudget), errors.Is(reason, dataflow.ErrBudget):
 		reason = fmt.Errorf("%w; --budget raises it", reason)
 	default:

@@ -11,6 +11,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -22,30 +23,39 @@ import (
 func main() { os.Exit(int(run(os.Args[1:]))) }
 
 func run(args []string) status {
-	deferCollection()
+	limit, err := memoryLimit()
+	deferCollection(limit)
 	s := &session{
-		ctx:    interruptible(),
+		ctx:    interruptible(limit),
 		stdin:  os.Stdin,
 		out:    bufio.NewWriterSize(os.Stdout, 64<<10),
 		stderr: os.Stderr,
 		colour: paletteFor(os.Stderr),
 	}
-	err := dispatch(s, args)
+	if err == nil {
+		err = dispatch(s, args)
+	}
 	if flushErr := s.out.Flush(); flushErr != nil && (err == nil || errors.As(err, new(status))) {
 		err = flushErr
 	}
 	return s.report(err)
 }
 
-// interruptible returns a context that Ctrl-C cancels. Work that does not watch it, such as waiting for standard
-// input, is cut short a moment later, though never in the middle of writing a file.
-func interruptible() context.Context {
+// interruptible returns a context that Ctrl-C cancels, and so does running out of memory. Work that does not watch
+// it, such as waiting for standard input, is cut short a moment later, though never in the middle of writing a file.
+func interruptible(memory int64) context.Context {
 	const grace = 500 * time.Millisecond
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancelCause(ctx)
+	watchMemory(memory, cancel)
 	context.AfterFunc(ctx, func() {
 		time.Sleep(grace)
 		safefile.Close()
 		stop()
+		if cause := context.Cause(ctx); errors.Is(cause, errMemory) {
+			fmt.Fprintln(os.Stderr, "undecided:", cause)
+			os.Exit(int(exitUndecided))
+		}
 		os.Exit(int(exitInterrupted))
 	})
 	return ctx
