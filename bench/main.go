@@ -1,12 +1,14 @@
 // Bench times transcheck beside its peers on the same generated work. From the repository's root:
 //
-//	go run ./bench [start coccinelle floor growth llvm isl]
+//	go run ./bench [shapes compilers start coccinelle floor growth llvm isl]
 //
 // The peers are Debian's coccinelle, clang-22, llvm-22 and libisl-dev; a measure whose peer is missing says so.
+// The lifelike programs come from shapes.py, which needs Python 3.
 // A time is that of the whole process by the wall clock: the best of several runs, or one if it is long.
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -45,7 +47,10 @@ func main() {
 	for _, m := range []struct {
 		name string
 		run  func()
-	}{{"start", b.start}, {"coccinelle", b.coccinelle}, {"floor", b.floor}, {"growth", b.growth}, {"llvm", b.llvm}, {"isl", b.isl}} {
+	}{
+		{"shapes", b.shapes}, {"compilers", b.compilers}, {"start", b.start}, {"coccinelle", b.coccinelle},
+		{"floor", b.floor}, {"growth", b.growth}, {"llvm", b.llvm}, {"isl", b.isl},
+	} {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], m.name) {
 			ok = b.try(m.name, m.run) && ok
 		}
@@ -92,12 +97,17 @@ func timed(runs int, words ...string) (best time.Duration, out string) {
 			best = took
 		}
 		out = strings.TrimSpace(string(printed))
+		if exit, failed := errors.AsType[*exec.ExitError](err); failed && exit.ExitCode() == 1 && isOurs(words[0]) {
+			continue // nothing matched
+		}
 		if err != nil {
 			check(fmt.Errorf("%s: %w", strings.Join(words, " "), err))
 		}
 	}
 	return best, out
 }
+
+func isOurs(program string) bool { return filepath.Base(program) == "transcheck" }
 
 func (b *bench) count(runs int, rule, path string) (time.Duration, string) {
 	return timed(runs, b.binary, "match", rules, path, "--rule", rule, "--count")

@@ -66,6 +66,14 @@ func (w *writer) flow(size int, far float64) {
 // flowOver writes assignments, branches and loops over variables that choose picks from those read so far.
 func (w *writer) flowOver(size int, choose func(known int) int) {
 	var takesElse []bool // of each open block
+	var lasts []string   // the last statement of each, if it needs one: a loop reads what it tests, so that it can end
+	closeBlock := func() {
+		if last := lasts[len(lasts)-1]; last != "" {
+			w.line("%s", last)
+		}
+		lasts = lasts[:len(lasts)-1]
+		w.close()
+	}
 	known := 0
 	name := func() string { return "v" + strconv.Itoa(choose(known)) }
 	for i := range size {
@@ -74,9 +82,10 @@ func (w *writer) flowOver(size int, choose func(known int) int) {
 		}
 		switch roll, top := w.Float64(), len(takesElse)-1; {
 		case roll < 0.08 && len(takesElse) < 4:
-			word := w.pick("if", "if", "while")
+			word, tested := w.pick("if", "if", "while"), name()
 			takesElse = append(takesElse, word == "if" && w.chance(0.5))
-			w.open("%s %s < %d", word, name(), w.IntN(100))
+			w.open("%s %s < %d", word, tested, w.IntN(100))
+			lasts = append(lasts, map[string]string{"while": "read " + tested}[word])
 		case roll < 0.24 && top >= 0:
 			w.line("write %s", name())
 			if takesElse[top] {
@@ -84,14 +93,14 @@ func (w *writer) flowOver(size int, choose func(known int) int) {
 				w.otherwise()
 			} else {
 				takesElse = takesElse[:top]
-				w.close()
+				closeBlock()
 			}
 		default:
 			w.assignment(name)
 		}
 	}
 	for range takesElse {
-		w.close()
+		closeBlock()
 	}
 }
 
