@@ -51,6 +51,7 @@ func (h *history) areGiven(index int) []bool {
 		use := h.backer.ruleOf(m)
 		isProved := use.backing == prove.ProvedForAllTypes || use.backing == prove.ProvedForIntegers && h.isPlain
 		given[i] = isProved && (!h.last.Limits.Widens || !reliesOnWriter(m))
+		given[i] = given[i] && !(h.last.ReordersFloats && m.Case.OnlyMarks())
 		spoilt[use] = spoilt[use] || use.atOnce && !given[i]
 	}
 	for i, m := range rewrites {
@@ -73,7 +74,7 @@ func reliesOnWriter(m *trans.Match) bool {
 		return !isExpr || value.Any(effects.MayOverflow)
 	}
 	return m.Assumes != 0 || slices.ContainsFunc(m.Case.Actions, func(a *syntax.Action) bool {
-		return a.IsNested() || a.Kind == syntax.Inline || a.Kind == syntax.Restart || a.NewExpr.Any(mayOverflow) ||
+		return a.IsNested() || a.Kind == syntax.MarkParallel || a.Kind == syntax.Inline || a.Kind == syntax.Restart || a.NewExpr.Any(mayOverflow) ||
 			slices.ContainsFunc(a.New, func(s *syntax.Stmt) bool { return s.Form != syntax.Simple || s.Stmt.Any(mayOverflow) })
 	})
 }

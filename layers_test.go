@@ -26,12 +26,12 @@ var layers = [][]string{
 	// Plumbing that knows only ir.
 	{"internal/smt", "internal/invariant", "internal/randprog", "internal/csyntax"},
 	{"loopnest"},
-	{"depend", "depend/affine", "depend/omega", "dataflow", "dataflow/analyses"},
+	{"internal/schedule", "depend", "depend/affine", "depend/omega", "dataflow", "dataflow/analyses"},
 	{"lang"},
 	{"lang/c", "lang/bril"},
 	{"trans", "trans/syntax", "trans/pattern", "trans/region", "trans/std"},
 	{"equiv"},
-	{"prove", "prove/blocks", "prove/cobalt", "prove/gen", "prove/motion", "prove/refute", "prove/proof", "prove/reorder"},
+	{"prove", "prove/blocks", "prove/cobalt", "prove/gen", "prove/motion", "prove/parallel", "prove/refute", "prove/proof", "prove/reorder"},
 	{"."},
 	// The library's clients.
 	{"internal/grade", "internal/grade/report", "internal/port", "internal/view", "internal/campaign"},

@@ -77,6 +77,8 @@ type LoadOptions struct {
 	Language *lang.Language
 	// Assume lists conditions such as `ld >= m`. Each is taken to hold whenever a function that has all its names is called.
 	Assume []string
+	// ReorderFloats lets a parallel loop combine floats in another order, which may change how they round.
+	ReorderFloats bool
 	lang.Options
 }
 
@@ -99,6 +101,7 @@ func Parse(source *ir.Source, options LoadOptions) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	file.Program().ReordersFloats = options.ReorderFloats
 	for _, text := range options.Assume {
 		if err := depend.Assume(file.Program(), text); err != nil {
 			return nil, err

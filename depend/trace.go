@@ -42,16 +42,6 @@ type history struct {
 
 const pageSize = 32
 
-// A span is the units of one access. Those without an address have numbers from noAddress on.
-type span struct {
-	start    uint64
-	size     int
-	variable *ir.Var  // if it is a scalar without an address
-	elements []uint64 // if it is an element of an array without one: the rest of the array
-}
-
-const noAddress = 1 << 63
-
 // A store is a write that has not yet happened.
 type store struct {
 	span
@@ -62,14 +52,13 @@ type store struct {
 
 type tracer struct {
 	*runner
+	locator
 	fn    *ir.Func
 	input *interp.Input
 	loops []*tracedLoop
-	state *interp.State
 
 	log     []logged
 	pages   map[uint64]*[pageSize]history
-	arrays  map[*uint64]uint64 // the number of the first unit of each array without an address
 	pending []store
 	at      *ir.Node // the last node of the traced function
 	steps   int
@@ -82,7 +71,7 @@ func newTracer(r *runner, f *ir.Func, in *interp.Input, loops []*tracedLoop) *tr
 	}
 	return &tracer{
 		runner: r, fn: f, input: in, loops: loops, log: []logged{{}},
-		pages: map[uint64]*[pageSize]history{}, arrays: map[*uint64]uint64{},
+		pages: map[uint64]*[pageSize]history{}, locator: newLocator(),
 	}
 }
 
@@ -135,7 +124,7 @@ func (t *tracer) note(n *ir.Node) {
 		if op != 0 && a.Ref.Equal(target) {
 			access.update = op
 		}
-		place, known := t.spanOf(a, n)
+		place, known := t.spanOf(a, n, 0)
 		switch {
 		case !known && a.Changes():
 			t.forget(a, n)
@@ -161,59 +150,6 @@ func (t *tracer) callsBack(n *ir.Node) bool {
 	}
 	pointer, ok := t.state.Eval(n.Src.Args[0])
 	return ok && t.state.Outlives(pointer.Bits)
-}
-
-func (t *tracer) happens(g *effects.Guard) bool {
-	for ; g != nil; g = g.Outer {
-		if value, ok := t.state.Eval(g.Test); !ok || (value.Bits != 0) != g.Holds {
-			return false
-		}
-	}
-	return true
-}
-
-// spanOf returns the units of an access, if it surely touches just those.
-func (t *tracer) spanOf(a effects.Access, n *ir.Node) (span, bool) {
-	const longest = 4096
-	s := t.state
-	if a.Form == effects.Block && n.Kind == ir.Call && effects.Library(n.Src).TouchesAll() {
-		start, ok := s.Eval(a.Ref)
-		length, isKnown := s.Eval(n.Src.Args[effects.Library(n.Src).Length])
-		return span{start: start.Bits, size: int(length.Bits)}, ok && isKnown && length.Bits <= longest
-	}
-	if a.Form == effects.Block && !a.Changes() && n.Kind == ir.Call && effects.Library(n.Src).Length == 0 {
-		start, ok := s.Eval(a.Ref) // a string, of which at least the first byte is read
-		return span{start: start.Bits, size: 1}, ok && start.Bits != 0
-	}
-	if a.Form != effects.Place {
-		return span{}, false
-	}
-	size, hasSize := a.Ref.Type.Size()
-	if !hasSize || size > longest || a.Ref.Type.Kind == ir.Array || effects.Renews(n.Stmt) && !a.Ref.Type.IsScalar() {
-		return span{}, false
-	}
-	if start, ok := s.Locate(a.Ref); ok {
-		return span{start: start, size: int(size)}, true
-	}
-	switch {
-	case a.Ref.Op == ir.OpVar:
-		return span{start: noAddress + uint64(a.Var.ID), size: 1, variable: a.Var}, s.Depth == 0
-	case a.Var == nil || a.Var.Type.Kind != ir.Array || !a.Var.Type.Element().IsScalar():
-		return span{}, false
-	}
-	offset := 0
-	for dimension, e := range a.Subscripts() {
-		value, _ := s.Eval(e)
-		offset = offset*s.Extent(a.Var, dimension) + int(value.Int())
-	}
-	elements := s.Elements(a.Var)
-	if offset < 0 || offset >= len(elements) {
-		return span{}, false
-	}
-	if t.arrays[&elements[0]] == 0 {
-		t.arrays[&elements[0]] = noAddress + uint64(len(t.pages)+len(t.log))<<32
-	}
-	return span{start: t.arrays[&elements[0]] + uint64(offset), size: 1, elements: elements[offset:]}, true
 }
 
 // forget drops the history of all that a write may change, where it is not known just what that is.

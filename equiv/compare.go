@@ -50,7 +50,8 @@ type comparer struct {
 	patience int
 	patient  bool
 	observe  [2]func(*interp.State)
-	nudge    int // see interp.Options
+	nudge    int               // see interp.Options
+	parallel *parallelVersions // nil unless the new program has a loop that is marked as parallel
 	// newStatics, if not nil, has the values with which the new version's statics start, in place of the input's.
 	newStatics []interp.Cell
 }
@@ -61,6 +62,7 @@ func newComparer(ctx context.Context, sc *scope, options Options) *comparer {
 	for side, prog := range progs {
 		c.machines[side], c.files[side] = interp.Compile(prog), prog.Source.Name
 	}
+	c.parallel = newParallelVersions(progs)
 	switch {
 	case c.files[Old] != c.files[New]:
 	case options.NewFunc != "" && options.NewFunc != options.Func:
@@ -84,7 +86,11 @@ func (c *comparer) run(side int, in *interp.Input, options interp.Options) *inte
 // compare completes the input by running the original with supply for at most that many steps, and then runs the
 // new program against its events. The Difference is set unless the finding is inconclusive.
 func (c *comparer) compare(t *target, in *interp.Input, supply interp.Options, steps int) (finding, *Difference) {
+	in.Schedule = interp.InOrder // one that is being shrunk may have another
 	found, d := c.runBoth(t, in, c.memory.keepUnshared(in, supply), steps)
+	if found == agrees && c.parallel != nil {
+		found, d = c.compareInParallel(d, steps)
+	}
 	switch {
 	case found == differs || found == suspect && d.Kind != RunsOn:
 		return c.scrutinize(found, d, steps)

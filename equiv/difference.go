@@ -62,6 +62,9 @@ func (d *Difference) Lines() []string {
 		what, was, is := d.firstChange()
 		lines = []string{what + " differs:", "  " + d.files[Old] + ": " + was, "  " + d.files[New] + ": " + is}
 	}
+	if order := d.Input.Schedule; order != interp.InOrder {
+		lines = slices.Insert(lines, 0, "with the iterations of each parallel loop run "+order.String()+",")
+	}
 	if len(d.Calls) > 1 {
 		lines = slices.Concat([]string{"in the last of these calls, from the start of the program,"}, callLines(d.Calls), lines)
 	}

@@ -136,6 +136,9 @@ func (s *search) whyNotTried(t *target) string {
 	if t.size() > largestProved {
 		return fmt.Sprintf("its versions have more than %d nodes", largestProved)
 	}
+	if t.Funcs[New].HasParallel() {
+		return "it has a parallel loop, and a proof would cover only the run in order"
+	}
 	for n := range t.Funcs[Old].All() {
 		if n.Kind == ir.Call && n.Src.Callee.Opaque != "" && s.progs[New].Func(n.Src.Callee.Name) != nil {
 			return n.Src.Callee.Name + " has a body only in the new program"

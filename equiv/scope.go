@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/internal/schedule"
 	"transcheck/ir"
 	"transcheck/ir/diff"
 )
@@ -177,6 +178,9 @@ func (s *symbol) newPromise() string {
 		if v.Restrict && !(s.isPair && old.Params[i].Restrict) {
 			return fmt.Sprintf("only the new %s declares %s restrict, which forbids calls that were valid", version.Name, v.Name)
 		}
+	}
+	if err := schedule.Check(version); err != nil {
+		return fmt.Sprintf("in the new %s, %v", version.Name, err)
 	}
 	for _, caveat := range version.Caveats {
 		if !slices.Contains(caveats, caveat) {

@@ -17,6 +17,10 @@ type Program struct {
 	// Only programs with the same list can be equivalent.
 	Linkage []string
 
+	// ReordersFloats says that the user accepts the rounding of a parallel loop that combines floats in another order.
+	// It is no part of the program's text.
+	ReordersFloats bool
+
 	// Opaques are the opaque functions that the text declares.
 	Opaques []*Signature
 	// DeclaresItself says that the layout holds the lines that declare structures, globals and opaque functions.
@@ -35,6 +39,8 @@ type Limits struct {
 	SetsErrno bool
 	// NoInlining, if not empty, says why a call cannot be replaced by statements that set the callee's variables.
 	NoInlining string
+	// NoParallel, if not empty, says why no loop can be marked as parallel.
+	NoParallel string
 	// IsCostly, if not nil, reports whether the language must compute a literal, having no way to write it down.
 	IsCostly func(literal *Expr) bool
 }
@@ -148,6 +154,9 @@ const (
 // A Node is one simple statement or condition.
 type Node struct {
 	Stmt
+	// Parallel, on the test of a loop, lets its iterations run at once. It is nil on all other nodes.
+	Parallel *Parallel
+
 	Succ    [2]*Node // seq or then, else. Change them with Func.SetSucc
 	ID      int32    // the index in Func.Nodes; clones and rewrites keep it
 	Origin  int32    // the ID of the node that this one is a copy of or was made for; its own ID if it was parsed

@@ -14,6 +14,7 @@ package lang
 import (
 	"context"
 
+	"transcheck/depend"
 	"transcheck/ir"
 	"transcheck/ir/interp"
 )
@@ -64,7 +65,9 @@ type Change struct {
 	Func    *ir.Func // in the rewritten program
 	Node    *ir.Node // where the rule matched
 	Assumes ir.Assumptions
-	Touched []int32 // the origins of the nodes that it changed, beside Node
+	// Conditions must hold before the loop at Node, and the writer must test them.
+	Conditions []depend.Condition
+	Touched    []int32 // the origins of the nodes that it changed, beside Node
 }
 
 // A File is a text that has been read.

@@ -46,7 +46,7 @@ func (g Graphs) Run(ctx context.Context, in *interp.Input, options RunOptions) *
 	if !options.Record {
 		settings.Event = func(e interp.Event) bool { return out == nil || options.print(e) == nil }
 	}
-	result := interp.Compile(g.Of).Run(ctx, in, settings)
+	result := g.runScheduled(ctx, in, settings)
 	run := &Run{Status: result.Status, Cause: result.Cause, Steps: result.Steps}
 	run.Ending, run.ExitStatus = result.Ending, result.ExitStatus
 	if result.Node != nil {

@@ -9,6 +9,7 @@ import (
 	"transcheck/prove/blocks"
 	"transcheck/prove/cobalt"
 	"transcheck/prove/motion"
+	"transcheck/prove/parallel"
 	"transcheck/prove/proof"
 	"transcheck/prove/reorder"
 	"transcheck/trans/syntax"
@@ -23,6 +24,7 @@ type method struct {
 
 // methods are tried on each case in this order. If all that take it fail, the first one's reason is given.
 var methods = []method{
+	{parallel.Takes, parallel.Case},
 	{cobalt.Takes, cobalt.Case},
 	{reorder.Takes, reorder.Case},
 	{blocks.Takes, blocks.Case},

@@ -105,6 +105,8 @@ func (c *committer) commit() {
 			c.inline(n)
 		case act.Kind == syntax.Restart:
 			c.restart(n)
+		case act.Kind == syntax.MarkParallel:
+			c.markParallel(n)
 		}
 	}
 	c.planner.graphChanged()

@@ -181,7 +181,7 @@ func (c *compiler) lowerAction(one *syntax.Case, i int) (fit *ctl.Formula, direc
 		direct = newAtom("statement", &predicate{holds: func(q question) bool { return isStatement(q.at) }}, nil)
 	case syntax.Inline, syntax.Restart:
 		direct = newAtom("call", ofKind(ir.Call), nil)
-	case syntax.BeforeLoop:
+	case syntax.BeforeLoop, syntax.MarkParallel:
 		return c.logic.Atom(newAtom("loop", isLoop, []*ir.Expr{a.Node.Ref})), nil
 	default:
 		isAdded := slices.ContainsFunc(one.Actions[:i+1], func(b *syntax.Action) bool {

@@ -114,6 +114,9 @@ func (pl *planner) fill(act *plannedAction, env ctl.Env) error {
 			return errEndlessLoop
 		}
 	}
+	if act.Kind == syntax.MarkParallel {
+		return pl.checkMark(act.node)
+	}
 	if act.takesCall() {
 		return pl.checkCall(act)
 	}

@@ -25,7 +25,7 @@ func (pl *planner) checkPremises(p *plan) obstacle {
 		}
 	}
 	isPlain := pl.index.aliases().Plain()
-	if isPlain && !pl.hasBounds {
+	if isPlain && !pl.hasBounds || p.OnlyMarks() {
 		return obstacle{}
 	}
 	for i := range p.actions {

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"strings"
 
+	"transcheck/depend"
 	"transcheck/ir"
 	"transcheck/trans/pattern"
 	"transcheck/trans/syntax"
@@ -48,6 +49,8 @@ type Match struct {
 	Was ir.Stmt // what the node held before any rewrite by this match
 	// Assumes is what a rewrite rests on beyond the graph, which a writer must test. Only Apply sets it.
 	Assumes ir.Assumptions
+	// Conditions must hold before the loop that a rewrite changes, and a writer must test them too. Only Apply sets it.
+	Conditions []depend.Condition
 	// Touched holds the origin of the node of each action. Only Apply sets it.
 	Touched []int32
 }

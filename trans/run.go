@@ -135,6 +135,7 @@ func (r *run) apply(s *syntax.Strategy) (*Result, error) {
 	if _, err := r.run(s, true); err != nil {
 		return nil, err
 	}
+	r.reviseMarks(original)
 	r.result.Program, r.result.Count = r.program, len(r.result.Rewrites)
 	return r.finish(s, func() error { return r.explainApply(s, original) })
 }

@@ -219,7 +219,7 @@ func (x *executor) replan(p *plan, f pendingMatch) bool {
 func (x *executor) carryOut(f pendingMatch, p *plan, b *batch) {
 	copy(f.values, p.env)
 	match := x.matchOf(f)
-	match.Assumes = p.assumes
+	match.Assumes, match.Conditions = p.assumes, x.conditionsOf(p)
 	for _, act := range p.actions {
 		if act.node != nil {
 			match.Touched = append(match.Touched, act.node.Origin)

@@ -26,6 +26,7 @@ const (
 	onDependences = "docs/dependences.md#the-dep-predicate"
 	onAnalyses    = "docs/analyses.md#using-an-analysis-in-a-rule"
 	onPatterns    = "docs/patterns.md#predicates"
+	onParallel    = "docs/parallel.md#in-rules"
 	onLocality    = "docs/locality.md#predicates-for-choose"
 )
 
@@ -64,6 +65,8 @@ var summaries = []Summary{
 	{"projection(outer, inner: node, first, last: expr)", "Over the whole nest, the inner index stays between first and last.", onPatterns},
 	{"section(outer, inner: node, first, last: expr)", "For one value of the inner index, the outer one runs from first to last.", onPatterns},
 	{"components(h: node, body, parts: block)", "Binds parts to the strongly connected components of the body's dependence graph.", onPatterns},
+	{"independent(h: node)", "The iterations of the loop h may run at once, with the clauses that `mark_parallel` gives it.", onParallel},
+	{"parallel", "This node is the test of a loop that is marked as parallel.", onParallel},
 	{"cache_line(c: expr)", "A cache line has c bytes.", onLocality},
 	{"cache_size(c: expr)", "The cache has c bytes.", onLocality},
 	{"vector_width(c: expr)", "A vector register has c bytes.", onLocality},

@@ -40,8 +40,9 @@ type solverFlag struct {
 // programFlags say how to read a program.
 type programFlags struct {
 	readingFlags
-	Database string   `name:"compile-commands" short:"p" placeholder:"DIR|FILE" group:"Reading programs:" help:"C: take the file's flags from a compile_commands.json."`
-	Assume   []string `sep:"none" placeholder:"CONDITION" group:"Reading programs:" help:"Take a condition such as 'ld >= m' to hold on entry to each function that has its names."`
+	Database      string   `name:"compile-commands" short:"p" placeholder:"DIR|FILE" group:"Reading programs:" help:"C: take the file's flags from a compile_commands.json."`
+	Assume        []string `sep:"none" placeholder:"CONDITION" group:"Reading programs:" help:"Take a condition such as 'ld >= m' to hold on entry to each function that has its names."`
+	ReorderFloats bool     `group:"Reading programs:" help:"Let a parallel loop add up floats in another order, which may change how they round."`
 
 	withCallees bool // read the other files of the database that define what the loops call
 }
@@ -63,7 +64,7 @@ func (f *programFlags) load(s *session, path string) (*transcheck.File, error) {
 
 // loadLike is load for a version of another file, whose compiler flags serve if it has none of its own.
 func (f *programFlags) loadLike(s *session, path, other string) (_ *transcheck.File, err error) {
-	options := transcheck.LoadOptions{Assume: f.Assume, Options: lang.Options{
+	options := transcheck.LoadOptions{Assume: f.Assume, ReorderFloats: f.ReorderFloats, Options: lang.Options{
 		Include: f.Include, Define: f.Define, AssumeNoAlias: f.AssumeNoAlias,
 		Compiler: f.CC, Flags: f.CFlags, Database: f.Database, FlagsLike: other, WithCallees: f.withCallees,
 	}}

@@ -22,6 +22,9 @@ import (
 //	rewrites RULE FILE FLAG…     the same, but it must rewrite
 func TestCMeaning(t *testing.T) { runScripts(t, "testdata/c_meaning") }
 
+// TestParallel has loops that run in parallel, in C and in .ir.
+func TestParallel(t *testing.T) { runScripts(t, "testdata/parallel") }
+
 // TestVerdicts has programs that are too long, too slow or too large for ordinary runs.
 func TestVerdicts(t *testing.T) { runScripts(t, "testdata/verdicts") }
 

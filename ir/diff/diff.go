@@ -48,7 +48,7 @@ func newDiff(before, after *ir.Func, scope Scope) *Diff {
 }
 
 func (d *Diff) pairIfSame(n, m *ir.Node) {
-	if d.matcher.sameStmt(n.Stmt, m.Stmt) {
+	if d.matcher.sameNode(n, m) {
 		d.before.twins[n.ID], d.after.twins[m.ID] = m, n
 	}
 }

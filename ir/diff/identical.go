@@ -57,7 +57,7 @@ func (m *matcher) sameGraph(f, g *ir.Func) bool {
 		n := work[len(work)-1]
 		other := partner[n.ID]
 		work = work[:len(work)-1]
-		if !m.sameStmt(n.Stmt, other.Stmt) {
+		if !m.sameNode(n, other) {
 			return false
 		}
 		for slot, to := range n.Succs() {
@@ -70,6 +70,10 @@ func (m *matcher) sameGraph(f, g *ir.Func) bool {
 		}
 	}
 	return true
+}
+
+func (m *matcher) sameNode(n, other *ir.Node) bool {
+	return m.sameStmt(n.Stmt, other.Stmt) && n.Parallel.Same(other.Parallel, m.sameVar)
 }
 
 func (m *matcher) sameStmt(s, t ir.Stmt) bool {

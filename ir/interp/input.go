@@ -15,7 +15,8 @@ type Input struct {
 	// Stubs makes an [Event] of each call to an outside or unmodelled function, which then returns a small number.
 	Stubs bool
 	// Seed, if not 0, has stubs also change memory that they can reach and return pointers. Some make malloc fail.
-	Seed uint64
+	Seed     uint64
+	Schedule Schedule
 	// Shared says that the input is for two versions of a program, which do not have the same names. Its JSON then
 	// gives the arguments by position, and may name globals that a version lacks.
 	Shared bool

@@ -220,6 +220,9 @@ func (in *Input) String() string {
 	if in.Stubs {
 		b = append(b, `, "stubs": true`...)
 	}
+	if in.Schedule != InOrder {
+		b = fmt.Appendf(b, `, "schedule": %q`, in.Schedule)
+	}
 	if in.Stubs && in.Seed != 0 {
 		b = fmt.Appendf(b, `, "seed": %d`, in.Seed)
 	}

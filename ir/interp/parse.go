@@ -34,7 +34,7 @@ type inputParser struct {
 //
 // A pointer is null, {"cell": k}, {"global": name} or {"func": name}; or a list or a string, which is then a cell of
 // its own. Its "offset" counts the cell's elements, and "byte" goes on within one. If those are not what the pointer
-// leads to, it names their "type". The fields "shared", "stubs" and "seed" are those of [Input].
+// leads to, it names their "type". The fields "shared", "stubs", "seed" and "schedule" are those of [Input].
 func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
 	return ParseInputFor(source, prog, "")
 }
@@ -43,7 +43,7 @@ func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
 func ParseInputFor(source *ir.Source, prog *ir.Program, funcName string) (*Input, error) {
 	p := &inputParser{prog: prog, named: map[string]int{}, lacking: map[string]item{}}
 	root := p.document(source)
-	fields := p.fields(root, "an input", "func", "args", "cells", "globals", "read", "shared", "stubs", "seed")
+	fields := p.fields(root, "an input", "func", "args", "cells", "globals", "read", "shared", "stubs", "seed", "schedule")
 	name, isName := fields["func"].token.(string)
 	if !isName && fields["func"].pos != 0 {
 		p.failf(fields["func"].pos, "expected the name of a function")
@@ -60,6 +60,14 @@ func ParseInputFor(source *ir.Source, prog *ir.Program, funcName string) (*Input
 	p.input.Stubs = fields["stubs"].pos != 0 && p.value(fields["stubs"], ir.BoolType) != 0
 	if fields["seed"].pos != 0 {
 		p.input.Seed = p.value(fields["seed"], ir.Basic(ir.U64))
+	}
+	if given := fields["schedule"]; given.pos != 0 {
+		name, _ := given.token.(string)
+		at := slices.Index(scheduleNames, name)
+		if at < 0 {
+			p.failf(given.pos, "expected a schedule, one of %q", scheduleNames)
+		}
+		p.input.Schedule = Schedule(max(at, 0))
 	}
 	p.cells = slices.Clip(p.list(fields["cells"]))
 	p.listed = len(p.cells)

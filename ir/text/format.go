@@ -216,7 +216,7 @@ func (l *Line) append(b []byte) []byte {
 	case LineElse:
 		return append(b, "} else {"...)
 	case LineWhile:
-		return append(l.stmt().Src.Append(append(b, "while "...)), " {"...)
+		return append(l.Node.Parallel.Append(l.stmt().Src.Append(append(b, "while "...))), " {"...)
 	case LineFor:
 		return l.appendFor(b)
 	case LineIfGoto:
@@ -249,5 +249,5 @@ func (l *Line) appendFor(b []byte) []byte {
 	if size := forStride(l.Node.Dst, test, l.Step.Stmt); size != 1 {
 		b = strconv.AppendInt(append(b, " step "...), size, 10)
 	}
-	return append(b, " {"...)
+	return append(l.Node.Succ[0].Parallel.Append(b), " {"...)
 }

@@ -45,7 +45,8 @@ func (p *programParser) statement() {
 		return
 	case tokWhile:
 		p.Next()
-		p.b.While(p.Expr())
+		test := p.b.While(p.Expr())
+		test.Parallel = p.parallel()
 		p.block()
 		p.b.End()
 		return
@@ -198,7 +199,9 @@ func (p *programParser) counted() {
 	cond := p.apply(test, pos, index, p.Expr())
 	step := p.stride()
 	p.height = 0
-	p.b.For(ir.Stmt{Kind: ir.Assign, Dst: index, Src: from}, cond, ir.Stmt{Kind: ir.Assign, Dst: index, Src: p.apply(move, pos, index, step)})
+	next := ir.Stmt{Kind: ir.Assign, Dst: index, Src: p.apply(move, pos, index, step)}
+	head := p.b.For(ir.Stmt{Kind: ir.Assign, Dst: index, Src: from}, cond, next)
+	head.Parallel = p.parallel()
 	p.block()
 	p.b.End()
 }

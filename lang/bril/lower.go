@@ -47,7 +47,10 @@ func (p *program) lower() *ir.Program {
 		vars[i] = lowerVars(f.vars)
 		l.sigs = append(l.sigs, &ir.Signature{Name: name, Params: vars[i][:len(f.params)], Result: f.result, Index: i})
 	}
-	prog := &ir.Program{Source: p.source, Limits: ir.Limits{IsCostly: func(e *ir.Expr) bool { return !fitsConst(e) }}}
+	prog := &ir.Program{Source: p.source, Limits: ir.Limits{
+		NoParallel: "Bril has no parallel loops",
+		IsCostly:   func(e *ir.Expr) bool { return !fitsConst(e) },
+	}}
 	for i, f := range p.funcs {
 		prog.Funcs = append(prog.Funcs, l.function(f, l.sigs[i], vars[i]))
 	}

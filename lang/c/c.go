@@ -66,14 +66,18 @@ func (f *file) ReadBack(written []byte) (lang.File, error) {
 // Write edits only what changed. What the changes assume of memory is tested at run time. The changes that C cannot
 // express are named by a [lang.Refusals].
 func (f *file) Write(after *ir.Program, changes []lang.Change) ([]byte, error) {
-	text, err := rewrite.Text(f.unit, after, changes, func(text []byte) error {
-		_, err := tree.Parse(&ir.Source{Name: f.Of.Source.Name, Text: text}, f.options)
-		return err
-	})
+	text, err := f.writeWithMarks(after, changes)
 	if err != nil {
 		return nil, err
 	}
 	return f.Of.Source.Saved(text), nil
+}
+
+func (f *file) write(after *ir.Program, changes []lang.Change) ([]byte, error) {
+	return rewrite.Text(f.unit, after, changes, func(text []byte) error {
+		_, err := tree.Parse(&ir.Source{Name: f.Of.Source.Name, Text: text}, f.options)
+		return err
+	})
 }
 
 // Format returns any program as C99, or names what C has no form for. The C has the program's outcome on each

@@ -71,7 +71,7 @@ func atCase(c *syntax.Case) *Aim {
 		a.defaults[c.Metas[slot]] = e
 	}
 	for _, action := range c.Actions {
-		a.loops = a.loops || action.Kind == syntax.BeforeLoop
+		a.loops = a.loops || action.Kind == syntax.BeforeLoop || action.Kind == syntax.MarkParallel
 		if action.OldExpr != nil {
 			a.add(hint{predicate: "in", terms: []*ir.Expr{action.OldExpr}, percent: 100})
 		} else if action.Old != nil {

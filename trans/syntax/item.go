@@ -15,7 +15,7 @@ import (
 //	action  = node ":" sequence "=>" sequence | "in" node ":" expr "=>" expr | "remove" node
 //	        | ( "add_edge" | "remove_edge" ) "(" node "," node "," edge ")"
 //	        | "split_edge" "(" node "," node "," edge "," sequence ")" | "before_loop" "(" node "," sequence ")"
-//	        | ( "inline" | "restart" ) "(" node ")"
+//	        | ( "inline" | "restart" | "mark_parallel" ) "(" node ")"
 
 // header reads a macro or a rule up to the end of its parameters.
 func (p *parser) header() (params []*ir.Var, defaults []*ir.Expr) {
@@ -56,6 +56,9 @@ func (p *parser) ruleCase() *Case {
 	}
 	if at := slices.IndexFunc(c.Actions, (*Action).IsNested); at >= 0 && len(c.Actions) > 1 {
 		must(c.Actions[at].Errorf("an action that spans several statements must be its rule's only one"))
+	}
+	if at := slices.IndexFunc(c.Actions, func(a *Action) bool { return a.Kind == MarkParallel }); at >= 0 && len(c.Actions) > 1 {
+		must(c.Actions[at].Errorf("`mark_parallel` must be its rule's only action"))
 	}
 	for seen := []string{}; p.word() == "if" || p.atClauseEnd(); {
 		clause := p.word()

@@ -198,7 +198,7 @@ func sequenceText(list []*Stmt) string { return join(list, "; ", (*Stmt).String)
 // actionWords names the actions that are written as calls.
 var actionWords = [...]string{
 	AddEdge: "add_edge", RemoveEdge: "remove_edge", SplitEdge: "split_edge", BeforeLoop: "before_loop",
-	Inline: "inline", Restart: "restart",
+	Inline: "inline", Restart: "restart", MarkParallel: "mark_parallel",
 }
 
 // String returns a on one line.

@@ -120,15 +120,16 @@ type ActionKind uint8
 
 // The forms, each with the fields that it uses besides Node.
 const (
-	Replace    ActionKind = iota // Old, New
-	ReplaceIn                    // OldExpr, NewExpr
-	Remove                       //
-	AddEdge                      // To, Edge
-	RemoveEdge                   // To, Edge
-	SplitEdge                    // To, Edge, New
-	BeforeLoop                   // New
-	Inline                       //
-	Restart                      //
+	Replace      ActionKind = iota // Old, New
+	ReplaceIn                      // OldExpr, NewExpr
+	Remove                         //
+	AddEdge                        // To, Edge
+	RemoveEdge                     // To, Edge
+	SplitEdge                      // To, Edge, New
+	BeforeLoop                     // New
+	Inline                         //
+	Restart                        //
+	MarkParallel                   //
 )
 
 // An Action is one line of a rule.
@@ -161,6 +162,9 @@ type Case struct {
 	Witness    *Witness // or nil
 	Reused     bool     // it is another rule's case, whose Span it has, with its own Doc, Defaults and Choose
 }
+
+// OnlyMarks reports whether the action of c is `mark_parallel`, which stands alone.
+func (c *Case) OnlyMarks() bool { return c.Actions[0].Kind == MarkParallel }
 
 // A Rule is all the cases of one name.
 type Rule struct {

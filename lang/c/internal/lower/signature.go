@@ -196,7 +196,7 @@ func (r *reader) notePromises() {
 	}
 }
 
-// notePragmas gives the function a caveat for each pragma that lets its statements run in another order.
+// notePragmas gives the function a mark, or else a caveat, for each pragma that lets its statements run in another order.
 func (r *reader) notePragmas() {
 	file := r.unit.File
 	for _, p := range file.Pragmas {
@@ -210,7 +210,11 @@ func (r *reader) notePragmas() {
 				target = s
 			}
 		})
-		if p.IsParallel() && target != nil { // another statement may have a race
+		if known := file.ParallelFor(p); known != nil && r.markParallel(known, target) {
+			if !known.Computes {
+				continue
+			}
+		} else if p.IsParallel() && target != nil { // another statement may have a race
 			text += fmt.Sprintf(" on the statement #%.12x", sha256.Sum256([]byte(strings.Join(file.WordsIn(target.Span), " "))))
 		}
 		r.caveat(text)

@@ -27,5 +27,7 @@
 // is then revised and the text made again (write.go). Regions only grow, and the guard has a last setting, so this
 // ends. The result is a list of edits to the file.
 //
+// A loop that has been marked as parallel keeps its text, and gets a pragma (openmp.go).
+//
 // What cannot be written is refused, with its place, its cause and the changes at fault (refusal.go).
 package rewrite

@@ -218,6 +218,9 @@ func (f *function) edits() []placedEdit {
 		panic(refusal{err: f.file.Source.Errorf(f.now.Entry.Pos, "%s cannot be rewritten: %s", f.now.Name, f.now.Fixed)})
 	}
 	f.analyse()
+	if heads := f.newlyMarked(); heads != nil {
+		return f.pragmaEdits(heads)
+	}
 	f.checkImplicit()
 	f.checkOpenOrders()
 	f.checkNewlyNamed()
@@ -235,6 +238,11 @@ func (f *function) edits() []placedEdit {
 		case larger != nil:
 			f.growRegions(append(f.regionRanges(), larger...))
 		case !f.outdated:
+			for _, p := range f.pragmas {
+				if p.loop != nil {
+					f.checkSharing(p)
+				}
+			}
 			return edits
 		}
 	}

@@ -83,6 +83,7 @@ func (w *writer) attempt() string {
 	if w.testsOverlap {
 		w.testOverlap()
 	}
+	w.requireConditions()
 	stmts, column := w.outline(), w.column(w.region.span().Start)
 	outliving, braces := w.declareAll(stmts)
 	w.checkNames(stmts, w.bindings(outliving))

@@ -1,0 +1,143 @@
+package depend
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"transcheck/ir"
+	"transcheck/ir/bounds"
+	"transcheck/ir/effects"
+	"transcheck/loopnest"
+)
+
+// This file turns the verdict on a loop into the mark that lets it run in parallel. A mark can say less than a verdict:
+// its clauses go by the names of variables, and a guard can test only conditions that have a formula.
+
+// largestPrivate is the most bytes that a private variable may have, since each thread has its copy on its stack.
+const largestPrivate = 1 << 16
+
+// Mark returns the mark for the loop with that head, and the conditions that must be tested before the loop for the
+// mark to hold. There are none unless the program's writer makes guards. The error says why there is no such mark.
+// The analysis must be as [Analysis.Parallelism] needs it.
+func (a *Analysis) Mark(head *ir.Node, prog *ir.Program) (*ir.Parallel, []Condition, error) {
+	verdict := a.Parallelism(head)
+	if verdict.Verdict == Unknown {
+		return nil, nil, errors.New(verdict.Reason)
+	}
+	loops := loopnest.Recogniser{Func: a.fn, Forest: a.forest, Addressed: a.values.Aliases()}
+	counted, err := loops.Counted(head)
+	if err != nil {
+		return nil, nil, fmt.Errorf("it is no counted loop: %w", err)
+	}
+	if exit := loops.SideExit(head); exit != nil {
+		return nil, nil, fmt.Errorf("line %d may leave it early", exit.Line)
+	}
+	conditions, err := verdict.testable(prog, counted)
+	if err != nil {
+		return nil, nil, err
+	}
+	clauses, err := a.clauses(verdict, counted)
+	if err != nil {
+		return nil, nil, err
+	}
+	slices.SortStableFunc(clauses, func(c, d ir.Clause) int { return cmp.Or(cmp.Compare(c.Role, d.Role), cmp.Compare(c.Op, d.Op)) })
+	return &ir.Parallel{Clauses: clauses}, conditions, nil
+}
+
+// testable returns the conditions for a guard that stands before the start of the index, or names one that no guard can
+// test.
+func (p *Parallelism) testable(prog *ir.Program, loop loopnest.Counted) (conditions []Condition, err error) {
+	for _, c := range p.Conditions {
+		switch {
+		case c.Kind == Rounding && prog.ReordersFloats:
+		case c.Kind == Rounding:
+			return nil, fmt.Errorf("it needs the permission to reorder floats: %s", c.Text)
+		case !prog.Limits.Widens:
+			return nil, fmt.Errorf("it is parallel only if %s, and only C gets guards", c.Text)
+		case c.Kind == Distinct || slices.ContainsFunc(c.Ranges, func(r Range) bool { return !r.isBounded() }):
+			return nil, fmt.Errorf("it is parallel only if %s, which no formula tests before the loop", c.Text)
+		default:
+			conditions = append(conditions, c.with(map[*ir.Var]*ir.Expr{loop.Index: loop.First}))
+		}
+	}
+	return conditions, nil
+}
+
+// with returns c with values in place of some variables.
+func (c Condition) with(values map[*ir.Var]*ir.Expr) Condition {
+	c.Test, c.Ranges = bounds.Substitute(c.Test, values), slices.Clone(c.Ranges)
+	for i, r := range c.Ranges {
+		r.Base, r.Low, r.High = bounds.Substitute(r.Base, values), bounds.Substitute(r.Low, values), bounds.Substitute(r.High, values)
+		c.Ranges[i] = r
+	}
+	return c
+}
+
+// Variable returns the variable of a fixed size in which the range lies, or nil.
+func (r Range) Variable() *ir.Var {
+	if r.Rows || r.Base.Op != ir.OpAddr {
+		return nil
+	}
+	if v := r.Base.Args[0].Root(); v != nil {
+		if _, hasSize := v.Type.Size(); hasSize {
+			return v
+		}
+	}
+	return nil
+}
+
+func (r Range) isBounded() bool { return !r.Rows && r.Low != nil || r.Variable() != nil }
+
+func (a *Analysis) clauses(p *Parallelism, loop loopnest.Counted) (clauses []ir.Clause, err error) {
+	limits := a.summaries.limits
+	if !slices.ContainsFunc(p.Inductions, func(i Induction) bool { return i.Var == loop.Index && i.Step == loop.Step }) {
+		return nil, fmt.Errorf("its body changes `%s`", loop.Index.ShownName())
+	}
+	for _, i := range p.Inductions {
+		switch {
+		case a.values.Aliases().Exposed(i.Var):
+			return nil, errReached(i.Var)
+		case i.Var == loop.Index && i.Last:
+			clauses = append(clauses, ir.Clause{Var: i.Var, Role: ir.Last})
+		case i.Var == loop.Index:
+		case i.By != nil:
+			return nil, fmt.Errorf("the step of `%s` is not a constant", i.Var.ShownName())
+		case effects.Reads(loop.Test.Stmt, i.Var):
+			return nil, fmt.Errorf("its test reads `%s` as well as its index", i.Var.ShownName())
+		default:
+			clauses = append(clauses, ir.Clause{Var: i.Var, Role: ir.Linear, Step: i.Step})
+		}
+	}
+	for _, v := range p.Private {
+		size, _ := v.Var.Type.Size()
+		switch {
+		case v.Indirect:
+			return nil, errReached(v.Var)
+		case size > largestPrivate && limits.Widens:
+			return nil, fmt.Errorf("each thread would need %d bytes of stack for its own `%s`", size, v.Var.ShownName())
+		case !v.Last:
+			clauses = append(clauses, ir.Clause{Var: v.Var, Role: ir.Private})
+		case v.Var.Type.IsScalar():
+			clauses = append(clauses, ir.Clause{Var: v.Var, Role: ir.Last})
+		default: // the parts that the loop leaves alone must keep their values
+			clauses = append(clauses, ir.Clause{Var: v.Var, Role: ir.First}, ir.Clause{Var: v.Var, Role: ir.Last})
+		}
+	}
+	for _, r := range p.Reductions {
+		switch v := r.Target.Var; {
+		case r.Target.Op != ir.OpVar || r.Indirect:
+			return nil, fmt.Errorf("several iterations update `%s`, which is no variable of the loop's own text", a.spell(r.Target))
+		case v.Type.IsBounded() && (r.Op == ir.OpAdd || r.Op == ir.OpMul) && !limits.Widens:
+			return nil, fmt.Errorf("in another order, `%s` (%s) could overflow", v.ShownName(), v.Type)
+		default:
+			clauses = append(clauses, ir.Clause{Var: v, Role: ir.Reduce, Op: r.Op})
+		}
+	}
+	return clauses, nil
+}
+
+func errReached(v *ir.Var) error {
+	return fmt.Errorf("each iteration needs its own `%s`, which a callee or a pointer may also reach", v.ShownName())
+}
