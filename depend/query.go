@@ -23,6 +23,8 @@ type Query struct {
 	Pair     func(from, to *ir.Node) bool // asked before each costly test; nil for any
 	// Reductions keeps the dependences between updates that commute, which are otherwise left out.
 	Reductions bool
+	// Indices keeps the dependences through the named loops' indices, likewise.
+	Indices bool
 	// Guarded leaves out the pairs with different bases that a test before the loops can tell apart. It has no effect
 	// unless the program's language has a writer that adds such tests (see [ir.ArraysApart]).
 	Guarded bool
@@ -200,7 +202,7 @@ func (s *search) testGroup(from, to []*access) bool {
 		return true
 	}
 	t, private := from[0], 0
-	if t.medium == Scalar && s.isIndex(t.Var) {
+	if t.medium == Scalar && !s.Indices && s.isIndex(t.Var) {
 		return true
 	}
 	if t.medium == Scalar || t.medium == Element && slices.ContainsFunc(from, (*access).replacesVariable) {

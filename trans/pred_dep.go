@@ -7,6 +7,7 @@ import (
 	"transcheck/ctl"
 	"transcheck/depend"
 	"transcheck/ir"
+	"transcheck/loopnest"
 	"transcheck/trans/pattern"
 	"transcheck/trans/syntax"
 )
@@ -77,7 +78,33 @@ func (q question) findDependence(d *syntax.Dep, ends [2]*ctl.Formula) *depend.De
 	}
 	// The ends' formulas may ask about dependences or loops themselves, so they are answered before the search starts.
 	query.From, query.To = q.nodesWhere(ends[0], heads), q.nodesWhere(ends[1], heads)
+	if len(heads) == 0 {
+		return q.findWithinOneIteration(query)
+	}
 	return q.loops.dependences(heads...).Find(query)
+}
+
+// findWithinOneIteration answers a query that names no loop. Its ends lie in one iteration of the loops around them all.
+func (q question) findWithinOneIteration(query depend.Query) *depend.Dependence {
+	analysis := q.loops.dependences()
+	forest := q.loops.facts.forest
+	var around *loopnest.Loop
+	for _, n := range forest.Root.Nodes {
+		if !query.From(n) && !query.To(n) {
+			continue
+		}
+		if around == nil {
+			around = forest.Of(n)
+		}
+		for !around.Contains(n) {
+			around = around.Parent
+		}
+	}
+	if around != nil && around != forest.Root {
+		query.Levels = []depend.Level{{Loop: around.Head, Dirs: depend.Equal}}
+		query.Indices = true
+	}
+	return analysis.Find(query)
 }
 
 // nodesWhere returns a test for the nodes at which f holds, among those of some loops.

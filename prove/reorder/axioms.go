@@ -5,7 +5,8 @@ package reorder
 // `not dep(levels, from: p, to: q)`. Take two instances, the earlier of a block where p holds throughout and the later of
 // one where q does, whose trips have the directions of the levels, and are the same in each other loop around a named
 // one. Then neither goes on for ever with input or output, and they commute. One exception: if they are not in one trip of
-// the innermost loop named, both may access a variable that is dead at its head.
+// the innermost loop named, both may access a variable that is dead at its head. Without levels, the two are in the same
+// trip of each loop around both, and there is no exception.
 //
 // `components(h, body, parts)`. There are at least two parts, and in each trip of h the body does what the parts do in
 // order. A part commutes, in that sense, with each earlier part of a later trip; and no variable that is dead at h takes
@@ -114,6 +115,9 @@ func (m *machine) covers(d *independence, source, sink point) *smt.Term {
 	}
 	if !fits(source, d.From) || !fits(sink, d.To) {
 		return a.False
+	}
+	if d.depth == 0 {
+		return m.sameTrips(source, sink, commonDepth(source, sink))
 	}
 	var all []*smt.Term
 	for depth := range d.depth {

@@ -222,7 +222,7 @@ func (p *parser) specialArguments(f *Formula) {
 	p.close(")", open)
 }
 
-// dep reads: level { "," level } [ "," "from" ":" formula ] [ "," "to" ":" formula ].
+// dep reads: level { "," level } [ "," "from" ":" formula ] [ "," "to" ":" formula ]. With both ends, the levels may go.
 func (p *parser) dep() *Dep {
 	d, start := &Dep{}, p.pos()
 	for more := true; more; more = p.accept(",") {
@@ -238,8 +238,8 @@ func (p *parser) dep() *Dep {
 		p.expect(":")
 		*end = p.formula()
 	}
-	if d.Levels == nil {
-		p.failAt(start, "`dep` needs a loop and a direction, as in `dep(h: <)`")
+	if d.Levels == nil && (d.From == nil || d.To == nil) {
+		p.failAt(start, "`dep` needs a loop and a direction, as in `dep(h: <)`, or else both `from` and `to`")
 	}
 	return d
 }

@@ -61,7 +61,7 @@ func Disjunctions(c *syntax.Case) (all [][]Literal) {
 }
 
 func (f *Facts) count() int {
-	count := len(f.Atoms) + len(f.always)
+	count := len(f.Atoms) + len(f.always) + len(f.tests)
 	for _, parts := range f.atParts {
 		count += len(parts)
 	}
