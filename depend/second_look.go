@@ -38,7 +38,7 @@ func (s *search) occursInlined(d *Dependence) bool {
 	partOf := func(end *ir.Node) func(*ir.Node) bool {
 		return func(n *ir.Node) bool { return n.ID == end.ID || in.callOf(n) == end }
 	}
-	q := Query{From: partOf(d.From), To: partOf(d.To), Reductions: s.Reductions}
+	q := Query{From: partOf(d.From), To: partOf(d.To), Reductions: s.Reductions, Indices: s.Indices}
 	for _, level := range s.Levels {
 		level.Loop = in.fn.Nodes[level.Loop.ID]
 		if level.Sibling != nil {

@@ -94,10 +94,10 @@ func (q question) findWithinOneIteration(query depend.Query) *depend.Dependence 
 			continue
 		}
 		if around == nil {
-			around = forest.Of(n)
+			around = forest.OrRoot(forest.Innermost(n))
 		}
 		for !around.Contains(n) {
-			around = around.Parent
+			around = forest.OrRoot(around.Parent)
 		}
 	}
 	if around != nil && around != forest.Root {

@@ -1,6 +1,7 @@
 package bounds
 
 import (
+	"math"
 	"slices"
 
 	"transcheck/ir"
@@ -92,4 +93,28 @@ func withoutFloor(s sum, at int) sum {
 	// by·floordiv(x, by) lies between x - (by - 1) and x, and a multiple of by that exceeds -by is non-negative.
 	scaled := s.Without(at).Times(by).Plus(coef, dividend).PlusConst(by - 1)
 	return scaled.Plus(-max(coef, 0), sum{Const: by - 1})
+}
+
+// IsEmpty reports whether a short search shows that a range has no value.
+func (r Range) IsEmpty() bool {
+	low, high := r.Ends()
+	return isSmall(low) && isSmall(high) && Facts{}.proves(sumOf(low).Minus(sumOf(high)).PlusConst(-1))
+}
+
+// MostValues returns a bound on how many values a range has, at least 1, if its ends give one. They do if an operand of
+// the lower end's max and one of the upper end's min differ by a constant, as in a strip of a loop.
+func (r Range) MostValues() (most int64, ok bool) {
+	low, high := r.Ends()
+	if !isSmall(low) || !isSmall(high) {
+		return 0, false
+	}
+	for _, width := range conjuncts(nil, sumOf(high).Minus(sumOf(low))) {
+		if !width.IsConst() || width.Const == math.MaxInt64 {
+			continue
+		}
+		if count := max(width.Const, 0)/abs(r.Step) + 1; !ok || count < most {
+			most, ok = count, true
+		}
+	}
+	return most, ok
 }

@@ -90,6 +90,10 @@ func (f Facts) sumOf(e *ir.Expr) sum {
 		if e.Args[0].Type.Kind == ir.Int { // and not a pointer
 			return binary(e, f.sumOf(e.Args[0]), f.sumOf(e.Args[1]))
 		}
+	case ir.OpRem:
+		if x, y := f.Simplify(e.Args[0]), f.Simplify(e.Args[1]); e.Type == ir.IntType && !y.Equal(e.Args[1]) {
+			return single(ir.Binary(ir.OpRem, x, y))
+		}
 	}
 	return single(e)
 }

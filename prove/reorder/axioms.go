@@ -111,7 +111,7 @@ func (m *machine) independenceOf(d *syntax.Dep) *independence {
 func (m *machine) covers(d *independence, source, sink point) *smt.Term {
 	a := m.math
 	fits := func(p point, f *syntax.Formula) bool {
-		return len(p.trips) >= d.depth && (f == nil || m.rule.facts.HoldsAt(m.rule.code(p.at), f))
+		return p.at.kind == block && len(p.trips) >= d.depth && (f == nil || m.rule.facts.HoldsAt(m.rule.code(p.at), f))
 	}
 	if !fits(source, d.From) || !fits(sink, d.To) {
 		return a.False

@@ -25,7 +25,7 @@ func (p *planner) forLoop(s *syntax.Stmt) error {
 	}
 	from, reuse := p.counterpart(r.Index)
 	start := ir.Stmt{Kind: ir.Assign, Dst: r.Index.Ref, Src: r.First}
-	if low, high := r.Ends(); isFalse(ir.Binary(ir.OpLe, low, high)) && p.graph.Addressed.Transparent(start, r.Last) {
+	if r.IsEmpty() && p.graph.Addressed.Transparent(start, r.Last) {
 		nth := len(p.emptyLoops)
 		p.emptyLoops = append(p.emptyLoops, len(p.drafts))
 		if !p.omitted[nth] {
@@ -49,8 +49,6 @@ func (p *planner) forLoop(s *syntax.Stmt) error {
 	p.open = []edge{{head, 1}}
 	return err
 }
-
-func isFalse(cond *ir.Expr) bool { return bounds.Facts{}.Simplify(cond).Equal(ir.BoolConst(false)) }
 
 // counterpart returns the matched loop that the next new one stands for: the one in its place if there are as
 // many of each, which keeps every edge when headers are merely rewritten; else the one with its index.
