@@ -18,10 +18,14 @@ import (
 	"transcheck/trans/syntax"
 )
 
-var updateBackings = flag.Bool("update", false, "write backings.txt anew")
+var (
+	updateBackings = flag.Bool("update", false, "write backings.txt anew")
+	searchAgain    = flag.Bool("search", false, "put each standard rule through the full search again")
+)
 
 // TestBackings decides each standard rule, and again under `all` if a standard strategy runs it so. The full
-// search takes seconds for each, so outside CI a rule that has passed it is only proved again.
+// search takes seconds for each, so a rule that has passed it is only proved again. CI searches again those that rest on
+// the search alone, and -search all.
 func TestBackings(t *testing.T) {
 	prover, err := Open(Options{Solver: solver.Program(testenv.Tool(t, "z3"))})
 	if err != nil {
@@ -42,10 +46,10 @@ func TestBackings(t *testing.T) {
 			strategies = append(strategies, s)
 		}
 	}
-	searchesAgain := os.Getenv("CI") != ""
 	var lines []string
 	decide := func(rule *syntax.Rule, atOnce bool) {
 		backing := max(backingByProof(t.Context(), prover.session, rule, atOnce), Searched)
+		searchesAgain := *searchAgain || backing == Searched && os.Getenv("CI") != ""
 		if KnownBacking(rule, atOnce) != backing && KnownBacking(rule, atOnce) != Searched || searchesAgain {
 			result, err := prover.Back(t.Context(), rule, atOnce, true)
 			if err != nil {

@@ -129,3 +129,20 @@ func TestStandardRules(t *testing.T) {
 		}
 	}
 }
+
+func TestTheModelOfAFailedSimulationGivesTheConstant(t *testing.T) {
+	rules, err := parse(`rule r(n, m: node, c: const)
+		n: write c => write c + int(c * 7 == 54439)
+		m: skip => skip
+		if type(c, int)`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := prove.File(t.Context(), rules.File, prove.Options{Solver: z3(t), Programs: 500})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Join(report.Rules[0].Lines(), "\n"); !strings.Contains(got, "after:2: write 7778") {
+		t.Error(got)
+	}
+}

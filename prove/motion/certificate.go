@@ -179,20 +179,38 @@ func (w *step) finish(c *certificate) *certificate {
 	return c
 }
 
-// whichGoalFails returns the obligation `rewrite`, with a value for each goal of the steps.
+// whichGoalFails returns the obligation `rewrite`, with a value for each goal of the steps, and then for each int constant.
 func (w *step) whichGoalFails(c *certificate) smt.Query {
 	q := smt.Query{Formula: w.And(w.within(c), w.Not(w.follows())), Precision: c.precision}
 	for i := range w.sites[0].goals {
 		q.Values = append(q.Values, w.overSites(func(s *site) *smt.Term { return s.goals[i].holds }))
 	}
+	for _, v := range w.intConstants() {
+		value, _ := w.before.eval(w.whole.operands[v])
+		q.Values = append(q.Values, value)
+	}
 	return q
+}
+
+// intConstants returns the rule's const metavariables that are ints at these types.
+func (w *step) intConstants() []*ir.Var {
+	return slices.DeleteFunc(slices.Clone(w.source.Metas), func(v *ir.Var) bool {
+		return v.Meta != ir.MetaConst || w.whole.operands[v].Type != ir.IntType
+	})
 }
 
 // blame ends the proof with the first goal that the answer to [step.whichGoalFails] shows to fail.
 func (w *step) blame(c *certificate, answer smt.Answer) {
 	failure := &proof.Failure{Name: Rewrite, Types: w.types(), Undecided: answer.Reason}
-	if i := slices.IndexFunc(answer.Values, func(v smt.Value) bool { return v.Bits == 0 }); i >= 0 {
-		failure.Reason = w.sites[0].goals[i].failure
+	goals := w.sites[0].goals
+	if i := slices.IndexFunc(answer.Values, func(v smt.Value) bool { return v.Bits == 0 }); i >= 0 && i < len(goals) {
+		failure.Reason = goals[i].failure
+	}
+	if len(answer.Values) > len(goals) {
+		failure.Hint = &proof.Hint{Case: w.source, Values: map[string]int64{}}
+		for i, v := range w.intConstants() {
+			failure.Hint.Values[v.Name] = int64(answer.Values[len(goals)+i].Bits)
+		}
 	}
 	w.result.Obligations = append(w.result.Obligations, w.obligations(c)[0])
 	w.fail(failure)

@@ -11,6 +11,7 @@ import (
 
 // A claim is one case of a rule, in the form that a proof works on.
 type claim struct {
+	source          *syntax.Case
 	nodes, operands []*ir.Var // the metavariables that have one value for a whole match
 	actions         []*action
 	condition       *formula // with what the actions ask of their nodes
@@ -49,7 +50,7 @@ var errActions = errors.New("this method covers rules that move assignments and 
 
 func newClaim(rc *syntax.Case) (*claim, error) {
 	c := &claim{
-		fresh: map[*ir.Var]bool{}, interned: map[string]*formula{}, quantifiers: map[*ir.Var]bool{},
+		source: rc, fresh: map[*ir.Var]bool{}, interned: map[string]*formula{}, quantifiers: map[*ir.Var]bool{},
 		hidden: map[string]*ir.Var{}, names: map[string]bool{}, literals: typing.Literals{},
 	}
 	for _, v := range rc.Metas {

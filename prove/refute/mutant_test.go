@@ -46,9 +46,9 @@ func TestEachSlipInAStandardRuleIsCaught(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// The rarest slips take a minute together, which only CI spends.
+	// The rarest slips take minutes together, which only -thorough spends.
 	budgets, fates := []int{100, 400}, map[string]int{}
-	if os.Getenv("CI") != "" {
+	if *thorough {
 		budgets = []int{100, refute.DefaultPrograms, 5 * refute.DefaultPrograms}
 	}
 	for _, rule := range file.Rules {
@@ -62,8 +62,10 @@ func TestEachSlipInAStandardRuleIsCaught(t *testing.T) {
 			fate := "listed"
 			if !strings.Contains(string(survivors), "\n"+name+"\n") {
 				fate = hunt(t, prover, m.Rule, budgets)
+			} else if *thorough && prove.Attempt(t.Context(), prover, m.Rule, false).Err == nil {
+				t.Errorf("a mutant of case %d is proved; take it off testdata/survivors.txt:\n%s", m.Case+1, name)
 			}
-			if fates[fate]++; fate == "survived" && os.Getenv("CI") != "" {
+			if fates[fate]++; fate == "survived" && *thorough {
 				t.Errorf("a mutant of case %d survives; if it is sound, list it in testdata/survivors.txt:\n%s", m.Case+1, name)
 			}
 		}

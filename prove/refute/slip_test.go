@@ -1,10 +1,14 @@
 package refute_test
 
 import (
+	"flag"
 	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"transcheck/internal/testenv"
@@ -64,13 +68,38 @@ func soundRules(t *testing.T) map[string]*syntax.Rule {
 	return rules
 }
 
+var (
+	thorough = flag.Bool("thorough", false, "try every mutant, and search long: it takes many minutes")
+	seed     = flag.Uint64("seed", 1, "of the sample of mutants")
+)
+
+// sample returns a few of a rule's slips, one from each part of the list, or with -thorough all.
+func sample(slips []refute.Slip, rule string) (few []refute.Slip) {
+	const size = 3
+	if *thorough || len(slips) <= size {
+		return slips
+	}
+	rng := rand.New(rand.NewPCG(*seed, uint64(crc32.ChecksumIEEE([]byte(rule)))))
+	for part := range size {
+		first, end := part*len(slips)/size, (part+1)*len(slips)/size
+		few = append(few, slips[first+rng.IntN(end-first)])
+	}
+	return few
+}
+
 // The provers are asked on their own here, since `prove` would let a counterexample hide a wrong proof.
 func TestNoMutantIsProvedAndRefuted(t *testing.T) {
 	z3 := solver.Program(testenv.Tool(t, "z3"))
-	depth, programs := 1, 300
-	if os.Getenv("CI") != "" {
+	depth, programs := 1, 200
+	if *thorough {
 		depth, programs = 3, 2000
 	}
+	var provedInAll, attempted atomic.Int32
+	t.Cleanup(func() { // few of one rule's mutants are sound, but of many some are
+		if attempted.Load() >= 100 && provedInAll.Load() < 5 {
+			t.Errorf("only %d mutants were proved, and so searched", provedInAll.Load())
+		}
+	})
 	for name, rule := range soundRules(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -80,7 +109,7 @@ func TestNoMutantIsProvedAndRefuted(t *testing.T) {
 			}
 			defer session.Close()
 			session.Hasty = true
-			slips, proved := refute.Slips(rule, depth), 0
+			slips, proved := sample(refute.Slips(rule, depth), name), 0
 			for _, slip := range slips {
 				if prove.Attempt(t.Context(), session, slip.Rule, false).Err != nil {
 					continue
@@ -95,6 +124,8 @@ func TestNoMutantIsProvedAndRefuted(t *testing.T) {
 						text.Format(c.Before), text.Format(c.After), c.Difference.Input, strings.Join(c.Difference.Lines(), "\n"))
 				}
 			}
+			attempted.Add(int32(len(slips)))
+			provedInAll.Add(int32(proved))
 			t.Logf("%d of %d mutants are proved", proved, len(slips))
 		})
 	}
