@@ -80,6 +80,8 @@ func (c *comparer) guessIn(d *Difference, steps int) doubt {
 	switch {
 	case d.Kind == Events && d.Next[Old] != nil && d.Next[New] != nil && d.Next[Old].MayBeSame(*d.Next[New]):
 		return doubt{why: "perhaps only in memory that the original leaves unset"}
+	case d.restsOnLibrary() != "":
+		return doubt{why: "that may rest on " + d.restsOnLibrary() + ", a function of the C library that has no model"}
 	case c.mayRestOnRenaming(d):
 		return doubt{why: "that may rest on the address of a function that has another name in the new program"}
 	case c.mayRestOnCaveat(d.target):
