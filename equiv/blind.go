@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/libc"
 )
 
 // Runs say nothing of what the interpreter has no model for: a stub does not read the arguments that va_arg would, does
@@ -18,11 +19,23 @@ func (s *search) blindSpot(t *target) string {
 		return ""
 	case t.unmodelled != nil && t.Reached == 0:
 		return "there is no proof for " + name + ", and its runs pass through code that has no model: " + t.unmodelled.Opaque
+	case t.otherErrno:
+		return "the versions of " + name + " may leave EDOM in errno where the other leaves ERANGE"
+	case s.setsErrnoAlone(t, Old) || s.setsErrnoAlone(t, New):
+		return "there is no proof for " + name + ", and only one of its versions assigns to errno"
 	case t.exposedStatic != nil:
 		return "there is no proof for " + name + ", and no run tries a call from another file that comes back and uses " +
 			t.exposedStatic.Name
 	}
 	return ""
+}
+
+// setsErrnoAlone reports whether one version assigns to errno, which the other program does not name.
+func (s *search) setsErrnoAlone(t *target, side int) bool {
+	errno := s.progs[side].Global(libc.Errno)
+	return errno != nil && s.progs[1-side].Global(libc.Errno) == nil && slices.ContainsFunc(t.Funcs[side].Nodes, func(n *ir.Node) bool {
+		return n.Dst != nil && n.Dst.Var != nil && n.Dst.Var.Global == errno
+	})
 }
 
 // staticAcrossCall returns a static that a call back into the file may use while the changed code of s runs, or nil.

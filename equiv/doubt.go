@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"transcheck/ir"
 	"transcheck/ir/inputs"
 	"transcheck/ir/interp"
 	"transcheck/ir/libc"
@@ -60,7 +61,19 @@ func (c *comparer) isExcused(d *Difference) bool {
 	if old.RestrictShared {
 		d.target.excuse = "the original passes pointers into one object to a restrict parameter, which may be undefined"
 	}
-	return old.RestrictShared || old.OutOfHeap && !d.Runs[New].OutOfHeap // the original's allocation need not have failed
+	return hasMisplacedStructure(d.Input) || old.RestrictShared || old.OutOfHeap && !d.Runs[New].OutOfHeap // the original's allocation need not have failed
+}
+
+// hasMisplacedStructure reports whether a pointer to a structure leads into the middle of one of that same type.
+func hasMisplacedStructure(in *interp.Input) bool {
+	return slices.ContainsFunc(in.Func.Params, func(v *ir.Var) bool {
+		if v.Type.Kind != ir.Pointer || v.Type.Elem == nil || v.Type.Elem.Kind != ir.Struct || in.Args[v.ID].Bits == 0 {
+			return false
+		}
+		k, offset := interp.Target(in.Args[v.ID].Bits)
+		size, _ := v.Type.Elem.Size()
+		return 0 <= k && k < len(in.Cells) && size > 0 && int64(offset)%size != 0 && v.Type.Elem.Same(in.Cells[k].Type)
+	})
 }
 
 // guessIn returns what the interpreter has guessed that may account for a difference, if anything.
@@ -71,7 +84,7 @@ func (c *comparer) guessIn(d *Difference, steps int) doubt {
 			return doubt{why: "that may rest on code that has no model: " + run.Unmodelled.Opaque}
 		case run.Addresses == interp.UsedAddresses:
 			return doubt{why: "that may rest on addresses as numbers"}
-		case run.MathError && c.memory.byName[libc.Errno][1-side] != nil:
+		case run.MathError != 0 && c.memory.byName[libc.Errno][1-side] != nil:
 			return doubt{why: "that may rest on errno, which only one of the programs names"}
 		case d.Next[side] != nil && d.Next[side].Call != nil && c.progs[1-side].Func(d.Next[side].Call.Callee.Name) != nil:
 			return doubt{why: "that rests on " + d.Next[side].Call.Callee.Name + ", which only one of the programs defines"}
@@ -96,14 +109,14 @@ func (c *comparer) guessIn(d *Difference, steps int) doubt {
 // neither program names.
 func (c *comparer) differInErrno(runs [2]*interp.Result) bool {
 	old, version := runs[Old], runs[New]
-	if old.Status != interp.OK || !old.MathError && !version.MathError || !c.progs[Old].Limits.SetsErrno {
+	if old.Status != interp.OK || old.MathError == 0 && version.MathError == 0 || !c.progs[Old].Limits.SetsErrno {
 		return false
 	}
 	if named := c.memory.byName[libc.Errno]; named[Old] != nil || named[New] != nil {
 		return false
 	}
 	return old.CallsBeforeMathError != version.CallsBeforeMathError ||
-		old.MathError != version.MathError && old.Ending == interp.Returned
+		(old.MathError == 0) != (version.MathError == 0) && old.Ending == interp.Returned
 }
 
 // mayRestOnRenaming reports whether the runs may have handed out one function under two names.

@@ -37,6 +37,8 @@ type Limits struct {
 	// SetsErrno says that sqrt, log and the like report errors in errno, which other files may read. So to evaluate one
 	// is an effect, even in a program without that global.
 	SetsErrno bool
+	// FloatFormat, if not empty, is the format of printf by which `write` prints a float.
+	FloatFormat string
 	// NoInlining, if not empty, says why a call cannot be replaced by statements that set the callee's variables.
 	NoInlining string
 	// NoParallel, if not empty, says why no loop can be marked as parallel.

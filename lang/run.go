@@ -67,10 +67,8 @@ func (options RunOptions) print(e interp.Event) (err error) {
 			_, err = io.WriteString(options.Errors, e.Text)
 		}
 	case e.Stderr:
-	case e.Text != "":
-		_, err = out.WriteString(e.Text)
-	case e.Node.Kind == ir.Write:
-		_, err = out.Write(append(e.Value.Append(out.AvailableBuffer()), '\n'))
+	default:
+		_, err = out.Write(e.AppendPrinted(out.AvailableBuffer()))
 	}
 	return err
 }

@@ -5,59 +5,79 @@ import (
 	"transcheck/ir/interp"
 )
 
-// In C, sqrt and log set errno, which another file may read. The sign of the events records whether one has done so
-// since the last event. To set it is idempotent and commutes with itself, so a proof may still share such operations
-// and reorder them, but cannot add or drop one, or move it past a call.
+// In C, sqrt and log set errno, which another file may read. The remainder of the events by errnoValues records what
+// they have last stored there. To store one value twice is to store it once, so a proof may still share such operations,
+// and reorder those that fail in one way only. It cannot add or drop one, or move it past a call.
+
+// The remainders.
+const (
+	domainError = iota + 1
+	rangeError
+	errnoValues
+)
 
 // NoteMathErrors records the errors that evaluating e, which may be nil, reports in errno.
-func (s *State) NoteMathErrors(e *ir.Expr) { s.noteError(s.mathError(e)) }
+func (s *State) NoteMathErrors(e *ir.Expr) { s.noteMathErrors(e, s.True) }
+
+func (s *State) noteMathErrors(e *ir.Expr, isEvaluated *Term) {
+	if e == nil {
+		return
+	}
+	for i, arg := range e.Args {
+		inArgument := isEvaluated
+		if i == 1 && (e.Op == ir.OpAnd || e.Op == ir.OpOr) && arg.Any(interp.MaySetErrno) {
+			first, _ := s.Eval(e.Args[0])
+			inArgument = s.And(isEvaluated, s.Eq(s.Truth(first), s.Bool(e.Op == ir.OpAnd)))
+		}
+		s.noteMathErrors(arg, inArgument)
+	}
+	if !interp.MaySetErrno(e) {
+		return
+	}
+	args, _ := s.evalAll(e.Args)
+	if interp.MaySetErrno(withLiterals(e, args)) {
+		s.noteError(e, args, isEvaluated)
+	}
+}
+
+// withLiterals returns e with each operand whose value is a float literal replaced by that.
+func withLiterals(e *ir.Expr, values []*Term) *ir.Expr {
+	made := *e
+	made.Args = nil
+	for i, arg := range e.Args {
+		if values[i].form == literal && arg.Type.IsFloat() {
+			arg = &ir.Expr{Op: ir.OpConst, Type: arg.Type, Bits: values[i].number.Uint64()}
+		}
+		made.Args = append(made.Args, arg)
+	}
+	return &made
+}
 
 // NoteErrorsOfCall records those of a callee whose run depends on its arguments alone.
 func (s *State) NoteErrorsOfCall(call *ir.Expr) {
 	args, _ := s.Arguments(call)
-	s.noteError(s.Fun("error in "+calleeName(call), Bool, args...))
+	s.noteError(call, args, s.True)
 }
 
-func (s *State) noteError(happens *Term) {
-	if happens == s.False {
-		return
-	}
-	events := s.Parts[Events]
-	s.Parts[Events] = s.Ite(s.And(happens, s.Lt(events, s.Int(0))), s.neg(events), events)
-}
-
-// mathError says that evaluating e sets errno.
-func (s *State) mathError(e *ir.Expr) *Term {
-	happens := s.False
-	if e == nil {
-		return happens
-	}
-	for i, arg := range e.Args {
-		inArgument := s.mathError(arg)
-		if i == 1 && inArgument != s.False && (e.Op == ir.OpAnd || e.Op == ir.OpOr) {
-			first, _ := s.Eval(e.Args[0])
-			inArgument = s.And(inArgument, s.Eq(s.Truth(first), s.Bool(e.Op == ir.OpAnd)))
-		}
-		happens = s.Or(happens, inArgument)
-	}
-	if !interp.MaySetErrno(e) {
-		return happens
-	}
-	args, _ := s.evalAll(e.Args)
-	known := *e
-	known.Args = make([]*ir.Expr, len(args))
-	for i, arg := range args {
-		known.Args[i] = e.Args[i]
-		if of := e.Args[i].Type; arg.form == literal && of.IsFloat() {
-			known.Args[i] = &ir.Expr{Op: ir.OpConst, Type: of, Bits: arg.number.Uint64()}
-		}
-	}
-	if !interp.MaySetErrno(&known) {
-		return happens
-	}
-	name := e.Op.String() + " " + e.Args[0].Type.String()
+// noteError lets an operation or a call fail, depending on its arguments alone.
+func (s *State) noteError(e *ir.Expr, args []*Term, isEvaluated *Term) {
+	var name string
 	if e.Op == ir.OpCall {
 		name = calleeName(e)
+	} else {
+		name = e.Op.String() + " " + e.Type.String()
 	}
-	return s.Or(happens, s.Fun("error in "+name, Bool, args...))
+	var isDomainError *Term
+	switch e.Op {
+	case ir.OpSqrt, ir.OpSin, ir.OpCos, ir.OpTan:
+		isDomainError = s.True
+	case ir.OpExp:
+		isDomainError = s.False
+	default:
+		isDomainError = s.Fun("domain error in "+name, Bool, args...)
+	}
+	events := s.Parts[Events]
+	cleared := s.Mul(s.Int(errnoValues), s.FloorDiv(events, errnoValues))
+	failed := s.Add(cleared, s.Ite(isDomainError, s.Int(domainError), s.Int(rangeError)))
+	s.Parts[Events] = s.Ite(s.And(isEvaluated, s.Fun("error in "+name, Bool, args...)), failed, events)
 }

@@ -270,11 +270,14 @@ func MaySetErrno(e *ir.Expr) bool {
 	return len(args) != f.Arity() || f.Error(args, toFloat(round(e.Type, f.Math(args)))) != 0
 }
 
-// setsErrno reports whether C's function for the operator of e would have set errno.
-func setsErrno(e *ir.Expr, x, y, result uint64) bool {
+// errnoOf returns what C's function for the operator of e would have stored in errno, or 0.
+func errnoOf(e *ir.Expr, x, y, result uint64) int {
 	if v := math.Abs(toFloat(result)); !e.Op.TakesFloats() || 0 < v && v <= math.MaxFloat64 {
-		return false
+		return 0
 	}
 	f := libc.Lookup(mathFunctions[e.Op])
-	return f != nil && f.Error([]float64{toFloat(x), toFloat(y)}[:len(e.Args)], toFloat(result)) != 0
+	if f == nil {
+		return 0
+	}
+	return f.Error([]float64{toFloat(x), toFloat(y)}[:len(e.Args)], toFloat(result))
 }

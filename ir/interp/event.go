@@ -7,6 +7,7 @@ import (
 
 	"transcheck/internal/words"
 	"transcheck/ir"
+	"transcheck/ir/libc"
 )
 
 // An Event is one execution of a `read` or a `write`, a line that C's library prints, or a call to a stub.
@@ -22,6 +23,8 @@ type Event struct {
 	Stderr bool   // the text did not go to standard output
 
 	Call *StubCall
+
+	format string // of printf, by which Value is written; if empty, it is written as in a program
 }
 
 // A StubCall is what an outside or unmodelled function gets to see.
@@ -66,10 +69,20 @@ func (c *StubCall) identity() string {
 
 // Printed returns the text that the event puts out, if any.
 func (e Event) Printed() string {
-	if e.Text == "" && e.Node.Kind == ir.Write {
-		return e.Value.String() + "\n"
+	return string(e.AppendPrinted(nil))
+}
+
+// AppendPrinted appends that text.
+func (e Event) AppendPrinted(b []byte) []byte {
+	switch {
+	case e.Text != "" || e.Node.Kind != ir.Write:
+		return append(b, e.Text...)
+	case e.format == "":
+		b = e.Value.Append(b)
+	default:
+		b, _ = libc.ParseFormat(e.format).Append(b, []uint64{e.Value.Bits}, nil) // only a string or a width can fail
 	}
-	return e.Text
+	return append(b, '\n')
 }
 
 func (e Event) String() string {

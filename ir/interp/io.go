@@ -41,10 +41,14 @@ func (m *Machine) nextValue(t *ir.Type) (v Value, ok bool) {
 }
 
 func (m *Machine) write(v Value) {
+	e := m.here(Event{Value: v})
+	if v.Type.IsFloat() {
+		e.format = m.prog.Limits.FloatFormat
+	}
 	if len(m.line) > 0 {
-		m.print(v.String()+"\n", false)
+		m.print(e.Printed(), false)
 	} else {
-		m.event(m.here(Event{Value: v}))
+		m.event(e)
 	}
 }
 

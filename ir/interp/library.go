@@ -60,7 +60,7 @@ func (m *Machine) setErrno(value int) {
 	if g, p := m.global(libc.Errno); g != nil && isErrno(g) {
 		m.store(p, g.Var.Type, uint64(value))
 	} else if value == libc.EDOM || value == libc.ERANGE {
-		m.result.MathError = true
+		m.result.MathError = value
 	}
 }
 

@@ -14,6 +14,7 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -285,7 +286,7 @@ func (m *Machine) operate(r []uint64, in *instr, e *ir.Expr) {
 	x, y := r[in.b], r[in.c]
 	v, why := operate(e, x, y)
 	m.trapped(why, e, x)
-	m.result.MathError = m.result.MathError || setsErrno(e, x, y, v)
+	m.result.MathError = cmp.Or(errnoOf(e, x, y, v), m.result.MathError)
 	if e.Op.IsTranscendental() {
 		v = m.inexact(e.Type, v)
 	}

@@ -123,7 +123,7 @@ func TestAResultSaysWhatItRestsOn(t *testing.T) {
 		"write log(-1.0)":                                         "0 false true",
 	} {
 		result := run(t, apart+"func main() {"+body+"}", interp.Options{})
-		if got := fmt.Sprint(result.Addresses, result.RestrictShared, result.MathError); got != want {
+		if got := fmt.Sprint(result.Addresses, result.RestrictShared, result.MathError != 0); got != want {
 			t.Errorf("%s\ngot %s, want %s", body, got, want)
 		}
 	}

@@ -68,8 +68,8 @@ type Result struct {
 	// RestrictShared says that a restrict parameter led into the object of another argument, or into a global that
 	// its function names. The run may then have broken the promise.
 	RestrictShared bool
-	// MathError says that a function of <math.h> would have set errno, in a program without that global.
-	MathError bool
+	// MathError is what a function of <math.h> would last have stored in errno, in a program without that global; or 0.
+	MathError int
 	// CallsBeforeMathError counts the calls of stubs up to the first such error, or else all of them.
 	CallsBeforeMathError int
 	// Inexact says that it has called a function, such as exp, whose last bit depends on the library.

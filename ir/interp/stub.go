@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"transcheck/ir"
+	"transcheck/ir/libc"
 )
 
 // A stub stands in for a function that has no model. The call is an event, with a digest of what the callee can
@@ -34,12 +35,12 @@ func (m *Machine) callStub(c *call) uint64 {
 		}
 	}
 	result.Calls |= 1
-	if !result.MathError {
+	if result.MathError == 0 {
 		result.CallsBeforeMathError++
 	}
 	m.event(m.here(Event{Call: seen}))
 	m.disturb(c)
-	return m.stubResult(c.result)
+	return m.stubResult(c.result, !libc.IsNeverNegative(c.callee.Name))
 }
 
 // escapeAtStart notes what other files can reach before anything is passed to them: the globals that they can name,
@@ -99,7 +100,7 @@ func (m *Machine) disturb(c *call) {
 			continue
 		}
 		o.setAll()
-		if chance := m.chance(o.label()); m.input.Seed != 0 && o.elem != nil && chance%2 == 0 {
+		if chance := m.chance(o.label()); m.input.Seed != 0 && o.elem != nil && chance%2 == 0 && !libc.IsSilent(c.callee.Shown) {
 			l := m.layoutOf(o.elem)
 			for i := range min(l.count(o.end), mostChanged) {
 				offset, t := l.scalar(i)
@@ -137,7 +138,7 @@ func smallValue(t *ir.Type, n uint64) uint64 {
 	return bits
 }
 
-func (m *Machine) stubResult(t *ir.Type) uint64 {
+func (m *Machine) stubResult(t *ir.Type, mayFail bool) uint64 {
 	const size = 1 << 16 // of what a pointer leads to, as far as a run can follow it
 	chance := m.chance(1 << 32)
 	switch {
@@ -147,7 +148,7 @@ func (m *Machine) stubResult(t *ir.Type) uint64 {
 		return m.zeroStructure(t)
 	case t.Kind != ir.Pointer && m.input.Seed == 0:
 		return smallValue(t, m.result.Calls>>62)
-	case t.Kind != ir.Pointer && chance%8 == 0 && t.Kind != ir.Bool:
+	case t.Kind != ir.Pointer && chance%8 == 0 && t.Kind != ir.Bool && mayFail:
 		return smallValue(t, 1<<64-1) // as many functions report an error
 	case t.Kind != ir.Pointer:
 		return smallValue(t, chance/8%4)

@@ -4,15 +4,17 @@ import (
 	"bytes"
 	"sort"
 
+	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/tree"
 )
 
 // limits is what C allows.
 var limits = ir.Limits{
-	Widens:     true,
-	SetsErrno:  true,
-	NoInlining: "the graph does not hold the C types that copies of the callee's variables would need",
+	Widens:      true,
+	SetsErrno:   true,
+	FloatFormat: Formats[csyntax.Double][0],
+	NoInlining:  "the graph does not hold the C types that copies of the callee's variables would need",
 }
 
 // A unit is the state of reading one file.
