@@ -181,7 +181,9 @@ func Changes(rewrites []trans.Match) []lang.Change {
 	changes := make([]lang.Change, len(rewrites))
 	for i := range rewrites {
 		m := &rewrites[i]
-		changes[i] = lang.Change{Func: m.Func, Node: m.Node, Assumes: m.Assumes, Conditions: m.Conditions, Touched: m.Touched}
+		changes[i] = lang.Change{
+			Func: m.Func, Node: m.Node, Assumes: m.Assumes, Marks: m.Case.OnlyMarks(), Conditions: m.Conditions, Touched: m.Touched,
+		}
 	}
 	return changes
 }

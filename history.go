@@ -73,7 +73,7 @@ func reliesOnWriter(m *trans.Match) bool {
 		value, isExpr := m.Values[e.Var.ID].(*ir.Expr)
 		return !isExpr || value.Any(effects.MayOverflow)
 	}
-	return m.Assumes != 0 || slices.ContainsFunc(m.Case.Actions, func(a *syntax.Action) bool {
+	return m.Assumes != 0 || len(m.Conditions) > 0 || slices.ContainsFunc(m.Case.Actions, func(a *syntax.Action) bool {
 		return a.IsNested() || a.Kind == syntax.MarkParallel || a.Kind == syntax.Inline || a.Kind == syntax.Restart || a.NewExpr.Any(mayOverflow) ||
 			slices.ContainsFunc(a.New, func(s *syntax.Stmt) bool { return s.Form != syntax.Simple || s.Stmt.Any(mayOverflow) })
 	})

@@ -9,6 +9,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/bounds"
 	"transcheck/ir/effects"
+	"transcheck/ir/interp"
 	"transcheck/loopnest"
 )
 
@@ -26,13 +27,16 @@ func (a *Analysis) Mark(head *ir.Node, prog *ir.Program) (*ir.Parallel, []Condit
 	if verdict.Verdict == Unknown {
 		return nil, nil, errors.New(verdict.Reason)
 	}
-	loops := loopnest.Recogniser{Func: a.fn, Forest: a.forest, Addressed: a.values.Aliases()}
+	loops := a.recogniser()
 	counted, err := loops.Counted(head)
 	if err != nil {
 		return nil, nil, fmt.Errorf("it is no counted loop: %w", err)
 	}
 	if exit := loops.SideExit(head); exit != nil {
 		return nil, nil, fmt.Errorf("line %d may leave it early", exit.Line)
+	}
+	if e := a.firstSettingErrno(a.forest.Loop(head).Nodes, map[*ir.Func]bool{}); e != nil && prog.Limits.SetsErrno {
+		return nil, nil, fmt.Errorf("`%s` may set errno, which another thread would keep to itself, and errno is not to be ignored", a.spell(e))
 	}
 	conditions, err := verdict.testable(prog, counted)
 	if err != nil {
@@ -44,6 +48,45 @@ func (a *Analysis) Mark(head *ir.Node, prog *ir.Program) (*ir.Parallel, []Condit
 	}
 	slices.SortStableFunc(clauses, func(c, d ir.Clause) int { return cmp.Or(cmp.Compare(c.Role, d.Role), cmp.Compare(c.Op, d.Op)) })
 	return &ir.Parallel{Clauses: clauses}, conditions, nil
+}
+
+// firstSettingErrno returns an operation of <math.h> that may set errno, in some nodes or in what they call; or nil.
+func (a *Analysis) firstSettingErrno(nodes []*ir.Node, seen map[*ir.Func]bool) (found *ir.Expr) {
+	for _, n := range nodes {
+		n.Walk(func(e *ir.Expr) {
+			if found == nil && interp.MaySetErrno(e) {
+				found = e
+			}
+		})
+		if found == nil && n.Kind == ir.Call {
+			if callee := a.summaries.bodyOf(n.Src); callee != nil && !seen[callee] {
+				seen[callee] = true
+				found = a.firstSettingErrno(callee.Nodes, seen)
+			}
+		}
+	}
+	return found
+}
+
+// Unless returns conditions under which the counted loop with that head carries no dependence that a [Query] would
+// give, as a guard before the start of its index can test them. It returns none if it knows no such conditions.
+func (a *Analysis) Unless(head *ir.Node, prog *ir.Program) []Condition {
+	counted, err := a.recogniser().Counted(head)
+	if err != nil || !prog.Limits.Widens {
+		return nil
+	}
+	verdict := a.Parallelism(head)
+	isCarried := func(v Private) bool { return !a.deadAt(v.Var, head) }
+	isOther := func(i Induction) bool { return i.Var != counted.Index }
+	if len(verdict.Reductions) > 0 || slices.ContainsFunc(verdict.Private, isCarried) || slices.ContainsFunc(verdict.Inductions, isOther) {
+		return nil
+	}
+	conditions, _ := verdict.testable(prog, counted)
+	return conditions
+}
+
+func (a *Analysis) recogniser() loopnest.Recogniser {
+	return loopnest.Recogniser{Func: a.fn, Forest: a.forest, Addressed: a.values.Aliases()}
 }
 
 // testable returns the conditions for a guard that stands before the start of the index, or names one that no guard can

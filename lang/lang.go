@@ -41,6 +41,7 @@ type Options struct {
 	Include       []string // where to look for headers, before the compiler's own
 	Define        []string // macros, each NAME or NAME=TEXT
 	AssumeNoAlias bool     // no two arrays overlap, as if every pointer were `restrict`
+	IgnoreErrno   bool     // no other file reads the errno that a function of <math.h> sets
 	StandAlone    bool     // the text is not trusted: it gets the built-in headers, and is refused if it names another file
 
 	// Compiler names the C compiler whose macros and headers are used. By default it is the first of cc, gcc and clang
@@ -65,6 +66,7 @@ type Change struct {
 	Func    *ir.Func // in the rewritten program
 	Node    *ir.Node // where the rule matched
 	Assumes ir.Assumptions
+	Marks   bool // it marks the loop at Node as parallel
 	// Conditions must hold before the loop at Node, and the writer must test them.
 	Conditions []depend.Condition
 	Touched    []int32 // the origins of the nodes that it changed, beside Node

@@ -18,7 +18,8 @@ type compiler struct {
 	formulas   map[*syntax.Formula]*ctl.Formula
 	rules      map[*syntax.Rule]*rule
 	checklists map[any]*checklist
-	literal    bool // take no shortcuts for standard macros; for tests
+	guarded    map[*syntax.Dep]bool // see guardedDeps
+	literal    bool                 // take no shortcuts for standard macros; for tests
 }
 
 // A rule is a compiled syntax.Rule.
@@ -47,6 +48,7 @@ type ruleCase struct {
 	isLoopRule bool
 	isNested   bool // its one action has nested statements
 	memory     memoryUse
+	guarded    []*syntax.Dep // see guardedDeps
 }
 
 func (c *compiler) formula(f *syntax.Formula) *ctl.Formula {
@@ -84,6 +86,10 @@ func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 	made.memory.add(one.If, false, false)
 	for _, a := range one.Actions {
 		made.memory.addAction(a)
+	}
+	made.guarded = guardedDeps(one)
+	for _, d := range made.guarded {
+		remember(&c.guarded, d, true)
 	}
 	made.fit, made.direct = c.lowerAction(one, 0)
 	parts := []*ctl.Formula{made.fit}

@@ -34,7 +34,14 @@ func (c *compiler) depAtom(d *syntax.Dep) *atom {
 			}
 		}
 	}
-	find := func(q question) *depend.Dependence { return q.findDependence(d, ends) }
+	isGuarded := c.guarded[d]
+	find := func(q question) *depend.Dependence {
+		found := q.findDependence(d, ends)
+		if found != nil && isGuarded && q.conditionsAgainst(d, q.env) != nil {
+			return nil
+		}
+		return found
+	}
 	return newAtom(fmt.Sprintf("dep %p", d), &predicate{
 		rigid: true, cost: ctl.Costly,
 		holds: func(q question) bool { return find(q) != nil },

@@ -33,16 +33,6 @@ func (m *model) markFor(head *ir.Node) (*ir.Parallel, error) {
 	return mark, err
 }
 
-// conditionsOf returns what must be tested before a plan's loop, in terms of the values before its index is started.
-func (m *model) conditionsOf(p *plan) []depend.Condition {
-	if !p.OnlyMarks() {
-		return nil
-	}
-	head := p.actions[0].node
-	_, conditions, _ := m.loops.dependences(head).Mark(head, m.program)
-	return conditions
-}
-
 // checkMark says why `mark_parallel` cannot be carried out, if so.
 func (pl *planner) checkMark(head *ir.Node) error {
 	if why := pl.program.Limits.NoParallel; why != "" {

@@ -55,6 +55,7 @@ type readingFlags struct {
 	CC            string   `name:"cc" placeholder:"PROGRAM" group:"Reading programs:" help:"C: compiler whose macros and headers to use, or none for the built-in ones. By default, the first of cc, gcc and clang on PATH."`
 	CFlags        string   `name:"cflags" placeholder:"FLAGS" group:"Reading programs:" help:"C: further flags of the compiler, as in --cflags='-std=c99 -isystem lib'."`
 	AssumeNoAlias bool     `group:"Reading programs:" help:"C: take pointer and array parameters never to overlap."`
+	IgnoreErrno   bool     `group:"Reading programs:" help:"C: take no other file to read the errno that sqrt, exp and the like set."`
 }
 
 // load reads the program in a file, or on standard input if path is "-".
@@ -65,7 +66,7 @@ func (f *programFlags) load(s *session, path string) (*transcheck.File, error) {
 // loadLike is load for a version of another file, whose compiler flags serve if it has none of its own.
 func (f *programFlags) loadLike(s *session, path, other string) (_ *transcheck.File, err error) {
 	options := transcheck.LoadOptions{Assume: f.Assume, ReorderFloats: f.ReorderFloats, Options: lang.Options{
-		Include: f.Include, Define: f.Define, AssumeNoAlias: f.AssumeNoAlias,
+		Include: f.Include, Define: f.Define, AssumeNoAlias: f.AssumeNoAlias, IgnoreErrno: f.IgnoreErrno,
 		Compiler: f.CC, Flags: f.CFlags, Database: f.Database, FlagsLike: other, WithCallees: f.withCallees,
 	}}
 	if f.Lang != "" {

@@ -46,6 +46,7 @@ func read(source *ir.Source, options lang.Options) (lang.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	unit.Program.Limits.SetsErrno = !options.IgnoreErrno
 	if options.WithCallees && options.Database != "" {
 		if err := addCallees(unit.Program, options); err != nil {
 			return nil, err

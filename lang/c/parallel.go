@@ -19,15 +19,21 @@ import (
 func (f *file) writeWithMarks(after *ir.Program, changes []lang.Change) ([]byte, error) {
 	plain := f.withOldMarks(after)
 	isMarking := func(c lang.Change) bool {
-		return c.Node != nil && !c.Node.Removed && c.Node.Parallel != nil && plain.Funcs[c.Func.Index].Nodes[c.Node.ID].Parallel == nil
+		return c.Marks && !c.Node.Removed && c.Node.Parallel != nil && plain.Funcs[c.Func.Index].Nodes[c.Node.ID].Parallel == nil
+	}
+	others := slices.Clone(changes)
+	for i, c := range others {
+		if c.Marks {
+			others[i].Conditions = nil
+		}
 	}
 	if !slices.ContainsFunc(changes, isMarking) {
-		return f.write(plain, changes)
+		return f.write(plain, others)
 	}
 	if slices.EqualFunc(f.Of.Funcs, plain.Funcs, new(diff.Comparer).Identical) {
 		return f.write(after, changes)
 	}
-	text, err := f.write(plain, changes)
+	text, err := f.write(plain, others)
 	if err != nil {
 		return nil, err
 	}

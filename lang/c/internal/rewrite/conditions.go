@@ -33,7 +33,6 @@ func (w *writer) requireConditions() {
 }
 
 func (w *writer) requireCondition(c depend.Condition) bool {
-	defer setUntil(&w.testsOverlap, true)() // the conditions keep the loop's stores from what they load themselves
 	if c.Kind == depend.Holds {
 		return w.requireTrue(c.Test)
 	}
@@ -99,4 +98,13 @@ func divided(e *ir.Expr, by int64) *ir.Expr {
 		}
 	}
 	return nil
+}
+
+// checkConditionsTested refuses a change with conditions that lies in no region, and so has no guard.
+func (f *function) checkConditionsTested() {
+	for _, c := range f.changes {
+		if len(c.Conditions) > 0 && c.Func.Name == f.now.Name && f.owner[c.Node.Origin] == nil {
+			f.refuseAt(c.Node, "the rewrite is right only if %s, and no guard can stand here", c.Conditions[0].Text)
+		}
+	}
 }

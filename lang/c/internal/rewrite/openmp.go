@@ -76,6 +76,7 @@ func (f *function) writeParallel(head *ir.Node) edit {
 		l.checkNotFallback()
 		l.assumeInputs()
 		l.checkHeader()
+		l.testsOverlap = true // the conditions keep the loop's stores from what they load themselves
 		l.requireConditions()
 		if len(l.overflows) == 0 {
 			return l.edit()

@@ -238,6 +238,7 @@ func (f *function) edits() []placedEdit {
 		case larger != nil:
 			f.growRegions(append(f.regionRanges(), larger...))
 		case !f.outdated:
+			f.checkConditionsTested()
 			for _, p := range f.pragmas {
 				if p.loop != nil {
 					f.checkSharing(p)
