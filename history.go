@@ -51,7 +51,7 @@ func (h *history) areGiven(index int) []bool {
 		use := h.backer.ruleOf(m)
 		isProved := use.backing == prove.ProvedForAllTypes || use.backing == prove.ProvedForIntegers && h.isPlain
 		given[i] = isProved && (!h.last.Limits.Widens || !reliesOnWriter(m))
-		given[i] = given[i] && !(h.last.ReordersFloats && m.Case.OnlyMarks())
+		given[i] = given[i] && (!h.last.ReordersFloats || !m.Case.OnlyMarks())
 		spoilt[use] = spoilt[use] || use.atOnce && !given[i]
 	}
 	for i, m := range rewrites {

@@ -68,12 +68,22 @@ func (a *Analysis) firstSettingErrno(nodes []*ir.Node, seen map[*ir.Func]bool) (
 	return found
 }
 
-// Unless returns conditions under which the counted loop with that head carries no dependence that a [Query] would
-// give, as a guard before the start of its index can test them. It returns none if it knows no such conditions.
-func (a *Analysis) Unless(head *ir.Node, prog *ir.Program) []Condition {
-	counted, err := a.recogniser().Counted(head)
-	if err != nil || !prog.Limits.Widens {
+// Unless returns conditions under which the first of some loops carries no dependence that a [Query] about them all
+// would give, as a guard before the start of its index can test them. It returns none if it knows no such conditions.
+// The loops must be a perfect nest, since what is private to the first is then private to the last.
+func (a *Analysis) Unless(heads []*ir.Node, prog *ir.Program) []Condition {
+	const headerNodes = 3
+	head, loops := heads[0], a.recogniser()
+	counted, err := loops.Counted(head)
+	if err != nil || loops.SideExit(head) != nil {
 		return nil
+	}
+	for k, inner := range heads[1:] {
+		outer := a.forest.Loop(heads[k])
+		if _, err := loops.Counted(inner); err != nil || a.forest.Loop(inner).Parent != outer ||
+			len(outer.Nodes) != len(a.forest.Loop(inner).Nodes)+headerNodes {
+			return nil
+		}
 	}
 	verdict := a.Parallelism(head)
 	isCarried := func(v Private) bool { return !a.deadAt(v.Var, head) }

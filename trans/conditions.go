@@ -45,8 +45,11 @@ func (m *model) conditionsAgainst(d *syntax.Dep, env ctl.Env) []depend.Condition
 	if !m.program.Limits.Widens {
 		return nil
 	}
-	head := m.nodeOf(d.Levels[0].Loop, env)
-	return m.loops.dependences(head).Unless(head, m.program)
+	var heads []*ir.Node
+	for _, level := range d.Levels {
+		heads = append(heads, m.nodeOf(level.Loop, env))
+	}
+	return m.loops.dependences(heads...).Unless(heads, m.program)
 }
 
 // conditionsOf returns what must be tested before the statements that a plan rewrites.

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"transcheck/depend"
 	"transcheck/ir"
-	"transcheck/ir/bounds"
 	"transcheck/lang"
 )
 
@@ -61,16 +60,16 @@ func spanOfRange(r depend.Range) span {
 	if v := r.Variable(); v != nil {
 		return span{base: v.Ref}
 	}
-	base, size := r.Base, int64(1)
-	low, high := r.Low, r.High
+	base := r.Base
+	var low, high *ir.Expr
 	if elem := base.Type.Elem; elem != nil && elem.IsScalar() {
-		size, _ = elem.Size()
+		size, _ := elem.Size()
 		low, high = divided(r.Low, size), divided(r.High, size)
 	}
-	if elem := base.Type.Elem; elem == nil || !elem.IsScalar() || low == nil || high == nil {
+	if low == nil || high == nil {
 		base, low, high = ir.Convert(ir.PointerTo(ir.Basic(ir.U8)), base), r.Low, r.High
 	}
-	return span{base: base, first: simplify(low), last: bounds.Facts{}.Simplify(ir.Binary(ir.OpSub, high, ir.IntConst(1)))}
+	return span{base: base, first: simplify(low), last: simplify(ir.Binary(ir.OpSub, high, ir.IntConst(1)))}
 }
 
 // divided returns an int divided by a positive constant, or nil unless its form shows that there is no remainder.

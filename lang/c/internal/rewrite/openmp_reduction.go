@@ -49,14 +49,14 @@ func (l *parallelLoop) isExactAsWritten(c ir.Clause) bool {
 			return e.Mentions(v) && effects.MayOverflow(e) && !l.env.Of(e).Fits(csyntax.NumberOf(e.Type))
 		}
 		isPromoted := l.number(v) < csyntax.Int // so the threads' results are combined as ints
-		return !(isPromoted && c.Op == ir.OpMul) && !slices.ContainsFunc(updates, func(n *ir.Node) bool { return n.Src.Any(mayOverflow) })
+		return (!isPromoted || c.Op != ir.OpMul) && !slices.ContainsFunc(updates, func(n *ir.Node) bool { return n.Src.Any(mayOverflow) })
 	}
 	added, ok := l.addedPerIteration(v, updates)
 	if !ok || l.Index.Type.Kind != ir.Int {
 		return false
 	}
 	indices := l.env.Of(l.First).Join(l.env.Of(l.Last)).Meet(typeRange(l.number(l.Index)))
-	trips := indices.Meet(typeRange(l.number(l.Index))).Plus(negated(l.env.Of(l.First).Meet(indices)))
+	trips := indices.Plus(negated(l.env.Of(l.First).Meet(indices)))
 	if l.Down {
 		trips = negated(trips)
 	}
@@ -139,7 +139,7 @@ func (l *parallelLoop) unsignedUpdates(v *ir.Var, unsigned csyntax.Number) (spli
 			replace(e, e.Start, e.Start, "("+unsigned.String()+")")
 		}
 	}
-	l.part.Stmt.WalkExprs(func(e *tree.Expr) {
+	l.part.WalkExprs(func(e *tree.Expr) {
 		if isTarget(e) {
 			if l.file.TextOf(e.Span) != e.Object.Name {
 				l.refuseAt(l.Test, "%s could overflow in another order, and a macro updates it", v.ShownName())
