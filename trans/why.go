@@ -148,9 +148,30 @@ func (q *explainer) conclude(f *syntax.Formula, n *ir.Node, value, hasPath bool)
 	case q.isPart(f) || n != q.from:
 		q.Details = append(q.Details, fmt.Sprintf("`%s` %s at %s", f, verb(value), describeNode(n)))
 	case hasPath:
-		q.Details = append(q.Details, fmt.Sprintf("`%s` %s on every path from here", f, verb(value)))
+		q.Details = append(q.Details, describeWithoutPath(f, value))
 	}
 	q.Details = append(q.Details, withLine(mentioned, q.env)...)
+}
+
+var (
+	somePathOps = []ctl.Op{ctl.EX, ctl.EY, ctl.EU, ctl.EW, ctl.ES, ctl.EF, ctl.EG, ctl.EO, ctl.EH}
+	pastOps     = []ctl.Op{ctl.EY, ctl.AY, ctl.ES, ctl.AS, ctl.EO, ctl.AO, ctl.EH, ctl.AH, ctl.FollowedBy}
+)
+
+// describeWithoutPath accounts for a temporal formula whose trace is one node. Either that node is the example of an E
+// or the counterexample to an A, or the value is a fact about all paths, which no single one can show.
+func describeWithoutPath(f *syntax.Formula, value bool) string {
+	direction := "from"
+	if slices.Contains(pastOps, f.Op) {
+		direction = "to"
+	}
+	switch {
+	case slices.Contains(somePathOps, f.Op) == value:
+		return fmt.Sprintf("`%s` %s because of this node alone", f, verb(value))
+	case value:
+		return fmt.Sprintf("`%s` holds: every path %s here satisfies it", f, direction)
+	}
+	return fmt.Sprintf("`%s` fails: no path %s here satisfies it", f, direction)
 }
 
 // withLine returns the line `with x = a`, for the metavariables whose values differ from their names.

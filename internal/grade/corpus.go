@@ -32,6 +32,12 @@ type sample struct {
 	origin origin
 	sketch *gen.Sketch // if generated
 	seed   uint64      // of the inputs that it is run on
+	steps  int         // what one run may need, if its loops have long literal ranges
+}
+
+// variant returns a sample of a program that was made from that of s.
+func (s *sample) variant(prog *ir.Program) *sample {
+	return &sample{Program: prog, seed: s.seed, steps: s.steps}
 }
 
 // isGiven reports whether the sample is one of the assignment's files.
@@ -43,7 +49,8 @@ func (s *sample) size() int { return gen.Size(s.Program) }
 type flaw struct {
 	verdict
 	sample *sample
-	line   int // of a rewrite that was missed
+	line   int          // of a rewrite that was missed
+	state  *trans.Match // in which a formula has the wrong value
 }
 
 // A corpus holds the programs that an assignment gives for a formula or a rule, and generates more.
@@ -101,7 +108,7 @@ func (c *corpus) stream(which uint64, aims []*gen.Aim) *stream {
 func (s *stream) next() *sample {
 	sketch := s.Next()
 	s.seed++
-	return &sample{Program: sketch.Program, sketch: sketch, seed: s.seed}
+	return &sample{Program: sketch.Program, sketch: sketch, seed: s.seed, steps: sketch.Steps()}
 }
 
 // prefer makes many later samples variants of this one.
@@ -124,7 +131,9 @@ func (c *corpus) shrink(f *flaw, examine func(*sample) *flaw) *flaw {
 		return f
 	}
 	holds := func(prog *ir.Program) bool {
-		smaller := examine(&sample{Program: prog, origin: killer, seed: f.sample.seed})
+		candidate := f.sample.variant(prog)
+		candidate.origin = killer
+		smaller := examine(candidate)
 		if smaller == nil || smaller.summary != f.summary || c.isHidden(smaller.sample) {
 			return false
 		}

@@ -3,6 +3,8 @@ package grade
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"transcheck/ir"
 	"transcheck/ir/interp"
@@ -27,10 +29,28 @@ var units = map[Cost]string{
 	Operations: "weighted operations", Size: "instructions", Misses: "cache misses", Steps: "steps",
 }
 
+// checkCost refuses a task's cost unless it is one of those above, or of some others.
+func (t *Task) checkCost(others ...Cost) error {
+	known := append(slices.Sorted(maps.Keys(units)), others...)
+	if t.Cost == "" || slices.Contains(known, t.Cost) {
+		return nil
+	}
+	return fmt.Errorf("this task's `cost` is one of %q", known)
+}
+
+// closeEnough is the share of the reference's saving that earns full marks. Right answers differ in small ways, such as
+// how they break ties.
+const closeEnough = 0.97
+
+// enoughFor returns the greatest cost that earns full marks.
+func enoughFor(original, reference int64) int64 {
+	return reference + int64((1-closeEnough)*float64(max(original-reference, 0)))
+}
+
 // shareOf returns the part of the reference's saving that an answer makes, from 0 to 1. Where the reference saves
 // nothing, an answer earns it all by costing no more.
 func shareOf(original, reference, answer int64) float64 {
-	if answer <= reference {
+	if answer <= enoughFor(original, reference) {
 		return 1
 	}
 	if answer >= original {
@@ -38,15 +58,6 @@ func shareOf(original, reference, answer int64) float64 {
 	}
 	return float64(original-answer) / float64(original-reference)
 }
-
-// A run is an input on which the original program ends well, and the steps that it takes there.
-type run struct {
-	input *interp.Input
-	steps int
-}
-
-// slack returns the steps that a new version of a program gets where the old took so many.
-func slack(steps int) int { return 20*steps + 10_000 }
 
 // A bill is what a program costs in some runs.
 type bill struct {
@@ -160,4 +171,16 @@ func instructions(n *ir.Node) (count int64) {
 		return count
 	}
 	return count + 1
+}
+
+// byOrigin is like byNode, but charges each node to the node of the original that it stems from.
+func (b bill) byOrigin(prog *ir.Program) (all [][]int64) {
+	for i, costs := range b.byNode {
+		sums := make([]int64, len(costs))
+		for n := range prog.Funcs[i].All() {
+			sums[n.Origin] += costs[n.ID]
+		}
+		all = append(all, sums)
+	}
+	return all
 }

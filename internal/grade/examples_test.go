@@ -1,31 +1,31 @@
 package grade
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"testing"
 )
 
 func TestExampleSubmissions(t *testing.T) {
-	for path, want := range map[string]Status{
-		"liveness right live": Full, "liveness right dead_store": Full, "liveness right unset": Full,
-		"liveness subtle live": Wrong, "liveness subtle dead_store": Wrong, "liveness subtle unset": Wrong,
-		"liveness broken live": Invalid, "liveness broken dead_store": Invalid, "liveness broken unset": Missing,
-
-		"dead_code right dead": Full, "dead_code right constants": Full,
-		"dead_code thorough dead": Full, "dead_code thorough constants": Full,
-		"dead_code timid dead": Partial, "dead_code timid constants": Partial,
-		"dead_code subtle dead": Wrong, "dead_code subtle constants": Wrong,
-		"dead_code broken dead": Invalid, "dead_code broken constants": Review,
-
-		"loops right reverse": Full, "loops right interchange": Full, "loops right sums": Full,
-		"loops subtle reverse": Wrong, "loops subtle interchange": Partial, "loops subtle sums": Wrong,
-		"loops broken reverse": Invalid, "loops broken interchange": Invalid, "loops broken sums": Invalid,
+	usual := map[string]Status{"right": Full, "thorough": Full, "timid": Partial, "subtle": Wrong, "gaming": Wrong, "broken": Invalid}
+	unusual := map[string]Status{
+		"liveness subtle live": Partial, "liveness subtle dead_store": Partial, "liveness subtle unset": Partial,
+		"liveness broken unset": Missing, "dead_code broken constants": Review, "loops gaming interchange": Invalid,
+	}
+	for assignment, tasks := range map[string]string{
+		"liveness": "live dead_store unset", "dead_code": "dead constants", "redundancy": "cse pre",
+		"hoisting": "invariants branches", "loops": "reverse interchange sums", "tiling": "tile fuse",
 	} {
-		t.Run(path, func(t *testing.T) {
-			words := strings.Fields(path)
-			expectOf(t, example(t, words[0], words[2]), filepath.Join("../../examples", words[0], "submissions", words[1]), want, "")
-		})
+		for task := range strings.FieldsSeq(tasks) {
+			for student, status := range usual {
+				name := assignment + " " + student + " " + task
+				t.Run(name, func(t *testing.T) {
+					submission := filepath.Join("../../examples", assignment, "submissions", student)
+					expectOf(t, example(t, assignment, task), submission, cmp.Or(unusual[name], status), "")
+				})
+			}
+		}
 	}
 }
 
@@ -33,11 +33,9 @@ func TestExamplesPassTheirCheck(t *testing.T) {
 	for _, task := range []*Task{
 		example(t, "liveness", "live"), example(t, "liveness", "dead_store"), example(t, "liveness", "unset"),
 		example(t, "dead_code", "dead"), example(t, "dead_code", "constants"), example(t, "loops", "sums"),
+		example(t, "redundancy", "cse"),
 	} {
-		check, err := task.Check(t.Context())
-		if must(t, err); !check.Passed() || check.Count(Caught) < 3 {
-			t.Errorf("%s: %+v", task.Name, check)
-		}
+		expectToPassCheck(t, task, 3)
 	}
 }
 

@@ -7,18 +7,21 @@ import (
 	"strings"
 
 	"transcheck/ir"
-	"transcheck/ir/text"
 	"transcheck/prove/gen"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
 )
 
-// A formulaJudge gives all the points to a formula that holds in just the states where the reference does.
+// A formulaJudge gives all the points to a formula that holds in just the states where the reference does, and
+// some to a near miss (nearmiss.go). A state is a node and a binding. Only those that control can reach count.
 type formulaJudge struct {
 	*corpus
 	reference *trans.Query
 	shared    []*sample // that may be shown
 	expected  map[*sample][]trans.Match
+	// unreachableCounts says that the reference is about unreachable code: it says the same of all other states.
+	unreachableCounts bool
+	survey            *survey
 }
 
 func newFormulaJudge(t *Task) (judge, error) {
@@ -27,79 +30,12 @@ func newFormulaJudge(t *Task) (judge, error) {
 		return nil, err
 	}
 	j := &formulaJudge{corpus: c, expected: map[*sample][]trans.Match{}}
-	j.reference, err = j.read(file)
-	return j, err
-}
-
-// read takes a bare formula over the task's metavariables, or a file of macros. Of those, the answer is the one with
-// the task's name, or else the last that no other uses.
-func (j *formulaJudge) read(file *answer) (*trans.Query, error) {
-	macro, isFile := j.macroIn(file.Source)
-	items, formula := &ir.Source{Name: file.Name}, file.Source
-	if isFile {
-		items = file.Source
-	}
-	rules, err := j.task.parse(items, file)
+	readings, err := j.read(file)
 	if err != nil {
 		return nil, err
 	}
-	if isFile {
-		if formula, err = j.useOf(macro); err != nil {
-			return nil, err
-		}
-	}
-	q, err := trans.Library().Query(formula, j.task.For, rules.File)
-	switch {
-	case err != nil && isFile:
-		return nil, file.Errorf(1, "the answer must be a formula, or a macro such as `let %s(%s) = …`", j.task.Name, j.task.For)
-	case err != nil:
-		return nil, err
-	case len(q.Names) > 0:
-		return nil, formula.Errorf(q.Names[0].Pos, "`%s` is not declared; the task's metavariables are `%s`", q.Names[0].Name, j.task.For)
-	}
-	return &trans.Query{Query: q}, j.task.checkAnalyses(q.Formula)
-}
-
-// macroIn reports whether a text is a file of items, and names its answer.
-func (j *formulaJudge) macroIn(source *ir.Source) (macro string, isFile bool) {
-	var macros []string
-	p, mentions := text.NewParser(source), map[string]int{}
-	_ = p.Try(func() { // loading the text reports its faults
-		for p.Next(); p.Tok.Kind != text.TokEOF; p.Next() {
-			mentions[p.Tok.Text]++
-			if p.Tok.First && slices.Contains([]string{"let", "import", "rule", "strategy"}, p.Tok.Text) {
-				isFile = true
-				if p.Is("let") {
-					macros = append(macros, p.Peek().Text)
-				}
-			}
-		}
-	})
-	if len(macros) == 0 || slices.Contains(macros, j.task.Name) {
-		return j.task.Name, isFile
-	}
-	for _, name := range slices.Backward(macros) {
-		if mentions[name] == 1 {
-			return name, true
-		}
-	}
-	return macros[len(macros)-1], true
-}
-
-// useOf returns the formula that applies a macro to the task's metavariables.
-func (j *formulaJudge) useOf(macro string) (*ir.Source, error) {
-	q, err := trans.ParseQuery("true", j.task.For, nil)
-	if err != nil {
-		return nil, fmt.Errorf("`for`: %s", err.Error())
-	}
-	var names []string
-	for _, meta := range q.Declared {
-		names = append(names, meta.Name)
-	}
-	if names != nil {
-		macro += "(" + strings.Join(names, ", ") + ")"
-	}
-	return &ir.Source{Name: "formula", Text: []byte(macro)}, nil
+	j.reference = readings[0]
+	return j, nil
 }
 
 func (j *formulaJudge) prepare(ctx context.Context) error {
@@ -108,6 +44,10 @@ func (j *formulaJudge) prepare(ctx context.Context) error {
 	for range j.task.Generated {
 		j.shared = append(j.shared, programs.next())
 	}
+	if err := j.takeSurvey(ctx); err != nil {
+		return err
+	}
+	j.shared = slices.DeleteFunc(j.shared, j.passesOver)
 	for _, m := range j.mutants() {
 		if f := m.trial.search(ctx, killerStream, 2*j.task.Generated); f != nil && f.status == Wrong {
 			j.shared = append(j.shared, f.sample)
@@ -124,11 +64,31 @@ func (j *formulaJudge) prepare(ctx context.Context) error {
 }
 
 func (j *formulaJudge) judge(ctx context.Context, file *answer) *verdict {
-	q, err := j.read(file)
+	readings, err := j.read(file)
 	if err != nil {
 		return unreadable(err)
 	}
-	return j.trial(q).run(ctx)
+	var best *verdict
+	for _, q := range readings {
+		if v := j.trial(q).run(ctx); best == nil || v.share > best.share {
+			best = v
+		}
+		if best.status == Full {
+			break
+		}
+	}
+	return best
+}
+
+// passesOver reports whether a sample is a generated one with unreachable statements, which a quantifier could see.
+func (j *formulaJudge) passesOver(s *sample) bool {
+	if j.unreachableCounts || s.isGiven() {
+		return false
+	}
+	return slices.ContainsFunc(s.Funcs, func(fn *ir.Func) bool {
+		reachable := fn.Reachable()
+		return slices.ContainsFunc(fn.Nodes, func(n *ir.Node) bool { return n != fn.Exit && !reachable[n.ID] })
+	})
 }
 
 // A formulaTrial is the work on one answer.
@@ -153,7 +113,11 @@ func (t *formulaTrial) run(ctx context.Context) *verdict {
 	if f == nil {
 		return earned(1, "it holds in the right states")
 	}
-	return t.show(t.shrink(f, func(s *sample) *flaw { return t.examine(ctx, s) }))
+	v := t.show(t.explain(ctx, t.shrink(f, func(s *sample) *flaw { return t.examine(ctx, s) })))
+	if v.status == Wrong {
+		t.creditNearMiss(ctx, v)
+	}
+	return v
 }
 
 func (t *formulaTrial) firstFlaw(ctx context.Context, samples []*sample) *flaw {
@@ -183,11 +147,33 @@ func (t *formulaTrial) states(ctx context.Context, s *sample) ([]trans.Match, er
 	if err != nil {
 		return nil, err
 	}
-	return result.Matches, nil
+	if t.unreachableCounts {
+		return result.Matches, nil
+	}
+	return reachableStates(result.Matches), nil
+}
+
+// reachableStates drops the states that are at an unreachable node, or that bind one.
+func reachableStates(states []trans.Match) []trans.Match {
+	var fn *ir.Func
+	var reachable []bool
+	isUnreachable := func(value any) bool {
+		n, isNode := value.(*ir.Node)
+		return isNode && !reachable[n.ID]
+	}
+	return slices.DeleteFunc(states, func(state trans.Match) bool {
+		if state.Func != fn {
+			fn, reachable = state.Func, state.Func.Reachable()
+		}
+		return isUnreachable(state.Node) || slices.ContainsFunc(state.Values, isUnreachable)
+	})
 }
 
 func (t *formulaTrial) examine(ctx context.Context, s *sample) *flaw {
 	want, known := t.expected[s]
+	if !known && t.passesOver(s) {
+		return nil
+	}
 	if !known {
 		var err error
 		if want, err = t.trial(t.reference).states(ctx, s); err != nil {
@@ -198,32 +184,48 @@ func (t *formulaTrial) examine(ctx context.Context, s *sample) *flaw {
 	if err != nil {
 		return failure(s, err)
 	}
-	at, holds := firstOutside(got, want), true
-	if at == nil {
-		at, holds = firstOutside(want, got), false
+	summary, where := "it holds where it should not", "it should not hold at "
+	wrong := outside(got, want)
+	if len(wrong) == 0 {
+		summary, where = "it fails where it should hold", "it should hold at "
+		wrong = outside(want, got)
 	}
-	if at == nil {
+	if len(wrong) == 0 {
 		return nil
 	}
-	summary, where := "it fails where it should hold", "it should hold at "
-	if holds {
-		summary, where = "it holds where it should not", "it should not hold at "
-	}
-	where += place(at.Func, at.Node)
+	at := wrong[0]
+	details := []string{"yours holds " + nodesLike(at, got), where + place(at.Func, at.Node)}
 	if len(at.Metas) > 0 {
-		where += ", with " + at.Text()
+		details[0] = "for " + at.Text() + ", " + details[0]
 	}
-	return &flaw{sample: s, verdict: verdict{status: Wrong, summary: summary, details: append([]string{where}, t.why(ctx, s, *at)...)}}
+	return &flaw{sample: s, state: &at, verdict: verdict{status: Wrong, summary: summary, details: details}}
 }
 
-// why says how the answer's own formula comes to its value in a state.
-func (t *formulaTrial) why(ctx context.Context, s *sample, at trans.Match) []string {
-	at.Metas = t.query.Declared
-	lines := t.query.Probe(ctx, s.Program, at).Why(t.query.Formula, at.Node).Details
-	if len(lines) == 0 {
-		return nil
+// nodesLike names the nodes of those states that have the function and the binding of another.
+func nodesLike(like trans.Match, states []trans.Match) string {
+	var names []string
+	for _, state := range states {
+		if state.Func == like.Func && state.Text() == like.Text() {
+			names = append(names, state.Node.Name())
+		}
 	}
-	return append([]string{"what yours finds there:"}, indented(lines)...)
+	if names == nil {
+		return "nowhere"
+	}
+	return "at these nodes: " + strings.Join(names, ", ")
+}
+
+// explain adds how the answer's own formula comes to its value in the state of a flaw.
+func (t *formulaTrial) explain(ctx context.Context, f *flaw) *flaw {
+	if f.state == nil {
+		return f
+	}
+	at := *f.state
+	at.Metas = t.query.Declared
+	if lines := t.query.Probe(ctx, f.sample.Program, at).Why(t.query.Formula, at.Node).Details; len(lines) > 0 {
+		f.details = slices.Concat(f.details, []string{"what yours finds there:"}, indented(lines))
+	}
+	return f
 }
 
 func indented(lines []string) []string {
@@ -234,8 +236,8 @@ func indented(lines []string) []string {
 	return shifted
 }
 
-// firstOutside returns the first of some states that is not among others, or nil.
-func firstOutside(states, others []trans.Match) *trans.Match {
+// outside returns those of some states that are not among others.
+func outside(states, others []trans.Match) (rest []trans.Match) {
 	type state struct {
 		node     *ir.Node
 		bindings string
@@ -244,12 +246,12 @@ func firstOutside(states, others []trans.Match) *trans.Match {
 	for _, m := range others {
 		known[state{m.Node, m.Text()}] = true
 	}
-	for i, m := range states {
+	for _, m := range states {
 		if !known[state{m.Node, m.Text()}] {
-			return &states[i]
+			rest = append(rest, m)
 		}
 	}
-	return nil
+	return rest
 }
 
 type formulaMutant struct {
@@ -259,10 +261,14 @@ type formulaMutant struct {
 
 func (j *formulaJudge) mutants() (mutants []formulaMutant) {
 	for _, s := range mutationsOf(j.reference.Formula) {
-		q := syntax.Query{Formula: s.formula, Declared: j.reference.Declared, Slots: j.reference.Slots}
-		mutants = append(mutants, formulaMutant{s.text, j.trial(&trans.Query{Query: &q})})
+		mutants = append(mutants, formulaMutant{s.text, j.trialOf(s.formula)})
 	}
 	return mutants
+}
+
+// trialOf returns the trial of a formula that is made from parts of the reference.
+func (j *formulaJudge) trialOf(f *syntax.Formula) *formulaTrial {
+	return j.trial(&trans.Query{Query: &syntax.Query{Formula: f, Declared: j.reference.Declared, Slots: j.reference.Slots}})
 }
 
 func (j *formulaJudge) check(ctx context.Context) (*verdict, []Mutant) {

@@ -3,7 +3,6 @@ package grade
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -24,22 +23,26 @@ const (
 )
 
 // A programJudge gives a program that is correct for the original the share that it has of the reference's saving in
-// steps. It counts them on inputs that the student has not seen.
+// the task's cost. It measures that on inputs that the student has not seen.
 type programJudge struct {
 	task                *Task
 	original, reference *transcheck.File
 	cases               []*testCase
-	before, target      int // the steps of the original and of the reference
+	cost                Cost
+	scored              []run
+	before, target      int64 // the costs of the original and of the reference
 }
 
 type testCase struct {
-	input  *interp.Input
-	name   string // of its file, if it is hidden
-	scored bool
-	want   *interp.Result
+	input *interp.Input
+	name  string // of its file, if it is hidden
+	want  *interp.Result
 }
 
 func newProgramJudge(t *Task) (_ judge, err error) {
+	if err := t.checkCost(); err != nil {
+		return nil, err
+	}
 	j := &programJudge{task: t}
 	if j.original, err = j.readOwn(t.Original); err != nil {
 		return nil, err
@@ -49,7 +52,7 @@ func newProgramJudge(t *Task) (_ judge, err error) {
 	}
 	return j, t.eachGiven(func(source *ir.Source, isHidden bool) error {
 		in, err := interp.ParseInput(source, j.original.Program())
-		c := &testCase{input: in, scored: isHidden}
+		c := &testCase{input: in}
 		if isHidden {
 			c.name = source.Name
 		}
@@ -66,7 +69,7 @@ func (j *programJudge) readOwn(name string) (*transcheck.File, error) {
 	return j.read(file)
 }
 
-// read takes a program in the original's language, since steps of different languages do not compare.
+// read takes a program in the original's language, since the costs of different languages do not compare.
 func (j *programJudge) read(file *answer) (*transcheck.File, error) {
 	source := *file.Source
 	source.Name = filepath.Base(source.Name)
@@ -107,33 +110,58 @@ func (c candidate) rewritten(graphs *ir.Program) (candidate, error) {
 func (j *programJudge) prepare(ctx context.Context) error {
 	prog := j.original.Program()
 	prog.Source.Name = "the original"
-	machine, given := interp.Compile(prog), slices.Clone(j.cases)
-	j.cases = nil // those that may be shown come first
-	for _, fn := range prog.Funcs {
-		if main := prog.Func("main"); main == nil || fn == main {
-			for _, r := range validRuns(ctx, machine, fn, j.task.assignment.Seed, j.task.Generated, maxGeneratedSteps) {
-				j.cases = append(j.cases, &testCase{input: r.input, scored: len(j.task.Hidden) == 0})
-			}
+	machine, seed := interp.Compile(prog), j.task.assignment.Seed
+	var generated []*testCase
+	for _, fn := range entryPoints(prog) {
+		runs := validRuns(ctx, machine, fn, seed, j.task.Generated, maxGeneratedSteps)
+		scored := runs
+		if j.task.Cost == Misses {
+			scored = largeRun(ctx, machine, fn, seed)
+			runs = append(runs, scored...)
+		}
+		if len(j.task.Hidden) == 0 {
+			j.scored = append(j.scored, scored...)
+		}
+		for _, r := range runs {
+			generated = append(generated, &testCase{input: r.input})
 		}
 	}
-	j.cases = append(j.cases, given...)
+	j.cases = append(generated, j.cases...) // those that may be shown come first
 	for _, c := range j.cases {
 		c.input.Stubs = true
 		c.want = machine.Run(ctx, c.input, interp.Options{Steps: maxGivenSteps, Cells: maxCells})
 		if c.want.Status != interp.OK {
 			return fmt.Errorf("the original does not end well on %s: %s", c.input, c.want.Cause)
 		}
+		if c.name != "" {
+			j.scored = append(j.scored, run{c.input, c.want.Steps})
+		}
 	}
-	var fault *verdict
-	j.before, _ = j.steps(ctx, candidateOf(j.original))
-	j.target, fault = j.steps(ctx, candidateOf(j.reference))
-	if fault != nil {
+	if fault := j.runCases(ctx, candidateOf(j.reference)); fault != nil {
 		return fmt.Errorf("the reference earns nothing: %s", fault.summary)
 	}
-	if j.target >= j.before {
-		return errors.New("the reference takes no fewer steps than the original, on the inputs that are scored")
+	return j.chooseCost(ctx)
+}
+
+// chooseCost measures the original and the reference. A task that names no cost is marked by operations, or by steps if
+// the reference saves only copies.
+func (j *programJudge) chooseCost(ctx context.Context) error {
+	choices := []Cost{Operations, Steps}
+	if j.task.Cost != "" {
+		choices = []Cost{j.task.Cost}
 	}
-	return nil
+	for _, j.cost = range choices {
+		before, _ := j.cost.measure(ctx, candidateOf(j.original), j.scored) // its graphs have ended well on these
+		target, err := j.cost.measure(ctx, candidateOf(j.reference), j.scored)
+		if err != nil {
+			return fmt.Errorf("the reference earns nothing: %w", err)
+		}
+		j.before, j.target = before.total, target.total
+		if j.target < j.before {
+			return nil
+		}
+	}
+	return fmt.Errorf("the reference takes no fewer %s than the original, on the inputs that are scored", units[j.cost])
 }
 
 func (j *programJudge) judge(ctx context.Context, file *answer) *verdict {
@@ -163,12 +191,16 @@ func (j *programJudge) score(ctx context.Context, program candidate) *verdict {
 			return differs(err.Error())
 		}
 	}
-	steps, fault := j.steps(ctx, program)
-	if fault != nil {
+	if fault := j.runCases(ctx, program); fault != nil {
 		return fault
 	}
-	v := earned(float64(j.before-steps)/float64(j.before-j.target),
-		fmt.Sprintf("correct in all tests, and takes %d steps; the original takes %d, and full marks need %d", steps, j.before, j.target))
+	measured, err := j.cost.measure(ctx, program, j.scored)
+	if err != nil {
+		return differs(err.Error())
+	}
+	v := earned(shareOf(j.before, j.target, measured.total), fmt.Sprintf(
+		"correct in all tests, and takes %d %s; the original takes %d, and full marks need %d",
+		measured.total, units[j.cost], j.before, enoughFor(j.before, j.target)))
 	if tested.Verdict == equiv.Unknown && v.share > 0 {
 		return undecided(tested)
 	}
@@ -196,30 +228,23 @@ func differs(details ...string) *verdict {
 	return earned(0, "incorrect: it does not do what the original does", details...)
 }
 
-// steps runs a program on each case, and adds up the steps of those that are scored. They are the language's own.
-func (j *programJudge) steps(ctx context.Context, program candidate) (sum int, fault *verdict) {
+// runCases returns what is wrong with a program on the first case that it fails, or nil.
+func (j *programJudge) runCases(ctx context.Context, program candidate) *verdict {
 	machine := interp.Compile(program.graphs)
 	var same diff.Comparer
 	for _, c := range j.cases {
 		if fn := program.graphs.Func(c.input.Func.Name); fn == nil || !same.SameSignature(c.input.Func, fn.Signature) {
-			return 0, differs("it has no function " + c.input.Func.Name + " with the original's types")
+			return differs("it has no function " + c.input.Func.Name + " with the original's types")
 		}
 		got := machine.Run(ctx, c.input, interp.Options{Steps: slack(c.want.Steps), Cells: 2 * maxCells})
 		if fault := c.compare(got); fault != nil {
-			return 0, fault
+			return fault
 		}
-		if c.scored && program.native != nil {
-			run := program.native.Run(ctx, c.input, lang.RunOptions{Steps: 2 * slack(c.want.Steps), Cells: maxCells})
-			got.Steps = run.Steps
-			if run.Status != interp.OK && program.native != j.original.File {
-				return 0, c.about(differs(run.Cause))
-			}
-		}
-		if c.scored {
-			sum += got.Steps
+		if _, err := program.nativeSteps(ctx, []run{{c.input, c.want.Steps}}); err != nil {
+			return c.about(differs(err.Error()))
 		}
 	}
-	return sum, nil
+	return nil
 }
 
 // compare returns what is wrong with a run of the case, or nil.

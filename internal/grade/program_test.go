@@ -17,8 +17,9 @@ func TestPrograms(t *testing.T) {
 		return strings.Replace(fastSum, "\n", "\n if "+condition+" {\n"+then+"\nreturn\n}\n", 1)
 	}
 	expectAll(t, task, []answerCase{
-		{"better than the reference", "func main(k: int) {\n write max(k, 0) * (k + 1) / 2\n}", Full, "takes 1 steps"},
-		{"a little better", strings.Replace(slowSum, "t := i\n s := s + t", "s := s + i", 1), Partial, ""},
+		{"better than the reference", "func main(k: int) {\n write max(k, 0) * (k + 1) / 2\n}", Full, "weighted operations"},
+		{"only without a copy", strings.Replace(slowSum, "t := i\n s := s + t", "s := s + i", 1), Wrong, "correct in all tests"},
+		{"two at a time", "func main(n: int) {\n s := max(n, 0) % 2\n for i := s + 1 to n step 2 {\n s := s + i + i + 1\n }\n write s\n}", Partial, ""},
 		{"unchanged", slowSum, Wrong, "correct in all tests"},
 		{"knows the visible input", strings.Replace(slowSum, "\n", "\n if n == 900 {\nwrite 405450\nreturn\n}\n", 1), Wrong, "correct in all"},
 		{"wrong below zero", "func main(n: int) {\n write n * (n + 1) / 2\n}", Wrong, "incorrect"},

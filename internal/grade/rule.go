@@ -2,7 +2,6 @@ package grade
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,15 +9,16 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A ruleJudge runs a file as `apply` would. If that breaks no program, it gives the share of the reference's rewrites
-// that the file makes.
+// A ruleJudge runs a file as `apply` would. If that breaks no program, it gives the share that the file achieves
+// of what the reference does.
 type ruleJudge struct {
 	*corpus
 	reference *rewriter
-	goalsOf   goalFinder
+	scoring   scoring
 	shared    []*sample // that may be shown
 	expected  map[*sample]*expectation
-	rewrites  int // how many goals all the expectations have
+	// mustReorder says that an answer earns nothing unless it reorders the stores of some program.
+	mustReorder bool
 }
 
 // An expectation is what the reference makes of one program.
@@ -32,6 +32,9 @@ type expectation struct {
 }
 
 func newRuleJudge(t *Task) (judge, error) {
+	if err := t.checkCost(byLoops, byRewrites); err != nil {
+		return nil, err
+	}
 	c, file, err := newCorpus(t)
 	if err != nil {
 		return nil, err
@@ -88,18 +91,8 @@ func (j *ruleJudge) prepare(ctx context.Context) (err error) {
 	}
 	killers := j.killers(ctx)
 	j.shared = append(killers, smallestFirst(j.shared)...)
-	all := slices.Concat(j.shared, j.hidden)
-	j.goalsOf = j.chooseGoals(ctx, all)
-	for _, s := range all {
-		e := j.expected[s]
-		e.goals = j.goalsOf(ctx, s, e)
-		e.differs = e.canonical != canonical(s.Program, s.Program)
-		j.rewrites += e.goals.count()
-	}
-	if j.rewrites == 0 {
-		return errors.New("the reference changes no program, given or generated; are the features that it needs in play?")
-	}
-	return nil
+	j.scoring, err = j.chooseScoring(ctx)
+	return err
 }
 
 // addShared adds a sample to those that all answers are tried on, and reports whether the reference rewrites it.
@@ -178,7 +171,7 @@ func withRule(s *syntax.Strategy, old, rule *syntax.Rule) *syntax.Strategy {
 
 func (j *ruleJudge) check(ctx context.Context) (*verdict, []Mutant) {
 	longer := func(t *ruleTrial) *flaw {
-		t.exceeds = false
+		t.exceeded = 0
 		f := t.search(ctx, j.stream(checkStream, t.answer.aims()), checkFactor*j.task.Generated/2)
 		return j.shrink(f, func(s *sample) *flaw { return t.unsoundOn(ctx, s) })
 	}

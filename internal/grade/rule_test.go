@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -80,7 +81,7 @@ func TestLoopsByEffect(t *testing.T) {
 		{"counts up, and mirrors the index", strings.Replace(reverse, "%s", "for i := lo to hi { body[i -> lo + hi - i] }", 1), Full, ""},
 		{"overlooks far dependences", strings.NewReplacer("%s", "for i := hi downto lo { body }", "<)", "< within 3)").Replace(reverse),
 			Wrong, "on this program"},
-		{"only shifts the index", strings.Replace(reverse, "%s", "for i := lo + 1 to hi + 1 { body[i -> i - 1] }", 1), Wrong, "makes 0 of"},
+		{"only shifts the index", strings.Replace(reverse, "%s", "for i := lo + 1 to hi + 1 { body[i -> i - 1] }", 1), Wrong, "transforms 0 of"},
 	}...)
 }
 
@@ -141,5 +142,24 @@ func TestAMarkDependsOnNoOther(t *testing.T) {
 	}
 	if diff := cmp.Diff(marksOf("timid", "broken", "subtle"), marksOf("subtle", "broken", "timid")); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// With so few generated programs, only those written for the answer's numbers can show these faults.
+func TestFaultsJustPastARulesNumbers(t *testing.T) {
+	for _, c := range []struct{ reference, right, wrong string }{
+		{"loops/reference/reverse", "h: <", "h: < within 1000"},
+		{"loops/reference/interchange", "outer: <,", "outer: < within 20,"},
+		{"loops/reference/interchange", "inner: >", "inner: > within 64"},
+		{"tiling/reference/fuse", ": >", ": > within 16"},
+		{"tiling/reference/tile", "ii + 31", "ii + 32"},
+		{"tiling/reference/tile", "jj + 31", "jj + 30"},
+	} {
+		reference, err := os.ReadFile("../../examples/" + c.reference + ".trans")
+		must(t, err)
+		task := taskOf(t, "kind = 'rule'\nreference = 'r.trans'\ngenerated = 1\nvisible = ['*.ir']\n"+
+			"allow = ['steady', 'invariant', 'dead_after']", "r.trans", string(reference),
+			"v.ir", "func f(a: [3][3]int) {\n for i := 0 to 2 { for j := 0 to 2 { a[i][j] := j } }\n for i := 0 to 2 { a[i][0] := 7 }\n}")
+		expectAll(t, task, answerCase{c.wrong, strings.Replace(string(reference), c.right, c.wrong, 1), Wrong, "unsound"})
 	}
 }

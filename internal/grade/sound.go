@@ -12,16 +12,17 @@ import (
 )
 
 // This file tests an answer for soundness: it applies the answer to many programs, and runs each result beside its
-// original. A result with the same canonical form as the reference's is taken as sound. complete.go then scores an
+// original. A result with the same canonical form as the reference's is taken as sound. A scoring then marks an
 // answer that has passed.
 
 // A ruleTrial is the work on one answer.
 type ruleTrial struct {
 	*ruleJudge
-	answer  *rewriter
-	testAll bool // test a result even if it is the reference's
-	fired   bool // it has changed some program
-	exceeds bool // it has changed a statement that the reference leaves alone
+	answer    *rewriter
+	testAll   bool // test a result even if it is the reference's
+	fired     bool // it has changed some program
+	exceeded  int  // in how many programs it has changed a statement that the reference leaves alone
+	reordered bool // it has reordered the stores of some program; looked for only if it must
 }
 
 // An attempt is what an answer makes of one program.
@@ -34,57 +35,68 @@ type attempt struct {
 
 func (t *ruleTrial) run(ctx context.Context) *verdict {
 	programs := t.stream(answerStream, t.answer.aims())
-	attempts, f := t.tryAll(ctx, t.shared, programs)
+	attempts := map[*sample]*attempt{}
+	f := t.tryAll(ctx, slices.Concat(t.edgeCases(t.answer), t.shared), programs, attempts)
 	if f == nil {
 		f = t.search(ctx, programs, t.task.Generated/2)
 	}
 	if f == nil {
-		var more []*attempt
-		more, f = t.tryAll(ctx, t.hidden, programs)
-		attempts = append(attempts, more...)
+		f = t.tryAll(ctx, t.hidden, programs, attempts)
 	}
 	if f != nil {
 		return t.show(t.shrink(f, func(s *sample) *flaw { return t.unsoundOn(ctx, s) }))
 	}
-	return t.completeness(ctx, attempts)
+	v := t.scoring.score(ctx, t, attempts)
+	switch {
+	case !t.fired:
+		v.summary = "it rewrites nothing"
+	case t.mustReorder && !t.reordered && v.share > 0:
+		return earned(0, "sound in all tests, but every loop runs its iterations in the old order")
+	}
+	return v
 }
 
-func (t *ruleTrial) tryAll(ctx context.Context, samples []*sample, programs *stream) (attempts []*attempt, f *flaw) {
+// tryAll stops at the first flaw, and records the attempts before it.
+func (t *ruleTrial) tryAll(ctx context.Context, samples []*sample, programs *stream, attempts map[*sample]*attempt) *flaw {
 	for _, s := range samples {
 		a, f := t.try(ctx, s)
 		if f != nil {
-			return nil, f
+			return f
 		}
-		t.steer(programs, a)
-		attempts = append(attempts, a)
+		t.steer(ctx, programs, a)
+		attempts[s] = a
 	}
-	return attempts, nil
+	return nil
 }
 
 // search tries programs that are aimed at the answer itself. One that goes further than the reference is either more
-// general or wrong, and gets a longer search to tell which.
+// general or wrong, and gets a longer search to tell which, until it has gone further often enough.
 func (t *ruleTrial) search(ctx context.Context, programs *stream, count int) *flaw {
 	const longer = 8
-	for i := 0; (i < count || t.exceeds && i < longer*count) && ctx.Err() == nil; i++ {
+	isInDoubt := func() bool { return 0 < t.exceeded && t.exceeded < 2*count }
+	for i := 0; (i < count || isInDoubt() && i < longer*count) && ctx.Err() == nil; i++ {
 		a, f := t.try(ctx, programs.next())
 		if f != nil {
 			return f
 		}
-		t.steer(programs, a)
+		t.steer(ctx, programs, a)
 	}
 	return nil
 }
 
 // steer makes the search prefer programs on which the answer goes further than the reference. Until there is one, it
 // prefers any on which the answer fires.
-func (t *ruleTrial) steer(programs *stream, a *attempt) {
+func (t *ruleTrial) steer(ctx context.Context, programs *stream, a *attempt) {
 	if a == nil || len(a.got.Rewrites) == 0 {
 		return
 	}
 	exceeds := !a.agrees && goesFurther(a.Program, a.got.Program, a.want.result.Program)
 	t.fired = true
-	t.exceeds = t.exceeds || exceeds
-	if exceeds || !t.exceeds {
+	t.reordered = t.reordered || t.mustReorder && reorders(ctx, a.sample, a.got.Program)
+	if exceeds {
+		t.exceeded++
+	}
+	if exceeds || t.exceeded == 0 {
 		programs.prefer(a.sample)
 	}
 }
@@ -93,13 +105,18 @@ func (t *ruleTrial) steer(programs *stream, a *attempt) {
 func goesFurther(before, got, want *ir.Program) bool {
 	for i, fn := range before.Funcs {
 		for n := range fn.All() {
-			keeps := func(p *ir.Program) bool { m := p.Funcs[i].Nodes[n.ID]; return !m.Removed && m.Equal(n.Stmt) }
-			if n.Kind != ir.Skip && keeps(want) && !keeps(got) {
+			if n.Kind != ir.Skip && keeps(want.Funcs[i], n) && !keeps(got.Funcs[i], n) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// keeps reports whether a rewritten function still has a node of the original as it was.
+func keeps(fn *ir.Func, n *ir.Node) bool {
+	now := fn.Nodes[n.ID]
+	return !now.Removed && now.Equal(n.Stmt)
 }
 
 func (t *ruleTrial) unsoundOn(ctx context.Context, s *sample) *flaw {
@@ -131,10 +148,13 @@ func (t *ruleTrial) try(ctx context.Context, s *sample) (*attempt, *flaw) {
 // finds one too. That test also gives the lines that the student sees.
 func (a *attempt) test(ctx context.Context) *flaw {
 	const brief, long, patience, lastPatience = 4000, 30_000, 30_000, 1_000_000
+	const runsInBudget = 6 // equiv gives one run no more than this part of it
 	options := equiv.Options{Seed: a.seed, Budget: long, Patience: patience}
 	if a.origin == generated && a.seed%8 != 0 {
 		options.Budget = brief
-	} else if a.isGiven() {
+	}
+	options.Budget = max(options.Budget, runsInBudget*a.steps)
+	if a.isGiven() {
 		options.Budget = 0 // which grows with the program
 	}
 	before := *a.Program
