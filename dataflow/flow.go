@@ -62,25 +62,16 @@ func (g *flow) setOrder(order []int32) {
 	}
 }
 
-// groupComponents is the second pass of Kosaraju's algorithm, which meets the components in topological order.
+// groupComponents puts the strongly connected components in topological order, each in reverse postorder.
 func (g *flow) groupComponents() {
-	grouped, taken := make([]int32, 0, len(g.order)), make([]bool, len(g.rank))
-	for _, root := range g.order {
-		if taken[root] {
-			continue
+	grouped := make([]int32, 0, len(g.order))
+	for _, component := range graph.Components(g.order, len(g.rank), func(n int32, visit func(int32)) {
+		for _, edge := range g.inflow.Of(n) {
+			visit(g.source(edge))
 		}
-		first := len(grouped)
-		taken[root] = true
-		grouped = append(grouped, root)
-		for i := first; i < len(grouped); i++ {
-			for _, edge := range g.inflow.Of(grouped[i]) {
-				if from := g.source(edge); !taken[from] {
-					taken[from] = true
-					grouped = append(grouped, from)
-				}
-			}
-		}
-		slices.SortFunc(grouped[first:], func(a, b int32) int { return int(g.rank[a] - g.rank[b]) })
+	}) {
+		slices.SortFunc(component, func(a, b int32) int { return int(g.rank[a] - g.rank[b]) })
+		grouped = append(grouped, component...)
 		g.ends = append(g.ends, len(grouped))
 	}
 	g.setOrder(grouped)

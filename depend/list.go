@@ -49,6 +49,8 @@ type Report struct {
 	// they are to one element. For the other media it has those that a loop carries, with * at the loops inside it.
 	Dependences []*Dependence
 	Count       int // of those through arrays
+	// Crowded has the arrays with so many references that ListOptions.Merged pairs only those near each other.
+	Crowded []*ir.Var
 	// Overlaps has the pairs of bases between which a loop may carry further dependences, which are not listed.
 	Overlaps Overlaps
 
@@ -166,22 +168,34 @@ func (l *lister) listArrays(wanted detail) {
 			return l.record(s, d)
 		}
 		for _, group := range groups(s.accessesIn(l.forest.Root.Nodes, nil, Element)) {
-			if !s.listArray(group) {
+			isCrowded := wanted == merged && pairsIn(group) > mostMergedPairs
+			if isCrowded {
+				l.report.Crowded = append(l.report.Crowded, group[0].variable)
+			}
+			if !s.listArray(group, isCrowded) {
 				return
 			}
 		}
 	})
 }
 
-// listArray tests each write to an array against every reference, itself included.
-func (s *search) listArray(group []*access) bool {
+// mostMergedPairs is how many pairs of references to one array are worth showing to a reader.
+const mostMergedPairs = 2000
+
+// pairsIn estimates the number of pairs of a group in which one end writes.
+func pairsIn(group []*access) int {
 	stores := 0
 	for _, t := range group {
 		if t.writes() {
 			stores++
 		}
 	}
-	if stores*len(group)/2 > s.steps/pairSteps { // even the cheapest test of each pair would spend the budget
+	return stores * len(group) / 2
+}
+
+// listArray tests each write to an array against every reference, itself included, or else against its neighbours.
+func (s *search) listArray(group []*access, onlyNeighbours bool) bool {
+	if !onlyNeighbours && pairsIn(group) > s.steps/pairSteps { // even the cheapest test of each pair would spend the budget
 		s.steps = 0
 		return false
 	}
@@ -190,7 +204,12 @@ func (s *search) listArray(group []*access) bool {
 		if !write.writes() || write.isDeclaration() {
 			continue
 		}
-		for j, other := range group {
+		first, end := 0, len(group)
+		if onlyNeighbours {
+			first, end = max(k-1, 0), min(k+2, end)
+		}
+		for j := first; j < end; j++ {
+			other := group[j]
 			if other.writes() && j < k || other.isDeclaration() {
 				continue
 			}

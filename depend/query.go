@@ -25,6 +25,9 @@ type Query struct {
 	Reductions bool
 	// Indices keeps the dependences through the named loops' indices, likewise.
 	Indices bool
+	// Near, if not 0, keeps for each source only so many sinks on either side of it in the loop, and the first and the last.
+	// That finds some dependences in linear time, and not all.
+	Near int
 	// Guarded leaves out the pairs with different bases that a test before the loops can tell apart. It has no effect
 	// unless the program's language has a writer that adds such tests (see [ir.ArraysApart]).
 	Guarded bool
@@ -226,7 +229,7 @@ func (s *search) testPairs(from, to []*access, private int) bool {
 			if source.writes() != writing[0] {
 				continue
 			}
-			for _, sink := range sinks {
+			for _, sink := range s.near(source, sinks) {
 				p := pair{search: s, ends: [2]*access{source, sink}}
 				s.steps -= pairSteps
 				if s.wants(source, sink) && !p.test(private) {
@@ -240,6 +243,18 @@ func (s *search) testPairs(from, to []*access, private int) bool {
 		}
 	}
 	return true
+}
+
+// near returns the sinks that Query.Near keeps for a source.
+func (s *search) near(source *access, sinks []*access) []*access {
+	if s.Near == 0 || len(sinks) <= 2*s.Near+2 {
+		return sinks
+	}
+	at, _ := slices.BinarySearchFunc(sinks, s.forest.Place(source.node), func(sink *access, place int) int {
+		return s.forest.Place(sink.node) - place
+	})
+	last := len(sinks) - 1
+	return slices.Concat(sinks[max(at-s.Near, 1):min(at+s.Near, last)], sinks[:1], sinks[last:])
 }
 
 func (s *search) wants(source, sink *access) bool {

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
 
+	"transcheck/ctl/graph"
 	"transcheck/depend"
 	"transcheck/ir"
 	"transcheck/ir/effects"
@@ -24,14 +26,26 @@ func componentsPredicate() *predicate {
 	return p
 }
 
-// A bodyGraph is the dependence graph of a loop's statements, closed under transitivity.
+// A bodyGraph is the dependence graph of a loop's statements. A long body has quadratically many dependences, and nearly
+// all of them lie within one component. So the statements are first merged into units, by the cycles among some of the
+// dependences. Only the pairs of references from different units are then tested.
 type bodyGraph struct {
 	*model
 	head       *ir.Node
 	statements []*region.Block
-	before     []*bitset.BitSet // for each statement, those that must run before it, itself included
-	cycle      Explanation      // the first thing found that joins a statement to an earlier one
+	place      map[*ir.Node]int // the index of each node's statement
+	private    map[*ir.Var]bool
+	cycle      Explanation // the first thing found that joins a statement to an earlier one
+
+	edges     [][2]int32       // between statements, until the units are settled
+	edgesSeen int              // by the last findCycles
+	unit      []int            // by statement
+	before    []*bitset.BitSet // for each unit, those that must run before it, itself included
 }
+
+// longBody is the number of nodes from which the dependences between near references are sought first. Only a
+// test changes it.
+var longBody = 64
 
 // A partition is the last answer of `components`, which the checker asks for once to bind it and again to test it.
 type partition struct {
@@ -63,11 +77,19 @@ func (g *bodyGraph) split() ([]any, error) {
 	if size < 2 {
 		return nil, errors.New("the body is a single statement")
 	}
-	g.checker.Spend(size * size)
-	for at := range uint(size) {
-		g.before = append(g.before, bitset.New(uint(size)).Set(at))
+	g.place = map[*ir.Node]int{}
+	for at, statement := range g.statements {
+		for _, n := range statement.Nodes {
+			g.place[n] = at
+		}
 	}
-	g.addDependences(g.joinPrivates())
+	g.joinPrivates()
+	isLong := len(g.place) >= longBody
+	if isLong {
+		g.addDependences(depend.Query{Near: 1, From: g.inBody, To: g.inBody})
+	}
+	g.makeUnits()
+	g.addBetweenUnits(isLong)
 	g.joinSkips()
 	parts := g.parts()
 	if len(parts) == 1 {
@@ -78,17 +100,96 @@ func (g *bodyGraph) split() ([]any, error) {
 	return []any{region.Join(parts)}, nil
 }
 
-func (g *bodyGraph) precedes(from, to int) bool { return g.before[to].Test(uint(from)) }
+func (g *bodyGraph) inBody(n *ir.Node) bool {
+	_, ok := g.place[n]
+	return ok
+}
+
+// findCycles puts the statements on each cycle of the edges so far into one unit. It returns the units in topological
+// order, and the predecessors of each statement.
+func (g *bodyGraph) findCycles() (units [][]int32, pred graph.Adjacency) {
+	size := len(g.statements)
+	succ, all := graph.FromEdges(size, g.edges), make([]int32, size)
+	pred = succ.Reversed()
+	for at := range all {
+		all[at] = int32(at)
+	}
+	units = graph.Components(graph.ReversePostorder(succ, all...), size, func(at int32, visit func(int32)) {
+		for _, from := range pred.Of(at) {
+			visit(from)
+		}
+	})
+	g.unit = make([]int, size)
+	for u, statements := range units {
+		for _, at := range statements {
+			g.unit[at] = u
+		}
+	}
+	g.edgesSeen = len(g.edges)
+	g.checker.Spend(size + len(g.edges))
+	return units, pred
+}
+
+// makeUnits settles the units, and closes the edges between them under transitivity.
+func (g *bodyGraph) makeUnits() {
+	units, pred := g.findCycles()
+	g.checker.Spend((len(units) + len(g.edges)) * (1 + len(units)/256))
+	for u, statements := range units {
+		g.before = append(g.before, bitset.New(uint(len(units))).Set(uint(u)))
+		for _, at := range statements {
+			for _, from := range pred.Of(at) {
+				if !g.precedes(int(from), int(at)) {
+					g.before[u].InPlaceUnion(g.before[g.unit[from]])
+				}
+			}
+		}
+	}
+}
+
+// addBetweenUnits adds the remaining dependences. In a long body, each large unit has a query of its own, so that the pairs
+// within it are not even listed.
+func (g *bodyGraph) addBetweenUnits(isLong bool) {
+	sizes := make([]int, len(g.before))
+	for at, u := range g.unit {
+		sizes[u] += len(g.statements[at].Nodes)
+	}
+	isLarge := func(u int) bool { return isLong && sizes[u] > len(g.place)/8 }
+	inUnits := func(keep func(u int) bool) func(*ir.Node) bool {
+		return func(n *ir.Node) bool { return g.inBody(n) && keep(g.unit[g.place[n]]) }
+	}
+	g.addDependences(depend.Query{From: inUnits(func(u int) bool { return !isLarge(u) }), To: g.inBody})
+	for large := range sizes {
+		if isLarge(large) {
+			g.addDependences(depend.Query{
+				From: inUnits(func(u int) bool { return u == large }), To: inUnits(func(u int) bool { return u != large }),
+			})
+		}
+	}
+}
+
+// precedes reports whether one statement is known to have to run before another.
+func (g *bodyGraph) precedes(from, to int) bool {
+	if g.before == nil {
+		return from == to || g.unit != nil && g.unit[from] == g.unit[to]
+	}
+	return g.before[g.unit[to]].Test(uint(g.unit[from]))
+}
 
 // add records that one statement must run before another.
 func (g *bodyGraph) add(from, to int) {
-	if g.precedes(from, to) {
-		return
-	}
-	g.checker.Spend(len(g.before))
-	for at := range g.before {
-		if g.precedes(to, at) {
-			g.before[at].InPlaceUnion(g.before[from])
+	switch {
+	case g.precedes(from, to):
+	case g.before == nil:
+		g.edges = append(g.edges, [2]int32{int32(from), int32(to)})
+		if len(g.edges) > g.edgesSeen+(g.edgesSeen+len(g.statements))/8 { // so that known cycles spare further tests
+			g.findCycles()
+		}
+	default:
+		g.checker.Spend(len(g.before))
+		for _, before := range g.before {
+			if before.Test(uint(g.unit[to])) {
+				before.InPlaceUnion(g.before[g.unit[from]])
+			}
 		}
 	}
 }
@@ -100,9 +201,10 @@ func (g *bodyGraph) join(a, b int) {
 }
 
 // joinPrivates keeps together the statements that pass each other a value in a variable which every iteration sets
-// anew. Those that merely reuse its name stay free. It returns such variables.
-func (g *bodyGraph) joinPrivates() map[*ir.Var]bool {
+// anew. Those that merely reuse its name stay free.
+func (g *bodyGraph) joinPrivates() {
 	private := map[*ir.Var]bool{}
+	g.private = private
 	for _, statement := range g.statements {
 		for _, n := range statement.Nodes {
 			v := effects.Def(n.Stmt)
@@ -114,13 +216,31 @@ func (g *bodyGraph) joinPrivates() map[*ir.Var]bool {
 			}
 		}
 	}
-	return private
+}
+
+// mayAccess returns in order the indices of some statements, among them all that access v.
+func (g *bodyGraph) mayAccess(v *ir.Var) (indices []int) {
+	lists := g.index.appendAccesses(g.index.appendAccesses(nil, v, targets), v, operands)
+	for _, list := range lists {
+		if len(list.Nodes) > len(g.place) { // the function's list is longer than the body
+			indices = slices.Collect(maps.Values(g.place))
+			break
+		}
+		for _, id := range list.Nodes {
+			if at, ok := g.place[g.fn.Nodes[id]]; ok {
+				indices = append(indices, at)
+			}
+		}
+	}
+	slices.Sort(indices)
+	return slices.Compact(indices)
 }
 
 func (g *bodyGraph) joinUses(v *ir.Var) {
 	aliases, last := g.index.aliases(), -1
 	accesses := func(n *ir.Node) bool { return aliases.MayDef(n.Stmt, v) || aliases.Uses(n.Stmt, v) }
-	for at, statement := range g.statements {
+	for _, at := range g.mayAccess(v) {
+		statement := g.statements[at]
 		g.checker.Spend(len(statement.Nodes))
 		if !slices.ContainsFunc(statement.Nodes, accesses) {
 			continue
@@ -139,17 +259,13 @@ func (g *bodyGraph) joinUses(v *ir.Var) {
 	}
 }
 
-func (g *bodyGraph) addDependences(private map[*ir.Var]bool) {
-	place := map[*ir.Node]int{}
-	for at, statement := range g.statements {
-		for _, n := range statement.Nodes {
-			place[n] = at
-		}
-	}
-	inBody := func(n *ir.Node) bool { _, ok := place[n]; return ok }
-	query := depend.Query{
-		Levels: []depend.Level{{Loop: g.head, Dirs: depend.Less | depend.Equal}}, From: inBody, To: inBody, Guarded: true,
-		Pair: func(from, to *ir.Node) bool { g.checker.Spend(1); return !g.precedes(place[from], place[to]) },
+// addDependences adds those that fit a query, which says where their ends lie.
+func (g *bodyGraph) addDependences(query depend.Query) {
+	place, private, inBody := g.place, g.private, g.inBody
+	query.Levels, query.Guarded = []depend.Level{{Loop: g.head, Dirs: depend.Less | depend.Equal}}, true
+	query.Pair = func(from, to *ir.Node) bool {
+		g.checker.Spend(1)
+		return !g.precedes(place[from], place[to])
 	}
 	for d := range g.loops.dependences(g.head).All(query) {
 		from, to := place[d.From], place[d.To]
@@ -187,22 +303,30 @@ func (g *bodyGraph) joinSkips() {
 // parts returns the components. Each comes as early as its last predecessor in the text allows.
 func (g *bodyGraph) parts() (parts []*region.Block) {
 	type component struct {
-		last, count uint // of its predecessors, its own statements included
+		last, count int // of its predecessors, its own statements included
 		statements  []*region.Block
 	}
+	lasts, sizes := make([]int, len(g.before)), make([]int, len(g.before))
+	for at, u := range g.unit {
+		lasts[u] = at
+		sizes[u]++
+	}
 	var all []*component
-	of := make([]*component, len(g.statements))
-	for at, statement := range g.statements {
-		first := 0
-		for !g.precedes(first, at) || !g.precedes(at, first) {
-			first++
+	of := make([]*component, len(g.before))
+	for at, u := range g.unit {
+		if of[u] == nil {
+			made := &component{}
+			for other := range g.before[u].EachSet() {
+				made.last = max(made.last, lasts[other])
+				made.count += sizes[other]
+				if g.before[other].Test(uint(u)) {
+					of[other] = made
+				}
+			}
+			g.checker.Spend(made.count)
+			all = append(all, made)
 		}
-		if first == at {
-			last, _ := g.before[at].PreviousSet(uint(len(of) - 1))
-			of[at] = &component{last: last, count: g.before[at].Count()}
-			all = append(all, of[at])
-		}
-		of[first].statements = append(of[first].statements, statement)
+		of[u].statements = append(of[u].statements, g.statements[at])
 	}
 	slices.SortStableFunc(all, func(a, b *component) int {
 		return cmp.Or(cmp.Compare(a.last, b.last), cmp.Compare(a.count, b.count))

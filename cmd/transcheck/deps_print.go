@@ -121,6 +121,10 @@ func printDependences(table *tabwriter.Writer, r *depend.Report) {
 			fmt.Fprintf(table, "  the loop at line %d carries more through scalars, pointers or calls than is listed\n", l.Head.Line)
 		}
 	}
+	for _, array := range r.Crowded {
+		fmt.Fprintf(table, "  %s has so many references that each write is paired only with those next to it; --json lists all\n",
+			r.Spell(array.Ref))
+	}
 	if len(r.Overlaps) > 0 {
 		fmt.Fprintf(table, "  this list assumes that %s\n", noOverlap(r.Overlaps))
 	}

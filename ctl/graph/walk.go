@@ -53,3 +53,26 @@ func ReversePostorder(succ Adjacency, roots ...int32) []int32 {
 	slices.Reverse(order)
 	return order
 }
+
+// Components is the second pass of Kosaraju's algorithm. It takes some of the vertices below size in reverse postorder,
+// and returns their strongly connected components in topological order. eachPred visits the predecessors of a vertex.
+func Components(order []int32, size int, eachPred func(v int32, visit func(from int32))) (components [][]int32) {
+	grouped, taken := make([]int32, 0, size), make([]bool, size)
+	take := func(v int32) {
+		if !taken[v] {
+			taken[v] = true
+			grouped = append(grouped, v)
+		}
+	}
+	for _, root := range order {
+		first := len(grouped)
+		take(root)
+		for i := first; i < len(grouped); i++ {
+			eachPred(grouped[i], take)
+		}
+		if len(grouped) > first {
+			components = append(components, grouped[first:])
+		}
+	}
+	return components
+}

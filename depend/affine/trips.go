@@ -33,7 +33,8 @@ type Trips struct {
 	// If implied is set, it also follows from stay in that iteration.
 	begun   Condition
 	implied bool
-	mayStop *bool // once runsToItsEnd has looked
+	most    *int64 // once Most has looked
+	mayStop *bool  // once runsToItsEnd has looked
 }
 
 // Trips returns the description of l.
@@ -232,14 +233,26 @@ func (t *Trips) variesOnlyInside(s *Symbol) bool {
 }
 
 // Most returns the least number below 2³⁰ that the count of whole iterations provably never exceeds.
-func (t *Trips) Most() (int64, bool) {
+func (t *Trips) Most() (most int64, ok bool) {
+	if t.most == nil {
+		t.most = new(t.findMost())
+	}
+	return *t.most, *t.most >= 0
+}
+
+// findMost returns -1 if there is no such number.
+func (t *Trips) findMost() int64 {
 	const limit = 1 << 30
 	suffices := func(most int) bool {
 		slack := constant(int64(most) - 1).Minus(t.Count)
 		return !slices.ContainsFunc(t.loop.Latches, func(n *ir.Node) bool { return !t.v.proves(t.v.paths.of(n), slack) })
 	}
 	if !suffices(limit) {
-		return 0, false
+		return -1
 	}
-	return int64(sort.Search(limit, suffices)), true
+	bound := 1 // most bounds that can be proved are small
+	for bound < limit && !suffices(bound) {
+		bound *= 8
+	}
+	return int64(sort.Search(bound, suffices))
 }
