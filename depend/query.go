@@ -230,9 +230,11 @@ func (s *search) testPairs(from, to []*access, private int) bool {
 				continue
 			}
 			for _, sink := range s.near(source, sinks) {
-				p := pair{search: s, ends: [2]*access{source, sink}}
 				s.steps -= pairSteps
-				if s.wants(source, sink) && !p.test(private) {
+				if !s.wants(source, sink) {
+					continue
+				}
+				if p := (pair{search: s, ends: [2]*access{source, sink}}); !p.test(private) {
 					return false
 				}
 				if s.enough {
