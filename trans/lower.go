@@ -44,7 +44,7 @@ type ruleCase struct {
 	hint, hintChosen *ctl.Formula
 	// rest and restChosen leave out the first pattern if it is direct, since that is matched directly.
 	rest, restChosen *ctl.Formula
-	// isLoopRule says that the case rewrites several nodes, so that a loop which it starts at is its subject.
+	// isLoopRule says that the case rewrites several nodes or marks a loop, so that a loop which it starts at is its subject.
 	isLoopRule bool
 	isNested   bool // its one action has nested statements
 	memory     memoryUse
@@ -81,7 +81,7 @@ func remember[K comparable, V any](table *map[K]V, key K, value V) V {
 
 func (c *compiler) lowerCase(name string, one *syntax.Case) *ruleCase {
 	first := one.Actions[0]
-	made := &ruleCase{Case: one, rule: name, first: first, isLoopRule: len(one.Actions) > 2 || startsWithLoop(first)}
+	made := &ruleCase{Case: one, rule: name, first: first, isLoopRule: len(one.Actions) > 2 || startsWithLoop(first) || one.OnlyMarks()}
 	made.isNested, made.needs = first.IsNested(), opsIn(ir.Stmt{Src: first.OldExpr})
 	made.memory.add(one.If, false, false)
 	for _, a := range one.Actions {

@@ -62,12 +62,17 @@ func spanOfRange(r depend.Range) span {
 	}
 	base := r.Base
 	var low, high *ir.Expr
-	if elem := base.Type.Elem; elem != nil && elem.IsScalar() {
-		size, _ := elem.Size()
-		low, high = divided(r.Low, size), divided(r.High, size)
+	if elem := base.Type.Elem; elem != nil {
+		if hasVariableSize(elem) && elem.Element().IsScalar() {
+			elem = elem.Element()
+			base = ir.Convert(ir.PointerTo(elem), base)
+		}
+		if size, known := elem.Size(); known && size > 0 {
+			low, high = divided(r.Low, size), divided(r.High, size)
+		}
 	}
 	if low == nil || high == nil {
-		base, low, high = ir.Convert(ir.PointerTo(ir.Basic(ir.U8)), base), r.Low, r.High
+		base, low, high = ir.Convert(ir.PointerTo(ir.Basic(ir.U8)), r.Base), r.Low, r.High
 	}
 	return span{base: base, first: simplify(low), last: simplify(ir.Binary(ir.OpSub, high, ir.IntConst(1)))}
 }
