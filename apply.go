@@ -27,6 +27,9 @@ const (
 // ApplyOptions say how to apply rules, and how to verify the result.
 type ApplyOptions struct {
 	trans.Options
+	// AllRewrites makes even those rewrites of a strategy that only make the text harder to read.
+	AllRewrites bool
+
 	Verify    Verification
 	Seed      uint64
 	Solver    solver.Solver // as in [equiv.Options]
@@ -40,6 +43,8 @@ type Outcome struct {
 	// LeftOut lists the rewrites that were not made, since the program's language cannot express them, or since
 	// the runs put their function in doubt.
 	LeftOut []LeftOut
+	// Declined counts the places at which a rule was passed over, since it would only make the text harder to read.
+	Declined int
 	// Text is the new file, or the old one if nothing was rewritten. It is nil if the result must not be used.
 	Text []byte
 	// Verdict is about Text, as it reads back. It is nil if nothing was rewritten, or nothing verified.
@@ -65,7 +70,7 @@ func Apply(ctx context.Context, rules *trans.Rules, file *File, options ApplyOpt
 		return nil, err
 	}
 	defer b.close()
-	a := &application{file: file, rules: rules, options: options, omitted: newOmissions(options.Omit), backer: b}
+	a := &application{file: file, rules: rules, options: options, omitted: newOmissions(options.Omit, newDecliner(rules, file, options)), backer: b}
 	outcome, err := a.rewriteAndVerify(ctx)
 	if err != nil || outcome.Count == 0 || outcome.Unwritable != nil {
 		return outcome, err

@@ -45,6 +45,7 @@ type Field struct {
 //	"rewrites": [{"rule", "func", "node", "bindings"}],
 //	"rejected", "refused" and "sought", as in WriteMatchJSON,
 //	"left_out": [{"rule", "func", "node", "bindings", "reason"}],
+//	"declined": the count of rewrites that would only make the text harder to read, if any,
 //	"verification": the verdict, if any, "rests_on": [{"rule", "backing"}], if any,
 //	"unbacked": the verdict on a rule, if any, "unwritable": the reason, if any
 func (o *Outcome) WriteJSON(w io.Writer, first ...Field) error {
@@ -58,6 +59,9 @@ func (o *Outcome) WriteJSON(w io.Writer, first ...Field) error {
 	for i := range o.LeftOut {
 		left := &o.LeftOut[i]
 		object.EncodedItem(append(appendAfter(appendOpenMatch(nil, &left.Match), `,"reason":`, left.Reason.Error()), '}'))
+	}
+	if o.Declined > 0 {
+		object.Field("declined", o.Declined)
 	}
 	if o.Verdict != nil {
 		object.Field("verification", o.Verdict)

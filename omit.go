@@ -41,10 +41,13 @@ type omissions struct {
 	reasons map[omission]*ir.Error
 	callers func(*ir.Func, string, *ir.Node) bool // the caller's own Omit, or nil
 	leftOut []LeftOut
+
+	decliner *decliner          // or nil
+	worse    map[*ir.Error]bool // the reasons that are counted as declined, and not listed
 }
 
-func newOmissions(callers func(*ir.Func, string, *ir.Node) bool) *omissions {
-	return &omissions{reasons: map[omission]*ir.Error{}, callers: callers}
+func newOmissions(callers func(*ir.Func, string, *ir.Node) bool, d *decliner) *omissions {
+	return &omissions{reasons: map[omission]*ir.Error{}, callers: callers, decliner: d, worse: map[*ir.Error]bool{}}
 }
 
 // rewriteAndWrite returns an outcome that is not yet verified.
@@ -55,12 +58,16 @@ func (f *File) rewriteAndWrite(ctx context.Context, rules *trans.Rules, options 
 		if err != nil {
 			return nil, err
 		}
-		outcome := &Outcome{Result: result, LeftOut: omitted.leftOut}
+		outcome := &Outcome{Result: result, LeftOut: omitted.leftOut, Declined: omitted.decliner.count()}
 		if result.Count == 0 {
 			outcome.Text = append([]byte{}, source.Saved(source.Text)...)
 			return outcome, nil
 		}
-		outcome.Text, outcome.Unwritable = f.Write(result.Program, Changes(result.Rewrites))
+		changes := Changes(result.Rewrites)
+		for i := range changes {
+			changes[i].Optional = omitted.decliner.isOptional(result.Rewrites[i].Case)
+		}
+		outcome.Text, outcome.Unwritable = f.Write(result.Program, changes)
 		refusals, _ := errors.AsType[lang.Refusals](outcome.Unwritable)
 		if !omitted.add(refusals, result.Rewrites, run) {
 			return outcome, nil
@@ -70,6 +77,9 @@ func (f *File) rewriteAndWrite(ctx context.Context, rules *trans.Rules, options 
 
 // in returns options with which the rules pass over the omissions.
 func (o *omissions) in(options trans.Options) trans.Options {
+	if o.decliner != nil {
+		options.Declines = o.decliner.declines
+	}
 	if len(o.reasons) > 0 {
 		options.Omit = func(fn *ir.Func, rule string, at *ir.Node) bool {
 			return o.reason(fn, rule, at) != nil || o.callers != nil && o.callers(fn, rule, at)
@@ -94,6 +104,7 @@ func (o *omissions) add(refusals lang.Refusals, rewrites []trans.Match, runs int
 		return false
 	}
 	for _, r := range refusals {
+		o.worse[r.Err] = r.IsWorse
 		if len(r.Changes) == 0 || runs > runsBeforeWholeFunction {
 			o.reasons[omission{r.Func, "", anywhere}] = r.Err
 		}
@@ -147,12 +158,15 @@ func calleesOf(prog *ir.Program, f *ir.Func) (callees []*ir.Func) {
 }
 
 // list notes the rewrites that the next run will pass over, and reports whether there are any.
-func (o *omissions) list(rewrites []trans.Match) bool {
-	before := len(o.leftOut)
+func (o *omissions) list(rewrites []trans.Match) (found bool) {
 	for _, m := range rewrites {
-		if err := o.reason(m.Func, m.Rule, m.Node); err != nil {
+		err := o.reason(m.Func, m.Rule, m.Node)
+		if o.worse[err] {
+			o.decliner.note(omission{m.Func.Name, m.Rule, m.Node.Origin})
+		} else if err != nil {
 			o.leftOut = append(o.leftOut, LeftOut{m, err})
 		}
+		found = found || err != nil
 	}
-	return len(o.leftOut) > before
+	return found
 }

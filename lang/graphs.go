@@ -23,6 +23,9 @@ func (g Graphs) Input(name string, args []string) (*interp.Input, error) {
 	return interp.ParseArgs(g.Of, name, args)
 }
 
+// Worsens finds every edit worth making.
+func (Graphs) Worsens(*ir.Func, []ir.Edit) bool { return false }
+
 // Confirm has no further rule to test.
 func (Graphs) Confirm(context.Context, File, ConfirmOptions) error { return nil }
 

@@ -34,6 +34,8 @@ type Language struct {
 	// OwnMachine says that the language runs on a machine of its own, which counts other steps than a graph's nodes
 	// and forbids some of what a graph may do. Without one, [File.Confirm] and [File.Unchecked] find nothing.
 	OwnMachine bool
+	// Declines says that [File.Worsens] may hold, as it does where people keep the text and a compiler optimises it.
+	Declines bool
 }
 
 // Options say how to read a file. A language ignores those that mean nothing to it.
@@ -70,6 +72,9 @@ type Change struct {
 	// Conditions must hold before the loop at Node, and the writer must test them.
 	Conditions []depend.Condition
 	Touched    []int32 // the origins of the nodes that it changed, beside Node
+	// Optional says that the user did not ask for this rewrite in particular, so a writer may refuse it if it only makes
+	// the text worse.
+	Optional bool
 }
 
 // A File is a text that has been read.
@@ -81,6 +86,9 @@ type File interface {
 	// that differs with no change listed may rest on any assumption. The error says why the language cannot safely
 	// express the result.
 	Write(after *ir.Program, changes []Change) ([]byte, error)
+	// Worsens reports whether some edits to a copy of one of the functions would only make its text worse. It may be
+	// called from several goroutines.
+	Worsens(fn *ir.Func, edits []ir.Edit) bool
 	// ReadBack reads a text that Write gave, as the file itself was read.
 	ReadBack(text []byte) (File, error)
 	// Convert returns the program in a language, or names a construct that the language lacks.

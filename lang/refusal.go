@@ -13,6 +13,8 @@ type Refusal struct {
 	// Changes holds the places, in the list that [File.Write] was given, of the changes at fault. If no narrower set
 	// is known, it holds all the changes to the function. Without them, the others may still be refused.
 	Changes []int
+	// IsWorse says that the changes are optional, and could be written but would only make the text worse.
+	IsWorse bool
 }
 
 // Refusals is the error of [File.Write] when some functions cannot be written. All the others can. A function has

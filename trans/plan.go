@@ -54,6 +54,7 @@ type obstacle struct {
 var (
 	errNoChange    = errors.New("it would change nothing")
 	errOmitted     = errors.New("it was left out")
+	errDeclined    = errors.New("it would only make the text harder to read")
 	errInExtent    = errors.New("the type of a pointer reads it too")
 	errNoType      = errors.New("nothing gives the fresh variable a type")
 	errEndlessLoop = errors.New("the node is all that is left of an endless loop")
@@ -103,7 +104,27 @@ func (pl *planner) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
 	if pl.applying && !changes {
 		return obstacle{c.first, errNoChange}
 	}
-	return pl.checkPremises(p)
+	stop := pl.checkPremises(p)
+	if stop.cause == nil && pl.applying && pl.isDeclined(p) {
+		return obstacle{c.first, errDeclined}
+	}
+	return stop
+}
+
+var editKinds = map[syntax.ActionKind]ir.EditKind{
+	syntax.Replace: ir.EditReplace, syntax.ReplaceIn: ir.EditReplace, syntax.Remove: ir.EditRemove,
+	syntax.RemoveEdge: ir.EditCutEdge, syntax.SplitEdge: ir.EditSplitEdge, syntax.BeforeLoop: ir.EditBeforeLoop,
+}
+
+func (pl *planner) isDeclined(p *plan) bool {
+	if pl.options.Declines == nil {
+		return false
+	}
+	edits := make([]ir.Edit, len(p.actions))
+	for i, act := range p.actions {
+		edits[i] = ir.Edit{Kind: editKinds[act.Kind], Node: act.node, To: act.to, Stmts: act.stmts}
+	}
+	return pl.options.Declines(pl.fn, p.rule, p.Case, edits)
 }
 
 func (pl *planner) fill(act *plannedAction, env ctl.Env) error {

@@ -87,7 +87,11 @@ type Options struct {
 	// Omit, if not nil, makes Apply pass over the matches of a rule whose first action is at a node, as if they did
 	// not hold. Node.Origin and Node.ID are the same in each run up to the first match that is treated differently.
 	// It may be called from several goroutines.
-	Omit   func(fn *ir.Func, rule string, at *ir.Node) bool
+	Omit func(fn *ir.Func, rule string, at *ir.Node) bool
+	// Declines, if not nil, makes Apply pass over a match for the edits that it would make. It is not asked about an
+	// action on loops or blocks. It must not keep the edits, and may be called from several goroutines.
+	Declines func(fn *ir.Func, rule string, c *syntax.Case, edits []ir.Edit) bool
+
 	Rule   string            // the rule or strategy to run in place of the main one
 	At     int               // take only matches whose first action is on this line
 	Set    map[string]string // values for metavariables, as they are written

@@ -18,12 +18,13 @@ import (
 
 type applyCmd struct {
 	ruleArgs
-	Repeat   bool `help:"Go on until nothing changes."`
-	Trace    bool `help:"List each rewrite, with its rule and bindings."`
-	Explain  int  `default:"10" placeholder:"N" help:"Explain at most N refusals; --explain=-1 for all."`
-	Quiet    bool `short:"q" help:"Say nothing when all goes well."`
-	NoVerify bool `xor:"verify" help:"Do not test the new program against the old."`
-	Prove    bool `xor:"verify" help:"Prove the result correct for all inputs, or else write nothing."`
+	Repeat      bool `help:"Go on until nothing changes."`
+	Trace       bool `help:"List each rewrite, with its rule and bindings."`
+	Explain     int  `default:"10" placeholder:"N" help:"Explain at most N refusals; --explain=-1 for all."`
+	Quiet       bool `short:"q" help:"Say nothing when all goes well."`
+	NoVerify    bool `xor:"verify" help:"Do not test the new program against the old."`
+	Prove       bool `xor:"verify" help:"Prove the result correct for all inputs, or else write nothing."`
+	AllRewrites bool `help:"In C, make even those rewrites of a strategy that only make the text harder to read."`
 	solverFlag
 	outputFlags
 	seedFlag
@@ -106,6 +107,7 @@ func (c *applyCmd) options(matching trans.Options, bar *progress, history *view.
 	} else if c.Prove {
 		options.Verify = transcheck.Prove
 	}
+	options.AllRewrites = c.AllRewrites
 	options.Repeat, options.Explain = c.Repeat, c.Explain
 	if c.drawsPage() {
 		options.Step = history.Step
@@ -151,8 +153,12 @@ func (c *applyCmd) summarize(s *session, file *transcheck.File, outcome *transch
 	}
 	s.noteRefusals(file.Program(), outcome.Result)
 	c.noteLeftOut(s, outcome.LeftOut)
+	if outcome.Declined > 0 {
+		s.notef("passed over %s that would only make the text harder to read; --all-rewrites makes them",
+			words.Count(outcome.Declined, "rewrite"))
+	}
 	switch verdict := outcome.Verdict; {
-	case outcome.Count == 0 && len(outcome.LeftOut) > 0:
+	case outcome.Count == 0 && len(outcome.LeftOut)+outcome.Declined > 0:
 		s.notef("every rewrite was left out: the program is unchanged")
 	case outcome.Count == 0:
 		s.notef("nothing matched: the program is unchanged")

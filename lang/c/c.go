@@ -22,7 +22,7 @@ import (
 // Language is C.
 var Language = &lang.Language{
 	Name: "c", Extensions: []string{".c", ".h"},
-	Read: read, Format: Format,
+	Read: read, Format: Format, Declines: true,
 }
 
 // A file is a [lang.File] of C.
@@ -80,6 +80,9 @@ func (f *file) write(after *ir.Program, changes []lang.Change) ([]byte, error) {
 		return err
 	})
 }
+
+// Worsens holds of edits that take a statement apart, change the form of a loop, or name a trivial value.
+func (f *file) Worsens(fn *ir.Func, edits []ir.Edit) bool { return rewrite.Worsens(f.unit, fn, edits) }
 
 // Format returns any program as C99, or names what C has no form for. The C has the program's outcome on each
 // input on which the interpreter ends well.

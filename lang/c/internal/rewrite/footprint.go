@@ -229,7 +229,10 @@ func shortest(e *ir.Expr) *ir.Expr {
 }
 
 func sizeOf(e *ir.Expr) (parts int) {
-	e.Walk(func(*ir.Expr) { parts++ })
+	e.Any(func(*ir.Expr) bool {
+		parts++
+		return false
+	})
 	return parts
 }
 

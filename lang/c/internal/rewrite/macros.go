@@ -17,9 +17,9 @@ func isNamedConstant(v *ir.Var) bool { return v != nil && v.Global != nil && v.G
 
 // macroCalls returns the names of the macros that are called from start up to end, but for those in the arguments of
 // one that stands for a constant.
-func (f *function) macroCalls(start, end int, known []*lower.Spelling) (calls []csyntax.Token) {
-	for _, token := range f.file.TokensIn(start, end) {
-		if token.Kind != csyntax.Word || !f.file.IsMacro(f.file.Text(token.Start, token.End)) {
+func macroCalls(file *tree.File, start, end int, known []*lower.Spelling) (calls []csyntax.Token) {
+	for _, token := range file.TokensIn(start, end) {
+		if token.Kind != csyntax.Word || !file.IsMacro(file.Text(token.Start, token.End)) {
 			continue
 		}
 		if !slices.ContainsFunc(known, func(s *lower.Spelling) bool { return s.Whole && s.Holds(token.Start) && isConstant(s.Expr) }) {
@@ -80,7 +80,7 @@ func (p *printer) checkMacros(n *ir.Node, text string) {
 // checkMacrosIn checks the text that is to replace a span of a node's old text.
 func (p *printer) checkMacrosIn(span tree.Span, n *ir.Node, text string) {
 	needed := map[string]int{}
-	for _, call := range p.macroCalls(span.Start, span.End, p.old.Sites[n.Origin].Known) {
+	for _, call := range macroCalls(p.file, span.Start, span.End, p.old.Sites[n.Origin].Known) {
 		if p.isComputedElsewhere(call, n) {
 			continue
 		}
@@ -121,11 +121,11 @@ func (w *writer) checkRegionMacros(text string) {
 		case p.Kind == tree.For && w.old.Graph.Nodes[p.Test].Form == ir.ForTest && w.region.tests[p.Test]:
 			for _, s := range w.old.Sites[p.Test].Known {
 				if s.Whole && s.Start >= p.Expr.Start && s.End <= p.Expr.End && w.headersStillRead(s.Expr) {
-					calls = append(calls, w.macroCalls(s.Start, s.End, w.old.Sites[p.Test].Known)...)
+					calls = append(calls, macroCalls(w.file, s.Start, s.End, w.old.Sites[p.Test].Known)...)
 				}
 			}
 		case p.Kind == tree.Eval && p.First == p.End && p.Whole && (remains[p.First-1] || remains[p.First]):
-			calls = w.macroCalls(p.Start, p.Span.End, nil)
+			calls = macroCalls(w.file, p.Start, p.Span.End, nil)
 		}
 		for _, call := range calls {
 			if linesWith(text, w.file.Text(call.Start, call.End)) == nil {

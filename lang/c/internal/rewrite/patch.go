@@ -84,7 +84,7 @@ func (f *function) changedOperands(n *ir.Node) (changed []changedOperand) {
 	if site.Implicit || len(site.Known) == 0 || n.Kind != old.Kind || isForPart(old) {
 		return nil
 	}
-	others := f.sharingText(old)
+	others := sharingText(f.old, old)
 	var cover func(was, now *ir.Expr) bool
 	cover = func(was, now *ir.Expr) bool {
 		if was == nil || now == nil || was.Equal(now) {
@@ -110,10 +110,10 @@ func (f *function) changedOperands(n *ir.Node) (changed []changedOperand) {
 }
 
 // sharingText returns the other old nodes of a node's full expression.
-func (f *function) sharingText(old *ir.Node) (others []*ir.Node) {
-	site := f.old.Sites[old.ID]
-	for _, n := range f.old.Graph.Nodes[site.Part.First:site.Part.End] {
-		if known := f.old.Sites[n.ID].Known; n != old && len(known) > 0 && known[0] == site.Known[0] {
+func sharingText(fn *lower.Func, old *ir.Node) (others []*ir.Node) {
+	site := fn.Sites[old.ID]
+	for _, n := range fn.Graph.Nodes[site.Part.First:site.Part.End] {
+		if known := fn.Sites[n.ID].Known; n != old && len(known) > 0 && len(site.Known) > 0 && known[0] == site.Known[0] {
 			others = append(others, n)
 		}
 	}

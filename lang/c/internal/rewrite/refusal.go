@@ -17,6 +17,7 @@ type refusal struct {
 	offset  int            // of the place
 	node    *ir.Node       // the new node that cannot be written, or nil
 	assumes ir.Assumptions // what the changes at fault rest on, if it is their guard that cannot be written
+	isWorse bool           // it can be written, but the text would only be worse
 }
 
 func (f *function) errorAt(offset int, format string, args ...any) *ir.Error {
@@ -60,7 +61,7 @@ func (f *function) noteRefusal(r refusal, olds []*ir.Node) {
 	}
 	among := func(c lang.Change) bool { return touchesAny(c, olds) }
 	around := f.takenApartAround(r.offset)
-	made := lang.Refusal{Func: f.now.Name, Err: r.err}
+	made := lang.Refusal{Func: f.now.Name, Err: r.err, IsWorse: r.isWorse}
 	for _, atFault := range []func(lang.Change) bool{
 		func(c lang.Change) bool { return r.node != nil && touches(c, f.origin(r.node)) },
 		func(c lang.Change) bool { return c.Assumes&r.assumes != 0 && among(c) },

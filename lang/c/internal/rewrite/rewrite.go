@@ -112,7 +112,8 @@ type function struct {
 	now     *ir.Func       // the rewritten graph
 	assumes ir.Assumptions // what the changes to it rest on
 	style
-	changes  []lang.Change // to the whole program
+	changes  []lang.Change  // to the whole program
+	required map[int32]bool // see requiredNodes
 	refusals lang.Refusals
 
 	helper      func() *helper // the file's
@@ -173,6 +174,7 @@ func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func, changes []lang
 func (f *function) analyse() {
 	old, now := f.old, f.now
 	f.style = styleOf(f.file, old.Body)
+	f.required = requiredNodes(f.changes, now)
 	f.pragmas = f.findPragmas()
 	f.reached = now.Reachable()
 	f.oldLoops = loopnest.New(old.Graph)

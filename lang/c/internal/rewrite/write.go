@@ -68,6 +68,7 @@ func (f *function) writeRegion(r *region) (edit, bool) {
 		case len(w.overflows) > 0 && !f.outdated:
 			w.tightenGuard()
 		default:
+			w.checkForm(text)
 			return w.replace(text), w.guarded()
 		}
 	}
