@@ -23,10 +23,18 @@ type decliner struct {
 // newDecliner returns nil if every rewrite is wanted.
 func newDecliner(rules *trans.Rules, file *File, options ApplyOptions) *decliner {
 	strategy, err := rules.Strategy(options.Options)
-	if err != nil || options.AllRewrites || !file.Language.Declines || len(strategy.Rules()) < 2 {
+	if err != nil || options.AllRewrites || !file.Language.Declines || !isBundle(strategy) {
 		return nil
 	}
 	return &decliner{file: file, declined: map[omission]bool{}}
+}
+
+// isBundle reports whether a strategy runs several transformations. The rules under one `match` are the steps of one.
+func isBundle(s *syntax.Strategy) bool {
+	if s.Op == syntax.Repeat {
+		return isBundle(s.Args[0])
+	}
+	return s.Op != syntax.MatchIn && len(s.Rules()) > 1
 }
 
 // isOptional reports whether a rule's rewrites may be declined. d may be nil.

@@ -106,7 +106,7 @@ func initialised(declaration, assignment string) string {
 
 // asAssignment returns the text of a declarator, which may have been edited past its =, as `name = value`.
 func (f *function) asAssignment(p *lower.Part, text string) string {
-	return p.Object.Name + strings.TrimPrefix(text, f.file.TextOf(p.Head))
+	return f.nameOf(p.Object) + strings.TrimPrefix(text, f.file.TextOf(p.Head))
 }
 
 // fixedDeclarator returns the declarator that must be written with n, since n is the first node to set its variable

@@ -127,7 +127,7 @@ func (h *header) start() string {
 	if n.Src == n.Dst && !h.stmt.declares {
 		return ""
 	}
-	return t.Expr.Within(csyntax.PrecAssign)
+	return h.converted(t.Expr, n.Src, h.number(h.index)).Within(csyntax.PrecAssign)
 }
 
 func (h *header) test() string {

@@ -84,8 +84,8 @@ func (s style) shift(text string, by int) string {
 }
 
 // moved returns the text from start up to end, for a line that is indented by some columns.
-func (s style) moved(start, end, columns int) string {
-	return s.shift(string(s.text[start:end]), columns-s.column(start))
+func (f *function) moved(start, end, columns int) string {
+	return f.shift(f.file.Text(start, end), columns-f.column(start))
 }
 
 // lineEnd returns where the comments that follow an offset on its line end. They end before limit.

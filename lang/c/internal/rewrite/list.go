@@ -165,7 +165,9 @@ func (w *writer) reusedText(st *stmt, column int, isBody bool) string {
 	}
 	renamed := w.replacements(r.values, w.old.Graph.Nodes[r.part.First:r.part.End]...)
 	for _, p := range lower.Flatten(r.part) {
-		if p.Kind == tree.Label && (w.copied[p] || w.guarded()) {
+		if isCopy := p.Kind == tree.Label && (w.copied[p] || w.guarded()); isCopy && len(p.Jumps) == 0 {
+			renamed[p.Name+":"] = noLabel
+		} else if isCopy {
 			renamed[p.Name+":"] = w.freshName(p.Name)
 		} else if o := p.Object; o != nil && o.Storage == tree.Static && !o.External && w.copied[p] {
 			w.refuse(p.Start, "the rewrite would make two of the static variable %s", o.Name)

@@ -1,8 +1,8 @@
 package rewrite
 
 import (
-	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"transcheck/internal/csyntax"
@@ -13,28 +13,75 @@ import (
 )
 
 // Moving text can change what a name means: a declaration may come to hide a variable, or be parted from its uses.
-// This file follows the bindings of names through the new statements, and refuses where one would be wrong.
+// This file follows the bindings of names through the new statements. Where one would be wrong it has a variable
+// renamed (rename.go), or else refuses.
 
-// bindingsAt returns the variable that each name stands for at an offset. A name that stands for something without
-// a model has nil.
-func (f *function) bindingsAt(offset int) map[string]*ir.Var {
-	bound, from := map[string]*ir.Var{}, map[string]int{}
+// indexNames lists the objects of the function by the names that they have in the new text.
+func (f *function) indexNames() {
+	f.named, f.sized = map[string][]*tree.Object{}, nil
 	for _, o := range f.old.Tree.Named {
-		if at, known := from[o.Name]; o.Scope.Holds(offset) && o.Scope.Start < offset && (!known || at <= o.Scope.Start) {
-			bound[o.Name] = f.variableOf(o)
-			from[o.Name] = o.Scope.Start
+		f.named[f.nameOf(o)] = append(f.named[f.nameOf(o)], o)
+		if len(o.Sizes) > 0 {
+			f.sized = append(f.sized, o)
 		}
 	}
-	return bound
+	for _, objects := range f.named {
+		slices.SortStableFunc(objects, func(a, b *tree.Object) int { return a.Scope.Start - b.Scope.Start })
+	}
 }
 
-// bindings returns the bindings at the region's start, with those of the variables that are declared there.
-func (w *writer) bindings(declared []*ir.Var) map[string]*ir.Var {
-	bound := w.bindingsAt(w.region.span().Start)
-	for _, v := range declared {
-		bound[w.name(v)] = v
+// objectAt returns what a name stands for at an offset, or nil.
+func (f *function) objectAt(name string, offset int) *tree.Object {
+	objects := f.named[name]
+	before := sort.Search(len(objects), func(i int) bool { return objects[i].Scope.Start > offset })
+	for _, o := range slices.Backward(objects[:before]) {
+		if o.Scope.Holds(offset) {
+			return o
+		}
 	}
-	return bound
+	return nil
+}
+
+// boundAt returns the variable that a name stands for before an offset, which is nil for something without a model. It
+// reports false if the name stands for nothing.
+func (f *function) boundAt(name string, offset int) (*ir.Var, bool) {
+	o := f.objectAt(name, offset)
+	if o != nil && o.Scope.Start == offset {
+		o = f.objectAt(name, offset-1)
+	}
+	return f.variableOf(o), o != nil
+}
+
+// A scope holds the names that a list of new statements has declared so far.
+type scope struct {
+	outer    *scope // nil for what holds at the region's start
+	declared map[string]*ir.Var
+}
+
+func (s *scope) bind(name string, v *ir.Var) {
+	if s.declared == nil {
+		s.declared = map[string]*ir.Var{}
+	}
+	s.declared[name] = v
+}
+
+// lookUp is boundAt for a scope of the region.
+func (w *writer) lookUp(s *scope, name string) (*ir.Var, bool) {
+	for ; s != nil; s = s.outer {
+		if v, known := s.declared[name]; known {
+			return v, true
+		}
+	}
+	return w.boundAt(name, w.region.span().Start)
+}
+
+// bindings returns the scope at the region's start, with the variables that are declared there.
+func (w *writer) bindings(declared []*ir.Var) *scope {
+	s := &scope{}
+	for _, v := range declared {
+		s.bind(w.name(v), v)
+	}
+	return s
 }
 
 // newlyNamed returns the old variables that n must name and that the node it comes from did not.
@@ -47,7 +94,7 @@ func (f *function) newlyNamed(n *ir.Node) []*ir.Var {
 // canName reports whether the name of v stands for it at the region's start.
 func (w *writer) canName(v *ir.Var) bool {
 	at, name := w.region.span().Start, w.inC(v).Name
-	other, known := w.bindingsAt(at)[name]
+	other, known := w.boundAt(name, at)
 	return name != "" && w.inScopeAt(v, at) && (!known || other == v)
 }
 
@@ -58,7 +105,8 @@ func (f *function) refuseHidden(n *ir.Node, name string) {
 // checkPatchNames refuses if a node that is patched needs a variable that is hidden at an offset.
 func (f *function) checkPatchNames(n *ir.Node, offset int) {
 	for _, v := range f.newlyNamed(n) {
-		if other, known := f.bindingsAt(offset)[f.name(v)]; known && other != v {
+		if other, known := f.boundAt(f.name(v), offset); known && other != v {
+			f.separate(v, other)
 			f.refuseHidden(n, f.name(v))
 		}
 	}
@@ -81,6 +129,7 @@ func (f *function) checkNewlyNamed() {
 func (f *function) checkSteady(n *ir.Node, v *ir.Var) {
 	name := f.inC(v).Name
 	if slices.Contains(f.old.Tree.Others, name) {
+		f.separate(v, nil)
 		f.refuseHidden(n, name)
 	}
 	if !isNamedConstant(v) {
@@ -105,9 +154,9 @@ func (f *function) checkSteady(n *ir.Node, v *ir.Var) {
 
 // checkSizes refuses if a sizeof in the text of some nodes has left the scope of a variable that it names.
 // The graph has only its value.
-func (w *writer) checkSizes(st *stmt, nodes []*ir.Node, bound map[string]*ir.Var) {
-	for _, o := range w.old.Tree.Named {
-		if len(o.Sizes) == 0 || !w.region.declares(o) || bound[o.Name] == w.variableOf(o) ||
+func (w *writer) checkSizes(st *stmt, nodes []*ir.Node, bound *scope) {
+	for _, o := range w.sized {
+		if v, _ := w.lookUp(bound, o.Name); !w.region.declares(o) || v == w.variableOf(o) ||
 			st.reused != nil && st.reused.part.Holds(o.Scope.Start) {
 			continue
 		}
@@ -121,19 +170,19 @@ func (w *writer) checkSizes(st *stmt, nodes []*ir.Node, bound map[string]*ir.Var
 }
 
 // checkNames refuses if a name in the statements would be bound to the wrong thing.
-func (w *writer) checkNames(stmts []*stmt, outer map[string]*ir.Var) {
-	bound := maps.Clone(outer)
+func (w *writer) checkNames(stmts []*stmt, outer *scope) {
+	bound := &scope{outer: outer}
 	for _, st := range stmts {
 		for _, v := range st.declaredBefore {
 			w.addBinding(bound, v, st)
 		}
 		here, nodes := bound, st.nodes
 		if st.Kind == text.LineFor {
-			here = maps.Clone(bound)
+			here = &scope{outer: bound}
 		}
 		switch r := st.reused; {
 		case r != nil && r.part.Kind == tree.Declarator && w.isFixed(r.part) && r.part.Object != nil:
-			here[r.part.Object.Name] = w.variableOf(r.part.Object)
+			here.bind(w.nameOf(r.part.Object), w.variableOf(r.part.Object))
 		case st.declares && r != nil:
 			w.addBinding(here, w.variableOf(r.part.Object), st)
 		case st.declares || st.reused == nil && st.Node != nil && w.fixedDeclarator(st.Node) != nil:
@@ -144,7 +193,8 @@ func (w *writer) checkNames(stmts []*stmt, outer map[string]*ir.Var) {
 		}
 		for _, v := range variables(slices.DeleteFunc(slices.Clone(nodes), w.isImplicit)...) {
 			name := w.inC(v).Name
-			if other, known := here[name]; known && other != v && (st.reused == nil || !st.reused.private[v]) {
+			if other, known := w.lookUp(here, name); known && other != v && (st.reused == nil || !st.reused.private[v]) {
+				w.separate(v, other)
 				w.refuseHidden(nodes[0], name)
 			}
 		}
@@ -155,15 +205,19 @@ func (w *writer) checkNames(stmts []*stmt, outer map[string]*ir.Var) {
 }
 
 // addBinding notes a declaration, and refuses if it may newly hide something that has no model.
-func (w *writer) addBinding(bound map[string]*ir.Var, v *ir.Var, st *stmt) {
+func (w *writer) addBinding(bound *scope, v *ir.Var, st *stmt) {
 	name := w.name(v)
-	if other, known := bound[name]; known && other == nil &&
+	if other := bound.declared[name]; other != nil && other != v {
+		w.separate(v, other)
+	}
+	if other, known := w.lookUp(bound, name); known && other == nil &&
 		!slices.ContainsFunc(w.inC(v).Objects, func(o *tree.Object) bool {
 			return len(st.nodes) > 0 && o.Scope.Start < w.old.Sites[st.nodes[0].Origin].Part.Span.End
 		}) {
+		w.separate(v, nil)
 		w.refuse(w.region.span().Start, "after the rewrite, %s would hide another thing of that name; rename either", name)
 	}
-	bound[name] = v
+	bound.bind(name, v)
 }
 
 // nodelessDeclarations returns the region's own declarations that have no nodes and cannot be made anew. It refuses if
@@ -224,7 +278,7 @@ func (w *writer) canBeBare(p *lower.Part) bool {
 // hasOwnName reports whether nothing else that the function names has an object's name, so that it can hide nothing.
 func (f *function) hasOwnName(o *tree.Object) bool {
 	return len(f.old.Tree.Others) == 0 &&
-		!slices.ContainsFunc(f.old.Tree.Named, func(other *tree.Object) bool { return other != o && other.Name == o.Name })
+		!slices.ContainsFunc(f.named[f.nameOf(o)], func(other *tree.Object) bool { return other != o })
 }
 
 func (w *writer) checkForDeclaration(loop *lower.Part) {

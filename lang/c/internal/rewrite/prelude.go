@@ -75,7 +75,11 @@ func (f *function) writePrelude(host *ir.Node) (made edit, ok bool) {
 	var texts []string
 	for _, n := range f.preludes[host] {
 		f.checkPatchNames(n, site.Part.Start)
-		texts = append(texts, p.simple(n, false))
+		text := p.simple(n, false)
+		if v := n.Dst.Var; f.homes[v].node == n {
+			text = initialised(f.newDeclaration(v, f.number(v).String()), text)
+		}
+		texts = append(texts, text)
 	}
 	f.checkPragmas(tree.Span{Start: site.Part.Start, End: site.Part.Start + 1}, true)
 	if at := site.Part.Start; f.canPrecede(site.Part, host) {

@@ -40,6 +40,9 @@ func (f *function) try(olds []*ir.Node, write func()) {
 		case nil:
 		case refusal:
 			f.noteRefusal(cause, olds)
+		case renaming:
+			f.indexNames()
+			f.outdated = true
 		case runtime.Error:
 			f.noteRefusal(refusal{err: f.errorAt(f.old.Body.Start, "internal error in writing C: %v", cause)}, olds)
 		default:

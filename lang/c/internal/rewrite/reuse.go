@@ -76,7 +76,7 @@ func (w *writer) match(p *lower.Part, nodes []*ir.Node) *reusedStmt {
 	}
 	for v := range w.choices.widened {
 		if r.private[v] && anyMentions(nodes, v) ||
-			slices.ContainsFunc(nodes, func(n *ir.Node) bool { return !widenable(n.Stmt, v) }) {
+			slices.ContainsFunc(nodes, func(n *ir.Node) bool { return !widenable(n.Stmt, v) || narrowsIfWide(n.Stmt, v) && !w.needsItsText(p) }) {
 			return nil
 		}
 	}

@@ -58,8 +58,7 @@ func Text(unit *lower.Unit, after *ir.Program, changes []lang.Change, parse func
 	if refusals != nil {
 		return nil, refusals
 	}
-	slices.SortStableFunc(edits, func(a, b placedEdit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
-	text := edited(unit.File.Source.Text, edits)
+	text := edited(unit.File.Source.Text, inOrder(edits))
 	if len(edits) == 0 {
 		return text, nil
 	}
@@ -70,6 +69,12 @@ func Text(unit *lower.Unit, after *ir.Program, changes []lang.Change, parse func
 		return nil, err
 	}
 	return wrapped(unit.File.Source.Text, text, afterLineUses(unit.File, edits), edits[0].in.style), nil
+}
+
+// inOrder sorts some edits, and returns them.
+func inOrder(edits []placedEdit) []placedEdit {
+	slices.SortStableFunc(edits, func(a, b placedEdit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	return edits
 }
 
 // edited returns a text with some edits, which are in order.
@@ -140,8 +145,15 @@ type function struct {
 	patches    []*ir.Node              // the changed nodes outside the regions
 	preludes   map[*ir.Node][]*ir.Node // by their hosts; they count only outside the regions
 	inPrelude  map[*ir.Node]bool
-	zeroed     []*lower.Part // the declarators that gain ` = 0`
-	sharedVars []*ir.Var     // the new variables that the top of the body declares
+	zeroed     []*lower.Part    // the declarators that gain ` = 0`
+	sharedVars []*ir.Var        // the new variables that the top of the body declares
+	homes      map[*ir.Var]home // of the other new variables that no one region can declare
+
+	// The names of the old variables.
+	named       map[string][]*tree.Object // by the start of their scopes
+	sized       []*tree.Object            // those that a sizeof names
+	renamed     map[*ir.Var]string
+	renamedUses []csyntax.Token
 
 	// What printing has found out about the variables that rules made.
 	names    map[*ir.Var]string
@@ -163,8 +175,8 @@ func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func, changes []lang
 	f := &function{
 		old: old, unit: unit, file: unit.File, now: now, diff: d, assumes: ir.AllAssumptions, changes: changes,
 		indices: map[*ir.Var]bool{}, affected: map[*ir.Var]bool{},
-		implied: map[*ir.Var]bool{},
-		names:   map[*ir.Var]string{}, types: map[*ir.Var]*tree.Type{}, taken: map[string]bool{}, long: map[*ir.Var]bool{},
+		implied: map[*ir.Var]bool{}, renamed: map[*ir.Var]string{},
+		names: map[*ir.Var]string{}, types: map[*ir.Var]*tree.Type{}, taken: map[string]bool{}, long: map[*ir.Var]bool{},
 		assigned: map[*ir.Var]assignedRange{}, counters: map[*ir.Var]bool{}, saves: map[*ir.Var]bool{},
 	}
 	return f
@@ -175,6 +187,7 @@ func (f *function) analyse() {
 	old, now := f.old, f.now
 	f.style = styleOf(f.file, old.Body)
 	f.required = requiredNodes(f.changes, now)
+	f.indexNames()
 	f.pragmas = f.findPragmas()
 	f.reached = now.Reachable()
 	f.oldLoops = loopnest.New(old.Graph)
@@ -246,15 +259,26 @@ func (f *function) edits() []placedEdit {
 					f.checkSharing(p)
 				}
 			}
-			return edits
+			return f.withLastEdits(edits)
 		}
 	}
+}
+
+// withLastEdits adds the edits that follow from all the others.
+func (f *function) withLastEdits(edits []placedEdit) []placedEdit {
+	for _, more := range []func([]placedEdit) []edit{f.unusedEdits, f.renamingEdits} {
+		for _, e := range more(edits) {
+			edits = append(edits, placedEdit{f.keepLines(e), f, nil})
+		}
+	}
+	return edits
 }
 
 // write returns the edits, or else the ranges of statements that must first become regions.
 func (f *function) write() (edits []placedEdit, larger []stmtRange) {
 	add := func(e edit, olds []*ir.Node) { edits = append(edits, placedEdit{f.keepLines(e), f, olds}) }
 	f.sharedVars = f.sharedVariables()
+	f.findHomes()
 	for _, r := range f.regions {
 		f.try(r.oldNodes, func() {
 			made, guarded := f.writeRegion(r)
@@ -305,11 +329,14 @@ func (f *function) isNew(v *ir.Var) bool {
 }
 
 // inC returns the C variable that v models, or the zero value if a rule made v.
-func (f *function) inC(v *ir.Var) lower.Variable {
-	if int(v.ID) >= len(f.old.Vars) {
-		return f.unit.Globals[v.Global]
+func (f *function) inC(v *ir.Var) (inC lower.Variable) {
+	if int(v.ID) < len(f.old.Vars) {
+		inC = f.old.Vars[v.ID]
+	} else {
+		inC = f.unit.Globals[v.Global]
 	}
-	return f.old.Vars[v.ID]
+	inC.Name = cmp.Or(f.renamed[v], inC.Name)
+	return inC
 }
 
 // name returns the name of v in C.

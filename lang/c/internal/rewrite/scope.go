@@ -167,7 +167,10 @@ func (w *writer) declareAll(stmts []*stmt) (outliving []*ir.Var, braces bool) {
 		}
 	}
 	for _, v := range variables(w.region.nodes...) {
-		visible := w.inScopeAt(v, w.region.span().Start) && !w.isNew(v) || slices.Contains(w.sharedVars, v)
+		if w.homes[v].region == w.region {
+			outliving = append(outliving, v)
+		}
+		visible := w.inScopeAt(v, w.region.span().Start) && !w.isNew(v) || w.hasHome(v) || slices.Contains(w.sharedVars, v)
 		if w.movable(v) && (!visible || w.choices.widened[v]) && !slices.Contains(outliving, v) && w.declare(v, stmts) {
 			braces = braces || w.inC(v).Name != "" && !slices.ContainsFunc(w.inC(v).Objects, w.declaresAtTop)
 		}

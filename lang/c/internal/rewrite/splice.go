@@ -131,6 +131,10 @@ func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool)
 		return p.fitted(now.value, kid, csyntax.Long).Expr.Within(csyntax.PrecAssign), true
 	}
 	t := p.expr(now.value, kid)
+	if s.Expr != nil && now.value.Op == ir.OpVar && !isNamedConstant(now.value.Var) && len(kid.Expr.Args) > 0 &&
+		t.Text == "("+p.name(now.value.Var)+")" {
+		t.Text = p.name(now.value.Var)
+	}
 	switch {
 	case inBrackets:
 		return t.Expr.Within(csyntax.PrecAssign), true

@@ -54,6 +54,9 @@ func (p *printer) editedOriginal() (string, bool) {
 	if site.Own == nil || !site.Own.Whole || n.Kind != p.original.Kind || n.Dst != nil && p.isNew(n.Dst.Var) {
 		return "", false
 	}
+	if p.castsIndices(site.Own.Span) {
+		return p.substituted(site.Own.Start, site.Own.End, p.replacements(nil, p.original)), true
+	}
 	// A statement's own operator, as in `x += e`, has no spelling to check it.
 	if p.runsAsBefore && (n.Kind != ir.Assign || !p.changesIndex(n)) && p.keepsFitting() ||
 		p.cannotOverflow([]*ir.Node{n}) && n.Kind == ir.Cond {
@@ -148,7 +151,7 @@ func (p *printer) result(n *ir.Node) string {
 	if text, ok := p.editedOriginal(); ok {
 		return text
 	}
-	return p.stored(n.Src, p.old.Tree.Number).Text
+	return p.converted(p.stored(n.Src, p.old.Tree.Number).Expr, n.Src, p.old.Tree.Number).Text
 }
 
 // stored returns the source of the node, which is stored in a place of the type to. If that is not known to hold the
@@ -225,7 +228,7 @@ func (p *printer) assignment(n *ir.Node, declares bool) string {
 	if short, ok := csyntax.Step(target.Within(csyntax.PrecPostfix), n.Stmt); ok && p.uncast && !declares {
 		return short
 	}
-	return target.Text + " = " + value.Expr.Within(csyntax.PrecAssign)
+	return target.Text + " = " + p.converted(value.Expr, n.Src, target.Number).Within(csyntax.PrecAssign)
 }
 
 // target returns a place that is assigned to.

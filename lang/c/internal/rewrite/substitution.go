@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"bytes"
 	"maps"
 	"math"
 	"slices"
@@ -121,9 +122,7 @@ func (f *function) isUnderSizeof(span tree.Span, v *ir.Var) bool {
 
 // declaresName reports whether a span declares something with v's name.
 func (f *function) declaresName(span tree.Span, v *ir.Var) bool {
-	return slices.ContainsFunc(f.old.Tree.Named, func(o *tree.Object) bool {
-		return o.Name == f.inC(v).Name && span.Holds(o.Scope.Start)
-	})
+	return slices.ContainsFunc(f.named[f.inC(v).Name], func(o *tree.Object) bool { return span.Holds(o.Scope.Start) })
 }
 
 // widenable reports whether a statement's text means the same if the index v is a `long`.
@@ -154,7 +153,9 @@ func (p *printer) replacements(values substitution, olds ...*ir.Node) map[string
 	texts := map[string]string{}
 	for _, v := range variables(olds...) {
 		value, number := values[v], p.function.number(v)
-		keepsType := slices.ContainsFunc(olds, func(old *ir.Node) bool { return !widenable(old.Stmt, v) })
+		keepsType := slices.ContainsFunc(olds, func(old *ir.Node) bool {
+			return !widenable(old.Stmt, v) || narrowsIfWide(old.Stmt, v)
+		})
 		if value == nil && p.wide[v] && keepsType {
 			value = v.Ref
 		}
@@ -167,11 +168,15 @@ func (p *printer) replacements(values substitution, olds ...*ir.Node) map[string
 		} else {
 			t = p.fitted(value, nil, number).Expr
 		}
+		subscript := t
 		if t.Number.Promoted() != number.Promoted() && (keepsType || t.Number != csyntax.Long) {
 			t = retyped(t, value, number)
 		}
 		texts[p.name(v)] = t.Within(csyntax.PrecPostfix)
-		texts["["+p.name(v)+"]"] = t.Text
+		if subscript.Number != csyntax.Long {
+			subscript = t
+		}
+		texts["["+p.name(v)+"]"] = subscript.Text
 	}
 	return texts
 }
@@ -185,22 +190,19 @@ func retyped(t csyntax.Expr, e *ir.Expr, to csyntax.Number) csyntax.Expr {
 	return t.To(to)
 }
 
+// noLabel, as the text for a label, deletes it with its colon.
+const noLabel = ":"
+
 // substituted returns the text from start up to end with some words replaced. A key in brackets is for a word that
 // is a whole subscript, and one with a colon for a label.
 func (f *function) substituted(start, end int, texts map[string]string) string {
-	tokens := slices.DeleteFunc(slices.Clone(f.file.TokensIn(start, end)),
-		func(t csyntax.Token) bool { return t.Kind == csyntax.Comment })
-	word := func(i int) string {
-		if i < 0 || i >= len(tokens) {
-			return ";"
-		}
-		return f.file.Text(tokens[i].Start, tokens[i].End)
-	}
+	tokens := f.codeIn(start, end)
+	word := func(i int) string { return f.tokenText(tokens, i) }
 	var made strings.Builder
 	for i, token := range tokens {
 		key := word(i)
 		switch before, after := word(i-1), word(i+1); {
-		case token.Kind != csyntax.Word || before == "." || before == ">" && word(i-2) == "-" && word(i-3) != "-":
+		case token.Kind != csyntax.Word || f.followsSelector(tokens, i):
 			continue
 		case before == "goto" || after == ":" && texts[key+":"] != "" && before != "?":
 			key += ":"
@@ -208,8 +210,13 @@ func (f *function) substituted(start, end int, texts map[string]string) string {
 			key = "[" + key + "]"
 		}
 		if text, ok := texts[key]; ok {
-			made.WriteString(f.file.Text(start, token.Start) + text)
+			made.WriteString(f.file.Text(start, token.Start))
 			start = token.End
+			if text != noLabel {
+				made.WriteString(text)
+			} else if word(i+1) == ":" {
+				start = end - len(bytes.TrimLeft(f.text[tokens[i+1].End:end], " \t\r\n"))
+			}
 		}
 	}
 	return made.String() + f.file.Text(start, end)

@@ -36,8 +36,6 @@ func (a appraiser) accepts(e ir.Edit) bool {
 		return true
 	case ir.EditCutEdge:
 		return a.mayFold(e.Node, e.To)
-	case ir.EditSplitEdge:
-		return a.areSavings(e.Stmts) && a.mayPrecede(e.To) && (site.Part == nil || !site.Part.IsLoop())
 	case ir.EditBeforeLoop:
 		return a.areSavings(e.Stmts) && isPlainLoop(site.Part)
 	case ir.EditReplace:
@@ -166,6 +164,6 @@ func (a appraiser) mayReplace(old *ir.Node, was, now *ir.Expr) bool {
 		return site.Part != nil && site.Part.OpenOrder == "" && soleSpelling(was, old, sharingText(a.Func, old), site.Known) != nil
 	}
 	return slices.ContainsFunc(site.Known, func(s *lower.Spelling) bool {
-		return s.Whole && s.Expr == was && (len(now.Args) == 0 || len(macroCalls(a.file, s.Start, s.End, site.Known)) == 0)
+		return s.Whole && s.Expr.Equal(was) && (len(now.Args) == 0 || len(macroCalls(a.file, s.Start, s.End, site.Known)) == 0)
 	})
 }

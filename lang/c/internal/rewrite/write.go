@@ -144,10 +144,8 @@ func (w *writer) replace(text string) edit {
 		return slices.Contains(kinds, tokens[len(tokens)-1].Kind)
 	}
 	switch {
-	case text == "" && blank && w.startsLine(e.start):
-		e.start, e.end = w.lineStart(e.start), e.end+len(rest)+1
 	case text == "":
-		e.end += len(rest) - len(bytes.TrimLeft(rest, " \t"))
+		return w.deletion(e.start, e.end)
 	case !blank && endsIn(csyntax.Comment, csyntax.Directive): // it would swallow the rest of the line
 		e.text += w.line(w.column(e.start))
 	}

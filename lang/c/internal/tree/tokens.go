@@ -8,8 +8,36 @@ import (
 	"transcheck/internal/csyntax"
 )
 
+// A word is a token that a view of the file spells in another way.
+type word struct {
+	csyntax.Token
+	text string
+}
+
+// WithWords returns a view of the file in which [File.Text] gives another text for some tokens. Offsets stay the file's.
+func (f *File) WithWords(tokens []csyntax.Token, text string) *File {
+	view := *f
+	view.words = slices.Clone(f.words)
+	for _, token := range tokens {
+		view.words = append(view.words, word{token, text})
+	}
+	slices.SortFunc(view.words, func(a, b word) int { return a.Start - b.Start })
+	return &view
+}
+
 // Text returns the bytes from start up to end.
-func (f *File) Text(start, end int) string { return string(f.Source.Text[start:end]) }
+func (f *File) Text(start, end int) string {
+	var before []byte
+	first, _ := slices.BinarySearchFunc(f.words, start, func(w word, offset int) int { return w.Start - offset })
+	for _, w := range f.words[first:] {
+		if w.End > end {
+			break
+		}
+		before = append(append(before, f.Source.Text[start:w.Start]...), w.text...)
+		start = w.End
+	}
+	return string(before) + string(f.Source.Text[start:end])
+}
 
 // TextOf returns the bytes of a span.
 func (f *File) TextOf(s Span) string { return f.Text(s.Start, s.End) }
@@ -38,7 +66,10 @@ func (f *File) IsMacro(name string) bool {
 }
 
 // Hides reports whether a macro that is called in s may mention a name that its arguments do not.
-func (f *File) Hides(s Span, name string) bool {
+func (f *File) Hides(s Span, name string) bool { return f.MacroNames(s, name, anyName) }
+
+// MacroNames reports whether the replacement of a macro that is called in s holds one of some names.
+func (f *File) MacroNames(s Span, names ...string) bool {
 	var todo, seen []string
 	for _, token := range f.TokensIn(s.Start, s.End) {
 		if token.Kind == csyntax.Word {
@@ -49,7 +80,7 @@ func (f *File) Hides(s Span, name string) bool {
 		word := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
 		if inside, isMacro := f.macros[word]; isMacro && !slices.Contains(seen, word) {
-			if slices.Contains(inside, name) || slices.Contains(inside, anyName) {
+			if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(inside, name) }) {
 				return true
 			}
 			seen, todo = append(seen, word), append(todo, inside...)

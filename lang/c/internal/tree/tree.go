@@ -33,6 +33,7 @@ type File struct {
 	flat   *flatText           // while the file is parsed
 	macros map[string][]string // the names in each macro's replacement, but for its parameters
 	names  map[string]bool     // every macro, and every name at file scope
+	words  []word              // in order; see WithWords
 }
 
 // A Span is a stretch of the file, from Start up to End.
