@@ -20,6 +20,8 @@ type Refusal struct {
 	Failed  *syntax.Formula
 	Summary string // "`not dep(test: <)` fails"
 	Explanation
+	// IsAside says that the place is plainly not what the rule is about, as the step of a loop is not its start.
+	IsAside bool
 }
 
 // Lines returns the refusal as a headline and its details.
@@ -57,9 +59,10 @@ func (r *run) explainApply(s *syntax.Strategy, original *ir.Program) error {
 
 // explain accounts for the nodes that the searches have refused.
 func (r *run) explain(rules []*syntax.Rule) error {
-	claimed := sync.OnceValue(func() map[int]map[int32]bool { return claimedBy(r.result.Rewrites) })
+	claimed := sync.OnceValue(func() map[int]map[int32]bool { return claimedBy(slices.Concat(r.result.Rewrites, r.result.Matches)) })
 	fitted := map[*syntax.Rule]bool{}
-	for _, lenient := range []bool{!r.applying, true} {
+	rules = r.askedAbout(rules)
+	for _, lenient := range []bool{!r.applying && !r.options.Brief, true} {
 		for i, refused := range r.refused {
 			var todo []attempt
 			for _, rule := range rules {
@@ -90,6 +93,20 @@ func (r *run) explain(rules []*syntax.Rule) error {
 		}
 	}
 	return nil
+}
+
+// mostAsked is how many rules a strategy may have for its user to ask why each did not apply.
+const mostAsked = 4
+
+// askedAbout returns the rules whose refusals are wanted. In a brief account of many rules, that is those about whole
+// loops, unless a line was named. It notes how many it drops.
+func (r *run) askedAbout(rules []*syntax.Rule) []*syntax.Rule {
+	if !r.options.Brief || len(rules) <= mostAsked || r.options.At != 0 {
+		return rules
+	}
+	asked := slices.DeleteFunc(slices.Clone(rules), func(rule *syntax.Rule) bool { return !r.compiler.rule(rule).cases[0].isNested })
+	r.result.Unexplained = len(rules) - len(asked)
+	return asked
 }
 
 // An attempt is a node at which a rule fitted but did not match.
@@ -158,15 +175,34 @@ func (x *executor) refuseAll(todo []attempt, lenient bool, claimed map[int32]boo
 	slices.SortStableFunc(todo, func(a, b attempt) int { return x.fn.Compare(a.node, b.node) })
 	for _, a := range todo {
 		s, n := x.search(&x.top, a.rule), x.fn.Nodes[a.node]
-		if !lenient && !s.isSubject(n, &claimed) {
+		isSubject := s.isSubject(n, &claimed)
+		if !lenient && !isSubject {
 			continue
 		}
 		if x.hasExplainedEnough() {
 			x.result.Refused++
-		} else if refusal, ok := s.refuse(n); ok {
-			x.result.Refusals, x.result.Refused = append(x.result.Refusals, refusal), x.result.Refused+1
+			continue
+		}
+		refusal, ok := s.refuse(n)
+		refusal.IsAside = !isSubject || refusal.failsAsPattern()
+		if ok && (lenient || !refusal.IsAside || !x.options.Brief) {
+			x.result.Refusals = append(x.result.Refusals, refusal)
+			x.result.Refused++
 		}
 	}
+}
+
+// failsAsPattern reports whether the condition fails at its first conjunct, and that only says which statement the node
+// must have or that it must lie in a loop. Such a conjunct is a part of the pattern.
+func (r *Refusal) failsAsPattern() bool {
+	if r.Failed == nil || r.Failed.Name != "stmt" && r.Failed.Name != "inside" {
+		return false
+	}
+	first := r.Case.If
+	for first != nil && first.Op == ctl.And {
+		first = first.Args[0]
+	}
+	return first == r.Failed
 }
 
 // isSubject reports whether n is the kind of thing that the rule is about: all its patterns fit there, or it is a

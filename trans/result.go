@@ -34,9 +34,10 @@ type Result struct {
 	// Refusals explains places in the given program where a rule fits but does not hold. Match considers each node
 	// that fits a first action. Apply leaves out those that are plainly not what the rule is about. If several rules
 	// have rewritten something, it keeps only those of the loop rules that it ran outside any `repeat` or `or`.
-	Refusals []Refusal
-	Refused  int      // how many there are, explained or not; counted only if Options.Explain is set
-	Sought   []Sought // if nothing matched: the rules that found nothing to refuse either
+	Refusals    []Refusal
+	Refused     int      // how many there are, explained or not; counted only if Options.Explain is set
+	Unexplained int      // how many rules Options.Brief has left without an account
+	Sought      []Sought // if nothing matched: the rules that found nothing to refuse either
 }
 
 // A Match is a place where a rule or a formula holds.

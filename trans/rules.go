@@ -100,6 +100,7 @@ type Options struct {
 	Machine Machine
 
 	Explain   int  // how many refusals to explain; all if negative
+	Brief     bool // explain only what a user would ask: no [Refusal.IsAside] unless there is nothing else, and few of many rules
 	CountOnly bool // count the matches without listing them
 	// Summarize makes Match stop listing a rule in a function once its matches there outnumber the nodes four to one, and
 	// by 1,000 more. The whole list may be quadratic in the function.

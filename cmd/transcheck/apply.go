@@ -107,6 +107,7 @@ func (c *applyCmd) options(matching trans.Options, bar *progress, history *view.
 	} else if c.Prove {
 		options.Verify = transcheck.Prove
 	}
+	options.Brief = !c.JSON && c.Explain >= 0
 	options.AllRewrites = c.AllRewrites
 	options.Repeat, options.Explain = c.Repeat, c.Explain
 	if c.drawsPage() {

@@ -147,8 +147,7 @@ func (s *session) noteMatches(program *ir.Program, matches []trans.Match) {
 
 func (s *session) noteRefusals(program *ir.Program, result *trans.Result) {
 	s.noting(func(w *bufio.Writer) {
-		for i := range result.Refusals {
-			r := &result.Refusals[i]
+		for _, r := range askedFirst(result.Refusals) {
 			lines := r.Lines()
 			w.WriteString(s.colour.bold(string(appendPlace(nil, program, r.Node))+lines[0]) + "\n")
 			for _, detail := range lines[1:] {
@@ -162,4 +161,20 @@ func (s *session) noteRefusals(program *ir.Program, result *trans.Result) {
 	for _, sought := range result.Sought {
 		s.notef("%s", sought)
 	}
+	if result.Unexplained > 0 && result.Count == 0 {
+		s.notef("%d rules apply nowhere; --rule NAME says why for one, and --explain=-1 for all", result.Unexplained)
+	}
+}
+
+// askedFirst returns the refusals, with those last that are beside the point.
+func askedFirst(refusals []trans.Refusal) []*trans.Refusal {
+	var asked, asides []*trans.Refusal
+	for i := range refusals {
+		if r := &refusals[i]; r.IsAside {
+			asides = append(asides, r)
+		} else {
+			asked = append(asked, r)
+		}
+	}
+	return append(asked, asides...)
 }

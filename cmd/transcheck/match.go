@@ -21,8 +21,9 @@ type matchCmd struct {
 const usualRefusals = 100
 
 func (*matchCmd) Help() string {
-	return `Prints each match with its bindings, and changes nothing. For each other node that fits a rule's first
-action, standard error gives the condition that fails, with the path or the dependence that breaks it.
+	return `Prints each match with its bindings, and changes nothing. For each other statement or loop that a rule is
+about, standard error gives the condition that fails, with the path or the dependence that breaks it. --all and --json
+give that for every node that fits a rule's first action.
 
 Examples:
 
@@ -40,6 +41,7 @@ func (c *matchCmd) Run(s *session) error {
 	options.Progress = bar.listener()
 	options.CountOnly = c.Count && !c.draws()
 	options.Summarize = !c.All && !c.Count && !c.JSON && !c.draws()
+	options.Brief = !c.All && !c.JSON && (c.Explain == nil || *c.Explain >= 0)
 	switch {
 	case options.CountOnly:
 	case c.Explain != nil:

@@ -129,7 +129,6 @@ func (f *function) checkNewlyNamed() {
 func (f *function) checkSteady(n *ir.Node, v *ir.Var) {
 	name := f.inC(v).Name
 	if slices.Contains(f.old.Tree.Others, name) {
-		f.separate(v, nil)
 		f.refuseHidden(n, name)
 	}
 	if !isNamedConstant(v) {

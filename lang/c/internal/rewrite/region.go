@@ -85,12 +85,13 @@ func (f *function) cover(a, b stmtRange) stmtRange {
 type region struct {
 	stmtRange
 	oldNodes []*ir.Node
-	nodes    []*ir.Node     // the new nodes whose origins are in oldNodes, in source order
-	entry    *ir.Node       // where control goes from its start; outside it if it only jumps
-	exits    []exit         // the first is its end
-	tests    map[int32]bool // the IDs of the old conditions of which it still has a copy
-	barriers []barrier      // made on first use
-	keepsOld bool           // its old text is the other branch of a guard
+	nodes    []*ir.Node       // the new nodes whose origins are in oldNodes, in source order
+	entry    *ir.Node         // where control goes from its start; outside it if it only jumps
+	exits    []exit           // the first is its end
+	tests    map[int32]bool   // the IDs of the old conditions of which it still has a copy
+	barriers []barrier        // made on first use
+	widened  map[*ir.Var]bool // the old variables that its new text declares anew
+	keepsOld bool             // its old text is the other branch of a guard
 }
 
 // newRegion gives the whole body the implicit nodes that start and end it too.

@@ -10,7 +10,7 @@ import (
 
 // Where a rewrite brings two variables of one name together, this file renames one of them throughout its scope. From
 // then on the function's view of the file gives the new name in any text that is copied, and the text that stays is
-// edited. A name that a macro, a directive or a sizeof holds is not changed.
+// edited. A name is not changed if a directive or a sizeof holds it, or a macro other than assert may hold or quote it.
 
 // A renaming unwinds the writing of a function, which starts again with a new name for a variable.
 type renaming struct{}
@@ -51,13 +51,14 @@ func (f *function) renamableUses(v *ir.Var) (uses []csyntax.Token) {
 		return nil
 	}
 	for _, o := range f.inC(v).Objects {
-		if o.Storage == tree.Param || o.Within == nil || len(o.Sizes) > 0 || f.wordAt(o.Scope.Start) != o.Name ||
-			f.file.MacroNames(o.Scope, o.Name) {
+		if o.Storage == tree.Param || o.Within == nil || len(o.Sizes) > 0 || slices.Contains(f.old.Tree.Others, o.Name) {
 			return nil
 		}
 		tokens := f.codeIn(o.Scope.Start, o.Scope.End)
 		for i, token := range tokens {
 			switch text := f.text[token.Start:token.End]; {
+			case string(text) != "assert" && f.file.Hides(tree.Span{Start: token.Start, End: token.End}, o.Name):
+				return nil
 			case !slices.Contains(wordsOf(text, token.Kind), o.Name):
 			case token.Kind == csyntax.Directive:
 				return nil

@@ -84,6 +84,9 @@ func edited(source []byte, edits []placedEdit) (text []byte) {
 		text = append(text, source[at:max(at, e.start)]...)
 		text = append(text, e.text...)
 		at = max(at, e.end)
+		if rest := source[at:]; e.text == "" && (bytes.HasPrefix(rest, []byte("\n")) || bytes.HasPrefix(rest, []byte("\r"))) {
+			text = bytes.TrimRight(text, " \t")
+		}
 	}
 	return append(text, source[at:]...)
 }

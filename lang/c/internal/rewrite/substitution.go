@@ -173,6 +173,9 @@ func (p *printer) replacements(values substitution, olds ...*ir.Node) map[string
 			t = retyped(t, value, number)
 		}
 		texts[p.name(v)] = t.Within(csyntax.PrecPostfix)
+		if value == v.Ref { // a cast of an integer needs no parentheses
+			texts[p.name(v)] = t.Text
+		}
 		if subscript.Number != csyntax.Long {
 			subscript = t
 		}

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"transcheck/internal/csyntax"
@@ -14,27 +15,38 @@ import (
 // A compiler warns of a variable that nothing reads. Where a rewrite has taken the last read away, this file deletes
 // the declarator if the text names the variable nowhere else, and otherwise adds `(void)x;`.
 
-// A usage holds the offsets, in order, at which each variable is read.
+// A usage holds the offsets, in order, at which each variable is used.
 type usage map[*ir.Var][]int
 
-// readsOf returns the usage of some nodes, each of which counts as where the statement of its origin ends.
-func (f *function) readsOf(nodes []*ir.Node) usage {
-	reads := usage{}
-	for _, n := range nodes {
-		p := f.old.Sites[n.Origin].Part
-		if n.Removed || p == nil {
-			p = f.old.Body
-		}
-		for a := range effects.Accesses(n.Stmt) {
-			if !n.Removed && f.affected[a.Var] && a.Mode != effects.Write && n.Kind != ir.Declare {
-				reads[a.Var] = append(reads[a.Var], p.Span.End-1)
-			}
+// addUses adds the accesses of a node that count, each as where the statement of its origin ends.
+func (f *function) addUses(uses usage, n *ir.Node, counts func(effects.Access) bool) {
+	p := cmp.Or(f.old.Sites[n.Origin].Part, f.old.Body)
+	for a := range effects.Accesses(n.Stmt) {
+		if f.affected[a.Var] && n.Kind != ir.Declare && counts(a) {
+			uses[a.Var] = append(uses[a.Var], p.Span.End-1)
 		}
 	}
-	for _, offsets := range reads {
-		slices.Sort(offsets)
+}
+
+// usages returns where the old text uses the variables that a change concerns, and where the new text reads them.
+func (f *function) usages() (old, now usage) {
+	old, now = usage{}, usage{}
+	isRead := func(a effects.Access) bool { return a.Mode != effects.Write }
+	for n := range f.old.Graph.All() {
+		f.addUses(old, n, func(effects.Access) bool { return true })
+		if r := f.owner[n.ID]; r != nil && r.keepsOld {
+			f.addUses(now, n, isRead)
+		}
 	}
-	return reads
+	for n := range f.now.All() {
+		r := f.ownerOf(n)
+		f.addUses(now, n, func(a effects.Access) bool { return isRead(a) && (r == nil || !r.widened[a.Var]) })
+	}
+	for v := range f.affected {
+		slices.Sort(old[v])
+		slices.Sort(now[v])
+	}
+	return old, now
 }
 
 // countIn returns how many of some offsets, which are in order, lie in a span.
@@ -46,13 +58,7 @@ func countIn(offsets []int, span tree.Span) int {
 
 // unusedEdits returns what keeps the variables that have lost their last read from a warning, given all other edits.
 func (f *function) unusedEdits(others []placedEdit) (edits []edit) {
-	nodes := slices.Clone(f.now.Nodes)
-	for _, r := range f.regions {
-		if r.keepsOld {
-			nodes = append(nodes, r.oldNodes...)
-		}
-	}
-	old, now := f.readsOf(f.old.Graph.Nodes), f.readsOf(nodes)
+	old, now := f.usages()
 	isLost := func(o *tree.Object) bool {
 		v := f.variableOf(o)
 		if v == nil || o.Pinned || o.Why != "" || o.Within == nil && o.Storage != tree.Param || countIn(old[v], o.Scope) == 0 {
@@ -78,7 +84,7 @@ func (f *function) unusedEdits(others []placedEdit) (edits []edit) {
 			if words == nil {
 				words = f.wordsAfter(others)
 			}
-			if f.isBare(d) && countIn(words[f.nameOf(d.Object)], tree.Span{Start: d.Start, End: d.Object.Scope.End}) == 1 {
+			if f.isBare(d) && f.mentionsOf(d, words[f.nameOf(d.Object)]) == 1 {
 				deleted[d] = true
 			} else {
 				named = append(named, d.Object)
@@ -87,6 +93,21 @@ func (f *function) unusedEdits(others []placedEdit) (edits []edit) {
 		edits = f.discard(append(edits, f.withoutDeclarators(p, deleted)...), named, p.Span.End, p.Start)
 	}
 	return edits
+}
+
+// mentionsOf returns how many of the offsets of its name lie in the scope of a declarator, but for those in a region
+// that declares the variable anew.
+func (f *function) mentionsOf(d *lower.Part, offsets []int) (count int) {
+	first, _ := slices.BinarySearch(offsets, d.Start)
+	for _, offset := range offsets[first:] {
+		if offset >= d.Object.Scope.End {
+			break
+		}
+		if r := f.regionAt(offset); r == nil || !r.widened[f.variableOf(d.Object)] {
+			count++
+		}
+	}
+	return count
 }
 
 // isBare reports whether a declarator does nothing but declare a variable.
@@ -146,7 +167,7 @@ func (f *function) withoutDeclarators(p *lower.Part, deleted map[*lower.Part]boo
 	return edits
 }
 
-// deletion returns the edit that deletes some text with the spaces beside it, and its line if that would be empty.
+// deletion returns the edit that deletes some text with the spaces after it, and its line if that would be empty.
 func (s style) deletion(start, end int) edit {
 	rest, _, _ := bytes.Cut(s.text[end:], []byte{'\n'})
 	switch {
@@ -154,8 +175,6 @@ func (s style) deletion(start, end int) edit {
 		end += len(rest) - len(bytes.TrimLeft(rest, " \t"))
 	case s.startsLine(start):
 		start, end = s.lineStart(start), end+len(rest)+1
-	default:
-		start = len(bytes.TrimRight(s.text[:start], " \t"))
 	}
 	return edit{start, end, ""}
 }

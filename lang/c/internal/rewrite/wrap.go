@@ -45,8 +45,13 @@ func wrapped(old, text []byte, from int, s style) []byte {
 		if first > 0 && tokens[first-1].End > start { // it continues a comment, a string or a directive
 			continue
 		}
-		for _, e := range breaks(text, start, tokens[first:last], limit, s) {
-			made = append(append(made, text[copied:e.start]...), e.text...)
+		words, splice := tokens[first:last], ""
+		if bytes.HasPrefix(bytes.TrimSpace(line), []byte("#pragma")) && words[0].End < end {
+			hash := csyntax.TokenAt(text, words[0].Start)
+			words, splice = append([]csyntax.Token{hash}, csyntax.ScanDirective(text, words[0])...), ` \`
+		}
+		for _, e := range breaks(text, start, words, limit-len(splice), s) {
+			made = append(append(made, text[copied:e.start]...), splice+e.text...)
 			copied = e.end
 		}
 	}

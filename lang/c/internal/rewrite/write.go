@@ -69,6 +69,7 @@ func (f *function) writeRegion(r *region) (edit, bool) {
 			w.tightenGuard()
 		default:
 			w.checkForm(text)
+			r.widened = c.widened
 			return w.replace(text), w.guarded()
 		}
 	}

@@ -66,10 +66,7 @@ func (f *File) IsMacro(name string) bool {
 }
 
 // Hides reports whether a macro that is called in s may mention a name that its arguments do not.
-func (f *File) Hides(s Span, name string) bool { return f.MacroNames(s, name, anyName) }
-
-// MacroNames reports whether the replacement of a macro that is called in s holds one of some names.
-func (f *File) MacroNames(s Span, names ...string) bool {
+func (f *File) Hides(s Span, name string) bool {
 	var todo, seen []string
 	for _, token := range f.TokensIn(s.Start, s.End) {
 		if token.Kind == csyntax.Word {
@@ -80,7 +77,7 @@ func (f *File) MacroNames(s Span, names ...string) bool {
 		word := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
 		if inside, isMacro := f.macros[word]; isMacro && !slices.Contains(seen, word) {
-			if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(inside, name) }) {
+			if slices.Contains(inside, name) || slices.Contains(inside, anyName) {
 				return true
 			}
 			seen, todo = append(seen, word), append(todo, inside...)
