@@ -56,7 +56,7 @@ func (f *function) renamableUses(v *ir.Var) (uses []csyntax.Token) {
 		}
 		tokens := f.codeIn(o.Scope.Start, o.Scope.End)
 		for i, token := range tokens {
-			switch text := f.text[token.Start:token.End]; {
+			switch text := []byte(f.file.Text(token.Start, token.End)); {
 			case string(text) != "assert" && f.file.Hides(tree.Span{Start: token.Start, End: token.End}, o.Name):
 				return nil
 			case !slices.Contains(wordsOf(text, token.Kind), o.Name):
