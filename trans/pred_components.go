@@ -87,9 +87,11 @@ func (g *bodyGraph) split() ([]any, error) {
 	isLong := len(g.place) >= longBody
 	if isLong {
 		g.addDependences(depend.Query{Near: 1, From: g.inBody, To: g.inBody})
+		g.findCycles()
+		g.addBetweenUnits(true, widerNear)
 	}
 	g.makeUnits()
-	g.addBetweenUnits(isLong)
+	g.addBetweenUnits(isLong, 0)
 	g.joinSkips()
 	parts := g.parts()
 	if len(parts) == 1 {
@@ -146,21 +148,25 @@ func (g *bodyGraph) makeUnits() {
 	}
 }
 
-// addBetweenUnits adds the remaining dependences. In a long body, each large unit has a query of its own, so that the pairs
-// within it are not even listed.
-func (g *bodyGraph) addBetweenUnits(isLong bool) {
-	sizes := make([]int, len(g.before))
-	for at, u := range g.unit {
+// widerNear is the depend.Query.Near of the second try, which most statements outside the large units need to join one.
+const widerNear = 16
+
+// addBetweenUnits adds the dependences between units, all of them if near is 0. In a long body, each large
+// unit has a query of its own, so that the pairs within it are not even listed.
+func (g *bodyGraph) addBetweenUnits(isLong bool, near int) {
+	sizes, unit := make([]int, slices.Max(g.unit)+1), g.unit
+	for at, u := range unit {
 		sizes[u] += len(g.statements[at].Nodes)
 	}
 	isLarge := func(u int) bool { return isLong && sizes[u] > len(g.place)/8 }
 	inUnits := func(keep func(u int) bool) func(*ir.Node) bool {
-		return func(n *ir.Node) bool { return g.inBody(n) && keep(g.unit[g.place[n]]) }
+		return func(n *ir.Node) bool { return g.inBody(n) && keep(unit[g.place[n]]) }
 	}
-	g.addDependences(depend.Query{From: inUnits(func(u int) bool { return !isLarge(u) }), To: g.inBody})
+	g.addDependences(depend.Query{Near: near, From: inUnits(func(u int) bool { return !isLarge(u) }), To: g.inBody})
 	for large := range sizes {
 		if isLarge(large) {
 			g.addDependences(depend.Query{
+				Near: near,
 				From: inUnits(func(u int) bool { return u == large }), To: inUnits(func(u int) bool { return u != large }),
 			})
 		}
