@@ -34,3 +34,16 @@ func (e *Expr) Limit(v *Var, holds bool) (Limit, bool) {
 	limit.Bound = bound
 	return limit, side.Op == OpVar && side.Var == v && v.Type.Kind == Int
 }
+
+// Negation returns the condition that holds just when e does not.
+func (e *Expr) Negation() *Expr {
+	switch {
+	case e.Op == OpNot:
+		return e.Args[0]
+	case e.Op.IsComparison() && (!e.Op.IsOrdering() || !e.Args[0].Type.IsFloat()): // NaN is in no order
+		return Binary(e.Op.Negated(), e.Args[0], e.Args[1])
+	case e.Type.IsInteger():
+		return Binary(OpEq, e, &Expr{Op: OpConst, Type: e.Type})
+	}
+	return &Expr{Op: OpNot, Type: BoolType, Args: []*Expr{e}}
+}

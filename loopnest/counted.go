@@ -115,7 +115,7 @@ func (r Recogniser) Header(head *ir.Node) (h Header, err error) {
 	if loop == nil {
 		return h, errNoTest
 	}
-	entry := r.onlyPred(head, loop)
+	entry := r.OnlyPred(head, loop)
 	if entry == nil {
 		return h, errStart
 	}

@@ -46,7 +46,7 @@ func assigns(n *ir.Node, v *ir.Var) bool { return v != nil && n.Kind == ir.Assig
 // start returns the last assignment to the index in the straight line that ends with a node, and the statements
 // after it. If there is none, it returns that node.
 func (r Recogniser) start(last *ir.Node, index *ir.Var) (start *ir.Node, prelude []*ir.Node) {
-	for n := last; n != nil && isStraight(n) && len(prelude) <= MaxPrelude; n = r.onlyPred(n, nil) {
+	for n := last; n != nil && isStraight(n) && len(prelude) <= MaxPrelude; n = r.OnlyPred(n, nil) {
 		if assigns(n, index) {
 			slices.Reverse(prelude)
 			return n, prelude
@@ -64,15 +64,15 @@ func (r Recogniser) likelyIndex(head *ir.Node) *ir.Var {
 			if v := effects.Def(n.Stmt); v != nil && head.Src.Mentions(v) {
 				return v
 			}
-			n = r.onlyPred(n, nil)
+			n = r.OnlyPred(n, nil)
 		}
 	}
 	return nil
 }
 
-// onlyPred returns the one reachable node that leads to n, leaving out those in the loop given, which may be nil.
+// OnlyPred returns the one reachable node that leads to n, leaving out those in the loop given, which may be nil.
 // It returns nil if there are several.
-func (r Recogniser) onlyPred(n *ir.Node, outside *Loop) (only *ir.Node) {
+func (r Recogniser) OnlyPred(n *ir.Node, outside *Loop) (only *ir.Node) {
 	for from := range r.Func.Preds(n) {
 		if !r.Forest.Reached(from) || outside != nil && r.Forest.Inside(outside.Head, from) {
 			continue

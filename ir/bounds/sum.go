@@ -110,3 +110,12 @@ func multiple(k int64, e *ir.Expr) *ir.Expr {
 	}
 	return ir.Binary(ir.OpMul, ir.IntConst(k), e)
 }
+
+// A Sum is an int expression with its terms collected.
+type Sum = sum
+
+// SumOf collects the terms of an int expression. The result is invalid if a coefficient overflows.
+func SumOf(e *ir.Expr) Sum { return sumOf(e) }
+
+// ExprOf writes a valid sum out.
+func ExprOf(s Sum) *ir.Expr { return exprOf(s) }

@@ -83,24 +83,12 @@ func (m *matcher) whileLoop(s *syntax.Stmt, head *ir.Node, then func(*ir.Node)) 
 	cond := head.Src
 	body, exit := m.graph.Loops().Branches(head)
 	if exit == head.Succ[0] {
-		cond = negation(cond)
+		cond = cond.Negation()
 	}
 	if body != nil && m.fits(s.Stmt.Src, cond) && m.bindsHead(s, head) && m.hasOneExit(head) {
 		m.coverExplicit(s, head)
 		m.sequence(s.Body, body, head, func(*ir.Node) { then(exit) })
 	}
-}
-
-func negation(cond *ir.Expr) *ir.Expr {
-	switch {
-	case cond.Op == ir.OpNot:
-		return cond.Args[0]
-	case cond.Op.IsComparison() && (!cond.Op.IsOrdering() || cond.Args[0].Type.IsInteger()): // NaN is in no order
-		return ir.Binary(cond.Op.Negated(), cond.Args[0], cond.Args[1])
-	case cond.Type.IsInteger():
-		return ir.Binary(ir.OpEq, cond, &ir.Expr{Op: ir.OpConst, Type: cond.Type})
-	}
-	return &ir.Expr{Op: ir.OpNot, Type: ir.BoolType, Args: []*ir.Expr{cond}}
 }
 
 func (m *matcher) branch(s *syntax.Stmt, n, end *ir.Node, then func(*ir.Node)) {

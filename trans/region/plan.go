@@ -155,7 +155,7 @@ func (p *planner) invertContinues() {
 		}
 		then, otherwise := d.succ[0], d.succ[1]
 		if otherwise == at+1 && then != otherwise && (then < 0 || then > at && p.drafts[then].form != ir.ForStep) {
-			d.Src = negation(d.Src)
+			d.Src = d.Src.Negation()
 			d.succ = [2]int{otherwise, then}
 			d.form = ir.Plain
 			d.reuse = false
