@@ -22,11 +22,13 @@ type history struct {
 	backer      *backer
 	isPlain     bool // see hasPlainTypes
 	last        *ir.Program
+	restated    map[int]bool     // no proof of a rule covers the restating of a loop
 	rewrites    [][]*trans.Match // by the index of the function
 }
 
 func newHistory(ctx context.Context, a *application, result *trans.Result) *history {
 	h := &history{ctx: ctx, application: a, backer: a.backer, isPlain: hasPlainTypes(a.file.Program()), last: result.Program}
+	h.restated = result.Restated
 	h.rewrites = make([][]*trans.Match, len(result.Program.Funcs))
 	for i := range result.Rewrites {
 		m := &result.Rewrites[i]
@@ -50,7 +52,7 @@ func (h *history) areGiven(index int) []bool {
 	for i, m := range rewrites {
 		use := h.backer.ruleOf(m)
 		isProved := use.backing == prove.ProvedForAllTypes || use.backing == prove.ProvedForIntegers && h.isPlain
-		given[i] = isProved && (!h.last.Limits.Widens || !reliesOnWriter(m))
+		given[i] = isProved && !h.restated[index] && (!h.last.Limits.Widens || !reliesOnWriter(m))
 		given[i] = given[i] && (!h.last.ReordersFloats || !m.Case.OnlyMarks())
 		spoilt[use] = spoilt[use] || use.atOnce && !given[i]
 	}

@@ -84,6 +84,7 @@ func keptIndex(act plannedAction) int {
 func (c *committer) commit() {
 	c.planner.fresh.addVars(c.plan.vars)
 	if c.plan.nest != nil {
+		c.planner.restated.note(c.fn, c.plan.nest)
 		c.commitNested(c.plan.nest)
 	}
 	var sets edgeSets

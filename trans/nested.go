@@ -38,6 +38,14 @@ func (m *model) regions() *region.Graph {
 	return m.view
 }
 
+// matchNested is [region.Graph.Match], but passes over the old loop that a guard falls back on.
+func (m *model) matchNested(list []*syntax.Stmt, n *ir.Node, env []any, found func(*region.Region) bool) *region.Miss {
+	if m.restated.isFallback(m.fn, n) {
+		return nil
+	}
+	return m.regions().Match(list, n, env, found)
+}
+
 func startsWithLoop(a *syntax.Action) bool {
 	return len(a.Old) > 0 && (a.Old[0].Form == syntax.For || a.Old[0].Form == syntax.While)
 }
@@ -55,11 +63,11 @@ func nestedAtom(a *syntax.Action) *atom {
 	return newAtom(patternText(a), &predicate{
 		cost: ctl.Local, computes: ^argSet(0),
 		holds: func(q question) (fits bool) {
-			q.regions().Match(a.Old, q.at, q.env, func(*region.Region) bool { fits = true; return false })
+			q.matchNested(a.Old, q.at, q.env, func(*region.Region) bool { fits = true; return false })
 			return fits
 		},
 		bind: func(q question) {
-			q.regions().Match(a.Old, q.at, q.env, func(*region.Region) bool { q.out.Add(q.env); return true })
+			q.matchNested(a.Old, q.at, q.env, func(*region.Region) bool { q.out.Add(q.env); return true })
 		},
 	}, terms)
 }
@@ -156,7 +164,7 @@ func (s *search) nearMatch(c *ruleCase, n *ir.Node) *region.Miss {
 		return nil
 	}
 	fits := false
-	miss := s.regions().Match(c.first.Old, n, s.env[:len(c.Metas)], func(*region.Region) bool { fits = true; return false })
+	miss := s.matchNested(c.first.Old, n, s.env[:len(c.Metas)], func(*region.Region) bool { fits = true; return false })
 	if fits || miss == nil || !miss.Near && s.options.At == 0 {
 		return nil
 	}

@@ -84,7 +84,11 @@ func (pl *planner) prepare(c *ruleCase, env ctl.Env, p *plan) obstacle {
 		if err := pl.prepareNested(p); err != nil {
 			return obstacle{c.first, err}
 		}
-		return pl.checkPremises(p)
+		stop := pl.checkPremises(p)
+		if stop.cause == nil && !pl.applying {
+			pl.restated.note(pl.fn, p.nest)
+		}
+		return stop
 	}
 	changes := false
 	for _, a := range c.Actions {

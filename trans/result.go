@@ -28,6 +28,9 @@ type Result struct {
 	Matches  []Match     // of Match and Check
 	Count    int         // of either, listed or not
 
+	// Restated has the index of each function in which Apply gave a loop another form before it rewrote that.
+	Restated map[int]bool
+
 	// CutShort names the rules that have more matches than Options.Summarize lets Match list. Count leaves those out.
 	CutShort []string
 

@@ -96,6 +96,9 @@ type Options struct {
 	At     int               // take only matches whose first action is on this line
 	Set    map[string]string // values for metavariables, as they are written
 	Repeat bool              // repeat the strategy until it changes nothing
+	// AsWritten keeps `for` patterns to the loops that are written as they are. Otherwise a counted loop of another form
+	// is first restated, and the matches and refusals in its function are about a copy of that.
+	AsWritten bool
 	// Machine is what the predicates about caches and vectors answer for.
 	Machine Machine
 
@@ -134,24 +137,19 @@ func (r *Rules) Strategy(options Options) (s *syntax.Strategy, err error) {
 
 // Apply runs the strategy on a copy of prog.
 func (r *Rules) Apply(ctx context.Context, prog *ir.Program, options Options) (*Result, error) {
-	return r.start(ctx, prog, options, (*run).apply)
+	return r.start(ctx, prog, options, true)
 }
 
 // Match lists where the strategy's rules hold in prog, by function, then by node, then by rule.
 func (r *Rules) Match(ctx context.Context, prog *ir.Program, options Options) (*Result, error) {
-	return r.start(ctx, prog, options, (*run).match)
+	return r.start(ctx, prog, options, false)
 }
 
-func (r *Rules) start(
-	ctx context.Context, prog *ir.Program, options Options, verb func(*run, *syntax.Strategy) (*Result, error),
-) (*Result, error) {
+func (r *Rules) start(ctx context.Context, prog *ir.Program, options Options, applying bool) (*Result, error) {
 	s, err := r.Strategy(options)
 	if err != nil {
 		return nil, err
 	}
-	run, err := newRun(ctx, &r.compiler, prog, options, s)
-	if err != nil {
-		return nil, err
-	}
-	return verb(run, s)
+	j := &job{ctx: ctx, compiler: &r.compiler, strategy: s, prog: prog, options: options, applying: applying}
+	return j.do()
 }

@@ -26,6 +26,7 @@ type run struct {
 	executors []*executor    // by function; nil until needed
 	refused   []refusedNodes // by function, once its executor has retired
 	result    Result
+	restated  *restated // nil unless some loop may be restated
 
 	callees   func() map[string]*ir.Signature
 	globals   func() map[string]bool
@@ -41,13 +42,7 @@ func newRun(ctx context.Context, c *compiler, prog *ir.Program, options Options,
 	r.refused = make([]refusedNodes, len(prog.Funcs))
 	r.summaries = sync.OnceValue(func() *depend.Summaries { return depend.Summarize(prog) })
 	r.callees = sync.OnceValue(func() map[string]*ir.Signature { return calleesOf(prog) })
-	r.globals = sync.OnceValue(func() map[string]bool {
-		names := map[string]bool{}
-		for _, g := range prog.Globals {
-			names[g.Var.Name] = true
-		}
-		return names
-	})
+	r.globals = sync.OnceValue(func() map[string]bool { return globalNames(prog) })
 	r.live = sync.OnceValue(func() *ctl.Formula {
 		query, err := Library().Query(&ir.Source{Text: []byte("live(x)")}, "x: var", nil)
 		if err != nil {
@@ -60,6 +55,14 @@ func newRun(ctx context.Context, c *compiler, prog *ir.Program, options Options,
 		r.settings, err = readSettings(options.Set, s, prog)
 	}
 	return r, err
+}
+
+func globalNames(prog *ir.Program) map[string]bool {
+	names := map[string]bool{}
+	for _, g := range prog.Globals {
+		names[g.Var.Name] = true
+	}
+	return names
 }
 
 func calleesOf(prog *ir.Program) map[string]*ir.Signature {

@@ -61,6 +61,6 @@ func (w *rewriter) apply(ctx context.Context, prog *ir.Program, line int) (resul
 		}
 	}
 	return w.metered(prog, func(budget int64) (*trans.Result, error) {
-		return w.rules.Apply(ctx, prog, trans.Options{At: line, Budget: budget, Step: measure})
+		return w.rules.Apply(ctx, prog, trans.Options{AsWritten: true, At: line, Budget: budget, Step: measure})
 	})
 }

@@ -53,7 +53,7 @@ func (a *attempt) output() []string {
 // explain adds why the answer's own rule does not hold where it was missed.
 func (t *ruleTrial) explain(ctx context.Context, f *flaw) *flaw {
 	result, err := t.answer.metered(f.sample.Program, func(budget int64) (*trans.Result, error) {
-		return t.answer.rules.Match(ctx, f.sample.Program, trans.Options{At: f.line, Explain: 1, Budget: budget})
+		return t.answer.rules.Match(ctx, f.sample.Program, trans.Options{AsWritten: true, At: f.line, Explain: 1, Budget: budget})
 	})
 	if err == nil && len(result.Refusals) > 0 {
 		lines := result.Refusals[0].Lines()

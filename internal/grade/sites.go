@@ -106,7 +106,7 @@ func (s *sites) missed(ctx context.Context, answer *rewriter, got *trans.Result)
 // of two comes first depends on the spelling. An answer that stops by `once` gets only the former.
 func (s *sites) linesToTry(ctx context.Context, answer *rewriter, got *trans.Result) []int {
 	matches, err := answer.metered(s.before, func(budget int64) (*trans.Result, error) {
-		return answer.rules.Match(ctx, s.before, trans.Options{Budget: budget})
+		return answer.rules.Match(ctx, s.before, trans.Options{AsWritten: true, Budget: budget})
 	})
 	if err != nil || slices.ContainsFunc(partsOf(answer.main), func(part *syntax.Strategy) bool { return part.Op == syntax.Once }) {
 		return linesOf(got.Rewrites)

@@ -193,7 +193,7 @@ func substitute(e *ir.Expr, values map[*ir.Var]*ir.Expr) (made *ir.Expr, isTerm 
 		return value, value.Op != ir.OpVar && value.Type.Kind == ir.Int
 	}
 	made = e.MapArgs(func(arg *ir.Expr) *ir.Expr {
-		if !isSum(e) {
+		if !isSum(e) || isSum(arg) && arg.Type == ir.Int32Type && e.Type == ir.Int64Type { // as C's `total += i + 1`
 			return Substitute(arg, values)
 		}
 		arg, argIsTerm := substitute(arg, values)

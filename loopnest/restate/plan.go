@@ -82,7 +82,7 @@ func (p *plan) replace(x *induction) {
 		p.dropped[n] = true
 		copied := p.forest.Idom(n)
 		v := effects.Def(copied.Stmt)
-		if p.tracked[v] && copied.Src == x.Ref && len(p.defs[v]) == 1 && p.loop.Contains(copied) && v.Type == x.Type &&
+		if p.tracked[v] && copied.Src == x.Ref && len(p.defs[v]) == 1 && p.loop.Contains(copied) && v.Type.Identical(x.Type) &&
 			!p.aliases.Exposed(v) && !p.isLive(v, p.loop.Head) && !p.isLive(v, p.exit()) {
 			p.copies[v], p.dropped[copied] = x, true
 		}
@@ -150,6 +150,11 @@ func (p *plan) chooseIndex() {
 		}
 		p.fresh = append(p.fresh, p.Index)
 	}
+	p.findLast()
+}
+
+// findLast completes a range that has its first value and its step.
+func (p *plan) findLast() {
 	size := max(p.Step, -p.Step)
 	reach := p.reach(size)
 	if p.testsLast {
@@ -230,7 +235,9 @@ func (p *plan) inTermsOfIndex(s ir.Stmt, at *ir.Node) ir.Stmt {
 func (p *plan) rewriteBody() bool {
 	p.body = map[*ir.Node]ir.Stmt{}
 	p.dropped[p.test] = true
-	isReplaced := func(e *ir.Expr) bool { return p.copies[e.Var] != nil || slices.Contains(p.replaced, p.induction(e.Var)) }
+	isReplaced := func(e *ir.Expr) bool {
+		return p.copies[e.Var] != nil || slices.Contains(p.replaced, p.induction(e.Var))
+	}
 	readers, wasRead := map[*ir.Var]int{}, map[*ir.Var]bool{}
 	for _, n := range p.loop.Nodes {
 		n.Walk(func(e *ir.Expr) { wasRead[e.Var] = wasRead[e.Var] || e != n.Dst || n.Src.Mentions(e.Var) })

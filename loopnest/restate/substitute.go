@@ -5,6 +5,15 @@ import (
 	"transcheck/ir/bounds"
 )
 
+// Substitute returns e with values in the place of variables, as a restated body has it if no value wraps.
+func Substitute(e *ir.Expr, values map[*ir.Var]*ir.Expr) *ir.Expr {
+	s := newSubstitution()
+	for v, value := range values {
+		s.add(v, value, v.Type.Wraps())
+	}
+	return s.in(e)
+}
+
 // A substitution replaces variables, and tidies what that leaves: `*&p[k]` becomes `p[k]`, and `int(u32(k))` becomes k
 // where k is known to fit.
 type substitution struct {
@@ -19,7 +28,7 @@ func newSubstitution() substitution {
 
 func (s substitution) add(v *ir.Var, value *ir.Expr, fits bool) {
 	if value != v.Ref {
-		s.values[v], s.isNew[value], s.fits[value] = value, true, fits && value.Op == ir.OpConvert
+		s.values[v], s.isNew[value], s.fits[value] = value, true, fits && value.Op == ir.OpConvert && value.Args[0].Type.Kind == ir.Int
 	}
 }
 
@@ -59,4 +68,7 @@ func (s substitution) tidy(e *ir.Expr) *ir.Expr {
 }
 
 // isElement reports whether e is a value of the form `&p[k]`.
-func (s substitution) isElement(e *ir.Expr) bool { return s.isNew[e] && e.Op == ir.OpAddr }
+func (s substitution) isElement(e *ir.Expr) bool {
+	_, by := splitPointer(e)
+	return s.isNew[e] && e.Op == ir.OpAddr && by != nil && by.Type.Kind == ir.Int
+}

@@ -5,6 +5,7 @@ package restate
 // values at the start of the trip.
 
 import (
+	"math"
 	"slices"
 
 	"transcheck/ir"
@@ -203,7 +204,7 @@ func hasFixedSize(t *ir.Type) bool {
 }
 
 // symbol returns an int variable that belongs to no function.
-func symbol(name string) *ir.Var { return ir.NewVar(name, ir.IntType, -1) }
+func symbol(name string) *ir.Var { return ir.NewVar(name, ir.IntType, math.MaxInt32) }
 
 func (t *trip) induction(v *ir.Var) *induction {
 	if at := slices.IndexFunc(t.inductions, func(x *induction) bool { return x.Var == v }); at >= 0 {

@@ -70,7 +70,7 @@ const (
 
 // Matches reports whether the rule may hold anywhere in a program.
 func (w *Strategy) Matches(ctx context.Context, prog *ir.Program) bool {
-	result, err := w.rules.Match(ctx, prog, trans.Options{Set: w.set, Budget: applyBudget, CountOnly: true})
+	result, err := w.rules.Match(ctx, prog, trans.Options{Set: w.set, Budget: applyBudget, AsWritten: true, CountOnly: true})
 	return err != nil || result.Count > 0
 }
 
@@ -100,7 +100,7 @@ func testOptions(seed uint64) equiv.Options {
 }
 
 func (w *Strategy) try(ctx context.Context, prog *ir.Program, options equiv.Options) Trial {
-	applied, err := w.rules.Apply(ctx, prog, trans.Options{Set: w.set, Budget: applyBudget})
+	applied, err := w.rules.Apply(ctx, prog, trans.Options{Set: w.set, Budget: applyBudget, AsWritten: true})
 	if errors.Is(err, trans.ErrUndecided) {
 		return Trial{work: applyBudget / 100}
 	}

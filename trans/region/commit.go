@@ -10,6 +10,9 @@ import (
 // Old returns the nodes that the plan replaces.
 func (p *Plan) Old() []*ir.Node { return p.old }
 
+// Tests returns the tests of the loops that the pattern names.
+func (p *Plan) Tests() []*ir.Node { return p.tests }
+
 // KeepsShape reports whether the plan changes statements alone, and no node or edge.
 func (p *Plan) KeepsShape() bool {
 	if len(p.drafts) != len(p.old) || p.old[0] != p.entry {

@@ -21,6 +21,7 @@ type Plan struct {
 	entry  *ir.Node
 	exits  [2]*ir.Node
 	old    []*ir.Node
+	tests  []*ir.Node // of the loops that the pattern names
 	drafts []draft
 
 	loops     []plannedLoop
@@ -102,6 +103,10 @@ func (g *Graph) Plan(r *Region, list []*syntax.Stmt, env []any, fill Filler) (*P
 	}
 	p.simplifyBounds()
 	plan := &Plan{fn: g.Func, entry: r.Entry, exits: r.Exits, old: slices.Clone(r.Nodes), drafts: p.drafts, loops: p.loops}
+	plan.tests = slices.Clone(r.explicit[syntax.While])
+	for _, l := range r.loops {
+		plan.tests = append(plan.tests, l.Test)
+	}
 	if len(r.loops) > 0 && (r.loops[0].Init == r.Entry || r.loops[0].Test == r.Entry) {
 		plan.firstLoop = r.loops[0].Range()
 	}

@@ -139,6 +139,8 @@ func (env *Env) byForm(e *ir.Expr) Range {
 		return OfNumber(csyntax.NumberOf(e.Type))
 	case e.Op == ir.OpVar:
 		return env.Holds(e.Var)
+	case e.Op == ir.OpSub && e.Args[0].Type.Kind == ir.Pointer:
+		return Bits(58, false) // an address of x86-64 has at most 57 bits
 	case e.Op.IsPlace() || e.Op == ir.OpCall || e.Args[0].Type.IsFloat() || e.Args[0].Type.Kind == ir.Pointer:
 		return Bits(int(cmp.Or(e.Type.Bits, 64)), false)
 	case e.Op == ir.OpWithin:

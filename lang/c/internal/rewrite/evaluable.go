@@ -134,6 +134,11 @@ func (w *writer) requireReached(target *ir.Node) bool {
 	var outer *ir.Node
 	for _, loop := range w.loopsAround(target) {
 		h, err := w.oldCounted.Header(loop.Head)
+		if c := w.closedLoops[loop]; c != nil && c.Body != loop.Head {
+			h, err = loopnest.Header{Init: loop.Head, Body: c.Body, First: c.First, Last: c.atStart(c.Last)}, nil
+		} else if c != nil { // its first trip is sure
+			continue
+		}
 		if err != nil || !w.region.hasOld(h.Init) || !w.isUnavoidable(loop.Head, from, outer) {
 			return false
 		}
@@ -149,7 +154,7 @@ func (w *writer) requireReached(target *ir.Node) bool {
 		} else if !w.requireBefore(target, csyntax.Strict(runs)) {
 			return false
 		}
-		if w.oldCounted.IsInduction(h) {
+		if h.Index != nil && w.oldCounted.IsInduction(h) {
 			firsts[h.Index] = first
 		}
 		from, outer = h.Body, loop.Head

@@ -18,7 +18,9 @@ import (
 func (w *writer) extreme(e *ir.Expr, at *ir.Node, above bool) *ir.Expr {
 	e = w.expanded(e, at, 0)
 	for loop := w.oldLoops.Innermost(at); loop != nil && w.region.hasOld(loop.Head); loop = loop.Parent {
-		if index, low, high := w.counter(loop); index != nil && at != loop.Head {
+		if c := w.closedLoops[loop]; c != nil && e.Mentions(c.Index) {
+			e = w.monotone(simplify(e), c.Index, c.First, w.expanded(c.atStart(c.Last), loop.Head, 0), at, above)
+		} else if index, low, high := w.counter(loop); index != nil && at != loop.Head {
 			e = w.monotone(simplify(e), index, w.expanded(low, loop.Head, 0), w.expanded(high, loop.Head, 0), at, above)
 		}
 	}
@@ -41,6 +43,7 @@ const longestChain = 8
 
 // expanded returns e with each variable that the region assigns once, before a node, replaced by its value.
 func (w *writer) expanded(e *ir.Expr, at *ir.Node, depth int) *ir.Expr {
+	e = w.inClosedForm(e, at)
 	if e.Op != ir.OpVar || !w.isRegister(e.Var) || depth == longestChain {
 		return e.MapArgs(func(arg *ir.Expr) *ir.Expr { return w.expanded(arg, at, depth) })
 	}

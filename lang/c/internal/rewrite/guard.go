@@ -6,6 +6,7 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
+	"transcheck/loopnest"
 	"transcheck/ir/effects"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
@@ -17,6 +18,8 @@ import (
 
 // guardState is what one attempt at a region knows of its guard.
 type guardState struct {
+	closedLoops map[*loopnest.Loop]*closedLoop
+	standsIn map[*ir.Var]*ir.Var // for the first value of a variable: that, if it has the value at the region's start, or nil
 	conditions   []string          // in the order in which they must be tested
 	testsOverlap bool              // it is to test that the region's accesses to different bases are apart
 	stores       []access          // what the old text may change
@@ -28,6 +31,7 @@ type guardState struct {
 
 // prepareGuard finds what the guard's conditions may rest on.
 func (w *writer) prepareGuard() {
+	w.closedLoops, w.standsIn = map[*loopnest.Loop]*closedLoop{}, map[*ir.Var]*ir.Var{}
 	w.bounding, w.reaching = map[string]bool{}, map[*ir.Node]bool{}
 	w.notNegative = map[string]string{}
 	w.stores = slices.DeleteFunc(accesses(w.region.oldNodes), func(a access) bool { return !a.Changes() })
@@ -133,7 +137,7 @@ func (w *writer) addInputs(e *ir.Expr) {
 		for _, arg := range e.Args {
 			w.addInputs(arg)
 		}
-	case w.invariant(e) && !slices.ContainsFunc(w.choices.inputs, e.Equal):
+	case (w.invariant(e) || w.isFirstValue(e)) && !slices.ContainsFunc(w.choices.inputs, e.Equal):
 		w.choices.inputs = append(w.choices.inputs, e)
 	}
 }
@@ -148,7 +152,9 @@ func (w *writer) assumeInputs() {
 			continue
 		}
 		t, ok := w.inGuard(e)
-		if !ok {
+		if !ok && w.isFirstValue(e) {
+			t = w.expr(e, nil)
+		} else if !ok {
 			continue
 		}
 		if t.Min.Cmp(limit.Min) < 0 {

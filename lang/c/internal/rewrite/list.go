@@ -218,7 +218,12 @@ func (w *writer) branch(st *stmt, column int) string {
 		head = w.moved(old.Head.Start, old.Head.End, column)
 	}
 	defer setUntil(&w.depth, w.depth+1)()
+	forget := w.env.Scope()
+	if st.Node != nil && !st.Node.Equal(w.origin(st.Node).Stmt) {
+		w.assumeTested(st.Node.Src, st.body)
+	}
 	source := head + w.body(st.body, old, 0, column, len(st.otherwise) > 0)
+	forget()
 	if len(st.otherwise) == 0 {
 		return source
 	}

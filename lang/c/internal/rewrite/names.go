@@ -93,6 +93,9 @@ func (f *function) newlyNamed(n *ir.Node) []*ir.Var {
 
 // canName reports whether the name of v stands for it at the region's start.
 func (w *writer) canName(v *ir.Var) bool {
+	if meant, isFirstValue := w.standsIn[v]; isFirstValue {
+		return meant != nil && w.canName(meant)
+	}
 	at, name := w.region.span().Start, w.inC(v).Name
 	other, known := w.boundAt(name, at)
 	return name != "" && w.inScopeAt(v, at) && (!known || other == v)

@@ -39,9 +39,11 @@ func (f *function) memoryAccesses(nodes []*ir.Node) []access {
 }
 
 // byBase groups some accesses by their bases, in the order of the first of each.
-func byBase(all []access) (groups [][]access) {
+func (f *function) byBase(all []access) (groups [][]access) {
 	for _, a := range all {
-		i := slices.IndexFunc(groups, func(group []access) bool { return !depend.HaveOtherBases(group[0].Access, a.Access) })
+		i := slices.IndexFunc(groups, func(group []access) bool {
+return !depend.HaveOtherBases(group[0].Access, a.Access) && f.walker(group[0]) == f.walker(a)
+})
 		if i < 0 {
 			groups = append(groups, []access{a})
 		} else {
@@ -60,7 +62,7 @@ func (f *function) mayConflict(xs, ys []access) bool {
 
 // conflicts returns the accesses of some old nodes by their bases, and the pairs of those groups that may conflict.
 func (f *function) conflicts(olds []*ir.Node) (groups [][]access, pairs [][2]int) {
-	groups = byBase(f.memoryAccesses(olds))
+	groups = f.byBase(f.memoryAccesses(olds))
 	for i, xs := range groups {
 		for j := i + 1; j < len(groups); j++ {
 			if f.mayConflict(xs, groups[j]) {

@@ -17,6 +17,7 @@ import (
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/tree"
 	"transcheck/loopnest"
+	"transcheck/loopnest/restate"
 )
 
 // An edit replaces a stretch of the file.
@@ -131,13 +132,14 @@ type function struct {
 	diff                *diff.Diff
 	reached             []bool // by ID in now
 	live, oldLive       *liveness.Analysis
-	indices             map[*ir.Var]bool // the indices of the old `for` loops
+	indices             map[*ir.Var]bool // the indices of the old `for` loops, and the induction variables of restated ones
 	affected            map[*ir.Var]bool // the variables that a changed statement mentions, or mentioned
 	aliases, oldAliases *effects.Aliases
 	implied             map[*ir.Var]bool // the temporaries that nodes without text assign
 	oldLoops            *loopnest.Forest
-	definitions         map[*ir.Var][]*ir.Node // the new nodes that assign each variable
-	newLoops            *loopnest.Forest       // made on first use
+	definitions         map[*ir.Var][]*ir.Node                   // the new nodes that assign each variable
+	newLoops            *loopnest.Forest                         // made on first use
+	closedForm          func(*loopnest.Loop) *restate.ClosedForm // of an old loop
 	oldCounted          loopnest.Recogniser
 	pragmas             []pragma
 	allSpellings        map[string]*lower.Spelling // by their expression; made on first use
@@ -205,6 +207,7 @@ func (f *function) analyse() {
 			f.implied[n.Dst.Var] = true
 		}
 	}
+	f.findRestated()
 	f.definitions = map[*ir.Var][]*ir.Node{}
 	for n := range now.All() {
 		if v := effects.Def(n.Stmt); v != nil {

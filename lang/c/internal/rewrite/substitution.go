@@ -12,6 +12,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/bounds"
 	"transcheck/lang/c/internal/tree"
+	"transcheck/loopnest/restate"
 )
 
 // This file recognises new nodes as old ones with variables replaced, as unrolling replaces i by i + 1, and makes the
@@ -38,8 +39,11 @@ func (values substitution) turnsInto(old, now *ir.Expr) bool {
 	case values[old.Var] == nil && old.SameHead(now) && slices.EqualFunc(old.Args, now.Args, values.turnsInto):
 		return true
 	}
-	return isInt(old) && isInt(now) &&
-		difference(bounds.Substitute(old, values), now).Equal(ir.IntConst(0))
+	if !isInt(old) || !isInt(now) {
+		return restate.Substitute(old, values).Equal(now)
+	}
+	return difference(bounds.Substitute(old, values), now).Equal(ir.IntConst(0)) ||
+		difference(restate.Substitute(old, values), now).Equal(ir.IntConst(0))
 }
 
 // maxGuesses bounds the substitutions that are tried where sums have been simplified.
@@ -55,12 +59,14 @@ func (f *function) unify(olds, nodes []*ir.Node) substitution {
 		if old == nil || now == nil || old.Equal(now) {
 			return
 		}
-		if old.Op == ir.OpVar && old.Type.IsScalar() && !isNamedConstant(old.Var) && guesses[0][old.Var] == nil {
-			guesses[0][old.Var] = now
+		if v, value := replacedIn(old, now); v != nil && guesses[0][v] == nil && (v.Ref == old || f.indices[v]) {
+			guesses[0][v] = value
 		}
 		old.Walk(func(e *ir.Expr) {
-			if f.indices[e.Var] && isInt(old) && isInt(now) && len(guesses) < maxGuesses {
-				guesses = append(guesses, substitution{e.Var: difference(now, ir.Binary(ir.OpSub, old, e))})
+			if isInt(e) && isInt(old) && isInt(now) && len(guesses) < maxGuesses {
+				if v, value := replacedIn(e, difference(now, ir.Binary(ir.OpSub, old, e))); f.indices[v] {
+					guesses = append(guesses, substitution{v: value})
+				}
 			}
 		})
 		for i := 0; old.SameHead(now) && i < len(old.Args); i++ {
@@ -84,6 +90,24 @@ func (f *function) unify(olds, nodes []*ir.Node) substitution {
 		return nil
 	}
 	return guesses[0]
+}
+
+// replacedIn returns the variable that old is, converts or follows, and the value of it with which old is now; or nils.
+func replacedIn(old, now *ir.Expr) (*ir.Var, *ir.Expr) {
+	isElement := now.Op == ir.OpIndex && len(now.Args) == 2 && isInt(now.Args[1])
+	switch {
+	case old.Op == ir.OpVar && old.Type.Wraps() && isInt(now):
+		return old.Var, ir.Convert(old.Type, now)
+	case old.Op == ir.OpVar && old.Type.IsScalar() && !isNamedConstant(old.Var):
+		return old.Var, now
+	case old.Op == ir.OpConvert && isInt(old) && old.Args[0].Op == ir.OpVar && old.Args[0].Type.Wraps() && !old.SameHead(now) && isInt(now):
+		return old.Args[0].Var, ir.Convert(old.Args[0].Type, now)
+	case old.Op == ir.OpDeref && isElement:
+		return old.Args[0].Var, ir.Address(now)
+	case old.Op == ir.OpIndex && isElement && old.Args[0].Type.Kind == ir.Pointer && isInt(old.Args[1]):
+		return old.Args[0].Var, ir.Address(ir.Index(now.Args[0], difference(now.Args[1], old.Args[1])))
+	}
+	return nil, nil
 }
 
 func byID(a, b *ir.Var) int { return int(a.ID - b.ID) }
