@@ -270,7 +270,7 @@ func (s *search) refuse(n *ir.Node) (refusal Refusal, ok bool) {
 func (s *search) subject(c *ruleCase, n *ir.Node) string {
 	if c.isLoopRule && s.loopOf(n) != nil {
 		if n.Kind == ir.Assign && n.Dst.Op == ir.OpVar {
-			return c.rule + " loop " + n.Dst.Var.Name
+			return c.rule + " loop " + n.Dst.Var.ShownName()
 		}
 		return c.rule + " this loop"
 	}

@@ -22,6 +22,9 @@ import (
 //	rewrites RULE FILE FLAG…     the same, but it must rewrite
 func TestCMeaning(t *testing.T) { runScripts(t, "testdata/c_meaning") }
 
+// TestLoopForms has counted loops that are not written as a plain `for`.
+func TestLoopForms(t *testing.T) { runScripts(t, "testdata/c_loops") }
+
 // TestParallel has loops that run in parallel, in C and in .ir.
 func TestParallel(t *testing.T) { runScripts(t, "testdata/parallel") }
 

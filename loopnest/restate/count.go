@@ -78,10 +78,14 @@ func (t *trip) newCount(way []*ir.Node) *count {
 			return nil
 		}
 	}
-	if len(c.limits) == 0 || slices.ContainsFunc(c.conditions, ir.BoolConst(false).Equal) {
+	if len(c.limits) == 0 || c.isImpossible() {
 		return nil
 	}
 	return c
+}
+
+func (c *count) isImpossible() bool {
+	return slices.ContainsFunc(c.conditions, ir.BoolConst(false).Equal)
 }
 
 // enterOn makes the guard test some of the first conjuncts, as the loop's first test does.
@@ -206,8 +210,20 @@ func (c *count) require(s bounds.Sum) {
 	if isZero(low) {
 		test = ir.Binary(ir.OpGe, bounds.ExprOf(high.PlusConst(-high.Const)), ir.IntConst(-high.Const))
 	}
-	c.conditions = append(c.conditions, effects.Unbounded(test))
+	c.conditions = append(c.conditions, c.inOwnType(effects.Unbounded(test)))
 	c.add(s)
+}
+
+// inOwnType compares a wrapping value with a literal in its own type, where an int may be too large to compute.
+func (c *count) inOwnType(test *ir.Expr) *ir.Expr {
+	value, bound := test.Args[0], test.Args[1]
+	if c.Limits.Widens || value.Op != ir.OpConvert || !value.Args[0].Type.Wraps() || bound.Op != ir.OpConst {
+		return test
+	}
+	if value = value.Args[0]; !rangeOf(bound).within(rangeOfType(value.Type)) {
+		return test
+	}
+	return ir.Binary(test.Op, value, wrapped(value.Type, bound))
 }
 
 func (c *count) requireMeeting(l limit) {

@@ -71,9 +71,23 @@ func (t *trip) newPlan() *plan {
 		isSafe := effects.SafeButForOverflow(bounds.ExprOf(x.stride)) && (!x.MayBeUnset || x.start != x.Ref)
 		if x.isTested || isSafe && p.firstReader(x.Var) != nil {
 			p.replace(x)
+			p.keepExact(x)
 		}
 	}
 	return p
+}
+
+// keepExact requires a second index not to wrap, so that it is linear in the first. A narrow one is often meant to wrap.
+func (p *plan) keepExact(x *induction) {
+	if x.isTested || x.Type.Width() < 32 || !x.stride.IsConst() {
+		return
+	}
+	before := *p.count
+	w := wrap{plus(p.asInt(x.start), x.moved.Ref), x.Type}
+	x.isExact = p.keepSmall(p.limits[0], []wrap{w}) && p.requireInRange(w, p.limits[0], false) && !p.isImpossible()
+	if !x.isExact {
+		*p.count = before
+	}
 }
 
 func (p *plan) replace(x *induction) {
@@ -131,6 +145,7 @@ func (p *plan) mayKeep(x *induction) bool {
 
 func (p *plan) chooseIndex() {
 	p.Range = bounds.Range{Index: symbol("k"), First: ir.IntConst(0), Step: 1}
+	p.Index.Shown = "trip"
 	for _, x := range p.replaced {
 		use := p.firstUse(x)
 		if !p.mayFollow(x) || use == nil && x.start == x.Ref || p.follows != nil && use == nil {
@@ -188,7 +203,7 @@ func (p *plan) valueOf(x *induction, moved *ir.Expr) *ir.Expr {
 	case x.Type.Kind == ir.Pointer:
 		base, offset := p.startOfPointer(x)
 		return element(base, p.simplify(plus(offset, moved)))
-	case x.isTested || p.asInt(x.start).Op == ir.OpConst && x.Type.Width() < 64:
+	case x.isTested || x.isExact:
 		return wrapped(x.Type, p.simplify(plus(p.asInt(x.start), moved)))
 	}
 	return ir.Binary(ir.OpAdd, x.start, wrapped(x.Type, p.simplify(moved)))
@@ -207,9 +222,9 @@ func wrapped(t *ir.Type, value *ir.Expr) *ir.Expr {
 // staysInRange reports whether a wrapping variable has not wrapped whenever the body comes to a node. It has not at
 // the start of any trip, nor between the starts of two.
 func (p *plan) staysInRange(x *induction, at *ir.Node) bool {
-	offset := p.offsetAt(x, at)
-	if !x.isTested || !offset.IsConst() || !x.stride.IsConst() {
-		return x.isTested && isZero(offset)
+	offset, atStarts := p.offsetAt(x, at), x.isTested || x.isExact
+	if !atStarts || !offset.IsConst() || !x.stride.IsConst() {
+		return atStarts && isZero(offset)
 	}
 	value := plus(plus(p.asInt(x.start), x.moved.Ref), bounds.ExprOf(offset))
 	return !p.testsLast && min(0, x.stride.Const) <= offset.Const && offset.Const <= max(0, x.stride.Const) ||

@@ -137,6 +137,15 @@ func (k *knowledge) least(s bounds.Sum) *big.Int {
 
 func (k *knowledge) rangeOf(atom *ir.Expr) interval {
 	values := rangeOf(atom)
+	if atom.Op == ir.OpFloorDiv && atom.Type == ir.IntType && atom.Args[1].Op == ir.OpConst && atom.Args[1].Int() > 0 {
+		dividend, by := bounds.SumOf(atom.Args[0]), big.NewInt(atom.Args[1].Int())
+		if low := k.least(dividend); low != nil {
+			values.low = low.Div(low, by)
+		}
+		if high := k.least(dividend.Times(-1)); high != nil {
+			values.high = high.Div(high.Neg(high), by)
+		}
+	}
 	if slices.ContainsFunc(k.small, atom.Equal) {
 		if values.low == nil || values.low.Cmp(smallValues.low) < 0 {
 			values.low = smallValues.low

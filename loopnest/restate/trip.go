@@ -40,6 +40,7 @@ type induction struct {
 	start    *ir.Expr // its first value: an invariant, or else the variable itself
 	init     *ir.Node // the assignment of that value, if the new loop can do without it
 	isTested bool
+	isExact  bool // of one that may wrap and is not tested: it has not wrapped at the start of any trip
 }
 
 // newTrip returns nil unless the loop's only way out is a test on its spine.

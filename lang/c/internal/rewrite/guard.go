@@ -6,10 +6,10 @@ import (
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
-	"transcheck/loopnest"
 	"transcheck/ir/effects"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
+	"transcheck/loopnest"
 )
 
 // A guard is `if (conditions) { new text } else { old text }`. overlap.go supplies the conditions on addresses. This
@@ -18,15 +18,15 @@ import (
 
 // guardState is what one attempt at a region knows of its guard.
 type guardState struct {
-	closedLoops map[*loopnest.Loop]*closedLoop
-	standsIn map[*ir.Var]*ir.Var // for the first value of a variable: that, if it has the value at the region's start, or nil
-	conditions   []string          // in the order in which they must be tested
-	testsOverlap bool              // it is to test that the region's accesses to different bases are apart
-	stores       []access          // what the old text may change
-	loaded       []*ir.Expr        // what could fault, and does not if the conditions so far hold
-	bounding     map[string]bool   // the factors whose sign is being sought
-	notNegative  map[string]string // for each lower bound on an input, the condition that the input is not negative
-	reaching     map[*ir.Node]bool // the old nodes for which conditions are being sought
+	closedLoops  map[*loopnest.Loop]*closedLoop
+	standsIn     map[*ir.Var]*ir.Var // for the first value of a variable: that, if it has the value at the region's start, or nil
+	conditions   []string            // in the order in which they must be tested
+	testsOverlap bool                // it is to test that the region's accesses to different bases are apart
+	stores       []access            // what the old text may change
+	loaded       []*ir.Expr          // what could fault, and does not if the conditions so far hold
+	bounding     map[string]bool     // the factors whose sign is being sought
+	notNegative  map[string]string   // for each lower bound on an input, the condition that the input is not negative
+	reaching     map[*ir.Node]bool   // the old nodes for which conditions are being sought
 }
 
 // prepareGuard finds what the guard's conditions may rest on.

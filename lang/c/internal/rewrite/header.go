@@ -7,6 +7,7 @@ import (
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/ir/effects"
+	"transcheck/ir/text"
 	"transcheck/lang/c/internal/lower"
 	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
@@ -114,7 +115,12 @@ func (h *header) start() string {
 	n := h.stmt.Node
 	asBefore := h.startPart(n, h.oldInit)
 	before := len(h.overflows)
+	forget := h.env.Scope()
+	if values, isKnown := h.resumed[n]; isKnown {
+		h.env.Assume(h.index.Ref, values)
+	}
 	t := h.expr(n.Src, h.spellingOf(h.original.Src))
+	forget()
 	h.first = t.Range
 	h.oldValues = asBefore
 	if asBefore || h.oldLoop != nil && !h.wide[h.index] && h.sameValue(h.original.Src, n.Src) {
@@ -128,6 +134,20 @@ func (h *header) start() string {
 		return ""
 	}
 	return h.converted(t.Expr, n.Src, h.number(h.index)).Within(csyntax.PrecAssign)
+}
+
+// noteResumed notes what an `if` says of a variable, if the first change to that is the start of a `for` in its branch.
+// Peeling makes `if (i < n) { …; for (i = i + 1; …) }`, whose sum cannot overflow.
+func (w *writer) noteResumed(branch *stmt) {
+	if branch.Node == nil || !branch.Node.Src.Op.IsOrdering() || branch.labelled {
+		return
+	}
+	test := branch.Node.Src
+	v := test.Args[0].Var
+	at := slices.IndexFunc(branch.body, func(st *stmt) bool { return changes(st.nodes, v) })
+	if w.isRegister(v) && isInt(v.Ref) && at >= 0 && branch.body[at].Kind == text.LineFor && branch.body[at].Node.Dst == v.Ref {
+		w.resumed[branch.body[at].Node] = satisfying(test.Op, w.env.Of(test.Args[1]))
+	}
 }
 
 func (h *header) test() string {

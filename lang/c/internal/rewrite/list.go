@@ -218,6 +218,7 @@ func (w *writer) branch(st *stmt, column int) string {
 		head = w.moved(old.Head.Start, old.Head.End, column)
 	}
 	defer setUntil(&w.depth, w.depth+1)()
+	w.noteResumed(st)
 	forget := w.env.Scope()
 	if st.Node != nil && !st.Node.Equal(w.origin(st.Node).Stmt) {
 		w.assumeTested(st.Node.Src, st.body)

@@ -42,8 +42,8 @@ func (f *function) memoryAccesses(nodes []*ir.Node) []access {
 func (f *function) byBase(all []access) (groups [][]access) {
 	for _, a := range all {
 		i := slices.IndexFunc(groups, func(group []access) bool {
-return !depend.HaveOtherBases(group[0].Access, a.Access) && f.walker(group[0]) == f.walker(a)
-})
+			return !depend.HaveOtherBases(group[0].Access, a.Access) && f.walker(group[0]) == f.walker(a)
+		})
 		if i < 0 {
 			groups = append(groups, []access{a})
 		} else {

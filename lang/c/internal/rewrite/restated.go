@@ -7,8 +7,8 @@ import (
 	"transcheck/depend"
 	"transcheck/ir"
 	"transcheck/ir/bounds"
-	"transcheck/loopnest"
 	"transcheck/ir/effects"
+	"transcheck/loopnest"
 	"transcheck/loopnest/restate"
 )
 
@@ -151,7 +151,7 @@ func (w *writer) inClosedForm(e *ir.Expr, at *ir.Node) *ir.Expr {
 // in turn, which a rule knows by their own names.
 func (f *function) walker(a access) *loopnest.Loop {
 	base := depend.BaseOf(a.Access)
-	for loop := f.oldLoops.Innermost(a.node); loop != nil && f.indices[base.Var]; loop = loop.Parent {
+	for loop := f.oldLoops.Innermost(a.node); loop != nil && a.Indirect() && f.indices[base.Var]; loop = loop.Parent {
 		if form := f.closedForm(loop); form != nil && slices.Contains(form.Moved(), base.Var) {
 			return loop
 		}

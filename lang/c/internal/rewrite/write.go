@@ -8,6 +8,7 @@ import (
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
 	"transcheck/lang/c/internal/lower"
+	"transcheck/lang/c/internal/ranges"
 	"transcheck/lang/c/internal/tree"
 )
 
@@ -23,12 +24,13 @@ type writer struct {
 	guardState
 
 	labels        map[string]string
-	commented     map[*lower.Part]bool // the statements whose comments have been written
-	copied        map[*lower.Part]bool // the statements whose text has been written
-	commentedEnds map[int]bool         // where the comments beside statements that have been written end
-	innermost     *stmt                // the loop of the region around what is being written, or nil
-	toWiden       []*ir.Var            // the indices that the next attempt is to widen
-	retry         bool                 // choices has changed
+	commented     map[*lower.Part]bool      // the statements whose comments have been written
+	copied        map[*lower.Part]bool      // the statements whose text has been written
+	commentedEnds map[int]bool              // where the comments beside statements that have been written end
+	resumed       map[*ir.Node]ranges.Range // the values of an index before the start of its `for`; see noteResumed
+	innermost     *stmt                     // the loop of the region around what is being written, or nil
+	toWiden       []*ir.Var                 // the indices that the next attempt is to widen
+	retry         bool                      // choices has changed
 }
 
 // choices are what earlier attempts at a region have shown to be needed.
@@ -47,7 +49,7 @@ func (f *function) newWriter(r *region, c *choices) *writer {
 	w := &writer{
 		printer: f.newPrinter(r), choices: c,
 		labels: map[string]string{}, commented: map[*lower.Part]bool{}, copied: map[*lower.Part]bool{},
-		commentedEnds: map[int]bool{},
+		commentedEnds: map[int]bool{}, resumed: map[*ir.Node]ranges.Range{},
 	}
 	w.wide = c.widened
 	return w
