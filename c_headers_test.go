@@ -166,14 +166,14 @@ func TestLoopHeadersOfEveryForm(t *testing.T) {
 			source, types := headersPrologue, make([][3]cInteger, functions)
 			for at := range types {
 				var made string
-				made, types[at] = g.function(fmt.Sprint("f", at))
+				made, types[at] = g.function(fmt.Sprint("loop", at))
 				source += made
 			}
 			file := parseC(t, source)
 			var calls []headerCall
 			for at, params := range types {
 				for range 40 {
-					call := headerCall{fmt.Sprint("f", at), g.arguments(params)}
+					call := headerCall{fmt.Sprint("loop", at), g.arguments(params)}
 					if runCall(t, file, call, 2000).Status == interp.OK {
 						calls = append(calls, call)
 					}
