@@ -1,6 +1,7 @@
 package trans
 
 import (
+	"go/token"
 	"math"
 	"slices"
 	"strconv"
@@ -86,15 +87,23 @@ func (pl *planner) makeFresh(c *syntax.Case, env ctl.Env) (vars []newVar, ok boo
 	if !slices.ContainsFunc(env, isFresh) {
 		return nil, true
 	}
-	give := func(p *ir.Expr, t *ir.Type) {
-		if p == nil || p.Op != ir.OpVar || t == nil || t == ir.NilType {
-			return
-		}
+	add := func(p *ir.Expr, prefix string, t *ir.Type) {
 		if old := placeholderIn(pl.valueOf(p.Var, env)); old != nil {
-			made := ir.NewVar(pl.fresh.freeName(old.Name, vars), t.Unbounded(), int32(len(pl.fn.Vars)+len(vars)))
+			made := ir.NewVar(pl.fresh.freeName(prefix+old.Name, vars), t, int32(len(pl.fn.Vars)+len(vars)))
 			vars, env[p.Var.ID] = append(vars, newVar{old, made}), made.Ref
 		}
 	}
+	give := func(p *ir.Expr, t *ir.Type) {
+		if p != nil && p.Op == ir.OpVar && t != nil && t != ir.NilType {
+			add(p, "", t.Unbounded())
+		}
+	}
+	// Storage that stands for some of the program's has exactly its type, and is named after it.
+	eachStandIn(c.Actions[0].New, func(storage *ir.Expr, extents []*ir.Expr, original *ir.Expr) {
+		if e := pattern.Typed(original, env); e != nil && e.Type.IsScalar() && e.Type != ir.NilType {
+			add(storage, prefixFor(e), syntax.ArrayOf(filled(extents, env), e.Type))
+		}
+	})
 	for _, a := range c.Actions {
 		pl.eachAssignment(a.New, env, give)
 	}
@@ -127,7 +136,7 @@ func (pl *planner) eachAssignment(list []*syntax.Stmt, env ctl.Env, visit func(t
 		switch dst, src := s.Stmt.Dst, s.Stmt.Src; {
 		case s.Form == syntax.For:
 			visit(s.Var.Ref, ir.IntType)
-		case s.Form != syntax.Simple:
+		case s.Form != syntax.Simple || s.Like != nil:
 		case s.Stmt.Kind == ir.Read:
 			visit(dst, ir.IntType)
 		case s.Stmt.Kind == ir.Assign:
@@ -149,11 +158,41 @@ func filledType(src *ir.Expr, env ctl.Env) *ir.Type {
 	if src.Op != ir.OpShape {
 		return src.Type
 	}
-	t := src.Type.Element()
-	for _, p := range slices.Backward(src.Args) {
-		t = ir.ArrayOf(pattern.Fill(p, env), t)
+	return syntax.ArrayOf(filled(src.Args, env), src.Type.Element())
+}
+
+func filled(patterns []*ir.Expr, env ctl.Env) (list []*ir.Expr) {
+	for _, p := range patterns {
+		list = append(list, pattern.Fill(p, env))
 	}
-	return t
+	return list
+}
+
+// eachStandIn visits each variable that a replacement declares `like` an expression, or substitutes for an `expr`.
+func eachStandIn(list []*syntax.Stmt, visit func(storage *ir.Expr, extents []*ir.Expr, original *ir.Expr)) {
+	eachStmt(list, func(s *syntax.Stmt) {
+		if s.Like != nil {
+			visit(s.Stmt.Dst, s.Stmt.Src.Args, s.Like)
+		}
+		for _, sub := range s.Substitutions {
+			if sub.Var.Meta == ir.MetaExpr && sub.With.Op == ir.OpVar {
+				visit(sub.With, nil, sub.Var.Ref)
+			}
+		}
+	})
+}
+
+// prefixFor returns the start of a name for what stands for e: `sum_` for `sum`, and `c_` for `c[i][j]` or `p.c[i]`.
+func prefixFor(e *ir.Expr) string {
+	switch {
+	case e.Op == ir.OpMember:
+		return e.Field.Name + "_"
+	case e.Op == ir.OpVar && token.IsIdentifier(e.Var.Name):
+		return e.Var.Name + "_"
+	case len(e.Args) > 0:
+		return prefixFor(e.Args[0])
+	}
+	return ""
 }
 
 // freeName returns base, or base with a number, whichever no variable has.

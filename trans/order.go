@@ -217,7 +217,7 @@ func (t *tracer) statement(s *syntax.Stmt) bool {
 	}
 	target := s.Stmt.Dst
 	if s.Stmt.Kind != ir.Assign || target.Op != ir.OpVar || target.Var.Meta != ir.MetaVar || t.unasked&slotsIn(target) != 0 {
-		return s.Stmt.Kind == ir.Skip
+		return s.Stmt.Kind == ir.Skip || s.Like != nil
 	}
 	value, ok := t.value(s.Stmt.Src)
 	t.env[target.Var.ID] = ir.IntConst(value)
@@ -248,7 +248,7 @@ func (t *tracer) block(s *syntax.Stmt) bool {
 	for _, sub := range s.Substitutions {
 		if at := slices.Index(indices, sub.Var); at >= 0 {
 			values[at] = sub.With
-		} else if sub.Var.Meta != ir.MetaNode {
+		} else if sub.Var.Meta != ir.MetaNode && !t.isUnshared(sub) {
 			return false
 		}
 	}
@@ -264,4 +264,14 @@ func (t *tracer) block(s *syntax.Stmt) bool {
 	t.read = 0
 	t.blocks++
 	return true
+}
+
+// isUnshared reports whether a substitution moves data between two places that no other base reaches.
+func (t *tracer) isUnshared(sub syntax.Substitution) bool {
+	storage := sub.With
+	if storage.Op == ir.OpIndex {
+		storage = storage.Args[0]
+	}
+	return storage.Op == ir.OpVar && (storage != sub.With || sub.Var.Meta == ir.MetaExpr) &&
+		t.unasked&slotsIn(sub.Var.Ref, storage) == 0
 }

@@ -166,6 +166,15 @@ func (pl *planner) statement(p *syntax.Stmt, env ctl.Env) (ir.Stmt, error) {
 		return env[p.Var.ID].(ir.Stmt), nil
 	}
 	s := pattern.FillStmt(p.Stmt, env)
+	if p.Like != nil {
+		like := typeOf(p.Like, env)
+		if like == nil || !like.IsScalar() {
+			return s, fmt.Errorf("`%s` is not a scalar", pattern.Fill(p.Like, env))
+		}
+		shape := *s.Src
+		shape.Type = syntax.ArrayOf(shape.Args, like)
+		s.Src = &shape
+	}
 	switch s.Kind {
 	case ir.Skip:
 		return s, nil

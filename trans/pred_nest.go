@@ -89,12 +89,17 @@ func computed(inputs int, results func(question) ([]any, error), params ...ir.Me
 				}
 			}
 			_, err := results(q)
-			if own, ok := errors.AsType[explained](err); ok || err == nil {
-				return own.Explanation
-			}
-			return Explanation{Details: []string{err.Error()}}
+			return explanationOf(err)
 		},
 	}
+}
+
+// explanationOf returns what an error, which may be nil, has to say.
+func explanationOf(err error) Explanation {
+	if own, ok := errors.AsType[explained](err); ok || err == nil {
+		return own.Explanation
+	}
+	return Explanation{Details: []string{err.Error()}}
 }
 
 func (q question) header(head *ir.Node) (loopnest.Counted, error) {

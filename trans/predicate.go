@@ -52,7 +52,7 @@ type predicateTable map[string]*predicate
 // builtinPredicates lists the table of each file that has one. A new predicate goes into one of them.
 var builtinPredicates = []predicateTable{
 	syntaxPredicates, operatorPredicates, effectPredicates, latticePredicates, nestPredicates, machinePredicates,
-	callPredicates, freshPredicates, parallelPredicates,
+	callPredicates, freshPredicates, storagePredicates, parallelPredicates,
 }
 
 // onlyOpen is the bindCost of a predicate that finds the given arguments from the others.

@@ -27,6 +27,7 @@ const (
 	onAnalyses    = "docs/analyses.md#using-an-analysis-in-a-rule"
 	onPatterns    = "docs/patterns.md#predicates"
 	onParallel    = "docs/parallel.md#in-rules"
+	onStorage     = "docs/storage.md#predicates"
 	onLocality    = "docs/locality.md#predicates-for-choose"
 )
 
@@ -65,6 +66,14 @@ var summaries = []Summary{
 	{"projection(outer, inner: node, first, last: expr)", "Over the whole nest, the inner index stays between first and last.", onPatterns},
 	{"section(outer, inner: node, first, last: expr)", "For one value of the inner index, the outer one runs from first to last.", onPatterns},
 	{"components(h: node, body, parts: block)", "Binds parts to the strongly connected components of the body's dependence graph.", onPatterns},
+	{"most_trips(h: node, count: const)", "The loop's range has at most count values, whatever the inputs.", onStorage},
+	{"isolated(h: node, e: expr)", "The loop has no event, and no other access conflicts with those to the element e.", onStorage},
+	{"anchored(h: node, e: expr)", "The loop assigns no variable that the element e names.", onStorage},
+	{"indexed_by(h: node, e: expr, j, k: var)", "The loop assigns no variable that the element e names, but j and k.", onStorage},
+	{"read_only(h: node, e: expr)", "The loop reads the element e, and has no store to it.", onStorage},
+	{"always_loads(b: block, e: expr)", "Each run of the block reads the element e before it stores to it.", onStorage},
+	{"always_stores(b: block, e: expr)", "Each run of the block stores to the element e.", onStorage},
+	{"scratch(h: node, e: expr)", "The element e of a local array holds a value only within one iteration.", onStorage},
 	{"independent(h: node)", "The iterations of the loop h may run at once, with the clauses that `mark_parallel` gives it.", onParallel},
 	{"parallel", "This node is the test of a loop that is marked as parallel.", onParallel},
 	{"cache_line(c: expr)", "A cache line has c bytes.", onLocality},

@@ -149,6 +149,9 @@ func (b *builder) statement(s *syntax.Stmt, next *node) *node {
 		return b.simple(s, next)
 	case syntax.Named:
 		for _, sub := range s.Substitutions {
+			if sub.Var.Meta == ir.MetaExpr {
+				b.refuse(s)
+			}
 			b.check(sub.With)
 		}
 		return b.add(node{kind: action, stmt: s, name: "`" + s.String() + "`"}, next)

@@ -37,6 +37,7 @@ func (p *prover) argument() []string {
 		lines = append(lines, "  "+signature(r.origin[b], seen)+where(b))
 	}
 	lines = append(lines, p.aboutOrder()...)
+	lines = append(lines, p.aboutStorage()...)
 	if p.notes.keepsPrivates {
 		lines = append(lines, "no private variable takes a value from one block to another")
 	}

@@ -34,6 +34,7 @@ type axioms struct {
 	swaps         []*swap
 	computed      map[*ir.Var]computedBound
 	components    bool
+	aboutStorage  []string // the predicates of storage_axioms.go that the proof has used
 }
 
 // An independence is a conjunct `not dep(…)`.
@@ -72,7 +73,7 @@ func (x axioms) predicates() (names []string) {
 	for _, s := range x.swaps {
 		names = append(names, s.predicates...)
 	}
-	return names
+	return append(names, x.aboutStorage...)
 }
 
 func (m *machine) readAxioms() {

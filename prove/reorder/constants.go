@@ -34,6 +34,10 @@ func newMachine(r *rule, fixed map[*ir.Var]int64) *machine {
 			premises = append(premises, m.in(nil).isValidStep(n))
 		}
 	}
+	for _, count := range m.tripBounds {
+		m.trust("most_trips")
+		premises = append(premises, a.Positive(m.in(nil).number(count)))
+	}
 	if r.parts != nil {
 		premises = append(premises, a.Positive(m.in(nil).number(r.parts.to[0])))
 	}

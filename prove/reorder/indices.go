@@ -46,6 +46,13 @@ func (r *rule) isDeadAtEnd(x *ir.Var) bool {
 	})
 }
 
+// isDeadOnEntry reports whether the pattern is one loop, and neither its blocks nor what follows it read the value that x
+// has before it.
+func (r *rule) isDeadOnEntry(x *ir.Var) bool {
+	whole := r.old.children
+	return len(whole) == 1 && whole[0].kind == loop && r.facts.DeadAtHead(r.source, whole[0].stmt, x)
+}
+
 // escapes reports whether a value that a node of the pattern gives an index may be read outside that node.
 func (r *rule) escapes(writer *node, x *ir.Var) bool {
 	for n := writer; n.kind != top; n = n.parent {
@@ -103,6 +110,9 @@ func (m *machine) edge(place int) instance {
 func (p *prover) undisturbed(x *ir.Var, outsiders []*node) (all []obligation) {
 	r, m, a := p.rule, p.machine, p.math
 	stores, reads := []instance{m.edge(0)}, []instance(nil)
+	if r.isDeadOnEntry(x) {
+		stores = nil
+	}
 	if !r.isDeadAtEnd(x) {
 		reads = append(reads, m.edge(r.old.last+r.new.last+1))
 	}

@@ -20,6 +20,7 @@ const (
 	guard                  // an `if`
 	assignment             // to a variable, which then counts as an index
 	block                  // a block or stmt metavariable
+	transfer               // a statement that declares a buffer, or copies to or from it (storage.go)
 )
 
 // A node is a statement of a nest.
@@ -39,6 +40,9 @@ type node struct {
 	signed   bool // the step may be negative
 	// unchecked says that neither the matcher nor the planner has seen to it that the step leads toward the end.
 	unchecked bool
+
+	substitutions []syntax.Substitution // of a block, but for one that puts in a cell
+	cell          *ir.Expr              // of the buffer, if a block or a transfer accesses one
 }
 
 // repeats reports whether a node runs its children once for each value of an index.
@@ -77,12 +81,12 @@ func (n *node) blocks() []*node { return n.where(func(m *node) bool { return m.k
 
 // expressions returns what the node itself evaluates.
 func (n *node) expressions() []*ir.Expr {
-	list := slices.Concat(n.from, n.to)
+	list := slices.Concat(n.from, n.to, subscriptsOf(n.cell))
 	switch n.kind {
 	case guard:
 		list = append(list, n.stmt.Stmt.Src)
 	case block:
-		for _, sub := range n.stmt.Substitutions {
+		for _, sub := range n.substitutions {
 			list = append(list, sub.With)
 		}
 	case loop:
@@ -156,9 +160,11 @@ func nodeOf(s *syntax.Stmt) *node {
 	case s.Form == syntax.If:
 		return &node{kind: guard, stmt: s}
 	case s.Form == syntax.Named && s.Var != syntax.Wildcard:
-		return &node{kind: block, stmt: s}
+		return &node{kind: block, stmt: s, substitutions: s.Substitutions}
 	case s.Form == syntax.Simple && s.Stmt.Kind == ir.Assign && dst.Op == ir.OpVar && dst.Var.Meta == ir.MetaVar:
 		return &node{kind: assignment, stmt: s, index: dst.Var, from: given(s.Stmt.Src)}
+	case s.Form == syntax.Simple && (s.Stmt.Kind == ir.Assign || s.Like != nil):
+		return &node{kind: transfer, stmt: s}
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (p *prover) ask(formula *smt.Term, values ...*smt.Term) smt.Answer {
 // run returns the first obligation that fails. If there is none, the rule is proved unless the machine has an error.
 func (p *prover) run() *obligation {
 	p.machine.checkShape()
-	for _, group := range []iter.Seq[obligation]{p.within, p.once, p.complete, p.order, p.private, p.indices, p.faults} {
+	for _, group := range []iter.Seq[obligation]{p.within, p.once, p.complete, p.order, p.private, p.indices, p.faults, p.storage} {
 		if p.machine.err != nil {
 			return nil
 		}

@@ -7,7 +7,7 @@
 // has exactly the pattern's instances (bijection.go), that the condition lets any two commute whose order changes
 // (order.go), that the indices end as they did or are dead (indices.go), and that no bound can newly fault (faults.go).
 // Steps, sizes and bounds are unknown throughout. What the predicates promise is in axioms.go, and
-// docs/proofs-reorder.md says why all this suffices.
+// docs/proofs-reorder.md says why all this suffices. A rule may also move a block's data into a buffer (storage.go).
 //
 // Limits: both sides are made of counted loops, conditions that no block changes, assignments to indices, and blocks.
 // Integers are mathematical.
@@ -34,19 +34,23 @@ const (
 	Private  proof.Name = "private"  // no other iteration comes between the store to a private variable and its use
 	Index    proof.Name = "index"    // whatever reads an index outside its loop finds the old value
 	Faults   proof.Name = "faults"   // what the new headers evaluate, the old ones did
+	Extent   proof.Name = "extent"   // each subscript of a buffer is in range
+	Loaded   proof.Name = "loaded"   // each cell of a copy has been loaded, from the element that it stands for
+	Stored   proof.Name = "stored"   // a cell that a block may change is stored back
 )
 
-// Takes reports whether both sides of a case are nests of counted loops, and its condition asks about dependences.
+// Takes reports whether both sides of a case are nests of counted loops, and its condition asks about dependences or
+// its replacement has a buffer.
 func Takes(c *syntax.Case) bool {
 	r := readRule(c)
-	return r != nil && r.asksAboutDependences()
+	return r != nil && (r.asksAboutDependences() || r.storage != nil)
 }
 
 // MayTake is like Takes, for the cases that do not ask. Those can be proved only if they keep the order, as collapsing
 // a nest does.
 func MayTake(c *syntax.Case) bool {
 	r := readRule(c)
-	return r != nil && !r.asksAboutDependences()
+	return r != nil && !r.asksAboutDependences() && r.storage == nil
 }
 
 func (r *rule) asksAboutDependences() bool {

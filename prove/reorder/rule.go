@@ -21,6 +21,8 @@ type rule struct {
 	indices []*ir.Var
 	origin  map[*node]*node // the block of the pattern that each block of the replacement copies
 
+	storage *storage // or nil
+
 	// parts, if not nil, is the copies that stand around a block of the pattern which `components` divides.
 	parts *node
 	// equals has, for an expr metavariable, the list of all that are known to have its value, itself included.
@@ -38,7 +40,7 @@ func readRule(c *syntax.Case) *rule {
 		return nil
 	}
 	r.old, r.new = newNest(action.Old), newNest(action.New)
-	if r.old == nil || r.new == nil {
+	if r.old == nil || r.new == nil || !r.findStorage() {
 		return nil
 	}
 	// A stmt metavariable at the end of a pattern may be a condition or a return.
@@ -167,7 +169,7 @@ func (r *rule) findOrigins() bool {
 			origin = r.parts.children[0]
 		}
 		decides := func(sub syntax.Substitution) bool { return sub.Var.Meta != ir.MetaVar }
-		if origin == nil || slices.ContainsFunc(b.stmt.Substitutions, decides) {
+		if origin == nil || slices.ContainsFunc(b.substitutions, decides) {
 			return false
 		}
 		r.origin[b] = origin

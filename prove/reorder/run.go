@@ -92,6 +92,7 @@ func (m *machine) enter(p point, inElse bool, choose chooser) point {
 		t.count = m.countUpTo(t.span, t.value)
 		p.exists = a.And(p.exists, m.isIn(t.span, t.value))
 	}
+	p.given = a.And(p.given, a.Implies(p.exists, m.withinTripBounds(t)))
 	p.trips = append(slices.Clip(p.trips), t)
 	p.state = m.during(n, p.state)
 	p.state[m.rule.variable(n)] = t.value
@@ -172,6 +173,8 @@ func (m *machine) after(n *node, before state) state {
 		return run(before, false)
 	case guard:
 		return m.merge(m.in(before).truth(n.stmt.Stmt.Src), run(before, false), run(before, true))
+	case transfer:
+		return before
 	case block:
 		return m.during(n, before)
 	case assignment:
@@ -217,7 +220,7 @@ func (m *machine) seen(p point) map[*node]*smt.Term {
 
 // substituted returns what stands in a block for a variable.
 func (r *rule) substituted(b *node, variable *ir.Expr) *ir.Expr {
-	for _, sub := range b.stmt.Substitutions {
+	for _, sub := range b.substitutions {
 		if r.facts.Same(sub.Var, variable.Var) {
 			return sub.With
 		}

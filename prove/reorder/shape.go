@@ -91,7 +91,7 @@ func (m *machine) operands(e *ir.Expr) (list []*ir.Var) {
 
 func (m *machine) checkSubstitutions(b *node) {
 	r, name := m.rule, b.stmt.Var.Name
-	for _, sub := range b.stmt.Substitutions {
+	for _, sub := range b.substitutions {
 		x := r.indexOf(sub.Var)
 		switch {
 		case x == nil || r.loopOn(r.origin[b], x) == nil:

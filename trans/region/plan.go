@@ -239,8 +239,31 @@ func (p *planner) value(e *ir.Expr) (*ir.Expr, error) {
 		return nil, fmt.Errorf("`%s` is ill-typed", pattern.Fill(e, p.env))
 	case e.Op == ir.OpVar:
 		return typed, nil
+	case e.Op == ir.OpIndex || e.Op == ir.OpAnd || e.Op == ir.OpOr:
+		return simplifyOperands(e, typed), nil
 	}
 	return bounds.Facts{}.Simplify(typed), nil
+}
+
+// simplifyOperands simplifies those operands or subscripts of a filled expression that the replacement computes.
+func simplifyOperands(written, filled *ir.Expr) *ir.Expr {
+	if len(written.Args) != len(filled.Args) {
+		return filled
+	}
+	at := -1
+	made := filled.MapArgs(func(arg *ir.Expr) *ir.Expr {
+		at++
+		if written.Args[at].Op == ir.OpVar {
+			return arg
+		}
+		return bounds.Facts{}.Simplify(arg)
+	})
+	if made.Op == ir.OpAnd {
+		if at := slices.IndexFunc(made.Args, ir.BoolConst(true).Equal); at >= 0 {
+			return made.Args[1-at]
+		}
+	}
+	return made
 }
 
 // number fills in an expression that must come to an int literal.
@@ -258,6 +281,9 @@ func (p *planner) number(e *ir.Expr) (int64, error) {
 
 func (p *planner) simple(s *syntax.Stmt) error {
 	made, err := p.fill(s, p.env)
+	if err == nil && s.Stmt.Dst != nil && s.Stmt.Dst.Op == ir.OpIndex {
+		made.Dst = simplifyOperands(s.Stmt.Dst, made.Dst)
+	}
 	origin, reuse := p.origin(syntax.Simple)
 	p.addSimple(made, origin, reuse)
 	p.drafts[len(p.drafts)-1].written = true
@@ -302,6 +328,8 @@ func (p *planner) branch(s *syntax.Stmt) error {
 	switch {
 	case err != nil:
 		return err
+	case s.Stmt.Src.Op != ir.OpVar && p.isKnown(cond.Src):
+		return p.sequence(s.Body)
 	case s.Stmt.Src.Op == ir.OpVar || cond.Src.Op != ir.OpConst: // the program's own constant tests stay
 	case cond.Src.Bits != 0:
 		return p.sequence(s.Body)

@@ -61,10 +61,12 @@ func unbound(v *ir.Var) error { return fmt.Errorf("nothing has bound `%s`", v.Na
 type edit struct {
 	values  map[*ir.Var]*ir.Expr
 	decided map[*ir.Node]*ir.Node // the conditions that are left out, each with where it then leads
+
+	standIns []standIn // for the expressions that are replaced; values has what replaces each
 }
 
 func (p *planner) editOf(list []syntax.Substitution) (edit, error) {
-	e := edit{map[*ir.Var]*ir.Expr{}, map[*ir.Node]*ir.Node{}}
+	e := edit{values: map[*ir.Var]*ir.Expr{}, decided: map[*ir.Node]*ir.Node{}}
 	for _, sub := range list {
 		value, err := p.value(sub.With)
 		if err != nil {
@@ -75,7 +77,11 @@ func (p *planner) editOf(list []syntax.Substitution) (edit, error) {
 			if !value.Type.Same(old.Type) {
 				return e, fmt.Errorf("`%s` (%s) cannot stand for `%s` (%s)", value, value.Type, old, old.Type)
 			}
-			if value.Var != old.Var {
+			if old.Op != ir.OpVar {
+				in := standIn{old, ir.NewVar(old.String(), old.Type, -1)}
+				e.standIns = append(e.standIns, in)
+				e.values[in.variable] = value
+			} else if value.Var != old.Var {
 				e.values[old.Var] = value
 			}
 		case *ir.Node:
@@ -112,7 +118,7 @@ func (p *planner) named(s *syntax.Stmt) error {
 	if err != nil {
 		return err
 	}
-	return p.substitute(p.drafts[first:], e.values)
+	return p.substitute(p.drafts[first:], e)
 }
 
 // skipDecided returns the first node from n on that is not a decided condition of b; nil if there is none.
@@ -187,16 +193,24 @@ func (p *planner) block(b *Block, e edit) error {
 	return nil
 }
 
-func (p *planner) substitute(drafts []draft, values map[*ir.Var]*ir.Expr) (err error) {
+func (p *planner) substitute(drafts []draft, e edit) (err error) {
+	values := e.values
 	for i := 0; i < len(drafts) && len(values) > 0 && err == nil; i++ {
 		old := drafts[i].Stmt
 		if old.Any(func(e *ir.Expr) bool { return e.Op == ir.OpAddr && values[e.Args[0].Root()] != nil }) {
 			return fmt.Errorf("`%s` takes the address of what is replaced", old)
 		}
-		if old.Kind == ir.Declare && old.Src.IsUnset() && old.Dst.Type.IsScalar() && values[old.Dst.Var] != nil {
+		if old.Kind == ir.Declare && old.Src.IsUnset() && old.Dst.Type.IsScalar() && isNoElement(values[old.Dst.Var]) {
 			return fmt.Errorf("`%s` would leave `%s` unset", old, values[old.Dst.Var])
 		}
-		s := ir.Stmt{Kind: old.Kind, Dst: bounds.Substitute(old.Dst, values), Src: bounds.Substitute(old.Src, values)}
+		var s ir.Stmt
+		if s, err = e.withStandIns(old); err != nil {
+			return err
+		}
+		s = withoutDeclaration(ir.Stmt{Kind: s.Kind, Dst: bounds.Substitute(s.Dst, values), Src: bounds.Substitute(s.Src, values)})
+		if s.Kind != ir.Assign && s.Dst != nil && s.Dst.Op != ir.OpVar {
+			return fmt.Errorf("`%s` needs a variable, and `%s` is none", old, s.Dst)
+		}
 		if effects.AnyExtent(old, func(e *ir.Expr) bool { return values[e.Var] != nil }) {
 			return fmt.Errorf("the type of a pointer in `%s` depends on what is replaced", old)
 		}

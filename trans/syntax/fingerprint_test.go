@@ -13,7 +13,7 @@ func TestTheFingerprintKnowsEveryField(t *testing.T) {
 		of     any
 		fields int
 	}{
-		{Case{}, 10}, {Action{}, 9}, {Stmt{}, 16}, {Substitution{}, 2}, {Formula{}, 14}, {Dep{}, 3}, {DepLevel{}, 6},
+		{Case{}, 10}, {Action{}, 9}, {Stmt{}, 17}, {Substitution{}, 2}, {Formula{}, 14}, {Dep{}, 3}, {DepLevel{}, 6},
 		{ir.Stmt{}, 3}, {ir.Expr{}, 8},
 	} {
 		if of := reflect.TypeOf(c.of); of.NumField() != c.fields {

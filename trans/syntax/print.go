@@ -151,6 +151,10 @@ func (s *Stmt) String() string {
 	var header string
 	switch s.Form {
 	case Simple:
+		if s.Like != nil {
+			extents := join(s.Stmt.Src.Args, "", func(e *ir.Expr) string { return "[" + e.String() + "]" })
+			return strings.TrimSpace("var "+s.Stmt.Dst.String()+": "+extents) + " like " + s.Like.String()
+		}
 		return s.Stmt.String()
 	case Named:
 		if len(s.Substitutions) == 0 {

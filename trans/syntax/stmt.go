@@ -7,14 +7,14 @@ import (
 )
 
 // The methods of this file mirror the grammar. Only a pattern has `_` and `as`, and only a replacement has
-// `each`, `and` and substitutions.
+// `each`, `and`, `like` and substitutions.
 //
 //	sequence = stmt { ";" stmt }
-//	stmt     = simple | "if" expr | name [ "[" change { "," change } "]" ]
+//	stmt     = simple | like | "if" expr | name [ "[" change { "," change } "]" ]
 //	         | "for" var ":=" bound ( "to" | "downto" ) bound [ ( "step" | "by" ) expr ] [ "as" node ] body
 //	         | "while" expr [ "as" node ] body | "if" expr [ "as" node ] body [ "else" ( body | stmt ) ]
 //	         | "each" name ( ":=" expr "to" expr | "in" block ) body
-//	change   = ( var | node ) "->" expr
+//	change   = ( var | expr | node ) "->" expr
 //	bound    = expr [ "and" expr ]
 //	body     = "{" { stmt ( ";" | line end ) } "}"
 
@@ -69,6 +69,8 @@ func (p *parser) stmt() *Stmt {
 		p.branch(s)
 	case word == "each" && kind == 0 && p.query == nil:
 		p.copies(s)
+	case p.atLike():
+		p.like(s)
 	case word == "goto" || word == "break" || word == "continue":
 		p.fail("`%s` is an edge of the graph, not a statement; match it with `EX`, and change it with the edge actions", word)
 	case kind == ir.MetaStmt || kind == ir.MetaBlock || p.isName() && endsStmt(p.peek()):
@@ -114,8 +116,8 @@ func (p *parser) named(s *Stmt, kind ir.MetaKind) {
 	}
 	for more := true; more; more = p.accept(",") {
 		replaced := ir.MetaVar
-		if p.kindOf(p.word()) == ir.MetaNode {
-			replaced = ir.MetaNode
+		if kind := p.kindOf(p.word()); kind == ir.MetaNode || kind == ir.MetaExpr {
+			replaced = kind
 		}
 		v := p.meta(replaced)
 		p.expect("->")

@@ -107,9 +107,11 @@ type Stmt struct {
 	Signed           bool     // Step follows `by`, and its sign is the direction of travel
 	AlsoFrom, AlsoTo *ir.Expr // of `a and b` as a bound: the later start and the earlier end count; or nil
 	Of               *ir.Var  // the block of `each s in b`
+	Like             *ir.Expr // of `var t: [n] like e`, which gives the elements their type; or nil
 }
 
-// A Substitution is the `j -> e` of `b[j -> e]`. If j is a node, e is the value that this condition is taken to have.
+// A Substitution is the `j -> e` of `b[j -> e]`. If j is an expr, e takes the place of each occurrence of its text.
+// If j is a node, e is the value that this condition is taken to have.
 type Substitution struct {
 	Var  *ir.Var
 	With *ir.Expr

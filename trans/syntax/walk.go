@@ -8,7 +8,7 @@ import (
 )
 
 // IsNested reports whether the action's pattern or replacement spans more than one node: a pattern of
-// several statements, a statement with a body, a block, or a substitution.
+// several statements, a statement with a body, a block, a substitution, or a `like`.
 func (a *Action) IsNested() bool {
 	return len(a.Old) > 1 || slices.ContainsFunc(a.Old, (*Stmt).isNested) || slices.ContainsFunc(a.New, (*Stmt).isNested)
 }
@@ -17,7 +17,7 @@ func (s *Stmt) isNested() bool {
 	if s.Form == Named {
 		return s.Var.Meta == ir.MetaBlock || s.Substitutions != nil
 	}
-	return s.Form != Simple
+	return s.Form != Simple || s.Like != nil
 }
 
 // EachMeta visits each occurrence in s of a metavariable that has a slot, but for those that its `each` forms bind.
@@ -31,7 +31,7 @@ func (s *Stmt) EachMeta(visit func(*ir.Var)) {
 		}
 	}
 	visitVars(visit, s.Var, s.Head, s.Of)
-	visitExprs(visit, s.Stmt.Dst, s.Stmt.Src, s.From, s.AlsoFrom, s.To, s.AlsoTo, s.Step)
+	visitExprs(visit, s.Stmt.Dst, s.Stmt.Src, s.From, s.AlsoFrom, s.To, s.AlsoTo, s.Step, s.Like)
 	for _, sub := range s.Substitutions {
 		visitExprs(visit, sub.Var.Ref, sub.With)
 	}

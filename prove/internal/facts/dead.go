@@ -5,6 +5,7 @@ package facts
 import (
 	"slices"
 
+	"transcheck/ctl"
 	"transcheck/ir"
 	"transcheck/trans/syntax"
 )
@@ -23,6 +24,17 @@ func (f *Facts) DeadAfter(s *syntax.Stmt, x *ir.Var) bool {
 	step := f.Part(s, Step)
 	return step != nil && isX(s.Var) && slices.ContainsFunc(f.deadPast[step], isX) &&
 		!slices.ContainsFunc(f.Inside(s), func(p *Part) bool { return p != step && !f.NeverDefines(p, s.Var) })
+}
+
+// DeadAtHead reports whether the condition of a case says `not live(x) @ h` of the head of one of its loops.
+func (f *Facts) DeadAtHead(c *syntax.Case, loop *syntax.Stmt, x *ir.Var) bool {
+	return slices.ContainsFunc(conjuncts(c.If), func(l Literal) bool {
+		if l.Op != ctl.At || f.Loop(l.Var) != loop {
+			return false
+		}
+		inner := Literal{l.Args[0], l.Negated}.bare()
+		return inner.Negated && liveOf(inner.Formula) == x
+	})
 }
 
 // DeadVariables returns the var metavariables of which [Facts.DeadAfter] holds.

@@ -244,6 +244,8 @@ func (r reader) ofNode(property property, v *ir.Var) {
 var rigidNames = map[string]bool{
 	"dep": true, "type": true, "same_type": true, "same_value": true, "occurs": true, "safe": true, "fresh": true,
 	"range": true, "projection": true, "section": true, "components": true, "is": true,
+	"most_trips": true, "isolated": true, "anchored": true, "indexed_by": true, "read_only": true, "always_loads": true,
+	"always_stores": true, "scratch": true,
 }
 
 func (r reader) rigid(l Literal) {
