@@ -187,10 +187,10 @@ func isSum(e *ir.Expr) bool {
 }
 
 // substitute leaves the sum that e may be part of to its caller. isTerm says that a term of it was replaced by an
-// int that is more than a variable.
+// int that is more than a variable or an element.
 func substitute(e *ir.Expr, values map[*ir.Var]*ir.Expr) (made *ir.Expr, isTerm bool) {
 	if value := values[e.Var]; value != nil {
-		return value, value.Op != ir.OpVar && value.Type.Kind == ir.Int
+		return value, !value.Op.IsPlace() && value.Type.Kind == ir.Int
 	}
 	made = e.MapArgs(func(arg *ir.Expr) *ir.Expr {
 		if !isSum(e) || isSum(arg) && arg.Type == ir.Int32Type && e.Type == ir.Int64Type { // as C's `total += i + 1`

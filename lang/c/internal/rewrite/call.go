@@ -24,7 +24,7 @@ func (p *printer) call(n *ir.Node) string {
 	if n.Dst == nil {
 		return made.Text
 	}
-	if v := n.Dst.Var; p.isNew(v) && v.Type.Kind == ir.Int {
+	if v := n.Dst.Var; p.isInferred(v) && v.Type.Kind == ir.Int {
 		p.noteAssigned(v, typeRange(csyntax.NumberOf(n.Src.Type)))
 	} else if n.Dst.Type.Kind == ir.Int && !typeRange(csyntax.NumberOf(n.Src.Type)).Fits(p.number(v)) &&
 		(p.original.Dst == nil || p.original.Dst.Var != v) {

@@ -42,8 +42,11 @@ func (f *function) newDeclaration(v *ir.Var, number string) string {
 	if f.number(v) != 0 {
 		return number + " " + f.name(v)
 	}
-	if t := f.typeOfVariable(v); t != nil && v.Type.Kind != ir.Array {
-		if text := t.Unqualified().Declare(f.name(v)); text != "" {
+	if t := f.typeOfVariable(v); t != nil && (v.Type.Kind != ir.Array || f.isNew(v)) {
+		if v.Type.Kind != ir.Array {
+			t = t.Unqualified()
+		}
+		if text := t.Declare(f.name(v)); text != "" {
 			return text
 		}
 	}

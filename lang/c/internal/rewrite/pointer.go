@@ -200,6 +200,10 @@ func (f *function) typeOfVariable(v *ir.Var) *tree.Type {
 		return t
 	}
 	f.types[v] = nil // its values may be computed from itself
+	if v.Type.Kind == ir.Array {
+		f.types[v] = f.typeOfBuffer(v)
+		return f.types[v]
+	}
 	for _, n := range f.definitions[v] {
 		if f.types[v] == nil && n.Kind == ir.Assign && n.Src.Op != ir.OpConst {
 			if t := f.typeOf(n.Src); t != nil {

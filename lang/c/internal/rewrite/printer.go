@@ -59,7 +59,7 @@ func (p *printer) number(v *ir.Var) csyntax.Number {
 
 // valuesOf returns the values that a variable may have.
 func (p *printer) valuesOf(v *ir.Var) ranges.Range {
-	if p.isNew(v) && !p.counters[v] && p.number(v) != csyntax.ULong {
+	if p.isInferred(v) && !p.counters[v] && p.number(v) != csyntax.ULong {
 		return p.assigned[v].orZero().Meet(typeRange(p.number(v)))
 	}
 	return typeRange(p.number(v))
@@ -98,7 +98,7 @@ func (p *printer) standsFor(old, now *ir.Expr) bool {
 	case isInt(old) && isInt(now) && bounds.Same(old, now):
 		return true
 	}
-	return old.Op != ir.OpConst && len(now.Args) == 0 && !effects.AnyRead(p.node.Stmt, old.Equal)
+	return old.Op != ir.OpConst && (len(now.Args) == 0 || p.isCell(now)) && !effects.AnyRead(p.node.Stmt, old.Equal)
 }
 
 func (p *printer) term(made csyntax.Expr, e *ir.Expr) term {

@@ -369,6 +369,8 @@ func (f *function) number(v *ir.Var) csyntax.Number {
 		return 0
 	case !f.isNew(v):
 		return f.inC(v).Number
+	case !f.isInferred(v):
+		return csyntax.NumberOf(v.Type)
 	case v.Type.Kind == ir.Int && f.savesUnsignedLong(v):
 		return csyntax.ULong
 	case v.Type.Kind == ir.Int && !f.long[v]:

@@ -38,14 +38,14 @@ func (f *function) isAddressed(v *ir.Var) bool {
 }
 
 // movable reports whether the declaration of v may go wherever its uses need it: v is a local scalar without an
-// address and of a fixed type, or a temporary that holds a structure.
+// address and of a fixed type, a temporary that holds a structure, or an array that a rule made.
 func (f *function) movable(v *ir.Var) bool {
 	inC := f.inC(v)
 	switch {
 	case v.Global != nil || int(v.ID) < len(f.old.Graph.Params) || f.isAddressed(v) || f.implied[v]:
 		return false
 	case inC.Name == "":
-		return v.Type.Kind != ir.Array
+		return v.Type.Kind != ir.Array || f.isNew(v)
 	}
 	return v.Type.IsScalar() && !inC.Type.Varies() &&
 		!slices.ContainsFunc(inC.Objects, func(o *tree.Object) bool { return o.Escapes || o.Why != "" })

@@ -51,7 +51,7 @@ func (p *printer) spellingOf(old *ir.Expr) *lower.Spelling {
 // editedOriginal returns the original's text with the new node's operands, if that is possible and safe.
 func (p *printer) editedOriginal() (string, bool) {
 	site, n := p.old.Sites[p.original.ID], p.node
-	if site.Own == nil || !site.Own.Whole || n.Kind != p.original.Kind || n.Dst != nil && p.isNew(n.Dst.Var) {
+	if site.Own == nil || !site.Own.Whole || n.Kind != p.original.Kind || n.Dst != nil && p.isNew(n.Dst.Var) && (p.inserted(n) || n.Dst.Type != p.original.Dst.Type) {
 		return "", false
 	}
 	if p.castsIndices(site.Own.Span) {
@@ -205,7 +205,7 @@ func (p *printer) assignment(n *ir.Node, declares bool) string {
 	target, v := p.target(n.Dst, like), n.Dst.Var
 	var value term
 	switch {
-	case v == nil || v.Type.Kind != ir.Int:
+	case v == nil || v.Type.Kind != ir.Int || p.isNew(v) && !p.isInferred(v):
 		value = p.stored(n.Src, target.Number)
 	case p.changesIndex(n):
 		value = p.expr(n.Src, nil)

@@ -115,7 +115,7 @@ func byID(a, b *ir.Var) int { return int(a.ID - b.ID) }
 func (f *function) keepsValues(values substitution, nodes []*ir.Node) bool {
 	present := variables(nodes...)
 	for v, value := range values {
-		if !f.indices[v] && len(value.Args) > 0 || value.Any(func(e *ir.Expr) bool {
+		if !f.indices[v] && len(value.Args) > 0 && !f.isCell(value) || value.Any(func(e *ir.Expr) bool {
 			return e.Var != nil && (values[e.Var] != nil && !f.indices[e.Var] || !slices.Contains(present, e.Var))
 		}) {
 			return false

@@ -84,5 +84,5 @@ func (f *function) abbreviates(old, now *ir.Expr, typesAgree func(old, now *ir.T
 	if old.SameHead(now) && typesAgree(old.Type, now.Type) {
 		return slices.EqualFunc(old.Args, now.Args, func(x, y *ir.Expr) bool { return f.abbreviates(x, y, typesAgree) })
 	}
-	return f.isNew(now.Var) || len(now.Args) == 0 && old.Op != ir.OpConst && !f.indices[old.Var]
+	return f.isNew(now.Var) || f.isCell(now) || len(now.Args) == 0 && old.Op != ir.OpConst && !f.indices[old.Var]
 }
