@@ -23,6 +23,7 @@ type Aim struct {
 	folded     map[*ir.Var]bool     // those that `is` evaluates
 	features   Features             // those that it names
 	loops      bool                 // it asks about loops
+	scratch    bool                 // it asks about a local array that an iteration uses for itself
 
 	// These come from a solver's model, or are nil.
 	values map[*ir.Var]int64
@@ -146,6 +147,9 @@ func (a *Aim) atom(f *syntax.Formula, when placement, negated bool) {
 		if f.Terms[0].Op == ir.OpVar {
 			a.types[f.Terms[0].Var] = f.Type
 		}
+	case f.Name == "scratch":
+		a.scratch = true
+		a.features |= Arrays
 	case f.Name == "is":
 		f.Terms[1].Walk(func(e *ir.Expr) { a.folded[e.Var] = true })
 	case f.Name == "value" || f.Name == "may_point":

@@ -164,6 +164,8 @@ func (p *instantiator) region(v *ir.Var, alone bool) {
 		p.add(p.statement())
 	case p.hazard != nil && p.chance(85-25*p.aim.depth):
 		p.hazardBlock()
+	case p.aim.scratch && p.features.has(Arrays) && p.chance(60):
+		p.scratchElement()
 	case !alone && p.chance(p.emptyPercent):
 	case p.space != nil && len(p.indices) > 0 && p.features.has(Arrays) && p.chance(45):
 		p.add(p.recurrence())
@@ -200,6 +202,16 @@ func (p *instantiator) temporary() {
 	default:
 		p.evaluate(t)
 	}
+}
+
+// scratchElement adds a store to an element of a local array, and then a use of that element or of another.
+func (p *instantiator) scratchElement() {
+	array := p.declare("scratch", "uv", arrayType(p.mainType, 1))[0].Ref
+	element := p.elementOf(array)
+	p.presets = append(p.presets, declaration(array))
+	p.define(element)
+	p.filler(1)
+	p.evaluate(pick(p.writer, element, element, element, p.elementOf(array)))
 }
 
 // touch adds a statement that reads or changes a place, by its name or through a pointer.

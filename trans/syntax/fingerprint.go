@@ -108,7 +108,11 @@ func (e *encoder) stmt(s *Stmt) {
 	e.flag(s.Down)
 	e.flag(s.Signed)
 	encodeEach(e, []*ir.Var{s.Var, s.Head, s.Of}, e.meta)
-	encodeEach(e, []*ir.Expr{s.Stmt.Dst, s.Stmt.Src, s.From, s.To, s.Step, s.AlsoFrom, s.AlsoTo, s.Like}, e.expr)
+	exprs := []*ir.Expr{s.Stmt.Dst, s.Stmt.Src, s.From, s.To, s.Step, s.AlsoFrom, s.AlsoTo}
+	if s.Like != nil {
+		exprs = append(exprs, s.Like)
+	}
+	encodeEach(e, exprs, e.expr)
 	encodeEach(e, s.Body, e.stmt)
 	e.flag(s.Else != nil)
 	encodeEach(e, s.Else, e.stmt)
