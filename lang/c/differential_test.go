@@ -169,6 +169,8 @@ static unsigned long outcome(long (*f)` + signature + `) {
 
 func TestRewritesKeepWhatGCCComputes(t *testing.T) {
 	loopRules := strings.Fields("reverse interchange fuse distribute skew strip_mine tile unroll unroll_jam peel unswitch normalize")
+	rangeRules := strings.Fields("shift split split_after peel_first peel_last collapse reorder swap fuse_unequal fuse_across tile_inner")
+	storageRules := []string{"expand", "scalar_replace", "strategy main = expand then contract", "strategy main = tile_inner then pack"}
 	scalarRules := strings.Fields("optimize optimize simplify hoist lcm sink cse const_prop copy_prop dead_code thread_jump rotate")
 	loaded, tried := map[string]*trans.Rules{}, map[string]string{}
 	var functions, checks strings.Builder
@@ -181,6 +183,7 @@ func TestRewritesKeepWhatGCCComputes(t *testing.T) {
 		for i, names := range []string{pick(loopRules), pick(loopRules), pick(loopRules), pick(scalarRules), pick(scalarRules),
 			"strategy main = once " + pick(loopRules) + " then once " + pick(loopRules),
 			"strategy main = " + pick(scalarRules) + " then once " + pick(loopRules) + " then " + pick(scalarRules),
+			pick(rangeRules), pick(storageRules),
 		} {
 			if loaded[names] == nil {
 				loaded[names] = rulesOf(t, names)
