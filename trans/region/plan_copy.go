@@ -208,9 +208,6 @@ func (p *planner) substitute(drafts []draft, e edit) (err error) {
 			return err
 		}
 		s = withoutDeclaration(ir.Stmt{Kind: s.Kind, Dst: bounds.Substitute(s.Dst, values), Src: bounds.Substitute(s.Src, values)})
-		if s.Kind != ir.Assign && s.Dst != nil && s.Dst.Op != ir.OpVar {
-			return fmt.Errorf("`%s` needs a variable, and `%s` is none", old, s.Dst)
-		}
 		if effects.AnyExtent(old, func(e *ir.Expr) bool { return values[e.Var] != nil }) {
 			return fmt.Errorf("the type of a pointer in `%s` depends on what is replaced", old)
 		}
