@@ -57,7 +57,8 @@ type Range struct {
 // A Conflict is an input on which the order of two iterations matters. All its counts start at 0.
 type Conflict struct {
 	Input      *interp.Input `json:"input"`
-	Execution  int           `json:"execution"` // of the loop, in that run
+	Steps      int           `json:"steps,omitempty"` // for which the run was followed, if it had not ended by then
+	Execution  int           `json:"execution"`       // of the loop, in that run
 	Iterations [2]int        `json:"iterations"`
 	Kind       string        `json:"kind"`
 	Through    string        `json:"through"`
@@ -158,7 +159,7 @@ func newLoop(r *depend.Report, l *depend.LoopReport) Loop {
 	}
 	if c := l.Conflict; c != nil {
 		made.Witness = &Conflict{
-			Input: c.Input, Execution: c.Execution, Iterations: c.Iterations,
+			Input: c.Input, Steps: c.Steps, Execution: c.Execution, Iterations: c.Iterations,
 			Kind: c.Kind.String(), Through: c.Medium.String(), Lines: c.Lines,
 		}
 	}

@@ -19,7 +19,6 @@ type access struct {
 	call   *ir.Expr    // if a callee makes it
 	medium Medium
 	whole  bool     // any part of its object may be meant
-	isC    bool     // messages show it in C's notation
 	length *ir.Expr // if not nil, the library touches at most so many bytes from where the pointer leads
 	update ir.Op    // if it is the read or the write of x in x := x op e, that operator; for a difference, OpAdd
 	// addresses says that it only takes the variable's address (renewal.go).
@@ -30,9 +29,12 @@ type access struct {
 	base     *affine.Symbol   // from which it is an offset, if that is known and a pointer could reach it
 	walks    bool             // a loop steps its pointer
 	location *affine.Location // once it is needed
+	notation ir.Notation
 }
 
 func (t *access) writes() bool { return t.Mode != effects.Read }
+
+func (t *access) spell(e *ir.Expr) string { return t.notation.Spell(e) }
 
 func (t *access) byCallee() bool { return t.call != nil }
 
@@ -51,13 +53,13 @@ type collector struct {
 	accesses []access
 	first    int // where the statement's own accesses start
 	node     *ir.Node
-	isC      bool
+	notation ir.Notation
 	callee   *summary // if the statement is a call
 }
 
 // appendAccesses appends what n reads and then what it writes.
 func (s *Summaries) appendAccesses(accesses []access, n *ir.Node) []access {
-	c := collector{accesses: accesses, first: len(accesses), node: n, isC: s.limits.Widens}
+	c := collector{accesses: accesses, first: len(accesses), node: n, notation: s.limits.Notation}
 	if n.Kind == ir.Call {
 		c.callee = s.of(n.Src.Callee)
 	}
@@ -112,7 +114,7 @@ func holdsArray(t *ir.Type) bool {
 // add leaves out an access that repeats an unguarded one.
 func (c *collector) add(t access) {
 	t.node, t.kind = c.node, c.node.Kind
-	t.isC = c.isC
+	t.notation = c.notation
 	// Only the last few are compared, so that a huge expression stays linear.
 	recent := c.accesses[max(c.first, len(c.accesses)-32):]
 	for k := range recent {

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"transcheck/depend"
+	"transcheck/internal/csyntax"
 	"transcheck/internal/randprog"
 	"transcheck/ir"
 	"transcheck/ir/text"
@@ -56,7 +57,7 @@ func TestCases(t *testing.T) {
 			continue
 		}
 		if strings.HasPrefix(file.Name, "as C:") {
-			prog.Limits = ir.Limits{Widens: true}
+			prog.Limits = ir.Limits{Widens: true, BoundsInt: true, Retypes: true, EndsScopes: true, Notation: csyntax.Brief}
 		}
 		forest := loopnest.New(prog.Funcs[len(prog.Funcs)-1])
 		analysis := depend.New(forest.Func, forest, depend.Summarize(prog), depend.Options{})

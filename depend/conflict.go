@@ -19,16 +19,21 @@ const (
 	// The steps and cells of all runs but the long ones. A program's functions share programWork.
 	programWork, leastWork, mostWork = 30_000_000, 300_000, 3_000_000
 
-	shortRunSteps  = 20_000
-	longRunSteps   = 3_000_000
-	longRuns       = 1
-	runCells       = 1 << 20
-	runOverhead    = 1000   // the work that is charged for each run
-	cellWork       = 20     // and for each cell of its input
-	staleRuns      = 400    // in a row that come to no new edge
-	tracedSteps    = 20_000 // in undecided loops, for one run
-	tracesPerLoop  = 100
-	generatedFirst = 12 // inputs, before any is changed
+	shortRunSteps   = 20_000
+	longRunSteps    = 3_000_000
+	longRuns        = 1
+	runCells        = 1 << 20
+	runOverhead     = 1000            // the work that is charged for each run
+	cellWork        = 20              // and for each cell of its input
+	staleRuns       = 400             // in a row that come to no new edge
+	tracedSteps     = 20_000          // in one loop, for one run; beyond them only its events count
+	mostTracedSteps = 3 * tracedSteps // in all loops
+	observedWork    = 8               // for a step that is traced or watched
+	fewCalls        = 20              // of stubs, in a short run that is then made long
+	longRunCalls    = 2000
+	tracesPerLoop   = 100
+	runsToImprove   = 12 // on a witness that has flaws
+	generatedFirst  = 12 // inputs, before any is changed
 )
 
 // A runner holds the machine of one goroutine.
@@ -52,6 +57,7 @@ type conflictSearch struct {
 	loops     []*tracedLoop
 	generator *inputs.Generator
 	mutator   *inputs.Mutator
+	steerer   *inputs.Steerer
 	covered   map[[2]int32]bool // edges, by node and slot
 	work      int
 	longRuns  int
@@ -77,48 +83,112 @@ func (a *Analysis) findConflicts(ctx context.Context, r *runner, reports []*Loop
 	s.generator = inputs.New(1, s.fn)
 	s.generator.Apart = true
 	s.mutator = inputs.NewMutator(s.generator)
+	s.steerer = inputs.NewSteerer(s.generator, s.fn)
+	s.aim()
 	allowed := min(max(programWork/r.ownFuncs, leastWork), mostWork)
 	for run := 0; s.stale < staleRuns && s.work < allowed && len(s.loops) > 0 && ctx.Err() == nil; run++ {
-		in, options := s.mutator.Next(run >= generatedFirst && run%4 != 0)
-		if in.Stubs && (in.Seed < interp.FurnishingSeeds || run%2 == 0) {
-			in.Seed = interp.FurnishingSeeds + 8*uint64(run) // with which no allocation fails
+		s.step(run)
+		for _, l := range s.loops {
+			if l.report.Verdict == Serial {
+				l.runsSinceWitness++
+			}
 		}
-		s.try(in, options)
-		s.loops = slices.DeleteFunc(s.loops, func(l *tracedLoop) bool { return l.isSettled() || l.traces >= tracesPerLoop })
+		if slices.ContainsFunc(s.loops, (*tracedLoop).isDone) {
+			s.loops = slices.DeleteFunc(s.loops, (*tracedLoop).isDone)
+			s.aim()
+		}
 	}
 }
 
-// try completes an input by a run, and traces it if that may show a conflict.
-func (s *conflictSearch) try(in *interp.Input, options interp.Options) {
+func (s *conflictSearch) aim() {
+	var heads []int32
+	for _, l := range s.loops {
+		heads = append(heads, l.report.Head.ID)
+	}
+	s.steerer.Aim(heads)
+}
+
+// step tries one more input. After the first few, two in three are steered, while the steerer has goals.
+func (s *conflictSearch) step(run int) {
+	if run >= generatedFirst && run%3 != 0 {
+		if in, options := s.steerer.Next(); in != nil {
+			s.try(in, options, true)
+			return
+		}
+	}
+	in, options := s.mutator.Next(run >= generatedFirst && run%4 != 0)
+	if in.Stubs && (in.Seed < interp.FurnishingSeeds || run%2 == 0 && len(in.Answers) == 0) {
+		in.Seed = interp.FurnishingSeeds + 8*uint64(run) // with which no allocation fails
+	}
+	s.try(in, options, run >= generatedFirst/2 && (run < generatedFirst || run%8 == 0))
+}
+
+// isDone reports whether further runs are not worth making for the loop.
+func (l *tracedLoop) isDone() bool {
+	if l.report.Verdict == Serial && l.flaws < stopsProgram {
+		return l.flaws == 0 || l.runsSinceWitness > runsToImprove
+	}
+	return l.traces >= tracesPerLoop
+}
+
+// try completes an input by a run, which the steerer may watch, and traces it if that may show a conflict.
+func (s *conflictSearch) try(in *interp.Input, options interp.Options, isWatched bool) {
 	options.Steps, options.Cells = shortRunSteps, runCells
 	options.Event = func(interp.Event) bool { return true }
-	s.machine.ResetCounts()
-	result := s.machine.Run(s.ctx, in, options)
-	s.work += result.Steps + result.Allocated + runOverhead + cellWork*len(in.Cells)
-	// Stubs are slow, and a loop that one controls often never ends, so a run that has called one stays short.
-	if result.Bound == interp.OutOfSteps && result.Calls == 0 && s.longRuns < longRuns && len(s.repeated()) < len(s.loops) {
+	result := s.run(in, options, isWatched)
+	// Stubs are slow, and a loop that they control often never ends, so a run that calls them often stays short.
+	if result.Bound == interp.OutOfSteps && result.LastExit <= fewCalls && s.longRuns < longRuns && len(s.repeated()) < len(s.loops) {
 		s.longRuns++
 		options.Steps = longRunSteps
-		result = s.machine.Run(s.ctx, in, options)
+		if in.Stubs {
+			in.ExitAt = longRunCalls
+		}
+		result = s.run(in, options, false)
 	}
 	// A run that is cut off has not gone wrong, and what it did until then has happened.
 	isValid := result.Status != interp.Fault && !result.RestrictShared
 	s.stale++
-	if s.coversNewEdges(isValid) {
+	isNew := s.coversNewEdges(isValid)
+	if isNew {
 		s.stale = 0
 		s.mutator.Keep(in)
 	}
 	loops := s.repeated()
-	if !isValid || len(loops) == 0 {
-		return
-	}
-	t := newTracer(s.runner, s.fn, in, loops)
 	in.Elastic = false
-	traced := s.machine.Run(s.ctx, in, interp.Options{Steps: options.Steps, Cells: runCells, Event: options.Event, Observe: t.observe})
-	s.work += min(traced.Steps, shortRunSteps) + 8*t.steps
-	for _, l := range loops {
-		l.traces++
+	replay := interp.Options{Steps: options.Steps, Cells: runCells, Event: options.Event}
+	if (isValid || result.LastExit > 0 && !result.RestrictShared) && len(loops) > 0 {
+		t := newTracer(s.runner, s.fn, in, loops, result)
+		replay.Observe = t.observe
+		traced := s.machine.Run(s.ctx, in, replay)
+		s.work += min(traced.Steps, shortRunSteps) + observedWork*t.steps
+		for _, l := range loops {
+			l.traces++
+		}
 	}
+	if isNew && !isWatched && slices.ContainsFunc(s.loops, func(l *tracedLoop) bool { return l.report.Verdict != Serial }) {
+		replay.Steps = shortRunSteps
+		s.run(in, replay, true)
+	}
+}
+
+// run makes one run, and charges for it.
+func (s *conflictSearch) run(in *interp.Input, options interp.Options, isWatched bool) *interp.Result {
+	var watch *inputs.Watch
+	options.Observe = nil
+	if isWatched {
+		watch = s.steerer.Watch(in)
+		options.Observe = watch.Observe
+	}
+	s.machine.ResetCounts()
+	result := s.machine.Run(s.ctx, in, options)
+	if options.Steps == shortRunSteps {
+		s.work += result.Steps + result.Allocated + runOverhead + cellWork*len(in.Cells)
+	}
+	if isWatched {
+		watch.Finish(result)
+		s.work += observedWork * result.Steps
+	}
+	return result
 }
 
 // repeated returns the undecided loops that the last run has gone round.

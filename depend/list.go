@@ -54,11 +54,11 @@ type Report struct {
 	// Overlaps has the pairs of bases between which a loop may carry further dependences, which are not listed.
 	Overlaps Overlaps
 
-	isC bool
+	notation ir.Notation
 }
 
 // Spell returns an expression of the function as messages show it, in the program's own notation.
-func (r *Report) Spell(e *ir.Expr) string { return spell(e, r.isC) }
+func (r *Report) Spell(e *ir.Expr) string { return r.notation.Spell(e) }
 
 // List reports on some functions of a program, on all cores and in their order. It works out every witness and
 // distance.
@@ -94,7 +94,7 @@ type lister struct {
 }
 
 func (a *Analysis) list(ctx context.Context, options ListOptions) (*Report, error) {
-	l := &lister{Analysis: a, report: Report{Func: a.fn, isC: a.summaries.limits.Widens}, ctx: ctx, steps: cmp.Or(options.Budget, DefaultListBudget)}
+	l := &lister{Analysis: a, report: Report{Func: a.fn, notation: a.summaries.limits.Notation}, ctx: ctx, steps: cmp.Or(options.Budget, DefaultListBudget)}
 	l.report.Scalars = slices.DeleteFunc(slices.Clone(a.fn.Params), func(p *ir.Var) bool {
 		return !p.Type.IsScalar() || a.values.Aliases().ActsAsArray(p)
 	})

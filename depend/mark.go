@@ -16,9 +16,6 @@ import (
 // This file turns the verdict on a loop into the mark that lets it run in parallel. A mark can say less than a verdict:
 // its clauses go by the names of variables, and a guard can test only conditions that have a formula.
 
-// largestPrivate is the most bytes that a private variable may have, since each thread has its copy on its stack.
-const largestPrivate = 1 << 16
-
 // Mark returns the mark for the loop with that head, and the conditions that must be tested before the loop for the
 // mark to hold. There are none unless the program's writer makes guards. The error says why there is no such mark.
 // The analysis must be as [Analysis.Parallelism] needs it.
@@ -168,7 +165,7 @@ func (a *Analysis) clauses(p *Parallelism, loop loopnest.Counted) (clauses []ir.
 		switch {
 		case v.Indirect:
 			return nil, errReached(v.Var)
-		case size > largestPrivate && limits.Widens:
+		case limits.LargestPrivate > 0 && size > limits.LargestPrivate:
 			return nil, fmt.Errorf("each thread would need %d bytes of stack for its own `%s`", size, v.Var.ShownName())
 		case !v.Last:
 			clauses = append(clauses, ir.Clause{Var: v.Var, Role: ir.Private})

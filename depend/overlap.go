@@ -79,7 +79,8 @@ func (t *access) baseName() string {
 	return t.spell(BaseOf(t.Access))
 }
 
-// isTestable reports whether t is an offset from a base that stands still throughout the loops named.
+// isTestable reports whether t is an offset from a base that stands still throughout the loops named, in a language
+// whose writer can test that at run time.
 func (s *search) isTestable(t *access) bool {
 	return len(s.Levels) > 0 && s.summaries.limits.Widens && !t.whole && t.kind != ir.Declare &&
 		t.base != nil && !t.walks && s.sharing.Shares(t.base)

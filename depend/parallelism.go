@@ -122,6 +122,8 @@ type Conflict struct {
 	// Input is for the loop's function. No two of its pointers lead into one object, unless the function orders or
 	// subtracts them.
 	Input *interp.Input
+	// Steps, if not 0, says that the run was followed for only so many steps. It may never end.
+	Steps int
 	// Execution counts the times that the run has started the loop before, and Iterations those of its iterations that
 	// came before each of the two.
 	Execution  int

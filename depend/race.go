@@ -22,9 +22,9 @@ const watchedSteps = 20_000
 
 // A RaceFinder watches the runs of one program.
 type RaceFinder struct {
-	machine *interp.Machine
-	loops   map[*ir.Node]*loopnest.Loop // the marked ones, by their heads
-	isC     bool
+	machine  *interp.Machine
+	loops    map[*ir.Node]*loopnest.Loop // the marked ones, by their heads
+	notation ir.Notation
 
 	locator
 	active []*parallelRun // outermost first
@@ -53,7 +53,7 @@ type raceAccess struct {
 
 // NewRaceFinder returns a finder for the marked loops of a program.
 func NewRaceFinder(prog *ir.Program) *RaceFinder {
-	r := &RaceFinder{machine: interp.Compile(prog), loops: map[*ir.Node]*loopnest.Loop{}, isC: prog.Limits.Widens}
+	r := &RaceFinder{machine: interp.Compile(prog), loops: map[*ir.Node]*loopnest.Loop{}, notation: prog.Limits.Notation}
 	for _, f := range prog.Funcs {
 		if f.HasParallel() {
 			for _, loop := range loopnest.New(f).Loops {
@@ -68,7 +68,7 @@ func NewRaceFinder(prog *ir.Program) *RaceFinder {
 
 // Run runs an input for at most that many steps, or until it has seen enough. At a race, the run ends as a fault.
 func (r *RaceFinder) Run(ctx context.Context, in *interp.Input, steps int) (result *interp.Result, raced bool) {
-	*r = RaceFinder{machine: r.machine, loops: r.loops, isC: r.isC, locator: newLocator()}
+	*r = RaceFinder{machine: r.machine, loops: r.loops, notation: r.notation, locator: newLocator()}
 	result = r.machine.Run(ctx, in.Clone(), interp.Options{Steps: steps, Observe: r.observe, Event: func(interp.Event) bool { return true }})
 	if r.race != "" {
 		result.Status, result.Bound, result.Cause = interp.Fault, 0, r.race
@@ -133,7 +133,7 @@ func (r *RaceFinder) note(run *parallelRun, a effects.Access) {
 		for _, writes := range [...]bool{true, false} {
 			if earlier, ok := run.first[unitUse{unit, writes}]; ok && earlier.iteration < now.iteration && (writes || a.Changes()) {
 				r.race = fmt.Sprintf("the parallel loop at line %d has a data race on `%s`: pass %d %s it at line %d, and pass %d %s it at line %d",
-					run.Head.Line, spell(a.Ref, r.isC), earlier.iteration+1, verbOf(writes), earlier.line, now.iteration+1, verbOf(a.Changes()), now.line)
+					run.Head.Line, r.notation.Spell(a.Ref), earlier.iteration+1, verbOf(writes), earlier.line, now.iteration+1, verbOf(a.Changes()), now.line)
 				return
 			}
 		}

@@ -11,6 +11,8 @@ import (
 
 // This file puts a verdict into one line.
 
+func (a *Analysis) spell(e *ir.Expr) string { return a.summaries.limits.Notation.Spell(e) }
+
 // whereIs says where a node stands. call, if not nil, is the call by which its function is reached.
 func whereIs(n, call *ir.Node) string {
 	if call != nil {
@@ -125,6 +127,8 @@ func (j *judgement) describeEvent(n *ir.Node) string {
 		return fmt.Sprintf("it calls through the pointer `%s` %s", j.in.spell(n.Src.Args[0]), j.where(n))
 	case callee.Identity != "":
 		return fmt.Sprintf("it has code without a model %s: %s", j.where(n), callee.Opaque)
+	case callee.Pure:
+		return fmt.Sprintf("it calls `%s` %s, which is pure but has no model", name, j.where(n))
 	case callee.Opaque != "":
 		return fmt.Sprintf("it calls `%s` %s, whose body is not known", name, j.where(n))
 	}

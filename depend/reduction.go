@@ -73,7 +73,7 @@ func (a *Analysis) commute(s, t *access) bool {
 	if s.update == 0 || s.update != t.update || s.Ref.Type != t.Ref.Type || !s.Ref.Type.IsInteger() {
 		return false
 	}
-	overflowIsUndefined := s.Ref.Type.IsBounded() || a.summaries.limits.Widens && s.Ref.Type.Kind == ir.Int
+	overflowIsUndefined := s.Ref.Type.IsBounded() || a.summaries.limits.BoundsInt && s.Ref.Type.Kind == ir.Int
 	return !overflowIsUndefined || s.update != ir.OpAdd && s.update != ir.OpMul
 }
 

@@ -1,8 +1,7 @@
 package depend
 
 // `var x: T unset`, and the `var` of an array, make a new object, and pointers to the old one dangle. So `&x` depends on
-// which `var` ran last, even if no value passes through x. In C the object also ends with its scope, so no pointer that
-// is still good can tell the iterations apart.
+// which `var` ran last, even if no value passes through x, unless the language has [ir.Limits.EndsScopes].
 
 import (
 	"slices"
@@ -13,7 +12,7 @@ import (
 
 // testRenewals tests the variables that the loops declare so, and whose address is taken. They are never private.
 func (s *search) testRenewals() bool {
-	if s.summaries.limits.Widens || len(s.media) > 0 && !slices.Contains(s.media, Scalar) {
+	if s.summaries.limits.EndsScopes || len(s.media) > 0 && !slices.Contains(s.media, Scalar) {
 		return true
 	}
 	var tested []*ir.Var

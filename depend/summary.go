@@ -14,8 +14,8 @@ import (
 type Summaries struct {
 	limits ir.Limits
 	funcs  []*ir.Func // whose statements stand for a call of them, in inline.go
-	// keepsTypes says that each cell has one type for ever: the program is not from C, has no globals,
-	// and converts no pointer.
+	// keepsTypes says that each cell has one type for ever: the language lets no store change it, and the program
+	// has no globals and converts no pointer.
 	keepsTypes bool
 	byIndex    []*summary // nil for a function that nothing calls
 }
@@ -91,7 +91,7 @@ func convertsPointer(e *ir.Expr) bool { return e.Op == ir.OpConvert && e.Type.Ki
 // Summarize works out what each called function may read and write. No other goroutine may use the program meanwhile.
 func Summarize(p *ir.Program) *Summaries {
 	s := &Summaries{limits: p.Limits, funcs: p.Funcs, byIndex: make([]*summary, len(p.Funcs))}
-	s.keepsTypes = !p.Limits.Widens && len(p.Globals) == 0
+	s.keepsTypes = !p.Limits.Retypes && len(p.Globals) == 0
 	callers := make([][]*ir.Func, len(p.Funcs)) // with a repeat for each call
 	waiting := make([]int, len(p.Funcs))        // each function's calls that are not known to return
 	var called []*ir.Func

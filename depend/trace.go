@@ -6,6 +6,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/effects"
 	"transcheck/ir/interp"
+	"transcheck/ir/link"
 )
 
 // The tracer watches one run. For each unit of memory it keeps the times of the last write and of the reads since, and
@@ -14,7 +15,7 @@ import (
 //   - flow: the later reads a value that the earlier has changed;
 //   - anti: the later changes a value that the earlier has read, and had not written itself;
 //   - output: both write one place, with different values, and the later value is read after the loop or outlives the call;
-//   - both have input or output; or
+//   - both have an event: input, output, or a call to an outside function; or
 //   - control: the earlier leaves the loop because of data that it has loaded, though the index would allow the later.
 //
 // A loop's induction variables do not count, nor do two updates of a reduction, nor the output dependences of a
@@ -53,9 +54,10 @@ type store struct {
 type tracer struct {
 	*runner
 	locator
-	fn    *ir.Func
-	input *interp.Input
-	loops []*tracedLoop
+	fn     *ir.Func
+	input  *interp.Input
+	loops  []*tracedLoop
+	result *interp.Result // of the same run, made before
 
 	log     []logged
 	pages   map[uint64]*[pageSize]history
@@ -64,13 +66,18 @@ type tracer struct {
 	steps   int
 }
 
-func newTracer(r *runner, f *ir.Func, in *interp.Input, loops []*tracedLoop) *tracer {
+func newTracer(r *runner, f *ir.Func, in *interp.Input, loops []*tracedLoop, result *interp.Result) *tracer {
 	for _, l := range loops {
+		l.leastFlaws = 0
+		l.steps = 0
+		if result.Status != interp.OK {
+			l.leastFlaws = isCutOff
+		}
 		l.execution = execution{number: -1}
 		l.overwritten = map[uint64]overwrite{}
 	}
 	return &tracer{
-		runner: r, fn: f, input: in, loops: loops, log: []logged{{}},
+		runner: r, fn: f, input: in, loops: loops, result: result, log: []logged{{}},
 		pages: map[uint64]*[pageSize]history{}, locator: newLocator(),
 	}
 }
@@ -83,7 +90,7 @@ func (t *tracer) observe(s *interp.State) {
 		t.commit(t.pending[len(t.pending)-1])
 		t.pending = t.pending[:len(t.pending)-1]
 	}
-	if n := s.Node; n.Kind == ir.Call && n.Src.Callee.Identity != "" { // what follows code without a model is a guess
+	if isGuess(s.Node) {
 		s.Stop()
 		return
 	}
@@ -93,27 +100,42 @@ func (t *tracer) observe(s *interp.State) {
 			t.follow(l)
 		}
 	}
-	if !slices.ContainsFunc(t.loops, (*tracedLoop).needsAccesses) {
-		if !slices.ContainsFunc(t.loops, func(l *tracedLoop) bool { return !l.isSettled() }) {
-			s.Stop()
-		}
-		return
-	}
-	t.steps++
-	if t.steps > tracedSteps {
+	if !slices.ContainsFunc(t.loops, func(l *tracedLoop) bool { return !l.isSettled() }) {
 		s.Stop()
 		return
 	}
-	t.note(s.Node)
+	t.noteEvent(s.Node)
+	for _, l := range t.loops {
+		if l.needsAccesses() {
+			l.steps++
+		}
+		if t.steps >= mostTracedSteps {
+			l.steps = tracedSteps
+		}
+	}
+	if slices.ContainsFunc(t.loops, (*tracedLoop).needsAccesses) {
+		t.steps++
+		t.note(s.Node)
+	}
+}
+
+// isGuess reports whether n is code without a model, so that what a run does after it is a guess.
+func isGuess(n *ir.Node) bool {
+	return n.Kind == ir.Call && n.Src.Callee.Identity != "" && !n.Src.Callee.Pure
+}
+
+// access returns what the log has of a node that is about to run.
+func (t *tracer) access(n *ir.Node) logged {
+	if t.state.Depth > 0 {
+		return logged{node: n, call: t.at}
+	}
+	return logged{node: n}
 }
 
 // note records what a node is about to do.
 func (t *tracer) note(n *ir.Node) {
 	s := t.state
-	base := logged{node: n}
-	if s.Depth > 0 {
-		base.call = t.at
-	}
+	base := t.access(n)
 	target, op := t.updateAt(s.Func, n)
 	for a := range effects.GuardedAccesses(n.Stmt) {
 		if a.Mode == effects.Address || a.Form == effects.Errno || !t.happens(a.Guard) {
@@ -135,8 +157,11 @@ func (t *tracer) note(n *ir.Node) {
 			t.pending = append(t.pending, store{place, access, s.Depth, t.valuesOf(place)})
 		}
 	}
-	if isInputOrOutput(n) || endsProgram(n) || t.callsBack(n) {
-		t.log = append(t.log, base)
+}
+
+func (t *tracer) noteEvent(n *ir.Node) {
+	if isInputOrOutput(n) || callsOutside(n) || endsProgram(n) || t.callsBack(n) {
+		t.log = append(t.log, t.access(n))
 		for _, l := range t.loops {
 			t.event(l, t.now()-1)
 		}
@@ -278,7 +303,7 @@ func (t *tracer) commit(w store) {
 	}
 }
 
-// isInputOrOutput reports whether n surely uses something outside the program, or the hidden state of C's library.
+// isInputOrOutput reports whether n uses something outside the program, or the hidden state of the system's libraries.
 func isInputOrOutput(n *ir.Node) bool {
 	if n.Kind != ir.Call {
 		return n.Kind == ir.Read || n.Kind == ir.Write
@@ -286,12 +311,10 @@ func isInputOrOutput(n *ir.Node) bool {
 	if known := effects.Library(n.Src); known != nil {
 		return known.Output && !endsProgram(n)
 	}
-	return n.Src.Callee.Opaque != "" && n.Src.Callee.Identity == "" && slices.Contains(statefulFunctions, n.Src.Callee.Name)
+	return callsOutside(n) && n.Src.Callee.OfSystem
 }
 
-// statefulFunctions are those of C's and POSIX's libraries that have no model, but whose order is known to matter.
-var statefulFunctions = []string{
-	"rand", "random", "drand48", "lrand48", "mrand48", "strtok",
-	"fread", "fwrite", "fgets", "fgetc", "getc", "getchar", "ungetc", "getline", "scanf", "fscanf", "fseek", "perror",
-	"printf", "fprintf", "vprintf", "vfprintf", "dprintf", "read", "write", "read_", "write_", "lseek", "recv", "send", "readdir",
+// callsOutside reports whether n calls a function whose body is elsewhere, and which is not pure. That is an event.
+func callsOutside(n *ir.Node) bool {
+	return n.Kind == ir.Call && link.IsOutside(n.Src.Callee) && !n.Src.Callee.Pure
 }

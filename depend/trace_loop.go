@@ -10,31 +10,44 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/bounds"
 	"transcheck/ir/effects"
+	"transcheck/ir/interp"
 )
 
 // This file has what the tracer keeps for each loop, and turns what it finds into a verdict.
 
 // A tracedLoop is an undecided loop.
 type tracedLoop struct {
-	report      *LoopReport
-	isC         bool
-	inductions  []*ir.Var
-	exits       map[int32][]exitTest // by node
-	traces      int
-	nodes       []*ir.Node // of the function that the report is about
-	endsProgram bool       // its witness is one in which the program ends
+	report     *LoopReport
+	notation   ir.Notation
+	inductions []*ir.Var
+	exits      map[int32][]exitTest // by node
+	traces     int
+	nodes      []*ir.Node // of the function that the report is about
+	// flaws are those of its witness, and leastFlaws those that any witness from the present run would have.
+	flaws, leastFlaws flaws
+	steps             int // in the present run, for which its accesses were traced
+	runsSinceWitness  int
 
 	execution
 	// overwritten has the units whose last write replaced another iteration's value.
 	overwritten map[uint64]overwrite
 }
 
+// flaws are what makes a witness less telling than another could be. A greater number is worse.
+type flaws uint8
+
+const (
+	isCutOff     flaws = 1 << iota // the run was not followed to its end
+	lacksBody                      // it rests on calls to a function that another file of the user's defines
+	stopsProgram                   // it rests on the end of the program
+)
+
 // An execution is one time that a run goes through a loop.
 type execution struct {
-	number  int
-	starts  []moment // of its iterations; none once it is over
-	indices []string // the index in each, as `i = 1`
-	event   moment   // the last input or output
+	number             int
+	starts             []moment // of its iterations; none once it is over
+	indices            []string // the index in each, as `i = 1`
+	event, inputOutput moment   // the last event, and the last that is input or output
 	// isLast says that the index allows no further iteration.
 	isLast bool
 	// leaving is the test on data that makes the last node leave the loop, if there is one.
@@ -58,7 +71,7 @@ type overwrite struct {
 }
 
 func (a *Analysis) newTracedLoop(report *LoopReport) *tracedLoop {
-	l := &tracedLoop{report: report, nodes: a.fn.Nodes, isC: a.summaries.limits.Widens, exits: map[int32][]exitTest{}}
+	l := &tracedLoop{report: report, nodes: a.fn.Nodes, notation: a.summaries.limits.Notation, exits: map[int32][]exitTest{}}
 	for _, induction := range report.Inductions {
 		l.inductions = append(l.inductions, induction.Var)
 	}
@@ -101,7 +114,7 @@ func dataTest(nodes []*ir.Node, definitions map[*ir.Var]int) func(*ir.Expr) bool
 	for grew := true; grew; {
 		grew = false
 		for _, n := range nodes {
-			if v := effects.Def(n.Stmt); v != nil && !isData[v] && (isInputOrOutput(n) || onData(n.Src)) {
+			if v := effects.Def(n.Stmt); v != nil && !isData[v] && (isInputOrOutput(n) || callsOutside(n) || onData(n.Src)) {
 				isData[v], grew = true, true
 			}
 		}
@@ -136,14 +149,16 @@ func (a *Analysis) inNextIteration(e *ir.Expr, n *ir.Node, report *LoopReport, d
 	return bounds.Substitute(e, moved)
 }
 
-// isSettled reports whether the loop has a witness that is worth keeping. One in which the program ends is kept only
-// if no other is found.
-func (l *tracedLoop) isSettled() bool {
-	return l.report.Verdict == Serial && !l.endsProgram
+// isSettled reports whether the loop has a witness that the present run cannot improve on.
+func (l *tracedLoop) isSettled() bool { return !l.wants(0) }
+
+// wants reports whether a witness from the present run, with some flaws, would be the best so far.
+func (l *tracedLoop) wants(f flaws) bool {
+	return l.report.Verdict != Serial || f|l.leastFlaws < l.flaws
 }
 
 func (l *tracedLoop) needsAccesses() bool {
-	return !l.isSettled() && (len(l.starts) > 0 || len(l.overwritten) > 0)
+	return l.steps < tracedSteps && !l.isSettled() && (len(l.starts) > 0 || len(l.overwritten) > 0)
 }
 
 // iterationAt returns the number of the iteration that was under way at a moment, or -1 if that was before them all.
@@ -216,8 +231,8 @@ func (t *tracer) leave(l *tracedLoop) {
 	last := len(l.starts) - 1
 	if l.leaving != nil && !l.isLast && last > 0 {
 		reason := fmt.Sprintf("`%s` at line %d ends it %s, so the next iteration must not run",
-			spell(l.leaving.ref, l.isC), l.leaving.node.Line, l.when(last))
-		t.settle(l, t.stop(l, l.leaving.node), reason)
+			l.notation.Spell(l.leaving.ref), l.leaving.node.Line, l.when(last))
+		t.settle(l, t.stop(l, l.leaving.node), reason, 0)
 	}
 	for unit, o := range l.overwritten {
 		// The head of a `for` runs once more than its body.
@@ -240,13 +255,23 @@ func (t *tracer) stop(l *tracedLoop, n *ir.Node) Conflict {
 	}
 }
 
-func (t *tracer) settle(l *tracedLoop, c Conflict, reason string) {
-	if l.isSettled() {
+func (t *tracer) settle(l *tracedLoop, c Conflict, reason string, f flaws) {
+	if !l.wants(f) {
 		return
 	}
 	c.Input = t.input
+	switch next := t.state.StubCalls() + 1; {
+	case t.result.Status == interp.OK:
+	case next <= t.result.LastExit: // an outside function need not return
+		c.Input = t.input.Clone()
+		c.Input.ExitAt = next
+	case t.result.Status == interp.Limit:
+		c.Steps = t.result.Steps
+	default:
+		return
+	}
 	l.report.Verdict, l.report.Conflict, l.report.Reason = Serial, &c, reason
-	l.endsProgram = false
+	l.flaws = f | l.leastFlaws
 }
 
 // spans reports whether a moment lies in an earlier iteration of the present execution.
@@ -260,9 +285,9 @@ func (l *tracedLoop) isInduction(access logged) bool {
 
 // check settles the loop if two accesses, of which the second is the present one, are in different iterations.
 func (t *tracer) check(l *tracedLoop, kind Kind, from, to moment) {
-	if l.spans(from) && !l.isInduction(t.log[from]) && !l.isInduction(t.log[to]) {
+	if l.needsAccesses() && l.spans(from) && !l.isInduction(t.log[from]) && !l.isInduction(t.log[to]) {
 		conflict, reason := t.conflict(l, kind, from, to)
-		t.settle(l, conflict, reason)
+		t.settle(l, conflict, reason, 0)
 	}
 }
 
@@ -272,7 +297,7 @@ func (t *tracer) overwrite(l *tracedLoop, unit uint64, from, to moment, matters 
 	if len(l.overwritten) > 0 {
 		delete(l.overwritten, unit)
 	}
-	if access := t.log[to]; matters && l.spans(from) && !l.isInduction(access) && len(l.overwritten) < mostKept {
+	if access := t.log[to]; matters && l.needsAccesses() && l.spans(from) && !l.isInduction(access) && len(l.overwritten) < mostKept {
 		root := access.ref.Root()
 		o := overwrite{isNamed: root != nil, outlives: root != nil && access.call == nil && effects.ExitUses(t.fn, root)}
 		o.conflict, o.reason = t.conflict(l, Output, from, to)
@@ -282,34 +307,59 @@ func (t *tracer) overwrite(l *tracedLoop, unit uint64, from, to moment, matters 
 
 // confirm notes that the value of a unit is used.
 func (t *tracer) confirm(l *tracedLoop, unit uint64) {
-	if len(l.overwritten) == 0 {
+	if len(l.overwritten) == 0 || !l.needsAccesses() {
 		return
 	}
 	if o := l.overwritten[unit]; o.isOver {
-		t.settle(l, o.conflict, o.reason)
+		t.settle(l, o.conflict, o.reason, 0)
 	}
 }
 
-// event notes input, output or the end of the program.
+// event notes an event, or the end of the program.
 func (t *tracer) event(l *tracedLoop, now moment) {
 	access := t.log[now]
-	switch last := len(l.starts) - 1; {
-	case endsProgram(access.node):
-		if last >= 0 && !l.isLast && l.report.Verdict != Serial {
-			t.settle(l, t.stop(l, access.ownNode()), fmt.Sprintf("the program ends %s %s, so the next iteration must not run", access.where(), l.when(last)))
-			l.endsProgram = true
+	if endsProgram(access.node) {
+		if last := len(l.starts) - 1; last >= 0 && !l.isLast {
+			reason := fmt.Sprintf("the program ends %s %s, so the next iteration must not run", access.where(), l.when(last))
+			t.settle(l, t.stop(l, access.ownNode()), reason, stopsProgram)
 		}
 		return
-	case l.spans(l.event):
-		conflict := t.between(l, Output, l.event, now)
-		conflict.Medium = Events
-		first, second := l.describeEvent(t.log[l.event]), l.describeEvent(access)
-		if second == first {
-			second = "again"
-		}
-		t.settle(l, conflict, fmt.Sprintf("it %s %s, and %s %s", first, l.when(conflict.Iterations[0]), second, l.when(conflict.Iterations[1])))
 	}
+	if !needsBody(access.node) {
+		t.orderEvents(l, l.inputOutput, now)
+		l.inputOutput = now
+	}
+	t.orderEvents(l, l.event, now)
 	l.event = now
+}
+
+// needsBody reports whether n is an event only because the user's file that defines its callee was not read.
+func needsBody(n *ir.Node) bool { return callsOutside(n) && !n.Src.Callee.OfSystem }
+
+// orderEvents settles the loop if two events, of which the second is the present one, are in different iterations.
+func (t *tracer) orderEvents(l *tracedLoop, from, to moment) {
+	if !l.spans(from) {
+		return
+	}
+	var f flaws
+	var advice string
+	for _, n := range [...]*ir.Node{t.log[to].node, t.log[from].node} {
+		if needsBody(n) {
+			f = lacksBody
+			advice = fmt.Sprintf("; `%s` has no body here, so its calls are events (-p lets deps look into it)", calleeName(n.Src))
+		}
+	}
+	if !l.wants(f) {
+		return
+	}
+	conflict := t.between(l, Output, from, to)
+	conflict.Medium = Events
+	first, second := l.describeEvent(t.log[from]), l.describeEvent(t.log[to])
+	if second == first {
+		second = "again"
+	}
+	reason := fmt.Sprintf("it %s %s, and %s %s", first, l.when(conflict.Iterations[0]), second, l.when(conflict.Iterations[1]))
+	t.settle(l, conflict, reason+advice, f)
 }
 
 func (l *tracedLoop) describeEvent(access logged) string {
@@ -319,7 +369,7 @@ func (l *tracedLoop) describeEvent(access logged) string {
 	case n.Kind == ir.Write:
 		return "writes output " + access.where()
 	case n.Src.Callee.Indirect:
-		return "calls the caller's function `" + spell(n.Src.Args[0], l.isC) + "` " + access.where()
+		return "calls the caller's function `" + l.notation.Spell(n.Src.Args[0]) + "` " + access.where()
 	}
 	return "calls `" + calleeName(access.node.Src) + "` " + access.where()
 }
@@ -343,7 +393,7 @@ func (t *tracer) conflict(l *tracedLoop, kind Kind, from, to moment) (Conflict, 
 	}
 	verbs := map[Kind][2]string{Flow: {"written", "read"}, Anti: {"read", "overwritten"}, Output: {"written", "overwritten"}}[kind]
 	var text strings.Builder
-	name, other := spell(source.ref, l.isC), spell(sink.ref, l.isC)
+	name, other := l.notation.Spell(source.ref), l.notation.Spell(sink.ref)
 	fmt.Fprintf(&text, "`%s` is %s %s %s, and %s", name, verbs[0], source.where(), l.when(c.Iterations[0]), verbs[1])
 	if other != name {
 		fmt.Fprintf(&text, " as `%s`", other)

@@ -39,12 +39,34 @@ type Limits struct {
 	SetsErrno bool
 	// FloatFormat, if not empty, is the format of printf by which `write` prints a float.
 	FloatFormat string
+	// BoundsInt says that int stands for a signed type of 64 bits, so that adding in another order may overflow.
+	BoundsInt bool
+	// Retypes says that a store may give allocated storage a new type.
+	Retypes bool
+	// EndsScopes says that a variable's object ends with its scope. No pointer that is still good can then tell the
+	// objects of two executions of a `var` apart.
+	EndsScopes bool
+	// Notation writes an expression as the language would, for a message.
+	Notation Notation
 	// NoInlining, if not empty, says why a call cannot be replaced by statements that set the callee's variables.
 	NoInlining string
+	// LargestPrivate, if not 0, limits the bytes of a variable of which each thread has a copy on its stack.
+	LargestPrivate int64
 	// NoParallel, if not empty, says why no loop can be marked as parallel.
 	NoParallel string
 	// IsCostly, if not nil, reports whether the language must compute a literal, having no way to write it down.
 	IsCostly func(literal *Expr) bool
+}
+
+// A Notation turns an expression into text. Nil stands for the graph's own.
+type Notation func(*Expr) string
+
+// Spell returns e as messages show it.
+func (n Notation) Spell(e *Expr) string {
+	if n == nil {
+		return e.Shown()
+	}
+	return n(e)
 }
 
 // Func returns the function with that name, or nil. It takes time linear in their number.
@@ -88,6 +110,11 @@ type Signature struct {
 	// Identity, with Opaque, says that it stands for a piece of a program that has no model. Two such pieces do the
 	// same to the same arguments only if their identities are equal.
 	Identity string
+	// Pure, with Opaque, says that its declaration or its language's standard gives it no input, output or state.
+	// With Identity, it says that the piece changes only what no modelled code reads.
+	Pure bool
+	// OfSystem, with Opaque, says that a header of the system declares it, so no file of the user's will define it.
+	OfSystem bool
 
 	Internal bool // only this file can name it
 	Linked   bool // another file defines it, and its lines are that file's

@@ -15,7 +15,11 @@ type Input struct {
 	// Stubs makes an [Event] of each call to an outside or unmodelled function, which then returns a small number.
 	Stubs bool
 	// Seed, if not 0, has stubs also change memory that they can reach and return pointers. Some make malloc fail.
-	Seed     uint64
+	Seed uint64
+	// Answers overrule some choices of the furnishing stubs. Of two for one place, the later counts.
+	Answers []Answer
+	// ExitAt, if not 0, makes the first call of such a stub from that number on end the program, unless it is pure.
+	ExitAt   int
 	Schedule Schedule
 	// Shared says that the input is for two versions of a program, which do not have the same names. Its JSON then
 	// gives the arguments by position, and may name globals that a version lacks.
@@ -53,6 +57,7 @@ func (in *Input) Clone() *Input {
 	made.Args = slices.Clone(in.Args)
 	made.Cells = slices.Clone(in.Cells)
 	made.Read = slices.Clone(in.Read)
+	made.Answers = slices.Clone(in.Answers)
 	for i, arg := range made.Args {
 		made.Args[i].Elements = slices.Clone(arg.Elements)
 	}

@@ -226,6 +226,12 @@ func (in *Input) String() string {
 	if in.Stubs && in.Seed != 0 {
 		b = fmt.Appendf(b, `, "seed": %d`, in.Seed)
 	}
+	if len(in.Answers) > 0 {
+		b = appendList(append(b, `, "answers": `...), "[]", len(in.Answers), func(b []byte, i int) []byte { return in.Answers[i].appendJSON(b) })
+	}
+	if in.ExitAt > 0 {
+		b = fmt.Appendf(b, `, "exit_at": %d`, in.ExitAt)
+	}
 	return string(append(b, '}'))
 }
 

@@ -79,6 +79,9 @@ type Machine struct {
 	line      []byte   // printed, but not yet an event
 	lineEvent Event    // the rest of that event
 	escapes   []uint64 // the objects that an outside function can reach
+
+	stubCalls    int      // of furnishing stubs
+	stubPointers []uint64 // of the last of those; see [State.StubPointers]
 }
 
 type frame struct {
@@ -207,7 +210,7 @@ func (m *Machine) observe(f *frame) {
 func (m *Machine) stateAt(f *frame) *State {
 	m.state = State{
 		Func: f.fn.Func, Node: f.node(), Depth: len(m.frames) - 1, Steps: m.result.Steps,
-		evaluator: evaluator{memory: m.memory, arrays: m.arrays, frame: f},
+		evaluator: evaluator{memory: m.memory, arrays: m.arrays, frame: f}, machine: m,
 	}
 	return &m.state
 }

@@ -34,7 +34,8 @@ type inputParser struct {
 //
 // A pointer is null, {"cell": k}, {"global": name} or {"func": name}; or a list or a string, which is then a cell of
 // its own. Its "offset" counts the cell's elements, and "byte" goes on within one. If those are not what the pointer
-// leads to, it names their "type". The fields "shared", "stubs", "seed" and "schedule" are those of [Input].
+// leads to, it names their "type". The fields "shared", "stubs", "seed", "answers", "exit_at" and "schedule" are
+// those of [Input].
 func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
 	return ParseInputFor(source, prog, "")
 }
@@ -43,7 +44,8 @@ func ParseInput(source *ir.Source, prog *ir.Program) (*Input, error) {
 func ParseInputFor(source *ir.Source, prog *ir.Program, funcName string) (*Input, error) {
 	p := &inputParser{prog: prog, named: map[string]int{}, lacking: map[string]item{}}
 	root := p.document(source)
-	fields := p.fields(root, "an input", "func", "args", "cells", "globals", "read", "shared", "stubs", "seed", "schedule")
+	fields := p.fields(root, "an input", "func", "args", "cells", "globals", "read", "shared", "stubs", "seed", "answers", "exit_at",
+		"schedule")
 	name, isName := fields["func"].token.(string)
 	if !isName && fields["func"].pos != 0 {
 		p.failf(fields["func"].pos, "expected the name of a function")
@@ -68,6 +70,12 @@ func ParseInputFor(source *ir.Source, prog *ir.Program, funcName string) (*Input
 			p.failf(given.pos, "expected a schedule, one of %q", scheduleNames)
 		}
 		p.input.Schedule = Schedule(max(at, 0))
+	}
+	if fields["exit_at"].pos != 0 {
+		p.input.ExitAt = int(p.value(fields["exit_at"], ir.Int32Type))
+	}
+	for _, it := range p.list(fields["answers"]) {
+		p.input.Answers = append(p.input.Answers, p.answer(it))
 	}
 	p.cells = slices.Clip(p.list(fields["cells"]))
 	p.listed = len(p.cells)

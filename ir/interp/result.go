@@ -62,6 +62,8 @@ type Result struct {
 	// Calls is a hash of the names and numbers that stubs were called with. It is zero if the run does not depend on
 	// Input.Stubs.
 	Calls uint64
+	// LastExit is the number of the last call that [Input.ExitAt] could make end the program, or 0.
+	LastExit int
 	// Unmodelled is the first piece without a model that a stub stood in for. What came after it is a guess.
 	Unmodelled *ir.Signature
 	Addresses  AddressUse

@@ -10,6 +10,7 @@ type State struct {
 	Steps int // the nodes executed so far
 
 	evaluator evaluator
+	machine   *Machine
 	isStopped bool
 }
 
@@ -60,6 +61,24 @@ func (s *State) Outlives(address uint64) bool {
 	o := s.evaluator.objectOf(address)
 	return o != nil && (o.global != nil || o.cell >= 0)
 }
+
+// InInput returns where in the input an address lies: the number of a structure's parameter, or that of a cell plus the
+// number of parameters; and the offset in bytes.
+func (s *State) InInput(address uint64) (list int, offset int64, found bool) {
+	o, first := s.evaluator.objectOf(address), &s.machine.frames[0]
+	if o != nil && o.cell >= 0 {
+		return len(first.fn.Params) + o.cell, offsetOf(address), true
+	}
+	for i, v := range first.fn.Params {
+		if v.Type.Kind == ir.Struct && sameObject(first.regs[first.fn.reg[v.ID]], address) {
+			return i, offsetOf(address), true
+		}
+	}
+	return 0, 0, false
+}
+
+// StartOf returns the address of the object in which an address lies.
+func StartOf(address uint64) uint64 { return originOf(address) }
 
 // SameObject reports whether two addresses lie in one object.
 func SameObject(p, q uint64) bool { return sameObject(p, q) }

@@ -121,15 +121,22 @@ func (o *object) setAll() {
 
 // change may give a small value to a number in an object.
 func (m *Machine) change(o *object, offset int64, t *ir.Type, chance uint64) {
+	if m.input.Seed != 0 && chance%4 != 0 && t.Kind != ir.Pointer {
+		m.setNumber(o, offset, t, smallValue(t, chance/4%8))
+	}
+}
+
+// setNumber stores a number for a stub, unless that would spoil a pointer or a constant, or lie outside the object.
+func (m *Machine) setNumber(o *object, offset int64, t *ir.Type, bits uint64) {
 	end := offset + sizeOf(t)
-	if m.input.Seed == 0 || chance%4 == 0 || t.Kind == ir.Pointer || o.readOnly || offset < o.start || end > o.end {
+	if o.readOnly || offset < o.start || end > o.end {
 		return
 	}
 	if word, tags := o.peek(roundDown(offset, 8), 8); word != 0 && tags&(tagPointer*eachByte) != 0 {
 		return
 	}
 	if m.widen(o, offset, end) {
-		o.poke(offset, t, smallValue(t, chance/4%8), ir.Bytes)
+		o.poke(offset, t, bits, ir.Bytes)
 	}
 }
 

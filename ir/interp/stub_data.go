@@ -28,6 +28,8 @@ type furnisher struct {
 func (m *Machine) callFurnishingStub(c *call) uint64 {
 	const callWork = 100
 	m.work(callWork)
+	m.stubCalls++
+	m.stubPointers = m.stubPointers[:0]
 	seen := &StubCall{Callee: c.callee}
 	m.result.Calls = hashAll(m.result.Calls, hashText(c.callee.Name)) | 1
 	for i, e := range c.exprs {
@@ -39,8 +41,10 @@ func (m *Machine) callFurnishingStub(c *call) uint64 {
 		seen.targets = append(seen.targets, m.preview(e.Type, c.args[i]))
 		o := m.objectOf(c.args[i])
 		if e.Type.Kind != ir.Pointer || o == nil || o.readOnly {
+			m.stubPointers = append(m.stubPointers, 0)
 			continue
 		}
+		m.stubPointers = append(m.stubPointers, c.args[i])
 		if e.Type.Elem != nil && e.Type.Elem.IsScalar() {
 			m.change(o, offsetOf(c.args[i]), e.Type.Elem, m.chance(uint64(i)))
 		}
@@ -48,23 +52,36 @@ func (m *Machine) callFurnishingStub(c *call) uint64 {
 		o.setAll()
 	}
 	m.event(m.here(Event{Call: seen}))
-	if c.result == nil {
-		return 0
+	if !c.callee.Pure && !c.callee.Library && c.callee.Identity == "" {
+		m.result.LastExit = m.stubCalls
+		if m.input.ExitAt > 0 && m.stubCalls >= m.input.ExitAt {
+			m.result.Ending = Exited
+			return 0
+		}
 	}
-	return m.furnishedResult(c.result, m.chance(1<<32))
+	var result uint64
+	if c.result != nil {
+		result = m.furnishedResult(c.result, m.chance(1<<32))
+	}
+	m.storeAnswers()
+	return result
 }
 
 // furnishedResult returns the result of a stub that has a type.
 func (m *Machine) furnishedResult(t *ir.Type, chance uint64) uint64 {
 	f := furnisher{Machine: m, chance: chance, left: furnishedScalars}
+	answer, isAnswered := m.answeredResult()
 	switch {
 	case t.Kind == ir.Struct:
 		p := m.zeroStructure(t)
+		m.stubPointers = append(m.stubPointers, p)
 		if o := m.objectOf(p); o != nil {
 			f.fill(o, t, 1, furnishedDepth)
 		}
 		return p
-	case t.Kind == ir.Pointer && chance%32 == 0: // so that a loop which reads lines ends
+	case isAnswered && (t.Kind != ir.Pointer || answer == 0):
+		return answerAs(t, answer)
+	case !isAnswered && t.Kind == ir.Pointer && chance%32 == 0: // so that a loop which reads lines ends
 		return 0
 	case t.Kind == ir.Pointer && t.Elem.Kind == ir.Struct:
 		return f.object(t.Elem, 1, furnishedDepth)
@@ -93,6 +110,7 @@ func (f *furnisher) object(elem *ir.Type, count, depth int) uint64 {
 		return 0
 	}
 	o.endUnknown = true
+	f.stubPointers = append(f.stubPointers, o.origin)
 	if elem.IsComplete() {
 		o.elem = elem
 		if depth > 0 && sizeOf(elem) > 0 && (elem.Kind >= ir.Pointer || depth == furnishedDepth) {

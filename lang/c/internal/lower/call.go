@@ -150,6 +150,7 @@ func (u *unit) outside(o *tree.Object) *ir.Signature {
 		sig := &ir.Signature{
 			Name: u.bodilessName(name), Shown: o.Name, Result: u.typeOf(o.Type.Elem, nil),
 			Opaque: o.Name + " is not defined in this file",
+			Pure:   o.Pure || libc.IsPure(o.Name), OfSystem: o.OfSystem,
 		}
 		if name != o.Name {
 			sig.Opaque = "this use of " + o.Name + " is not one that is known"

@@ -11,10 +11,15 @@ import (
 
 // limits is what C allows.
 var limits = ir.Limits{
-	Widens:      true,
-	SetsErrno:   true,
-	FloatFormat: Formats[csyntax.Double][0],
-	NoInlining:  "the graph does not hold the C types that copies of the callee's variables would need",
+	Widens:         true,
+	SetsErrno:      true,
+	FloatFormat:    Formats[csyntax.Double][0],
+	NoInlining:     "the graph does not hold the C types that copies of the callee's variables would need",
+	BoundsInt:      true,
+	Retypes:        true,
+	EndsScopes:     true,
+	Notation:       csyntax.Brief,
+	LargestPrivate: 1 << 16,
 }
 
 // A unit is the state of reading one file.

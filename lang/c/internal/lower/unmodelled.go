@@ -91,9 +91,16 @@ func (r *reader) unmodelled(e *tree.Expr, why string, needed bool, further ...*i
 	callee := r.unit.bodilessFunc(key, func() *ir.Signature {
 		return &ir.Signature{
 			Name: r.unit.funcNames.name(ir.Unmodelled), Shown: r.shown(e), Result: result, Opaque: why, Identity: identity,
+			Pure: setsOnlyVaList(e),
 		}
 	})
 	return r.finishCall(e, r.begin(), callee, args, nil, needed)
+}
+
+// setsOnlyVaList reports whether e starts, copies or ends a list of variable arguments.
+func setsOnlyVaList(e *tree.Expr) bool {
+	name, _, _ := strings.Cut(e.Words(), " ")
+	return name == "__builtin_va_start" || name == "__builtin_va_copy" || name == "__builtin_va_end"
 }
 
 // appendExtents appends those extents in a type, which may be nil, that were found at run time and args lacks.

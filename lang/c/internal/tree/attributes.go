@@ -16,6 +16,7 @@ type attributes struct {
 	packed     bool
 	gnuInline  bool
 	promises   []string
+	pure       bool   // it is marked const or pure
 	implicit   bool   // the function runs before or after main
 	target     string // the name for which this one is an alias
 	typeWhy    string // why values of the type have no model
@@ -52,6 +53,7 @@ func (c *converter) attributeList(a *attributes, list *cc.AttributeSpecifierList
 
 func (c *converter) attribute(a *attributes, n *cc.AttributeValue) {
 	name := strings.Trim(n.Token.SrcStr(), "_")
+	a.pure = a.pure || name == "const" || name == "pure"
 	if harmless[name] || promising[name] && !c.isOwn(n.Token) {
 		return
 	}

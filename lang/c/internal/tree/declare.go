@@ -136,6 +136,8 @@ func (c *converter) declare(d *cc.Declarator, t *Type, s specifiers) *Object {
 		c.aliases = append(c.aliases, alias{o, s.target})
 	}
 	o.Implicit = o.Implicit || s.implicit
+	o.Pure = o.Pure || s.pure
+	o.OfSystem = o.OfSystem || t.Kind == FuncType && c.file.position(d).System
 	o.HasSymbol = o.HasSymbol || len(c.scopes) == 1 && (!s.inline || s.extern != s.gnuInline)
 	o.Visibility = cmp.Or(s.visibility, o.Visibility)
 	o.aligned = max(o.aligned, s.aligned)

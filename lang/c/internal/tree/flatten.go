@@ -92,6 +92,7 @@ func (flat *flatText) indexAt(offset int) int {
 
 // A position is where a token is written, or the outermost macro call that made it.
 type position struct {
+	System   bool   // the file is a system header
 	Filename string // empty for what the parser made up
 	Offset   int
 	Macro    string // the innermost macro without parameters that made it, if any
@@ -104,7 +105,7 @@ func (f *File) position(node cc.Node) position {
 		return position{}
 	}
 	t := f.flat.tokenAt(flat.Offset)
-	at := position{Filename: t.At.File.Name, Offset: int(t.At.Start)}
+	at := position{Filename: t.At.File.Name, Offset: int(t.At.Start), System: t.At.File.System}
 	if t.Macro != nil {
 		at.Macro = t.Macro.Name
 	}

@@ -89,6 +89,8 @@ type Object struct {
 	Sizes    []*Expr // the sizeofs that name it
 	// HasSymbol says of a function that some declaration lacks `inline` or has `extern`, so its definition is external.
 	HasSymbol  bool
+	Pure       bool   // it is a function that some declaration marks const or pure
+	OfSystem   bool   // it is a function that a system header declares
 	Visibility string // what that attribute says, if anything
 	aligned    int64  // what its own declarations ask for; else 0
 	// Promises holds what the file's own declarations promise the compiler of a function: `pure`, `nonnull(1)`.
