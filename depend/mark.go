@@ -176,16 +176,48 @@ func (a *Analysis) clauses(p *Parallelism, loop loopnest.Counted) (clauses []ir.
 		}
 	}
 	for _, r := range p.Reductions {
-		switch v := r.Target.Var; {
-		case r.Target.Op != ir.OpVar || r.Indirect:
-			return nil, fmt.Errorf("several iterations update `%s`, which is no variable of the loop's own text", a.spell(r.Target))
-		case v.Type.IsBounded() && (r.Op == ir.OpAdd || r.Op == ir.OpMul) && !limits.Widens:
-			return nil, fmt.Errorf("in another order, `%s` (%s) could overflow", v.ShownName(), v.Type)
-		default:
-			clauses = append(clauses, ir.Clause{Var: v, Role: ir.Reduce, Op: r.Op})
+		c := ir.Clause{Var: a.reducedVariable(r, loop.Test), Role: ir.Reduce, Op: r.Op}
+		switch t := r.Target.Type; {
+		case c.Var == nil:
+			return nil, fmt.Errorf("several iterations update `%s`, which is neither a variable nor in a small array that the loop only updates", a.spell(r.Target))
+		case t.IsBounded() && (r.Op == ir.OpAdd || r.Op == ir.OpMul) && !limits.Widens:
+			return nil, fmt.Errorf("in another order, `%s` (%s) could overflow", c.Var.ShownName(), t)
+		case !slices.Contains(clauses, c):
+			clauses = append(clauses, c)
 		}
 	}
 	return clauses, nil
+}
+
+// reducedVariable returns the variable that a clause can name for a reduction, or nil. That may be a whole array, if the
+// loop with that head names it only in updates by the same operator.
+func (a *Analysis) reducedVariable(r Reduction, head *ir.Node) *ir.Var {
+	v := r.Target.Root()
+	if r.Indirect || v == nil {
+		return nil
+	}
+	if r.Target.Op == ir.OpVar {
+		return v
+	}
+	if size, hasSize := v.Type.Size(); !hasSize || size > largestPrivate || !v.Type.Element().IsScalar() {
+		return nil
+	}
+	for _, n := range a.forest.Loop(head).Nodes {
+		target, op := a.updateAt(n)
+		mentions, inUpdates := 0, 0
+		n.Walk(func(e *ir.Expr) {
+			if e.Var == v {
+				mentions++
+			}
+			if op == r.Op && e.Equal(target) && target.Root() == v {
+				inUpdates++
+			}
+		})
+		if mentions != inUpdates {
+			return nil
+		}
+	}
+	return v
 }
 
 func errReached(v *ir.Var) error {

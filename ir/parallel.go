@@ -44,6 +44,14 @@ var RoleNames = [...]string{Private: "private", First: "first", Last: "last", Li
 // ReductionOps lists the operators that a Reduce may have.
 var ReductionOps = []Op{OpAdd, OpMul, OpMin, OpMax, OpBitAnd, OpBitOr, OpBitXor}
 
+// CanReduce reports whether c has an operator that suits its variable: a number, or an array of numbers of a fixed size.
+func (c Clause) CanReduce() bool {
+	_, hasSize := c.Var.Type.Size()
+	t := c.Var.Type.Element()
+	isArithmetic := c.Op == OpAdd || c.Op == OpMul || c.Op == OpMin || c.Op == OpMax
+	return hasSize && slices.Contains(ReductionOps, c.Op) && (t.IsInteger() || t.IsFloat() && isArithmetic)
+}
+
 // Has reports whether a clause gives v that role.
 func (p *Parallel) Has(v *Var, role Role) bool {
 	return slices.ContainsFunc(p.Clauses, func(c Clause) bool { return c.Var == v && c.Role == role })

@@ -31,7 +31,7 @@ type edge struct {
 }
 
 func (l *lowering) lower(keepsFloats bool) {
-	isKept := func(c ir.Clause) bool { return keepsFloats && c.Role == ir.Reduce && c.Var.Type.IsFloat() }
+	isKept := func(c ir.Clause) bool { return keepsFloats && c.Role == ir.Reduce && c.Var.Type.Element().IsFloat() }
 	inOrder := slices.ContainsFunc(l.mark.Clauses, isKept)
 	l.makeCopies(isKept)
 	for from, slot := range l.fn.Preds(l.Test) {
@@ -73,7 +73,7 @@ func (l *lowering) makeCopies(isKept func(ir.Clause) bool) {
 		v := c.Var
 		_, hasSize := v.Type.Size()
 		inType := func(n *ir.Node) bool { return effects.AnyExtent(n.Stmt, v.Ref.Equal) }
-		if l.copies[v] != nil || isKept(c) || !v.Type.IsScalar() && (c.Role != ir.Private || !hasSize) || slices.ContainsFunc(l.nodes, inType) {
+		if l.copies[v] != nil || isKept(c) || !v.Type.IsScalar() && (c.Role == ir.First || c.Role == ir.Last || !hasSize) || slices.ContainsFunc(l.nodes, inType) {
 			continue
 		}
 		l.copies[v] = l.variable(v.Name, v.Type)
@@ -99,9 +99,8 @@ func (l *lowering) saveStarts() {
 		l.assign(l.starts[c.Var], c.Var.Ref)
 	}
 	save(ir.Clause{Var: l.Index}, nil)
-	for _, role := range []ir.Role{ir.First, ir.Linear, ir.Reduce} {
-		l.eachCopied(role, save)
-	}
+	l.eachCopied(ir.First, save)
+	l.eachCopied(ir.Linear, save)
 }
 
 // countIterations runs the loop's test and step alone, before any iteration, and returns how often the test passed.
@@ -183,21 +182,40 @@ func (l *lowering) spoilLastValues() {
 	})
 }
 
-// startReduction gives a copy the identity of its operator. Where combining twice changes nothing, the value from before
-// the loop does as well.
+// startReduction gives a copy the identity of its operator. Where combining twice changes nothing, the variable's own
+// value does as well.
 func (l *lowering) startReduction(c ir.Clause, own *ir.Var) {
-	switch c.Op {
-	case ir.OpAdd, ir.OpBitXor:
-		l.assign(own, converted(own.Type, ir.IntConst(0)))
-	case ir.OpMul:
-		l.assign(own, converted(own.Type, ir.IntConst(1)))
-	default:
-		l.assign(own, l.starts[c.Var].Ref)
-	}
+	l.add(ir.Declaration(own, true))
+	l.eachElement(c.Var.Ref, own.Ref, func(shared, own *ir.Expr) {
+		start := shared
+		switch c.Op {
+		case ir.OpAdd, ir.OpBitXor:
+			start = converted(own.Type, ir.IntConst(0))
+		case ir.OpMul:
+			start = converted(own.Type, ir.IntConst(1))
+		}
+		l.add(ir.Stmt{Kind: ir.Assign, Dst: own, Src: start})
+	})
 }
 
 func (l *lowering) combine(c ir.Clause, own *ir.Var) {
-	l.assign(c.Var, &ir.Expr{Op: c.Op, Type: own.Type, Args: []*ir.Expr{c.Var.Ref, own.Ref}})
+	l.eachElement(c.Var.Ref, own.Ref, func(shared, own *ir.Expr) {
+		l.add(ir.Stmt{Kind: ir.Assign, Dst: shared, Src: &ir.Expr{Op: c.Op, Type: own.Type, Args: []*ir.Expr{shared, own}}})
+	})
+}
+
+// eachElement adds a loop nest over two arrays of one fixed size, with the body that visit adds. Scalars need no loop.
+func (l *lowering) eachElement(x, y *ir.Expr, visit func(x, y *ir.Expr)) {
+	if x.Type.Kind != ir.Array {
+		visit(x, y)
+		return
+	}
+	k := l.variable("element", ir.IntType)
+	l.assign(k, ir.IntConst(0))
+	l.while(ir.Binary(ir.OpLt, k.Ref, x.Type.Extent), func() {
+		l.eachElement(ir.Index(x, k.Ref), ir.Index(y, k.Ref), visit)
+		l.assign(k, plus(k.Ref, 1))
+	})
 }
 
 func (l *lowering) variable(name string, t *ir.Type) *ir.Var { return l.fn.AddVar(name+"'", t) }

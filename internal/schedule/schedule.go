@@ -66,7 +66,7 @@ func suits(c ir.Clause) bool {
 	case ir.Linear:
 		return t.IsInteger() || t.Kind == ir.Pointer
 	case ir.Reduce:
-		return t.IsInteger() || t.IsFloat() && slices.Contains([]ir.Op{ir.OpAdd, ir.OpMul, ir.OpMin, ir.OpMax}, c.Op)
+		return c.CanReduce()
 	}
 	return true
 }

@@ -94,7 +94,7 @@ func (r *reader) listedClauses(pragma *tree.ParallelFor, loop *Part) (clauses []
 		}
 		for _, name := range list.Names {
 			c.Var = named[name]
-			if c.Var == nil || c.Role == ir.Reduce && (c.Op == 0 || !c.Var.Type.IsInteger() && !c.Var.Type.IsFloat()) {
+			if c.Var == nil || c.Role == ir.Reduce && !c.CanReduce() {
 				return nil, false
 			}
 			clauses = append(clauses, c)

@@ -24,8 +24,11 @@ func (l *parallelLoop) accumulate() (before, after []string, splices []edit) {
 	l.accumulators = map[*ir.Var]string{}
 	for _, c := range l.mark.Clauses {
 		v := c.Var
-		if c.Role != ir.Reduce || !v.Type.IsInteger() || c.Op != ir.OpAdd && c.Op != ir.OpMul || l.isExactAsWritten(c) {
+		if c.Role != ir.Reduce || !v.Type.Element().IsInteger() || c.Op != ir.OpAdd && c.Op != ir.OpMul || l.isExactAsWritten(c) {
 			continue
+		}
+		if !v.Type.IsScalar() {
+			l.refuseAt(l.Test, "in another order, the signed elements of %s could overflow", v.ShownName())
 		}
 		own, unsigned := csyntax.Primary(l.listedName(c), l.number(v)), csyntax.UInt
 		if own.Number.Size() > unsigned.Size() {
@@ -43,15 +46,15 @@ func (l *parallelLoop) accumulate() (before, after []string, splices []edit) {
 // isExactAsWritten reports whether no order of a reduction's updates can overflow.
 func (l *parallelLoop) isExactAsWritten(c ir.Clause) bool {
 	v := c.Var
-	updates := slices.DeleteFunc(slices.Clone(l.oldLoops.Loop(l.Test).Nodes), func(n *ir.Node) bool { return effects.Def(n.Stmt) != v })
-	if v.Type.Wraps() {
+	updates := slices.DeleteFunc(slices.Clone(l.oldLoops.Loop(l.Test).Nodes), func(n *ir.Node) bool { return n.Dst == nil || n.Dst.Root() != v })
+	if v.Type.Element().Wraps() {
 		mayOverflow := func(e *ir.Expr) bool {
 			return e.Mentions(v) && effects.MayOverflow(e) && !l.env.Of(e).Fits(csyntax.NumberOf(e.Type))
 		}
 		isPromoted := l.number(v) < csyntax.Int // so the threads' results are combined as ints
 		return (!isPromoted || c.Op != ir.OpMul) && !slices.ContainsFunc(updates, func(n *ir.Node) bool { return n.Src.Any(mayOverflow) })
 	}
-	added, ok := l.addedPerIteration(v, updates)
+	added, ok := l.addedPerIteration(updates)
 	if !ok || l.Index.Type.Kind != ir.Int {
 		return false
 	}
@@ -70,13 +73,13 @@ func (l *parallelLoop) isExactAsWritten(c ir.Clause) bool {
 	return share.Fits(l.number(v)) && (rises || falls || share.Plus(start).Fits(l.number(v)))
 }
 
-// addedPerIteration returns what one iteration may add to v, if each update is `v := v + e` or `v := v - e` in v's own
+// addedPerIteration returns what one iteration may add to a place, if each update is `x := x + e` or `x := x - e` in x's own
 // type. If one lies in an inner loop, only the sign is known.
-func (l *parallelLoop) addedPerIteration(v *ir.Var, updates []*ir.Node) (added ranges.Range, ok bool) {
+func (l *parallelLoop) addedPerIteration(updates []*ir.Node) (added ranges.Range, ok bool) {
 	added = ranges.Exactly(0)
 	for _, n := range updates {
 		sum := n.Src
-		if sum.Op != ir.OpAdd && sum.Op != ir.OpSub || sum.Args[0].Var != v || sum.Type != v.Type {
+		if sum.Op != ir.OpAdd && sum.Op != ir.OpSub || !sum.Args[0].Equal(n.Dst) || sum.Type != n.Dst.Type {
 			return added, false
 		}
 		term := ranges.Apply(sum.Op, ranges.Exactly(0), l.env.Of(sum.Args[1])).Join(ranges.Exactly(0))
@@ -91,7 +94,7 @@ func (l *parallelLoop) addedPerIteration(v *ir.Var, updates []*ir.Node) (added r
 // valueBefore returns the values of the assignment to v that leads straight to the loop, or else all of its type.
 func (l *parallelLoop) valueBefore(v *ir.Var) ranges.Range {
 	limits := typeRange(l.number(v))
-	for n := l.Init; l.isRegister(v); {
+	for n := l.Init; v.Type.IsScalar() && l.isRegister(v); {
 		var preds []*ir.Node
 		for from := range l.old.Graph.Preds(n) {
 			preds = append(preds, from)
