@@ -45,13 +45,13 @@ func (l *parallelLoop) accumulate() (before, after []string, splices []edit) {
 
 // isExactAsWritten reports whether no order of a reduction's updates can overflow.
 func (l *parallelLoop) isExactAsWritten(c ir.Clause) bool {
-	v := c.Var
+	v, number := c.Var, l.inC(c.Var).Number
 	updates := slices.DeleteFunc(slices.Clone(l.oldLoops.Loop(l.Test).Nodes), func(n *ir.Node) bool { return n.Dst == nil || n.Dst.Root() != v })
 	if v.Type.Element().Wraps() {
 		mayOverflow := func(e *ir.Expr) bool {
 			return e.Mentions(v) && effects.MayOverflow(e) && !l.env.Of(e).Fits(csyntax.NumberOf(e.Type))
 		}
-		isPromoted := l.number(v) < csyntax.Int // so the threads' results are combined as ints
+		isPromoted := number < csyntax.Int // so the threads' results are combined as ints
 		return (!isPromoted || c.Op != ir.OpMul) && !slices.ContainsFunc(updates, func(n *ir.Node) bool { return n.Src.Any(mayOverflow) })
 	}
 	added, ok := l.addedPerIteration(updates)
@@ -70,7 +70,7 @@ func (l *parallelLoop) isExactAsWritten(c ir.Clause) bool {
 	if rises && start.Min.Sign() >= 0 || falls && start.Max.Sign() <= 0 {
 		return true
 	}
-	return share.Fits(l.number(v)) && (rises || falls || share.Plus(start).Fits(l.number(v)))
+	return share.Fits(number) && (rises || falls || share.Plus(start).Fits(number))
 }
 
 // addedPerIteration returns what one iteration may add to a place, if each update is `x := x + e` or `x := x - e` in x's own
@@ -93,7 +93,7 @@ func (l *parallelLoop) addedPerIteration(updates []*ir.Node) (added ranges.Range
 
 // valueBefore returns the values of the assignment to v that leads straight to the loop, or else all of its type.
 func (l *parallelLoop) valueBefore(v *ir.Var) ranges.Range {
-	limits := typeRange(l.number(v))
+	limits := typeRange(l.inC(v).Number)
 	for n := l.Init; v.Type.IsScalar() && l.isRegister(v); {
 		var preds []*ir.Node
 		for from := range l.old.Graph.Preds(n) {
