@@ -41,7 +41,7 @@ func isBundle(s *syntax.Strategy) bool {
 func (d *decliner) isOptional(c *syntax.Case) bool {
 	isOther := func(a *syntax.Action) bool { return a.Kind != syntax.Replace }
 	replacesHeader := len(c.Actions) > 2 && !slices.ContainsFunc(c.Actions, isOther)
-	return d != nil && !c.Actions[0].IsNested() && !replacesHeader
+	return d != nil && !c.Actions[0].IsNested() && !replacesHeader && !c.OnlyMarks()
 }
 
 // declines is a [trans.Options.Declines].
