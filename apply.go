@@ -70,7 +70,8 @@ func Apply(ctx context.Context, rules *trans.Rules, file *File, options ApplyOpt
 		return nil, err
 	}
 	defer b.close()
-	a := &application{file: file, rules: rules, options: options, omitted: newOmissions(options.Omit, newDecliner(rules, file, options)), backer: b}
+	omitted := newOmissions(options.Omit, newDecliner(rules, file, options))
+	a := &application{file: file, rules: rules, options: options, omitted: omitted, backer: b}
 	outcome, err := a.rewriteAndVerify(ctx)
 	if err != nil || outcome.Count == 0 || outcome.Unwritable != nil {
 		return outcome, err

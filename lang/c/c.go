@@ -10,6 +10,9 @@
 package c
 
 import (
+	"bytes"
+	"sync/atomic"
+
 	"transcheck/ir"
 	"transcheck/ir/effects"
 	"transcheck/lang"
@@ -30,6 +33,7 @@ type file struct {
 	lang.Graphs
 	unit    *lower.Unit
 	options lang.Options
+	written atomic.Pointer[tree.File] // the last text that was written, until ReadBack takes it
 }
 
 func read(source *ir.Source, options lang.Options) (lang.File, error) {
@@ -42,6 +46,10 @@ func read(source *ir.Source, options lang.Options) (lang.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return lowered(parsed, options)
+}
+
+func lowered(parsed *tree.File, options lang.Options) (lang.File, error) {
 	unit, err := lower.File(parsed, options.AssumeNoAlias)
 	if err != nil {
 		return nil, err
@@ -61,6 +69,9 @@ func (f *file) ReadBack(written []byte) (lang.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if parsed := f.written.Swap(nil); parsed != nil && !source.Marked && bytes.Equal(parsed.Source.Text, source.Text) {
+		return lowered(parsed, f.options)
+	}
 	return read(source, f.options)
 }
 
@@ -76,7 +87,8 @@ func (f *file) Write(after *ir.Program, changes []lang.Change) ([]byte, error) {
 
 func (f *file) write(after *ir.Program, changes []lang.Change) ([]byte, error) {
 	return rewrite.Text(f.unit, after, changes, func(text []byte) error {
-		_, err := tree.Parse(&ir.Source{Name: f.Of.Source.Name, Text: text}, f.options)
+		parsed, err := tree.Parse(&ir.Source{Name: f.Of.Source.Name, Text: text}, f.options)
+		f.written.Store(parsed)
 		return err
 	})
 }

@@ -11,8 +11,8 @@ import (
 
 // conditionalChanges returns the changes within the region that have conditions.
 func (w *writer) conditionalChanges() (found []lang.Change) {
-	for _, c := range w.changes {
-		if len(c.Conditions) > 0 && c.Func.Name == w.now.Name && w.region.hasOld(w.old.Graph.Nodes[c.Node.Origin]) {
+	for _, c := range w.conditional {
+		if w.region.hasOld(w.old.Graph.Nodes[c.Node.Origin]) {
 			found = append(found, c)
 		}
 	}

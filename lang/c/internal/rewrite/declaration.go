@@ -61,8 +61,8 @@ func (f *function) newDeclaration(v *ir.Var, number string) string {
 // declaration returns v as its old declaration has it, if that still suits it, as far as its initial value.
 func (w *writer) declaration(v *ir.Var, initialised bool) string {
 	assignments := 0
-	for _, n := range w.region.nodes {
-		if effects.Def(n.Stmt) == v {
+	for _, n := range w.definitions[v] {
+		if w.ownerOf(n) == w.region {
 			assignments++
 		}
 	}
@@ -78,6 +78,9 @@ func (w *writer) declaration(v *ir.Var, initialised bool) string {
 // oldDeclaration returns the region's first declaration of v, or else the last in a loop's header. The declarator is
 // nil if there is none.
 func (w *writer) oldDeclaration(v *ir.Var) (specifiers tree.Span, declarator *tree.Stmt) {
+	if w.inC(v).Name == "" {
+		return specifiers, nil
+	}
 	declares := func(s *tree.Stmt) bool { return w.variableOf(s.Object) == v }
 	for _, p := range w.region.all() {
 		if declares(p.Stmt) {

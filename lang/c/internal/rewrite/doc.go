@@ -12,16 +12,21 @@
 //  3. It recovers the loops and branches of a region from the new graph (outline.go). Where the nodes of an old
 //     statement are still intact, that statement's text is reused (reuse.go), perhaps with variables replaced
 //     (substitution.go).
-//  4. It places the declarations (scope.go, declaration.go), and checks that no name is captured (names.go).
+//  4. It places the declarations (scope.go, home.go, declaration.go), and checks that no name is captured (names.go).
+//     A variable that would be is renamed (rename.go).
 //  5. It prints the statements in the old layout and with the old comments (list.go, header.go, statement.go, call.go,
 //     layout.go). Expressions keep their old spelling, macros included, where that is safe (printer.go, spelling.go,
 //     splice.go). New or moved arithmetic is done in a type in which it cannot overflow (integer.go, speculation.go),
 //     and pointers keep their C types (pointer.go).
-//  6. What must hold and is not known, that memory does not overlap (overlap.go, footprint.go) or that an integer is
-//     not huge, is tested at run time by a guard, whose other branch is the old text (guard.go). A guard evaluates only
+//  6. What must hold and is not known, that memory does not overlap (overlap.go, footprint.go, helper.go) or that an integer
+//     is not huge, is tested at run time by a guard, whose other branch is the old text (guard.go). A guard evaluates only
 //     what is safe (evaluable.go), and is left out where an enclosing one tests as much (enclosing.go).
 //  7. It checks that no macro was written out (macros.go), that no pragma's statement changed (pragma.go), that
 //     each __LINE__ keeps its value (lines.go), and that no order which C leaves open was settled (order.go).
+//  8. It keeps the compiler from new warnings (conversion.go, unused.go), and breaks long lines (wrap.go).
+//
+// An optional rewrite is not made if it only makes the text worse. [Worsens] tells that beforehand (worth.go), and
+// form.go refuses what gets past it.
 //
 // Printing may show that an earlier choice was wrong: an index needs a wider type, a patch needs a guard. The choice
 // is then revised and the text made again (write.go). Regions only grow, and the guard has a last setting, so this

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"transcheck/ir"
@@ -23,6 +24,7 @@ type stmt struct {
 	nodes           []*ir.Node // its header's, then those of its bodies
 	labelled        bool       // it is or holds a label
 
+	users          map[*ir.Var][]*stmt // of the list that it starts; see usersIn
 	declaredBefore []*ir.Var
 	declares       bool // it declares the variable that it first assigns
 }
@@ -43,13 +45,33 @@ func (st *stmt) headerNodes() []*ir.Node {
 	return []*ir.Node{st.Node}
 }
 
-// needs reports whether the statement's text names v without declaring it.
-func (st *stmt) needs(v *ir.Var) bool {
+// needed returns the variables that the statement's text names without declaring them.
+func (st *stmt) needed() []*ir.Var {
 	if st.reused != nil || len(st.body)+len(st.otherwise) == 0 {
-		return (st.reused == nil || !st.reused.private[v]) && anyMentions(st.nodes, v)
+		return slices.DeleteFunc(variables(st.nodes...), func(v *ir.Var) bool { return st.reused != nil && st.reused.private[v] })
 	}
-	needs := func(inner *stmt) bool { return inner.needs(v) }
-	return anyMentions(st.headerNodes(), v) || slices.ContainsFunc(slices.Concat(st.body, st.otherwise), needs)
+	vars := variables(st.headerNodes()...)
+	vars = slices.AppendSeq(vars, maps.Keys(usersIn(st.body)))
+	return slices.AppendSeq(vars, maps.Keys(usersIn(st.otherwise)))
+}
+
+// usersIn returns for each variable the statements of a list that need it, in order.
+func usersIn(stmts []*stmt) map[*ir.Var][]*stmt {
+	if len(stmts) == 0 {
+		return nil
+	}
+	if stmts[0].users == nil {
+		users := map[*ir.Var][]*stmt{}
+		for _, st := range stmts {
+			for _, v := range st.needed() {
+				if before := users[v]; len(before) == 0 || before[len(before)-1] != st {
+					users[v] = append(before, st)
+				}
+			}
+		}
+		stmts[0].users = users
+	}
+	return stmts[0].users
 }
 
 // assigns reports whether the statement's text starts with `v =`, so that a type before it would declare v.

@@ -167,7 +167,7 @@ func (p *printer) compose(e *ir.Expr, like *lower.Spelling, fits csyntax.Number)
 		return p.integer(e, fits)
 	}
 	made := csyntax.Print(e, p.plain)
-	if name := csyntax.Library(e); name != "" && !p.file.Taken(name, p.old.Tree) {
+	if name := csyntax.Library(e); name != "" && !p.isTaken(name) {
 		p.refuseAt(p.node, "the rewrite calls %s, so the file must include <math.h>", name)
 	}
 	return p.term(made, e)

@@ -89,9 +89,18 @@ type region struct {
 	entry    *ir.Node         // where control goes from its start; outside it if it only jumps
 	exits    []exit           // the first is its end
 	tests    map[int32]bool   // the IDs of the old conditions of which it still has a copy
+	parts    []*lower.Part    // made on first use
 	barriers []barrier        // made on first use
 	widened  map[*ir.Var]bool // the old variables that its new text declares anew
 	keepsOld bool             // its old text is the other branch of a guard
+}
+
+// all returns the statements and those within them, in source order. The caller must not change the list.
+func (r *region) all() []*lower.Part {
+	if r.parts == nil {
+		r.parts = r.stmtRange.all()
+	}
+	return r.parts
 }
 
 // newRegion gives the whole body the implicit nodes that start and end it too.

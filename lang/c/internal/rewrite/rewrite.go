@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -63,13 +64,17 @@ func Text(unit *lower.Unit, after *ir.Program, changes []lang.Change, parse func
 	if len(edits) == 0 {
 		return text, nil
 	}
-	err := parse(text)
+	final := wrapped(unit.File.Source.Text, text, afterLineUses(unit.File, edits), edits[0].in.style)
+	if parse(final) == nil {
+		return final, nil
+	}
+	err := parse(text) // its lines are those of the edits
 	if fault, isFault := errors.AsType[*ir.Error](err); isFault {
 		return nil, blameUnparsable(unit.File.Source.Text, edits, fault)
 	} else if err != nil {
 		return nil, err
 	}
-	return wrapped(unit.File.Source.Text, text, afterLineUses(unit.File, edits), edits[0].in.style), nil
+	return text, nil
 }
 
 // inOrder sorts some edits, and returns them.
@@ -140,6 +145,9 @@ type function struct {
 	definitions         map[*ir.Var][]*ir.Node                   // the new nodes that assign each variable
 	newLoops            *loopnest.Forest                         // made on first use
 	closedForm          func(*loopnest.Loop) *restate.ClosedForm // of an old loop
+	oldExprs            map[ir.Op]map[*ir.Type][]*ir.Expr        // see oldInts
+	leaving             map[nodeList][]*ir.Node                  // see liveAfter
+	conditional         []lang.Change                            // those of its changes that have conditions
 	oldCounted          loopnest.Recogniser
 	pragmas             []pragma
 	allSpellings        map[string]*lower.Spelling // by their expression; made on first use
@@ -159,11 +167,13 @@ type function struct {
 	sized       []*tree.Object            // those that a sizeof names
 	renamed     map[*ir.Var]string
 	renamedUses []csyntax.Token
+	isTaken     func(name string) bool // by the old text
 
 	// What printing has found out about the variables that rules made.
 	names    map[*ir.Var]string
 	types    map[*ir.Var]*tree.Type // of those that are no numbers
 	taken    map[string]bool        // the fresh names that have been given out
+	suffixes map[string]int         // the last number that was added to each wanted name
 	long     map[*ir.Var]bool       // an `int` cannot hold its values
 	assigned map[*ir.Var]assignedRange
 	counters map[*ir.Var]bool // it is the index of a `for`, so it may hold any value of its type
@@ -180,7 +190,7 @@ func newFunction(unit *lower.Unit, old *lower.Func, now *ir.Func, changes []lang
 	f := &function{
 		old: old, unit: unit, file: unit.File, now: now, diff: d, assumes: ir.AllAssumptions, changes: changes,
 		indices: map[*ir.Var]bool{}, affected: map[*ir.Var]bool{},
-		implied: map[*ir.Var]bool{}, renamed: map[*ir.Var]string{},
+		implied: map[*ir.Var]bool{}, renamed: map[*ir.Var]string{}, suffixes: map[string]int{},
 		names: map[*ir.Var]string{}, types: map[*ir.Var]*tree.Type{}, taken: map[string]bool{}, long: map[*ir.Var]bool{},
 		assigned: map[*ir.Var]assignedRange{}, counters: map[*ir.Var]bool{}, saves: map[*ir.Var]bool{},
 	}
@@ -192,6 +202,14 @@ func (f *function) analyse() {
 	old, now := f.old, f.now
 	f.style = styleOf(f.file, old.Body)
 	f.required = requiredNodes(f.changes, now)
+	f.isTaken = f.file.TakenIn(old.Tree)
+	f.oldExprs = map[ir.Op]map[*ir.Type][]*ir.Expr{}
+	f.leaving = map[nodeList][]*ir.Node{}
+	for _, c := range f.changes {
+		if len(c.Conditions) > 0 && c.Func.Name == now.Name {
+			f.conditional = append(f.conditional, c)
+		}
+	}
 	f.indexNames()
 	f.pragmas = f.findPragmas()
 	f.reached = now.Reachable()
@@ -357,7 +375,12 @@ func (f *function) name(v *ir.Var) string {
 }
 
 func (f *function) freshName(want string) string {
-	name := csyntax.FreshName(want, func(name string) bool { return f.taken[name] || f.file.Taken(name, f.old.Tree) })
+	isTaken := func(name string) bool { return f.taken[name] || f.isTaken(name) }
+	name := csyntax.FreshName(want, func(name string) bool { return name == want && isTaken(name) })
+	for isTaken(name) { // counting goes on from the last time, since there may be thousands
+		f.suffixes[want] = max(f.suffixes[want], 2) + 1
+		name = want + "_" + strconv.Itoa(f.suffixes[want])
+	}
 	f.taken[name] = true
 	return name
 }

@@ -89,6 +89,7 @@ func (f *function) uninitialised() (more []stmtRange) {
 			continue
 		}
 		switch at := f.successorFor(f.old.Leads(p, false)); {
+		case effects.Def(at.Stmt) == v && !at.Src.Mentions(v) && f.isRegister(v): // spares finding all its live range
 		case !f.live.Before(v, at):
 		case p.Object.Initializer == nil && p.Whole && (f.unassignedAt(v, at) || !f.movable(v)):
 			f.zeroed = append(f.zeroed, p)
@@ -205,7 +206,7 @@ func (w *writer) namedAfter(v *ir.Var) bool {
 // declare places the declarations of v as deep in a list of statements as its live ranges allow. It reports whether
 // one went in the list itself.
 func (w *writer) declare(v *ir.Var, stmts []*stmt) bool {
-	users := slices.DeleteFunc(slices.Clone(stmts), func(st *stmt) bool { return !st.needs(v) })
+	users := usersIn(stmts)[v]
 	if slices.ContainsFunc(users, func(st *stmt) bool { return !w.encloses(st, v) }) {
 		return w.declareIn(v, stmts)
 	}
@@ -254,11 +255,11 @@ func (w *writer) isLiveInto(v *ir.Var, stmts []*stmt) bool {
 
 // declareIn declares v in a list, if anything there needs it.
 func (w *writer) declareIn(v *ir.Var, stmts []*stmt) bool {
-	i := slices.IndexFunc(stmts, func(st *stmt) bool { return st.needs(v) })
-	if i < 0 {
+	users := usersIn(stmts)[v]
+	if len(users) == 0 {
 		return false
 	}
-	switch first := stmts[i]; {
+	switch first := users[0]; {
 	case slices.ContainsFunc(stmts, func(st *stmt) bool { return st.labelled }):
 		stmts[0].declaredBefore = append(stmts[0].declaredBefore, v)
 	case first.Kind == text.LineStmt && first.assigns(v) && !effects.Reads(first.Node.Stmt, v):

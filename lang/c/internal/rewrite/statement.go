@@ -139,7 +139,7 @@ func (p *printer) simple(n *ir.Node, declares bool) (text string) {
 			return p.variable(n.Dst.Var).Text + " = 0"
 		}
 	case ir.Write:
-		if n.Src.Type != ir.BoolType && p.file.Taken("printf", p.old.Tree) {
+		if n.Src.Type != ir.BoolType && p.isTaken("printf") {
 			return csyntax.PrintLine(p.plain(n.Src)).Text
 		}
 	}

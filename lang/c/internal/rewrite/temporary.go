@@ -66,17 +66,38 @@ func (f *function) wasComputed(e *ir.Expr) bool {
 	if !e.Type.IsBounded() || e.Op == ir.OpVar {
 		return false
 	}
-	isSame := func(old, now *ir.Type) bool { return old == now }
-	isWider := func(old *ir.Expr) bool {
-		return old.Type != nil && old.Type.Kind == ir.Int && !e.Type.Holds(old.Type) &&
-			f.abbreviates(old, e, func(_, _ *ir.Type) bool { return true })
+	if e.Op.IsPlace() {
+		return true
 	}
-	oldHas := func(test func(*ir.Expr) bool) bool {
-		return slices.ContainsFunc(f.old.Graph.Nodes, func(n *ir.Node) bool {
-			return n.Any(func(old *ir.Expr) bool { return old.Op == e.Op && test(old) })
+	found := false
+	for t, olds := range f.oldInts(e.Op) {
+		has := func(typesAgree func(old, now *ir.Type) bool) bool {
+			return slices.ContainsFunc(olds, func(old *ir.Expr) bool { return f.abbreviates(old, e, typesAgree) })
+		}
+		if t == e.Type {
+			found = has(func(old, now *ir.Type) bool { return old == now })
+		} else if !e.Type.Holds(t) && has(func(_, _ *ir.Type) bool { return true }) {
+			return false
+		}
+	}
+	return found
+}
+
+// oldInts returns the ints of the old graph that have some operator, by their types.
+func (f *function) oldInts(op ir.Op) map[*ir.Type][]*ir.Expr {
+	if f.oldExprs[op] != nil {
+		return f.oldExprs[op]
+	}
+	byType := map[*ir.Type][]*ir.Expr{}
+	for _, n := range f.old.Graph.Nodes {
+		n.Walk(func(e *ir.Expr) {
+			if e.Op == op && isInt(e) {
+				byType[e.Type] = append(byType[e.Type], e)
+			}
 		})
 	}
-	return e.Op.IsPlace() || oldHas(func(old *ir.Expr) bool { return f.abbreviates(old, e, isSame) }) && !oldHas(isWider)
+	f.oldExprs[op] = byType
+	return byType
 }
 
 // abbreviates reports whether an expression may be an old one with variables for some of its parts.

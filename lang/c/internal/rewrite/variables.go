@@ -11,12 +11,31 @@ import (
 // takesAddress makes `&x` count as a use of x for liveness.
 func takesAddress(a effects.Access) bool { return a.Mode == effects.Address }
 
+// A nodeList identifies a slice of nodes that no longer changes.
+type nodeList struct {
+	first  **ir.Node
+	length int
+}
+
 // liveAfter reports whether v is live on some edge that leaves a set of new nodes.
 func (f *function) liveAfter(v *ir.Var, nodes []*ir.Node) bool {
-	inside := setOf(nodes)
-	return slices.ContainsFunc(nodes, func(n *ir.Node) bool {
-		return slices.ContainsFunc(n.Succs(), func(to *ir.Node) bool { return !inside[to] && f.live.Before(v, to) })
-	})
+	if len(nodes) == 0 {
+		return false
+	}
+	key := nodeList{&nodes[0], len(nodes)}
+	targets, known := f.leaving[key]
+	if !known {
+		inside := setOf(nodes)
+		for _, n := range nodes {
+			for _, to := range n.Succs() {
+				if !inside[to] {
+					targets = append(targets, to)
+				}
+			}
+		}
+		f.leaving[key] = targets
+	}
+	return slices.ContainsFunc(targets, func(to *ir.Node) bool { return f.live.Before(v, to) })
 }
 
 // unassignedAt reports whether no path to n sets v, so that v still has its first value, zero.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"sort"
+	"sync"
 
 	"transcheck/internal/csyntax"
 )
@@ -94,10 +95,17 @@ func (f *File) Mentions(name string) bool {
 	return f.names[name] || bytes.Contains(f.Source.Text, []byte(name))
 }
 
-// Taken reports whether a name means something in a function: it is a macro, has file scope, or occurs there.
-func (f *File) Taken(name string, fn *Func) bool {
-	return f.names[name] || slices.ContainsFunc(fn.Named, func(o *Object) bool { return o.Name == name }) ||
-		slices.ContainsFunc(f.TokensIn(fn.Body.Start, fn.Body.End), func(t csyntax.Token) bool {
-			return string(f.Source.Text[t.Start:t.End]) == name
-		})
+// TakenIn returns the test whether a name means something in a function: it is a macro, has file scope, or occurs there.
+func (f *File) TakenIn(fn *Func) func(name string) bool {
+	local := sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, o := range fn.Named {
+			names[o.Name] = true
+		}
+		for _, word := range f.WordsIn(fn.Body.Span) {
+			names[word] = true
+		}
+		return names
+	})
+	return func(name string) bool { return f.names[name] || local()[name] }
 }
