@@ -199,7 +199,8 @@ func (a *Analysis) reducedVariable(r Reduction, head *ir.Node) *ir.Var {
 	if r.Target.Op == ir.OpVar {
 		return v
 	}
-	if size, hasSize := v.Type.Size(); !hasSize || size > largestPrivate || !v.Type.Element().IsScalar() {
+	largest := a.summaries.limits.LargestPrivate
+	if size, hasSize := v.Type.Size(); !hasSize || largest > 0 && size > largest || !v.Type.Element().IsScalar() {
 		return nil
 	}
 	for _, n := range a.forest.Loop(head).Nodes {
