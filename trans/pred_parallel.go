@@ -41,8 +41,14 @@ func (pl *planner) checkMark(head *ir.Node) error {
 	if head.Parallel != nil {
 		return errors.New("the loop is marked as parallel already")
 	}
+	if pl.restated.isFallback(pl.fn, head) {
+		return errors.New("it runs only where a guard has failed")
+	}
 	if _, err := pl.regions().Loops().Counted(head); err != nil {
 		return errors.New("it is no counted loop: " + err.Error())
+	}
+	if !pl.applying {
+		pl.restated.noteMarked(pl.fn, head)
 	}
 	return nil
 }
@@ -55,6 +61,7 @@ func (c *committer) markParallel(head *ir.Node) {
 		mark = &ir.Parallel{}
 	}
 	head.Parallel = mark
+	c.planner.restated.noteMarked(c.fn, head)
 	c.digest += mix(2, uint64(head.ID))
 	c.nodeChanged(head)
 }

@@ -82,13 +82,26 @@ func (r *restated) note(fn *ir.Func, p *region.Plan) {
 	}
 }
 
+// noteMarked records a loop that is marked as parallel. The loops in its body need no other form. r may be nil.
+func (r *restated) noteMarked(fn *ir.Func, head *ir.Node) {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := loopKey{fn.Index, head.Origin}
+	r.matched[key], r.covered[key] = true, true
+}
+
 // isFallback reports whether a node runs only where the guard of a restated loop fails. r may be nil.
 func (r *restated) isFallback(fn *ir.Func, n *ir.Node) bool {
 	return r != nil && r.fallbacks[fn.Index][n.ID]
 }
 
-func hasForPattern(rule *syntax.Rule) (has bool) {
+// needsForLoop reports whether a rule has a `for` pattern, or marks a loop.
+func needsForLoop(rule *syntax.Rule) (has bool) {
 	for _, c := range rule.Cases {
+		has = has || c.OnlyMarks()
 		eachStmt(c.Actions[0].Old, func(s *syntax.Stmt) { has = has || s.Form == syntax.For })
 	}
 	return has
@@ -131,8 +144,8 @@ func (j *job) runOn(r *restated, options Options) (*Result, error) {
 // if no rule is about anything else.
 func (j *job) mayRestate() bool {
 	rules := j.strategy.Rules()
-	isOther := func(rule *syntax.Rule) bool { return !hasForPattern(rule) }
-	return !j.options.AsWritten && slices.ContainsFunc(rules, hasForPattern) && (j.applying || !slices.ContainsFunc(rules, isOther))
+	isOther := func(rule *syntax.Rule) bool { return !needsForLoop(rule) }
+	return !j.options.AsWritten && slices.ContainsFunc(rules, needsForLoop) && (j.applying || !slices.ContainsFunc(rules, isOther))
 }
 
 func (j *job) restate(wanted func(loopKey) bool) *restated {
