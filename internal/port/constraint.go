@@ -53,7 +53,11 @@ func (l *lifter) bind(index int, op *cOperand, code []line) {
 		return
 	}
 	if op.isOutput && !op.isPlain { // its place is found once, and first
-		arguments := fmt.Sprintf("(x86_out%d, (%s))", index, cmp.Or(op.whole, op.expr))
+		stays := "X86_IS_NAMED"
+		if op.isAlone && op.member == "" {
+			stays = "X86_HAS_NO_EFFECT"
+		}
+		arguments := fmt.Sprintf("(%s, x86_out%d, (%s))", stays, index, cmp.Or(op.whole, op.expr))
 		l.preamble = append(l.preamble, "X86_FIND"+arguments+";")
 		op.expr = "X86_FOUND" + arguments
 		if op.member != "" {

@@ -26,8 +26,9 @@ const (
 
 // A meaning is one definition of a macro without parameters.
 type meaning struct {
-	body []token
-	arms []arm // that it stands in
+	body      []token
+	arms      []arm // that it stands in
+	isDefault bool  // it stands under an #if that names the macro, so the compiler may be given another
 }
 
 // An expansion is some tokens under one choice of meanings.
@@ -126,10 +127,11 @@ func soleMeaning(meanings []meaning) *meaning {
 	return &meanings[0]
 }
 
-// choose goes on with one meaning of a macro. If there are others, the compiler must be able to tell which it has.
+// choose goes on with one meaning of a macro. If there may be others, the compiler must be able to tell which it has.
 func (x *expander) choose(s *scanner, name string, m meaning) {
 	x.push(m.body)
-	if soleMeaning(s.macros[name]) != nil || slices.ContainsFunc(x.chosen, func(c choice) bool { return c.name == name }) {
+	isOpen := len(s.macros[name]) == 1 && m.isDefault && areStrings(m.body)
+	if soleMeaning(s.macros[name]) != nil && !isOpen || slices.ContainsFunc(x.chosen, func(c choice) bool { return c.name == name }) {
 		return
 	}
 	if !areStrings(m.body) {

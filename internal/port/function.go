@@ -33,7 +33,7 @@ func readPrototypes(c string) map[string]*prototype {
 		if t.text != ";" && t.text != "{" && t.text != "}" {
 			continue
 		}
-		words := slices.DeleteFunc(slices.Clone(tokens[start:i]), func(t token) bool { return t.text == "extern" })
+		words := withoutHints(tokens[start:i])
 		start = i + 1
 		open := slices.IndexFunc(words, func(t token) bool { return t.text == "(" })
 		if t.text != ";" || open < 2 || words[len(words)-1].text != ")" || words[0].text == "typedef" {
@@ -49,6 +49,40 @@ func readPrototypes(c string) map[string]*prototype {
 		found[p.name] = p
 	}
 	return found
+}
+
+// hintAttributes do not change how a function is called.
+var hintAttributes = strings.Fields("cold const deprecated hot leaf malloc noinline nonnull noreturn nothrow pure " +
+	"returns_nonnull unused used visibility warn_unused_result weak")
+
+// withoutHints returns a declaration without the storage classes and attributes that do not bear on a call.
+func withoutHints(words []token) (kept []token) {
+	for i := 0; i < len(words); i++ {
+		if count := hintLength(words[i:]); count > 0 {
+			i += count - 1
+		} else if words[i].text != "extern" && words[i].text != "register" {
+			kept = append(kept, words[i])
+		}
+	}
+	return kept
+}
+
+// hintLength returns how many words make the __attribute__ that they start with, if it has only hints; or 0.
+func hintLength(words []token) int {
+	if words[0].text != "__attribute__" {
+		return 0
+	}
+	depth := 0
+	for i, t := range words[1:] {
+		depth += nesting(t.text)
+		if depth == 0 {
+			return i + 2
+		}
+		if depth == 2 && csyntax.IsWordByte(t.text[0]) && !slices.Contains(hintAttributes, strings.Trim(t.text, "_")) {
+			break
+		}
+	}
+	return 0
 }
 
 // typeOf returns a parameter's type without its name, and notes it if registers cannot carry it.
@@ -127,8 +161,9 @@ func (l *lifter) fromRegister(kind string, reg *ir.Type) string {
 			strings.ReplaceAll(kind, "const", ""), cTypes[reg], hole)
 	}
 	l.assertInteger(kind)
-	if kind == "bool" || kind == "_Bool" {
-		return "(x86_u8)" + hole
+	isBool := slices.ContainsFunc(strings.Fields(kind), func(w string) bool { return w == "bool" || w == "_Bool" })
+	if isBool || !isBuiltIn(kind) { // a bool has only the low byte, and a typedef may name one
+		return fmt.Sprintf("(%s)x86_low(sizeof(%[1]s), %s)", kind, hole)
 	}
 	return "(" + kind + ")" + hole
 }
@@ -159,12 +194,16 @@ func (p *Porter) function(ctx context.Context, u *unit, f *function, it *Item) s
 			l.snippet(reg, l.toRegister(kind, fmt.Sprint("arg", i+1), reg.Type))
 		}
 	})
-	l.liftBlock(f.wholeCode(), 8+onStack)
+	l.liftBlock(u.wholeCode(f), 8+onStack)
 	if params == nil {
 		params = []string{"void"}
 	}
 	body := strings.Join(indent(l.emit(p.rewrite(ctx, l, it))), "\n")
-	return fmt.Sprintf("%s %s(%s)\n{\n%s\n}\n\n", l.function.result, f.name, strings.Join(params, ", "), body)
+	result := l.function.result
+	if u.weak[f.name] {
+		result = "__attribute__((weak)) " + result
+	}
+	return fmt.Sprintf("%s %s(%s)\n{\n%s\n}\n\n", result, f.name, strings.Join(params, ", "), body)
 }
 
 func (l *lifter) storeStackArguments() {

@@ -53,6 +53,7 @@ type cOperand struct {
 	name, constraint, expr string
 	isOutput               bool
 	isPlain                bool   // the expression is one variable's name
+	isAlone                bool   // it is an output, and the statement says that it changes nothing else
 	whole, member          string // if it is a member of a structure, which may have no address
 	operand                       // where it is while the template runs
 }
@@ -86,6 +87,9 @@ func (st statement) parse(body []token) *inline {
 	}
 	in.isVolatile = len(in.operands) == 0 || !in.operands[0].isOutput || slices.Contains(st.qualifiers, "volatile") ||
 		slices.Contains(in.clobbers, "memory") || len(in.labels) > 0
+	if ops := in.operands; len(ops) > 0 && ops[0].isOutput && (len(ops) == 1 || !ops[1].isOutput) {
+		ops[0].isAlone = !slices.Contains(in.clobbers, "memory")
+	}
 	return in
 }
 

@@ -73,11 +73,11 @@ func transferOf(ln line) transfer {
 }
 
 // target returns the index of the label that a jump at some line names, or -1.
-func (l *lifter) target(from int) int {
-	if len(l.code[from].operands) != 1 {
+func target(code []line, from int) int {
+	if len(code[from].operands) != 1 {
 		return -1
 	}
-	name := l.code[from].operands[0]
+	name := code[from].operands[0]
 	step, at := 1, 0
 	if number := strings.TrimRight(name, "bf"); len(number) == len(name)-1 && strings.Trim(number, "0123456789") == "" {
 		at = from
@@ -86,8 +86,8 @@ func (l *lifter) target(from int) int {
 		}
 		name = number
 	}
-	for ; 0 <= at && at < len(l.code); at += step {
-		if l.code[at].label == name && name != "" {
+	for ; 0 <= at && at < len(code); at += step {
+		if code[at].label == name && name != "" {
 			return at
 		}
 	}
@@ -131,7 +131,7 @@ func (l *lifter) branchCondition(mnemonic string) *ir.Expr {
 }
 
 func (l *lifter) jump(name string) {
-	switch at := l.target(l.at); {
+	switch at := target(l.code, l.at); {
 	case at >= 0:
 		l.b.Goto(l.targets[at])
 	case strings.HasPrefix(name, "%<") && l.reference(name).isC:

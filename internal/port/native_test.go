@@ -273,6 +273,18 @@ func TestAUseFromElsewhereDoesNotCompile(t *testing.T) {
 	}
 }
 
+func TestAnotherValueForAMacrosDefaultDoesNotCompile(t *testing.T) {
+	c := portAll(t, "#ifndef OP\n#define OP \"incl\"\n#endif\nvoid f(int x) { asm(OP \" %0\" : \"+r\"(x)); }\n").Text
+	for flag, fits := range map[string]bool{"-UOP": true, `-DOP="decl"`: false} {
+		compile := exec.CommandContext(t.Context(), testenv.Tool(t, "gcc"), flag, "-fsyntax-only", "-xc", "-")
+		compile.Stdin = strings.NewReader(string(c))
+		out, err := compile.CombinedOutput()
+		if fits != (err == nil) || fits == strings.Contains(string(out), "was not translated") {
+			t.Errorf("%s: %v\n%s", flag, err, out)
+		}
+	}
+}
+
 func portFunctions(t testing.TB) (original, translated map[string]string) {
 	header, main := read(t, "functions.h"), read(t, "functions_main.c")
 	result, err := new(Porter).Assembly(t.Context(), []byte(read(t, "functions.s")), header, "#include \"functions.h\"\n")

@@ -140,6 +140,8 @@ func TestFunctionsThatAreLeftAlone(t *testing.T) {
 			"f: it reads %xmm1 after a call, which may have changed it"},
 		{"ret", "double f(double _Complex z);", "f: the type `double _Complex` is not covered"},
 		{"nop; .section .text.cold; ret; .text; ret", "void f(void);", "f: it runs past its end"},
+		{"ret", "__attribute__((ms_abi)) void f(void);", "f: `f` has no prototype"},
+		{".set a, f; .set a, 1; ret", "void f(void);", "`f` is no constant"},
 		{"nop", "void f(void);", "f: it runs past its end"},
 		{"jmp *%rdi", "void f(long);", "f: the jump to `*%rdi` leaves the code, or is indirect"},
 		{"movq t(%rip), %rax; ret; .data; t: .quad f", "long f(void);", "f: the data of .data is not known: `f` is no constant"},

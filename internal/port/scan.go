@@ -37,6 +37,7 @@ type scanner struct {
 // A branch is the current arm of an #if.
 type branch struct {
 	arm
+	test       []token // the words of the #if
 	foreign    bool
 	afterOurs  bool // an earlier arm was taken on every x86-64
 	braceDepth int
@@ -153,6 +154,7 @@ func (s *scanner) enter(words []token) {
 			m := meaning{body: words[2:]}
 			for _, b := range s.branches {
 				m.arms = append(m.arms, b.arm)
+				m.isDefault = m.isDefault || slices.ContainsFunc(b.test, func(t token) bool { return t.text == words[1].text })
 			}
 			s.macros[words[1].text] = append(s.macros[words[1].text], m)
 		}
@@ -164,7 +166,8 @@ func (s *scanner) enter(words []token) {
 	case name == "if" || name == "ifdef" || name == "ifndef":
 		holds := onAMD64(words)
 		s.branches = append(s.branches, branch{
-			arm: arm{words[0].start, words[0].start}, foreign: holds == never, afterOurs: holds == always, braceDepth: s.depth,
+			arm: arm{words[0].start, words[0].start}, test: words,
+			foreign: holds == never, afterOurs: holds == always, braceDepth: s.depth,
 		})
 	case last < 0:
 	case name == "endif":

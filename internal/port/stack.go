@@ -77,7 +77,7 @@ func (l *lifter) followStack(above int64) (deepest int64) {
 			refuse("it moves %%rsp above its start, or more than %d bytes below", maxStack)
 		}
 		kind := transferOf(l.code[at])
-		if target := l.target(at); target >= 0 && (kind == jumps || kind == branches) {
+		if target := target(l.code, at); target >= 0 && (kind == jumps || kind == branches) {
 			reach(target, f)
 		} else if kind != fallsThrough && kind != calls {
 			checkBalanced(f)

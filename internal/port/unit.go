@@ -19,13 +19,17 @@ type unit struct {
 	places     map[string]dataLabel
 	constants  map[string]*ir.Expr
 	globals    map[string]bool
+	weak       map[string]bool // the globals that another file may define too
+	code       []line          // of all functions
+	borrowed   []*prototype    // those that a name has taken from another of its address
 }
 
 type function struct {
 	name string
 	line int
 	code []line
-	next *function // that its code runs on into, or nil
+	// start is the index of its first line in the code of the whole file.
+	start int
 }
 
 // A section of data becomes one array, so that an offset from one label may reach the next.
@@ -79,32 +83,44 @@ func (p *Porter) Assembly(ctx context.Context, src []byte, prototypes, includes 
 			result.Items = append(result.Items, Item{Line: at.line, Status: NotCovered, Reason: reason})
 		}
 	}
-	body := u.data() + code.String()
-	result.Text = []byte(GeneratedMark + "#include <stddef.h>\n#include <stdint.h>\n" + includes + "\n" + prelude(body) + body)
+	body := u.declarations() + u.data() + code.String()
+	text := GeneratedMark + "#include <stddef.h>\n#include <stdint.h>\n" + includes + "\n" + prelude(body) + body
+	result.Text = []byte(strings.TrimRight(text, "\n") + "\n")
 	return result, nil
 }
 
-var uncoveredDirectives = strings.Fields(".macro .rept .irp .include .intel_syntax .pushsection .previous .code32")
+var (
+	uncoveredDirectives = strings.Fields(".macro .rept .irp .include .intel_syntax .pushsection .previous .code32")
+	exportDirectives    = strings.Fields(".globl .global .weak")
+)
+
+func (u *unit) isFunction(name string) bool { return u.globals[name] || u.prototypes[name] != nil }
+
+func isAssignment(ln line) bool {
+	return (ln.mnemonic == ".set" || ln.mnemonic == ".equ") && len(ln.operands) == 2
+}
 
 // read sorts the lines into functions and data. It keeps number at the present line, for a refusal to name.
 func (u *unit) read(code []line, number *int) {
 	u.places = map[string]dataLabel{}
 	u.constants = map[string]*ir.Expr{}
-	u.globals = map[string]bool{}
-	isFunction := func(name string) bool { return u.globals[name] || u.prototypes[name] != nil }
+	u.globals, u.weak = map[string]bool{}, map[string]bool{}
 	for _, ln := range code {
+		if !slices.Contains(exportDirectives, ln.mnemonic) {
+			continue
+		}
 		for _, name := range ln.operands {
-			u.globals[name] = u.globals[name] || ln.mnemonic == ".globl" || ln.mnemonic == ".global"
+			u.globals[name] = true
+			u.weak[name] = u.weak[name] || ln.mnemonic == ".weak"
 		}
 	}
-	maps.DeleteFunc(u.globals, func(_ string, isGlobal bool) bool { return !isGlobal })
 	var data *section // nil in text
 	textName := ".text"
-	for _, ln := range code {
+	for _, ln := range withAliasesAsLabels(code) {
 		last := len(u.functions) - 1
 		*number = ln.number
 		switch {
-		case ln.mnemonic == ".globl" || ln.mnemonic == ".global":
+		case slices.Contains(exportDirectives, ln.mnemonic):
 		case slices.Contains([]string{".text", ".data", ".bss", ".section"}, ln.mnemonic):
 			name := append(ln.operands, ln.mnemonic)[0]
 			data = u.section(name)
@@ -114,7 +130,7 @@ func (u *unit) read(code []line, number *int) {
 					u.functions[last].code = append(u.functions[last].code, line{mnemonic: sectionEnd})
 				}
 			}
-		case (ln.mnemonic == ".set" || ln.mnemonic == ".equ") && len(ln.operands) == 2:
+		case isAssignment(ln):
 			if u.constants[ln.operands[0]] != nil {
 				refuse("%s is set twice", ln.operands[0])
 			}
@@ -128,7 +144,7 @@ func (u *unit) read(code []line, number *int) {
 			if it, _ := attempt(0, func(*Item) { u.store(data, ln) }); data.problem == "" {
 				data.problem = it.Reason
 			}
-		case isFunction(ln.label):
+		case u.isFunction(ln.label):
 			u.functions = append(u.functions, &function{name: ln.label, line: ln.number, code: []line{ln}})
 		case last >= 0:
 			u.functions[last].code = append(u.functions[last].code, decodeBytes(ln))

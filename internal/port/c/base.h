@@ -32,8 +32,12 @@ typedef x86_u64 x86_vec __attribute__((vector_size(16)));
 #define X86_TEXT(...) #__VA_ARGS__
 #define X86_LACKS(text, c) (__builtin_constant_p(!__builtin_strchr(text, c)) ? !__builtin_strchr(text, c) : 0)
 #define X86_IS_NAMED(e) (X86_LACKS(X86_TEXT(e), '*') && X86_LACKS(X86_TEXT(e), '[') && X86_LACKS(X86_TEXT(e), '>'))
-#define X86_FIND(pointer, e) __extension__ __auto_type pointer = &__builtin_choose_expr(X86_IS_NAMED(e), (char){0}, e)
-#define X86_FOUND(pointer, e) __builtin_choose_expr(X86_IS_NAMED(e), e, *pointer)
+#define X86_FIND(stays, pointer, e) __extension__ __auto_type pointer = &__builtin_choose_expr(stays(e), (char){0}, e)
+#define X86_FOUND(stays, pointer, e) __builtin_choose_expr(stays(e), e, *pointer)
+
+// Nor can the place of a statement's only output move. It may be a bit-field, and needs no address unless finding it has
+// an effect. GCC folds a product with 0 only where it has none.
+#define X86_HAS_NO_EFFECT(e) (X86_IS_NAMED(e) || __builtin_constant_p(((void)(e), 1) * 0))
 
 // An integer or a pointer as a register holds it. A plain char is signed on x86-64, and not on every other machine.
 #define X86_WIDEN(e) __extension__ _Generic(e, char: (x86_u64)(x86_i8)(x86_u64)e, default: (x86_u64)e)

@@ -15,3 +15,10 @@ int char_plus(char c);
 int letter_plus(letter c);
 int two_plus(char c);
 long twice(long x); /* in C */
+long to_alias(long x);
+long before_middle(register long x) __attribute__((const, visibility("default")));
+long with_middle(long x);
+__attribute__((__pure__)) long after_middle(long x);
+long replaced(void); /* also in C */
+typedef _Bool truth;
+truth is_one(long x);

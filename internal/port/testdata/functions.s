@@ -167,3 +167,36 @@ letter_plus:
 undeclared_plus:
 	leal	1(%rdi), %eax
 	ret
+
+	.globl to_alias, before_middle, with_middle, after_middle, is_one, far_alias
+	.weak weak_alias, replaced
+	.set far_alias, weak_alias
+to_alias:
+	jmp	weak_alias
+before_middle:
+	leaq	100(%rdi), %rax
+	testb	$1, %dil
+	jnz	.Lmiddle
+	testb	$2, %dil
+	jnz	1f
+	ret
+1:
+with_middle:
+	movq	%rdi, %rax
+.Lmiddle:
+	addq	%rax, %rax
+	ret
+after_middle:
+	leaq	-7(%rdi), %rax
+	jmp	.Lmiddle
+	.set weak_alias, with_middle
+
+replaced:
+	xorl	%eax, %eax
+	ret
+
+is_one:
+	movq	$-1, %rax
+	cmpq	$1, %rdi
+	sete	%al
+	ret

@@ -8,6 +8,8 @@ enum { WORDS = 2048, BYTES = 8 * WORDS };
 static uint64_t a[WORDS], b[WORDS], out[WORDS];
 
 long twice(long x) { return 2 * x; }
+long replaced(void) { return 9; }
+long far_alias(long x);
 
 static uint64_t run(const char *routine, size_t bytes, int k) {
   if (!strcmp(routine, "checksum")) return checksum(a, bytes / 32);
@@ -29,6 +31,8 @@ int main(int argc, char **argv) {
     for (int i = 0; i < 4; i++) printf("%lx ", run(routines[i], 32 + 32 * k, k));
     printf("%lx ", nine(a[k], -k, -2 * k, k, b[k], 7, a[k + 1], ~k, &last));
     printf("%d %d %d ", char_plus(k), letter_plus(k), two_plus(k));
+    printf("%ld %ld %ld %ld ", to_alias(k), far_alias(k), before_middle(k), after_middle(k));
+    printf("%ld %d ", replaced(), is_one(k - 4));
     printf("%g %c %ld %ld\n", flip(1, k - 9.5), hex_digit(k), next_ticket(), twice_plus(k));
   }
 }

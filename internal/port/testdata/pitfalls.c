@@ -20,6 +20,9 @@
 #define SIZE "q"
 #endif
 #define STEP "incl"
+#ifndef DEFAULT
+#define DEFAULT "notl"
+#endif
 
 struct fields { unsigned low : 20, high : 12; };
 struct __attribute__((packed)) packet { char kind; unsigned length; };
@@ -77,6 +80,11 @@ int main(void) {
   UNARY("negq", *at++);
   PRODUCT(*at, at, (unsigned long)words, 1UL);
   SHOW(high); SHOW(low); SHOW(held.low); SHOW(held.high); SHOW(words[0]); SHOW(words[1]); SHOW(at - words);
+  UNARY("incl", f->low);
+  UNARY("negl", fields[0].low);
+  UNARY("incq", *at++);
+  UNARY(DEFAULT, u);
+  SHOW(fields[0].low); SHOW(fields[1].low); SHOW(at - words);
 
   /* These macros have two definitions each. */
   __asm__(ADD " $-1, %" SIZE "0" : "+r"(x));
