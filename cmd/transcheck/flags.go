@@ -127,7 +127,10 @@ func (f *outputFlags) route(source *ir.Source, text []byte) (printed []byte, err
 		printed = text
 	}
 	if f.Diff && err == nil {
-		printed = unifiedDiff(source.Name, old, text)
+		printed = nil
+		if !bytes.Equal(text, old) {
+			printed = unifiedDiff(source.Name, source.Saved(source.Text), text)
+		}
 	}
 	return printed, err
 }
