@@ -126,7 +126,7 @@ func (c *chain) link(fn *ir.Func, prog *ir.Program) (why string) {
 	s.test(s.targets, linking, 0)
 	c.client.Work += s.spent / stepsPerWork
 	if s.found != nil {
-		return fmt.Sprintf("it changes what the program does on the input %s", s.found.Input)
+		return fmt.Sprintf("it changes what the program does on the input %s", abbreviated(s.found.Input.String()))
 	}
 	s.proveFunc(t, c.client, symbolic.NewCallees(progs), false)
 	if t.Verdict != Proved {

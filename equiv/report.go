@@ -155,12 +155,3 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	}
 	return json.Marshal(object)
 }
-
-// abbreviated keeps an input with large arrays from filling the screen.
-func abbreviated(input string) string {
-	const longest, shown = 4000, 400
-	if len(input) <= longest {
-		return input
-	}
-	return fmt.Sprintf("%.*s… (the JSON has all %d bytes)", shown, input, len(input))
-}
