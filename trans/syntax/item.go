@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 
 	"transcheck/ir"
@@ -51,6 +52,9 @@ func (p *parser) macroBody() (body *Formula, witness *Witness) {
 func (p *parser) ruleCase() *Case {
 	c := &Case{Span: p.part.Span, Doc: p.part.doc()}
 	c.Metas, c.Defaults = p.header()
+	if p.word() == ":" || p.word() == "{" {
+		p.fail("a rule's actions follow its parameters without %s", p.found())
+	}
 	for c.Actions == nil || !p.atItemEnd() && p.word() != "if" && !p.atClauseEnd() {
 		c.Actions = append(c.Actions, p.action())
 	}
@@ -129,7 +133,7 @@ func (p *parser) action() *Action {
 		p.calledAction(a)
 	default:
 		p.fail("expected an action, such as `n: x := e => skip`, found %s%s", p.found(),
-			ir.DidYouMean(word, append([]string{"remove", "witness", "choose", "if"}, actionWords[AddEdge:]...)))
+			cmp.Or(wordHint(word), ir.DidYouMean(word, append([]string{"remove", "witness", "choose", "if"}, actionWords[AddEdge:]...))))
 	}
 	a.Span = p.span(start)
 	if !p.atItemEnd() && p.token().Kind != text.TokNewline {

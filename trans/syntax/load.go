@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -246,7 +247,8 @@ func (ld *loader) unknown(s *scope, k key, others []string) string {
 	case k.in == macros && slices.Contains(runnables, k.name):
 		return fmt.Sprintf("`%s` is a rule or a strategy, and a formula needs a predicate or a macro", k.name)
 	case k.in == macros:
-		return fmt.Sprintf("there is no predicate or macro `%s`%s", k.name, ir.DidYouMean(k.name, append(formulas, others...)))
+		hint := cmp.Or(operatorHint(k.name, formulas), ir.DidYouMean(k.name, append(formulas, others...)))
+		return fmt.Sprintf("there is no predicate or macro `%s`%s", k.name, hint)
 	case slices.Contains(formulas, k.name):
 		return fmt.Sprintf("`%s` is a predicate or a macro, not a rule or a strategy", k.name)
 	}

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -218,7 +219,7 @@ func (p *parser) expectEnd(what string) {
 		}
 		words := slices.Concat([]string{"witness", "choose", "then", "followed", "preceded"}, opWords,
 			[]string{"rule", "let", "strategy", "import"})
-		p.fail("expected %s, found %s%s", what, p.found(), ir.DidYouMean(p.word(), words))
+		p.fail("expected %s, found %s%s", what, p.found(), cmp.Or(wordHint(p.word()), ir.DidYouMean(p.word(), words)))
 	}
 }
 
