@@ -267,12 +267,20 @@ func (s *search) refuse(n *ir.Node) (refusal Refusal, ok bool) {
 	return refusal, true
 }
 
+// loopVerbs are the names of rules that read as verbs, as in "cannot reverse loop i".
+var loopVerbs = strings.Fields("coalesce collapse distribute flatten fuse interchange normalize parallelize peel permute " +
+	"reverse rotate shift skew split tile unroll unswitch vectorize")
+
 func (s *search) subject(c *ruleCase, n *ir.Node) string {
 	if c.isLoopRule && s.loopOf(n) != nil {
+		loop := "this loop"
 		if n.Kind == ir.Assign && n.Dst.Op == ir.OpVar {
-			return c.rule + " loop " + n.Dst.Var.ShownName()
+			loop = "loop " + n.Dst.Var.ShownName()
 		}
-		return c.rule + " this loop"
+		if slices.Contains(loopVerbs, c.rule) {
+			return c.rule + " " + loop
+		}
+		return "apply " + c.rule + " to " + loop
 	}
 	return "apply " + c.rule + " to `" + n.String() + "`"
 }
