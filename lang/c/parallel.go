@@ -120,21 +120,21 @@ func newLoopFinder(written, read *ir.Func, summaries *depend.Summaries) *loopFin
 	}
 }
 
-// headFor returns the head of a loop with the same depth and index, and with a statement in common; or nil. That is a
-// guess, but a wrong one does no harm, since the dependence test judges the loop that is found.
+// headFor returns the head of the loop in the same place among the others or, if guards have added loops, of one with the
+// same depth and a statement in common; or nil. That is a guess, but a wrong one does no harm, since the dependence test
+// judges the loop that is found.
 func (l *loopFinder) headFor(head *ir.Node) *ir.Node {
 	loop := l.written.Loop(l.written.Func.Nodes[head.ID])
-	if loop == nil || loop.Stepped() == nil {
+	if loop == nil {
 		return nil
 	}
+	if slices.EqualFunc(l.written.Loops, l.read.Loops, func(a, b *loopnest.Loop) bool { return a.Depth == b.Depth }) {
+		return l.read.Loops[loop.Index].Head
+	}
 	for _, n := range loop.Nodes {
-		twin := l.twins.Twin(n)
-		if twin == nil {
-			continue
-		}
-		for _, around := range l.read.Innermost(twin).Nest() {
-			if index := around.Stepped(); around.Depth == loop.Depth && index != nil && index.ShownName() == loop.Stepped().ShownName() {
-				return around.Head
+		if twin := l.twins.Twin(n); twin != nil {
+			if nest := l.read.Innermost(twin).Nest(); len(nest) >= loop.Depth {
+				return nest[loop.Depth-1].Head
 			}
 		}
 	}
