@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"transcheck/internal/csyntax"
 	"transcheck/ir"
@@ -112,7 +113,8 @@ func (f *function) mentionsOf(d *lower.Part, offsets []int) (count int) {
 
 // isBare reports whether a declarator does nothing but declare a variable.
 func (f *function) isBare(d *lower.Part) bool {
-	return d.Whole && d.Object.Initializer == nil && !f.isFixed(d)
+	return d.Whole && d.Object.Initializer == nil && !d.Object.Type.Varies() &&
+		!strings.Contains(f.file.TextOf(d.Parent.Head), "{")
 }
 
 // wordsAfter returns the offsets, in order, of each word that the body has once some edits are made. Those of an edit
