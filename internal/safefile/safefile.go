@@ -32,6 +32,8 @@ var ErrChanged = errors.New("the file has changed since it was read, so it is le
 func WriteBack(path string, data []byte, isAsRead func(now []byte) bool) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o666)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
 	}
 	writing.RLock()
 	defer writing.RUnlock()

@@ -3,6 +3,7 @@
 package safefile
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,6 +68,16 @@ func TestErrorsNameTheFile(t *testing.T) {
 		t.Error("wrote through a cycle of links")
 	}
 	if err := Write("missing/out", nil); err == nil || !strings.HasPrefix(err.Error(), "write missing/out: no such") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestACircleOfLinksIsRefusedInPlainWords(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(path, path); err != nil {
+		t.Skip(err)
+	}
+	if err := Write(path, nil); !errors.Is(err, syscall.ELOOP) {
 		t.Errorf("got %v", err)
 	}
 }
