@@ -3,6 +3,7 @@ package grade
 import (
 	"context"
 	_ "embed"
+	"slices"
 	"sync"
 
 	"transcheck/ir"
@@ -11,7 +12,7 @@ import (
 	"transcheck/trans/syntax"
 )
 
-// A benchmark is a sample on which the reference saves something.
+// A benchmark is a sample with its costs before and after the reference. Only one that saves is scored.
 type benchmark struct {
 	*sample
 	want              *expectation
@@ -23,7 +24,55 @@ type benchmark struct {
 
 func (b *benchmark) saving() int64 { return b.before - b.reference }
 
-// newBenchmark returns nil if the reference saves nothing on a sample.
+// saves reports whether the reference saves anything on a benchmark, which may be nil.
+func (b *benchmark) saves() bool { return b != nil && b.saving() > 0 }
+
+// benchmarks are those that a search has found to save.
+type benchmarks struct {
+	cost             Cost
+	given, generated []*benchmark
+	net              int64 // the saving on all that it has measured, less the losses
+}
+
+// findBenchmarks looks among samples that the reference rewrites. A rewrite may seldom save anything, since its loop does
+// not run, say, or its expression is a constant. It then generates more programs, like those that do save.
+func (j *ruleJudge) findBenchmarks(ctx context.Context, cost Cost, rewritten []*sample) *benchmarks {
+	const least, most, furtherTries = 60, 150, 1500
+	found := &benchmarks{cost: cost}
+	programs := j.stream(killerStream, j.reference.aims())
+	canGenerate := cost != Misses                  // no generated program is large enough to fill a cache
+	for _, s := range slices.Backward(rewritten) { // the largest first
+		if s.isGiven() || canGenerate && len(found.generated) < most {
+			found.consider(newBenchmark(ctx, cost, s, j.expected[s]), programs)
+		}
+	}
+	for try := 0; canGenerate && try < furtherTries && len(found.generated) < least && ctx.Err() == nil; try++ {
+		s := programs.next()
+		if e, err := j.expect(ctx, s); err == nil && len(e.result.Rewrites) > 0 {
+			found.consider(newBenchmark(ctx, cost, s, e), programs)
+		}
+	}
+	return found
+}
+
+func (found *benchmarks) count() int { return len(found.given) + len(found.generated) }
+
+func (found *benchmarks) consider(b *benchmark, programs *stream) {
+	if b == nil {
+		return
+	}
+	found.net += b.saving()
+	switch {
+	case !b.saves():
+	case b.isGiven():
+		found.given = append(found.given, b)
+	default:
+		found.generated = append(found.generated, b)
+		programs.prefer(b.sample)
+	}
+}
+
+// newBenchmark returns nil if a run does not end well.
 func newBenchmark(ctx context.Context, cost Cost, s *sample, e *expectation) *benchmark {
 	runs := s.runsFor(ctx, cost)
 	before, err := cost.measure(ctx, candidate{graphs: s.Program}, runs)
@@ -31,7 +80,7 @@ func newBenchmark(ctx context.Context, cost Cost, s *sample, e *expectation) *be
 		return nil
 	}
 	after, err := cost.measure(ctx, candidate{graphs: e.result.Program}, runs)
-	if err != nil || after.total >= before.total {
+	if err != nil {
 		return nil
 	}
 	b := &benchmark{sample: s, want: e, runs: runs, before: before.total, reference: after.total, original: before.byNode}
@@ -69,10 +118,10 @@ func (j *ruleJudge) withoutOtherSavings(ctx context.Context, cost Cost, benchmar
 		poorer := 0
 		for _, old := range benchmarks {
 			b := j.derive(ctx, cost, old, strategy)
-			if b != nil {
+			if b.saves() {
 				derived = append(derived, b)
 			}
-			if b == nil || len(b.want.result.Rewrites) < len(old.want.result.Rewrites) {
+			if !b.saves() || len(b.want.result.Rewrites) < len(old.want.result.Rewrites) {
 				poorer++
 			}
 		}
@@ -83,7 +132,7 @@ func (j *ruleJudge) withoutOtherSavings(ctx context.Context, cost Cost, benchmar
 	return benchmarks
 }
 
-// derive returns the benchmark that a strategy makes of another, or nil if the reference saves nothing on the result.
+// derive returns the benchmark that a strategy makes of another, or nil if the reference fails on it.
 func (j *ruleJudge) derive(ctx context.Context, cost Cost, old *benchmark, strategy string) *benchmark {
 	result, err := benchmarkRules().Apply(ctx, old.Program, trans.Options{Rule: strategy})
 	if err != nil || len(result.Rewrites) == 0 {

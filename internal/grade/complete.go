@@ -88,7 +88,7 @@ func (c *completeness) score(ctx context.Context, t *ruleTrial, attempts map[*sa
 		return earned(1, fmt.Sprintf("sound in all tests, and "+c.phrase, fmt.Sprint("all ", made, " of the")))
 	}
 	v := earned(float64(made)/float64(expected), fmt.Sprintf("sound in all tests, but "+c.phrase, fmt.Sprint(made, " of the ", expected)))
-	if incomparable > 0 {
+	if 10*incomparable > expected { // fewer could hardly change the mark
 		v.status = Review
 		v.summary += fmt.Sprintf("; %d more differ in a way that the grader cannot judge", incomparable)
 	}

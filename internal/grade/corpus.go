@@ -96,7 +96,7 @@ type stream struct {
 const (
 	sharedStream = iota
 	answerStream
-	killerStream
+	killerStream // also the further benchmarks
 	checkStream
 )
 

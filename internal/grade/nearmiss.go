@@ -10,7 +10,7 @@ import (
 )
 
 // This file gives part of the marks to a formula that is nearly right. Its error is compared with a baseline: the least
-// error of `true`, of `false`, and of the parts of the reference that look at one node alone, such as `use(x)`, or their
+// error of `true`, `entry`, `exit`, the parts of the reference that look at one node alone, such as `use(x)`, and their
 // negations. An answer earns by how much of that error it avoids.
 //
 // The error is measured in two ways, and the kinder counts. One is the number of wrong states. Where the reference
@@ -56,7 +56,15 @@ func (j *formulaJudge) takeSurvey(ctx context.Context) error {
 	}
 	v := j.survey
 	v.baselines = []tally{{lacking: v.holds}, {extra: v.fails}}
-	for _, part := range localParts(j.reference.Formula) {
+	parts := localParts(j.reference.Formula)
+	for _, name := range []string{"entry", "exit"} {
+		q, err := trans.ParseQuery(name, "", nil)
+		if err != nil {
+			return err
+		}
+		parts = append(parts, q.Formula)
+	}
+	for _, part := range parts {
 		if wrong, ok := j.trialOf(part).tally(ctx); ok {
 			v.baselines = append(v.baselines, wrong, tally{v.holds - wrong.lacking, v.fails - wrong.extra})
 		}

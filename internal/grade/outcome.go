@@ -3,7 +3,6 @@ package grade
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"transcheck/internal/words"
 	"transcheck/ir"
@@ -20,9 +19,8 @@ import (
 //     reference makes cheaper, wherever the answer has moved their work.
 
 const (
-	mostBenchmarks = 150 // of generated programs
-	givenWeight    = 5   // a given program counts as so many generated ones
-	mostSurplus    = 2   // one program counts for at most this multiple of the reference's saving
+	givenWeight = 5 // a given program counts as so many generated ones
+	mostSurplus = 2 // one program counts for at most this multiple of the reference's saving
 )
 
 // An outcome is the scoring by one cost.
@@ -31,23 +29,10 @@ type outcome struct {
 	benchmarks []*benchmark
 }
 
-// newOutcome finds the benchmarks among some samples, and adds to the shared samples any that it derives from them.
-func (j *ruleJudge) newOutcome(ctx context.Context, cost Cost, samples []*sample) *outcome {
-	o := &outcome{cost: cost}
-	var generated []*benchmark
-	for _, s := range slices.Backward(samples) { // the largest first
-		if !s.isGiven() && (cost == Misses || len(generated) == mostBenchmarks) {
-			continue // no generated program is large enough to fill a cache
-		}
-		switch b := newBenchmark(ctx, cost, s, j.expected[s]); {
-		case b == nil:
-		case s.isGiven():
-			o.benchmarks = append(o.benchmarks, b)
-		default:
-			generated = append(generated, b)
-		}
-	}
-	for _, b := range j.withoutOtherSavings(ctx, cost, generated) {
+// newOutcome returns the scoring on some benchmarks. It adds those that are new to the shared samples.
+func (j *ruleJudge) newOutcome(ctx context.Context, found *benchmarks) *outcome {
+	o := &outcome{cost: found.cost, benchmarks: found.given}
+	for _, b := range j.withoutOtherSavings(ctx, found.cost, found.generated) {
 		o.benchmarks = append(o.benchmarks, b)
 		if j.expected[b.sample] == nil {
 			j.expected[b.sample] = b.want
@@ -116,6 +101,9 @@ func (o *outcome) score(ctx context.Context, t *ruleTrial, attempts map[*sample]
 	if share >= closeEnough {
 		return earned(1, fmt.Sprintf("sound in all tests, and saves as many %s as the reference", units[o.cost]))
 	}
+	if share < 1-closeEnough { // which another optimisation may save by chance
+		share = 0
+	}
 	v := earned(share, fmt.Sprintf("sound in all tests, but saves %d%% of the %s that the reference saves", int(100*share), units[o.cost]))
 	if example != nil {
 		t.illustrate(ctx, v, example, func(s *sample) *flaw { return o.shortfall(ctx, t.compare(ctx, s)) })
@@ -129,7 +117,7 @@ func (o *outcome) shortfall(ctx context.Context, a *attempt) *flaw {
 		return nil
 	}
 	b := newBenchmark(ctx, o.cost, a.sample, a.want)
-	if b == nil {
+	if !b.saves() {
 		return nil
 	}
 	m, ok := o.measure(ctx, b, a.got)

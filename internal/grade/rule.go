@@ -89,6 +89,9 @@ func (j *ruleJudge) prepare(ctx context.Context) (err error) {
 			programs.prefer(s)
 		}
 	}
+	for _, s := range j.edgeCases(j.reference) {
+		j.addShared(ctx, s)
+	}
 	killers := j.killers(ctx)
 	j.shared = append(killers, smallestFirst(j.shared)...)
 	j.scoring, err = j.chooseScoring(ctx)

@@ -51,10 +51,6 @@ func (b costs) countKind(kind cost) (n int) {
 // size leaves out skips, so that `=> skip` and `remove` are alike.
 func (b costs) size() int { return len(b) - b.count(aSkip) }
 
-func (b costs) operators() int {
-	return b.size() - b.countKind(cost{}) - b.countKind(cost{op: ir.OpVar})
-}
-
 // costsOf returns, for each node of the original, the costs of the reachable nodes of fn that stem from it.
 func costsOf(fn, original *ir.Func) []costs {
 	byNode, forest := make([]costs, len(original.Nodes)), loopnest.New(fn)

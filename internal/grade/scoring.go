@@ -6,15 +6,16 @@ import (
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/loopnest"
 )
 
 // This file chooses how a sound answer to a rule task is scored. Unless the task names a cost, that follows from what
 // the reference does to the test programs:
 //
-//	it reshapes loops or reorders their stores     the share of those loops (sites.go, shape.go, order.go)
-//	it often removes what costs no operation       the share of those removals (savings.go)
-//	it saves operations                            the share of that saving (outcome.go)
-//	anything else                                  the share of the rewrites that give the same graph (sites.go)
+//	it reshapes loops or reorders their stores      the share of those loops (sites.go, shape.go, order.go)
+//	it saves operations, and seldom deletes a copy  the share of that saving (outcome.go)
+//	it removes statements or reads                  the share of those removals (savings.go)
+//	anything else                                   the share of the rewrites that give the same graph (sites.go)
 
 // The costs that only a rule task may name. They count the reference's rewrites, and measure no program.
 const (
@@ -34,8 +35,8 @@ func (j *ruleJudge) chooseScoring(ctx context.Context) (scoring, error) {
 	})
 	cost := j.task.Cost
 	if units[cost] != "" {
-		if o := j.newOutcome(ctx, cost, rewritten); len(o.benchmarks) > 0 {
-			return o, nil
+		if found := j.findBenchmarks(ctx, cost, rewritten); found.count() > 0 {
+			return j.newOutcome(ctx, found), nil
 		}
 		return nil, fmt.Errorf("the reference saves no %s on any program; add one on which it does", units[cost])
 	}
@@ -44,10 +45,11 @@ func (j *ruleJudge) chooseScoring(ctx context.Context) (scoring, error) {
 			return j.newCompleteness(ctx, finder, transformsLoops)
 		}
 	}
-	if cost == "" && !j.holdsFor(rewritten, 1./4, removesFreeWork) {
-		const enough = 10 // programs, or else a fifth of them
-		if o := j.newOutcome(ctx, Operations, rewritten); len(o.benchmarks) > min(enough, len(rewritten)/5) {
-			return o, nil
+	if cost == "" && !j.holdsFor(rewritten, 1./4, deletesCopy) {
+		// Hoisting may lose in all, since many generated loops never run. Skewing may save on a few programs by chance.
+		found := j.findBenchmarks(ctx, Operations, rewritten)
+		if found.count() > 0 && (found.net > 0 || j.holdsFor(rewritten, 1./4, lightensLoops)) {
+			return j.newOutcome(ctx, found), nil
 		}
 	}
 	if j.holdsFor(rewritten, 1./2, func(before, after *ir.Program) bool { return newSavings(before, after).reducesWork() }) {
@@ -75,10 +77,7 @@ func (j *ruleJudge) holdsFor(samples []*sample, fraction float64, test func(befo
 // loopGoals returns the goals of a reference that reshapes loops or reorders their stores, or else nil. An answer must
 // reorder some stores too if the reference does both, since strip-mining alone is no tiling.
 func (j *ruleJudge) loopGoals(ctx context.Context, rewritten []*sample) goalFinder {
-	isReordering := slices.ContainsFunc(slices.Concat(j.edgeCases(j.reference), rewritten), func(s *sample) bool {
-		e, err := j.expect(ctx, s)
-		return err == nil && len(e.result.Rewrites) > 0 && reorders(ctx, s, e.result.Program)
-	})
+	isReordering := slices.ContainsFunc(rewritten, func(s *sample) bool { return reorders(ctx, s, j.expected[s].result.Program) })
 	for form := range shapeCount {
 		if j.holdsFor(rewritten, 1./4, func(before, after *ir.Program) bool { return form.loopsIn(before, after) != nil }) {
 			j.mustReorder = isReordering
@@ -95,13 +94,35 @@ func (j *ruleJudge) loopGoals(ctx context.Context, rewritten []*sample) goalFind
 	}
 }
 
-// removesFreeWork reports whether a rewrite has removed a copy, or the read of a variable, from a statement that has
-// as many operations as before. Counting operations would overlook that.
-func removesFreeWork(before, after *ir.Program) bool {
-	all := newSavings(before, after)
-	return all.reducesWork() && slices.ContainsFunc(all, func(l *funcSavings) bool {
-		return slices.ContainsFunc(l.savings, func(saved saving) bool {
-			return l.before[saved.node.ID].operators() == l.after[saved.node.ID].operators()
-		})
+// deletesCopy reports whether a rewrite has deleted, and not just moved, a statement that has no operator. Counting
+// operations would overlook that.
+func deletesCopy(before, after *ir.Program) bool {
+	count := func(prog *ir.Program) (statements int) {
+		for _, fn := range prog.Funcs {
+			for n := range fn.All() {
+				if n.Kind != ir.Skip {
+					statements++
+				}
+			}
+		}
+		return statements
+	}
+	return count(after) < count(before) && slices.ContainsFunc(newSavings(before, after), func(l *funcSavings) bool {
+		return slices.ContainsFunc(l.savings, func(saved saving) bool { return saved.op == 0 && weightOf(saved.node.Stmt) == 0 })
 	})
+}
+
+// lightensLoops reports whether a rewrite has left fewer operations in loops, each counted once for every loop around it.
+func lightensLoops(before, after *ir.Program) bool {
+	weigh := func(prog *ir.Program) (sum int64) {
+		for _, fn := range prog.Funcs {
+			for _, loop := range loopnest.New(fn).Loops {
+				for _, n := range loop.Nodes {
+					sum += weightOf(n.Stmt)
+				}
+			}
+		}
+		return sum
+	}
+	return weigh(after) < weigh(before)
 }

@@ -97,9 +97,25 @@ func (s *sites) missed(ctx context.Context, answer *rewriter, got *trans.Result)
 			continue
 		}
 		details := listing(fmt.Sprintf("missed: a rewrite at line %d can give", goal.line), text.Format(goal.after))
-		misses = append(misses, miss{line: goal.line, details: details, incomparable: !s.conclusive && made != nil})
+		m := miss{line: goal.line, details: details, deleted: dropsStatement(goal.after, got.Program, s.before)}
+		m.incomparable = !m.deleted && !s.conclusive && made != nil
+		misses = append(misses, m)
 	}
 	return misses
+}
+
+// dropsStatement reports whether got has nothing left of a statement of the original that want still has. An answer
+// that also deletes dead code may leave nothing in a loop by which to see what else it has done.
+func dropsStatement(want, got, original *ir.Program) bool {
+	for i, fn := range original.Funcs {
+		wanted, left := costsOf(want.Funcs[i], fn), costsOf(got.Funcs[i], fn)
+		for n := range fn.All() {
+			if n.Kind == ir.Assign && n.Form == ir.Plain && wanted[n.ID].size() > 0 && left[n.ID].size() == 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // linesToTry returns where an answer has rewritten, and where it would have but for an overlapping rewrite, since which
