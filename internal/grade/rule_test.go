@@ -68,7 +68,7 @@ func TestTradingMoreOftenCostsNothing(t *testing.T) {
 }
 
 func TestDeletingWhatABranchCutsOffIsNotFoldingIt(t *testing.T) {
-	task := taskOf(t, "kind = 'rule'\nreference = 'r.trans'\ngenerated = 20\nvisible = ['v.ir']",
+	task := taskOf(t, "kind = 'rule'\ncost = 'rewrites'\nreference = 'r.trans'\ngenerated = 20\nvisible = ['v.ir']",
 		"r.trans", "rule r(n, m: node)\n n: if true => skip\n remove_edge(n, m, else)",
 		"v.ir", "if true { write 1 } else { x := 2 }")
 	expectAll(t, task, answerCase{"dead code", deleteIf + isDead, Wrong, "makes 0 of"})
