@@ -134,7 +134,11 @@ func (u *untilSolver) walk(f *Formula, in *instance, n Node, env Env) verdict {
 		limit := u.tune.freeSteps
 		in.isDeep = in.isDeep || int(in.quota) > 4*u.model.Len()
 		if !in.isDeep && f.invariant().labelOnly && f.goal().labelOnly {
-			if v, _ := u.walkBreadthFirst(f, in, n, env, limit); v != unknown {
+			first := limit / 4
+			if in.wasStale || u.graph.blocks == nil { // what a walk finds outlives more changes than what jumps do
+				first = limit
+			}
+			if v, _ := u.walkBreadthFirst(f, in, n, env, first); v != unknown {
 				return v
 			}
 			if v := u.jump(f, in, n, env); v != unknown {
