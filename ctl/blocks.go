@@ -20,6 +20,7 @@ type blockGraph struct {
 	firsts, lasts []Node
 	next          []Node // by node
 	sinks         []int32
+	size          int32 // the model's Len when the blocks were made
 	entry         int32
 	trees         [2]*flowTree // by direction; nil until needed
 	shortest      *blockTree   // see shortestPaths
@@ -72,7 +73,7 @@ func newBlockGraph(m Model, work *meter, mayChange bool) *blockGraph {
 	nodes := m.Len()
 	work.Spend(nodes)
 	lines := findLines(m)
-	b := &blockGraph{positions: make([]position, nodes), firsts: []Node{noNode}, next: lines.follower}
+	b := &blockGraph{size: int32(nodes), positions: make([]position, nodes), firsts: []Node{noNode}, next: lines.follower}
 	lasts := []Node{noNode} // by block
 	// A block starts at each node that follows no other. What is left then are cycles that nothing leads into.
 	for _, follows := range []bool{false, true} {
@@ -154,6 +155,10 @@ func (b *blockGraph) canAnswer(f *Formula, n Node) bool {
 	return b != nil && b.positionOf(n).block != 0 && (f.op != EG || !b.loopsChanged)
 }
 
+// runStep is the gap between a new node and another new one beside it. Nodes are often put in one after the other at one
+// place, and to halve the room each time would soon leave none.
+const runStep = 16
+
 // splice gives positions to new nodes if they form one line that extends a block, and else leaves them unplaced.
 func (b *blockGraph) splice(m Model, added []Node, loops bool) {
 	b.loopsChanged = b.loopsChanged || loops
@@ -173,8 +178,15 @@ func (b *blockGraph) splice(m Model, added []Node, loops bool) {
 		b.hasUnplaced = true
 		return
 	}
+	first := low + gap
+	switch step := min(gap, runStep); {
+	case low > 0 && m.Preds(added[0], nil)[0].Node >= b.size:
+		first, gap = low+step, step
+	case high < endOffset && m.Succs(added[len(added)-1], nil)[0].Node >= b.size:
+		first, gap = high-uint32(len(added))*step, step
+	}
 	for i, n := range added {
-		b.positions[n] = position{block, low + uint32(i+1)*gap}
+		b.positions[n] = position{block, first + uint32(i)*gap}
 	}
 	b.next = grown(b.next, m.Len())
 	link := &b.firsts[block]
