@@ -9,7 +9,7 @@ package loopnest
 //	Next:     i := i + Step       the only way back to Test
 //	Exit:     …
 //
-// It works in three stages, and a new form of loop is added to the one that now refuses it:
+// Package restate brings counted loops of other forms to this one. The recogniser works in three stages:
 //
 //   - [Recogniser.Header] finds the three nodes (start.go) and reads the test (ir.Expr.Limit).
 //   - [Recogniser.Counted] also reads the step (stepOf).
@@ -69,10 +69,10 @@ func (c Counted) Range() bounds.Range {
 var (
 	errNoTest = errors.New("it does not start with a test")
 	errStart  = errors.New("one assignment to its index must lead straight into it")
-	errStep   = errors.New("every way round it must end in one step of its index by a constant")
-	errNotInt = errors.New("its index is not an int")
+	errStep   = errors.New("each trip must move its index by the same step")
+	errNotInt = errors.New("its index must move by a fixed step towards a bound that the loop leaves alone")
 	errNoExit = errors.New("its first test does not lead out of it")
-	errBound  = errors.New("its test must compare the index, by <, <=, > or >=, with a bound that the step approaches")
+	errBound  = errors.New("its test must compare the index with a bound that the loop leaves alone and the step approaches")
 )
 
 // Counted returns the loop with that head as a counted loop, or says why it is none.

@@ -137,10 +137,11 @@ func (p *plan) mayFollow(x *induction) bool {
 		!slices.ContainsFunc(p.replaced, func(y *induction) bool { return y.stride.Const%step != 0 || y.stride.Divisor(step) != max(step, -step) })
 }
 
-// mayKeep reports whether x can itself be the index.
+// mayKeep reports whether x can itself be the index. A writer that widens it would also change the old loop
+// beside a guard.
 func (p *plan) mayKeep(x *induction) bool {
 	return x.init != nil && x.Type.Kind == ir.Int && (p.Limits.Widens || !x.Type.IsBounded()) &&
-		!p.aliases.Exposed(x.Var) && !p.isLive(x.Var, p.exit())
+		!p.aliases.Exposed(x.Var) && !p.isLive(x.Var, p.exit()) && (!p.Limits.Widens || p.host == nil)
 }
 
 func (p *plan) chooseIndex() {

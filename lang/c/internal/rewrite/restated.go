@@ -42,7 +42,9 @@ func (f *function) readsOnlyFirstValue(nodes []*ir.Node, e *ir.Expr) bool {
 	graph.Walk((*ir.Node).Succs, func(n *ir.Node) bool {
 		isNew := unseen[n]
 		unseen[n] = false
-		reads = reads || isNew && effects.AnyRead(n.Stmt, func(read *ir.Expr) bool { return read.Var != nil && e.Mentions(read.Var) })
+		reads = reads || isNew && effects.AnyRead(n.Stmt, func(read *ir.Expr) bool {
+			return read.Var != nil && e.Mentions(read.Var) && !f.isFallback(n, read.Var)
+		})
 		return isNew
 	}, after...)
 	return !reads
@@ -56,6 +58,19 @@ func (w *writer) isFirstValue(e *ir.Expr) bool {
 		v = e.Args[0].Var
 	}
 	return w.indices[v] && w.canName(v) && w.cannotFault(e) && w.readsOnlyFirstValue(w.region.nodes, e)
+}
+
+// isFallback reports whether a node is an unchanged copy in the old form of a loop that is restated for a variable.
+// Its text is the old one, whatever is known of that variable.
+func (f *function) isFallback(n *ir.Node, v *ir.Var) bool {
+	old := f.origin(n)
+	if !f.inserted(n) || !n.Equal(old.Stmt) {
+		return false
+	}
+	return slices.ContainsFunc(f.oldLoops.Innermost(old).Nest(), func(loop *loopnest.Loop) bool {
+		form := f.closedForm(loop)
+		return form != nil && f.now.Nodes[form.Test.ID].Removed && slices.Contains(form.Moved(), v)
+	})
 }
 
 // assumeTested assumes the constant bounds that a new condition gives to what its first branch reads.

@@ -75,7 +75,8 @@ func (w *writer) match(p *lower.Part, nodes []*ir.Node) *reusedStmt {
 		}
 	}
 	for v := range w.choices.widened {
-		if r.private[v] && anyMentions(nodes, v) ||
+		needsCast := slices.ContainsFunc(nodes, func(n *ir.Node) bool { return narrowsIfWide(n.Stmt, v) })
+		if r.private[v] && anyMentions(nodes, v) || needsCast && changes(nodes, v) ||
 			slices.ContainsFunc(nodes, func(n *ir.Node) bool { return !widenable(n.Stmt, v) || narrowsIfWide(n.Stmt, v) && !w.needsItsText(p) }) {
 			return nil
 		}

@@ -119,6 +119,9 @@ func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool)
 	if now.value == nil || !kid.Whole {
 		return "", false
 	}
+	if from, to := kid.Expr.Type, now.value.Type; from != nil && to != nil && from.Kind == ir.Pointer && to.IsInteger() {
+		return "", false
+	}
 	if kid.Expr.Op == ir.OpCall {
 		made, ok := p.editedCall(kid, now.value)
 		return made.Text, ok
