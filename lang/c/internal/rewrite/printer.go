@@ -98,7 +98,8 @@ func (p *printer) standsFor(old, now *ir.Expr) bool {
 	case isInt(old) && isInt(now) && bounds.Same(old, now):
 		return true
 	}
-	return old.Op != ir.OpConst && (len(now.Args) == 0 || p.isCell(now)) && !effects.AnyRead(p.node.Stmt, old.Equal)
+	isAlike := old.Type == nil || now.Type == nil || old.Type.Kind == now.Type.Kind
+	return isAlike && old.Op != ir.OpConst && (len(now.Args) == 0 || p.isCell(now)) && !effects.AnyRead(p.node.Stmt, old.Equal)
 }
 
 func (p *printer) term(made csyntax.Expr, e *ir.Expr) term {
