@@ -131,7 +131,7 @@ func (sc *scope) chooseTargets(covered, affected []bool) {
 // that only one program has.
 func (sc *scope) reshapedGlobals() []bool {
 	holders := func(s *symbol) []*symbol { return slices.DeleteFunc(slices.Clone(s.users), (*symbol).isFunc) }
-	reshaped := sc.closure(holders, sc.where(func(s *symbol) bool { return s.changed && !(s.isFunc() && s.isPair) }))
+	reshaped := sc.closure(holders, sc.where(func(s *symbol) bool { return s.changed && (!s.isFunc() || !s.isPair) }))
 	for _, s := range sc.all {
 		reshaped[s.id] = reshaped[s.id] && !s.isFunc()
 	}
@@ -175,7 +175,7 @@ func (s *symbol) newPromise() string {
 		return fmt.Sprintf("only the new %s must keep to the type rules of memory", version.Name)
 	}
 	for i, v := range version.Params {
-		if v.Restrict && !(s.isPair && old.Params[i].Restrict) {
+		if v.Restrict && (!s.isPair || !old.Params[i].Restrict) {
 			return fmt.Sprintf("only the new %s declares %s restrict, which forbids calls that were valid", version.Name, v.Name)
 		}
 	}

@@ -2,6 +2,7 @@ package gen
 
 import (
 	"cmp"
+	"slices"
 
 	"transcheck/ir"
 )
@@ -101,7 +102,7 @@ func (p *instantiator) instance(e *ir.Expr, t *ir.Type) *ir.Expr {
 	case op == ir.OpVar:
 		return p.value(e.Var, t)
 	case op == ir.OpIndex:
-		made.Args = []*ir.Expr{p.instance(e.Args[0], arrayType(t, len(e.Args)-1))}
+		made.Args = []*ir.Expr{p.instance(e.Args[0], p.arrayFor(t, e.Args[1:]))}
 		for k, subscript := range e.Args[1:] {
 			made.Args = append(made.Args, p.subscriptFor(subscript, k, len(e.Args)-1))
 		}
@@ -132,6 +133,23 @@ func (p *instantiator) subscriptFor(e *ir.Expr, dimension, rank int) *ir.Expr {
 		return p.bind(e.Var, p.subscript(dimension, rank))
 	}
 	return p.instance(e, ir.IntType)
+}
+
+// arrayFor returns an array type in which the subscripts of a pattern lie, those that are numbers included.
+func (p *instantiator) arrayFor(elem *ir.Type, subscripts []*ir.Expr) *ir.Type {
+	usual := arrayType(elem, len(subscripts))
+	made, elements := elem, int64(1)
+	for k, extent := range slices.Backward(usual.Extents()) {
+		if number, ok := p.aim.byDefault(subscripts[k]); ok && extent.Int() <= number && number <= longestSpan {
+			extent = ir.IntConst(number + 1)
+		}
+		made = ir.ArrayOf(extent, made)
+		elements *= extent.Int()
+		if elements > 4*longestSpan {
+			return usual
+		}
+	}
+	return made
 }
 
 func (p *instantiator) value(v *ir.Var, t *ir.Type) *ir.Expr {
