@@ -24,7 +24,8 @@ func wrapped(old, text []byte, from int, s style) []byte {
 	var tokens []csyntax.Token
 	var made []byte
 	copied := 0
-	for start, end := 0, 0; start < len(text); start = end {
+	for end := 0; end < len(text); {
+		start := end
 		line, _, _ := bytes.Cut(text[start:], []byte{'\n'})
 		end = start + len(line) + 1
 		if start < from || width(string(line)) <= newLineWidth {
