@@ -162,7 +162,7 @@ func (s *session) noteRefusals(program *ir.Program, result *trans.Result) {
 		s.notef("%s", sought)
 	}
 	if result.Unexplained > 0 && result.Count == 0 {
-		s.notef("%d rules apply nowhere; --rule NAME says why for one, and --explain=-1 for all", result.Unexplained)
+		s.notef("%d rules made no rewrite; --rule NAME says why for one, and --explain=-1 for all", result.Unexplained)
 	}
 }
 
