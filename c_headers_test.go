@@ -197,7 +197,7 @@ func rewriteMost(t *testing.T, file *transcheck.File, rule string, loops int) []
 		t.Fatal(err, outcome.Err())
 	}
 	for _, left := range outcome.LeftOut {
-		t.Log("left out:", left.Reason)
+		t.Logf("left out of `%s`: %v", strings.Split(string(file.Program().Source.Text), "\n")[left.Node.Line-1], left.Reason)
 	}
 	if outcome.Count < loops*2/3 {
 		t.Errorf("%s rewrites %d of %d loops", rule, outcome.Count, loops)

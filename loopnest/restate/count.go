@@ -136,14 +136,15 @@ func (c *count) addLimit(test *ir.Expr, all []*ir.Expr) bool {
 		return false
 	}
 	c.require(l.rate.PlusConst(-1))
-	if test.Op == ir.OpNe && mustMeet {
-		c.add(l.gap)
-	} else if test.Op == ir.OpNe {
-		c.requireMeeting(l)
-	}
-	if test.Op == ir.OpNe {
+	switch test.Op {
+	case ir.OpNe:
+		if mustMeet {
+			c.add(l.gap)
+		} else {
+			c.requireMeeting(l)
+		}
 		l.gap = l.gap.Minus(l.rate)
-	} else if test.Op == ir.OpLt || test.Op == ir.OpGt {
+	case ir.OpLt, ir.OpGt:
 		l.gap = l.gap.PlusConst(-1)
 	}
 	c.limits = append(c.limits, l)

@@ -142,7 +142,7 @@ func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool)
 	case inBrackets:
 		return t.Expr.Within(csyntax.PrecAssign), true
 	case t.Number.Promoted() == kid.Number.Promoted():
-	case p.sameValue(kid.Expr, now.value):
+	case p.sameValue(kid.Expr, now.value) && !isAssignedTo(s, kid, p.original.Stmt):
 		t.Expr = retyped(t.Expr, now.value, kid.Number)
 		p.uncast = false
 	default:
