@@ -9,6 +9,7 @@ import (
 	"transcheck/ir"
 	"transcheck/ir/diff"
 	"transcheck/ir/effects"
+	"transcheck/ir/interp"
 	"transcheck/prove"
 	"transcheck/trans"
 	"transcheck/trans/syntax"
@@ -49,6 +50,9 @@ func (h *history) areGiven(index int) []bool {
 	rewrites := h.rewrites[index]
 	spoilt := map[*ruleUse]bool{}
 	given := make([]bool, len(rewrites))
+	if h.setsErrno(index) { // no proof of a rule speaks of that
+		return given
+	}
 	for i, m := range rewrites {
 		use := h.backer.ruleOf(m)
 		isProved := use.backing == prove.ProvedForAllTypes || use.backing == prove.ProvedForIntegers && h.isPlain
@@ -60,6 +64,18 @@ func (h *history) areGiven(index int) []bool {
 		given[i] = given[i] && !spoilt[h.backer.ruleOf(m)]
 	}
 	return given
+}
+
+// setsErrno reports whether a function has an operation of <math.h> that may set errno, before or after its rewrites.
+func (h *history) setsErrno(index int) bool {
+	for _, prog := range [...]*ir.Program{h.application.file.Program(), h.last} {
+		for n := range prog.Funcs[index].All() {
+			if prog.Limits.SetsErrno && n.Any(interp.MaySetErrno) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // reliesOnWriter reports whether a rewrite may be right only if the language's writer guards it against overlap, or

@@ -19,8 +19,8 @@ func (s *search) blindSpot(t *target) string {
 		return ""
 	case t.unmodelled != nil && t.Reached == 0:
 		return "there is no proof for " + name + ", and its runs pass through code that has no model: " + t.unmodelled.Opaque
-	case t.otherErrno:
-		return "the versions of " + name + " may leave EDOM in errno where the other leaves ERANGE"
+	case t.otherMath:
+		return "there is no proof for " + name + ", and on some inputs only one of its versions runs an operation that may set errno"
 	case s.setsErrnoAlone(t, Old) || s.setsErrnoAlone(t, New):
 		return "there is no proof for " + name + ", and only one of its versions assigns to errno"
 	case t.exposedStatic != nil:

@@ -97,10 +97,9 @@ func (c *comparer) compare(t *target, in *interp.Input, supply interp.Options, s
 	case found == agrees && t.unknown == "" && d.Runs[New].RestrictShared && !d.Runs[Old].RestrictShared:
 		t.unknown = "only the new " + t.Funcs[New].Name + " passes pointers into one object to a restrict parameter"
 	case found == agrees && t.unknown == "" && c.differInErrno(d.Runs):
-		t.unknown = "the versions of " + t.Funcs[Old].Name + " differ in whether <math.h> sets errno, which other files may read"
+		t.unknown = "the versions of " + t.Funcs[Old].Name + " differ in what <math.h> leaves in errno, which other files may read"
 	case found == agrees && d.Runs[Old].Status == interp.OK && c.progs[Old].Limits.SetsErrno:
-		old, version := d.Runs[Old].MathError, d.Runs[New].MathError
-		t.otherErrno = t.otherErrno || old != 0 && version != 0 && old != version
+		t.otherMath = t.otherMath || d.Runs[Old].MathRan != d.Runs[New].MathRan
 	}
 	return found, d
 }

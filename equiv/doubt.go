@@ -105,8 +105,8 @@ func (c *comparer) guessIn(d *Difference, steps int) doubt {
 	return doubt{}
 }
 
-// differInErrno reports whether, at the end or at a call to another file, only one of two runs has set an errno that
-// neither program names.
+// differInErrno reports whether, at the end or at a call to another file, two runs differ in an errno that neither
+// program names.
 func (c *comparer) differInErrno(runs [2]*interp.Result) bool {
 	old, version := runs[Old], runs[New]
 	if old.Status != interp.OK || old.MathError == 0 && version.MathError == 0 || !c.progs[Old].Limits.SetsErrno {
@@ -116,7 +116,7 @@ func (c *comparer) differInErrno(runs [2]*interp.Result) bool {
 		return false
 	}
 	return old.CallsBeforeMathError != version.CallsBeforeMathError ||
-		(old.MathError == 0) != (version.MathError == 0) && old.Ending == interp.Returned
+		old.MathError != version.MathError && old.Ending == interp.Returned
 }
 
 // mayRestOnRenaming reports whether the runs may have handed out one function under two names.

@@ -80,9 +80,6 @@ func (s *search) prove(client *smt.Client) {
 	s.runMain(sampling.long)
 	callees := symbolic.NewCallees(s.progs)
 	history := s.options.History
-	if history == nil { // no rule may drop an operation that sets errno, and a proof could not follow one out of its loop
-		callees.TrackErrno()
-	}
 	for _, t := range s.targets {
 		switch {
 		case t.unknown != "":

@@ -54,7 +54,7 @@ type target struct {
 	excuse           string         // why some runs that diverged were discarded
 	unmodelled       *ir.Signature  // a piece without a model, for which a run that agreed did not count
 	exposedStatic    *ir.Var        // a static that its changes use, and that a call back into the file may use too
-	otherErrno       bool           // runs that agreed have met errors of <math.h> in another order
+	otherMath        bool           // of two runs that agreed, only one had some operation that may set errno
 	needsHistories   bool           // a difference rests on statics
 	wasCutShort      bool           // a run that reads little has needed more steps or memory
 	ended            int            // the runs in which both versions came to their end, and agreed

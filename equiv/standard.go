@@ -29,11 +29,24 @@ func (d *Difference) restsOnLibrary() string {
 			return slices.Contains(group, name) && slices.Contains(group, names[1-side])
 		}
 		isSame := name == names[1-side]
-		if libc.IsSilent(name) && (!isSame || d.callsAlike()) || slices.ContainsFunc(streamFunctions, hasBoth) && !isSame {
+		if libc.IsSilent(name) && (!isSame || d.callsAlike()) || slices.ContainsFunc(streamFunctions, hasBoth) && !d.putsOtherByte() {
 			return name
 		}
 	}
 	return ""
+}
+
+// putsOtherByte reports whether the runs part at calls that write one byte each, and not the same. Any other text may be
+// cut up or formatted in another way.
+func (d *Difference) putsOtherByte() bool {
+	var bytes [2]byte
+	for side, e := range d.Next {
+		if name := libraryNameOf(e); name != "putc" && name != "fputc" || len(e.Call.Args) == 0 {
+			return false
+		}
+		bytes[side] = byte(e.Call.Args[0].Bits)
+	}
+	return bytes[Old] != bytes[New]
 }
 
 // libraryNameOf returns the name in C of the function that makes an event, which may be nil.

@@ -30,13 +30,21 @@ type orderKey struct {
 
 // keepsOrder reports whether the two sides of a nested action have the same traces.
 func (pl *planner) keepsOrder(p *plan) bool {
-	key, constants := orderKey{ruleCase: p.ruleCase}, make([]any, p.Slots)
+	var unasked slotSet
+	for slot, value := range p.env {
+		if pl.touchesShared(value) && !p.memory.unwritten.has(slot) {
+			unasked |= 1 << slot
+		}
+	}
+	return pl.keepsOrderOf(p, unasked)
+}
+
+// keepsOrderOf is keepsOrder for traces that list the blocks and the evaluations of some metavariables.
+func (pl *planner) keepsOrderOf(p *plan, unasked slotSet) bool {
+	key, constants := orderKey{ruleCase: p.ruleCase, unasked: unasked}, make([]any, p.Slots)
 	for slot, value := range p.env {
 		if p.Metas[slot].Meta == ir.MetaConst {
 			constants[slot] = value
-		}
-		if pl.touchesShared(value) && !p.memory.unwritten.has(slot) {
-			key.unasked |= 1 << slot
 		}
 	}
 	key.constants = fmt.Sprint(constants)

@@ -1,6 +1,7 @@
 package trans
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,7 +21,7 @@ import (
 func (pl *planner) checkPremises(p *plan) obstacle {
 	p.assumes = p.memory.assumes
 	if pl.program.Limits.SetsErrno {
-		if err := pl.checkErrno(p); err != nil {
+		if err := cmp.Or(pl.checkErrno(p), pl.checkErrnoOrder(p)); err != nil {
 			return obstacle{p.first, err}
 		}
 	}

@@ -3,6 +3,7 @@ package smt
 import (
 	"transcheck/ir"
 	"transcheck/ir/interp"
+	"transcheck/ir/libc"
 )
 
 // In C, sqrt and log set errno, which another file may read. The remainder of the events by errnoValues records what
@@ -68,10 +69,10 @@ func (s *State) noteError(e *ir.Expr, args []*Term, isEvaluated *Term) {
 		name = e.Op.String() + " " + e.Type.String()
 	}
 	var isDomainError *Term
-	switch e.Op {
-	case ir.OpSqrt, ir.OpSin, ir.OpCos, ir.OpTan:
+	switch interp.MathErrors(e) {
+	case libc.DomainError:
 		isDomainError = s.True
-	case ir.OpExp:
+	case libc.RangeError:
 		isDomainError = s.False
 	default:
 		isDomainError = s.Fun("domain error in "+name, Bool, args...)

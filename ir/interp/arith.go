@@ -247,27 +247,39 @@ var mathFunctions = map[ir.Op]string{
 
 // MaySetErrno reports whether the last operation of e is one for which C's library may set errno: an operator such as
 // log or a call such as tanh, unless its operands are constants for which it does not.
-func MaySetErrno(e *ir.Expr) bool {
+func MaySetErrno(e *ir.Expr) bool { return MathErrors(e) != 0 }
+
+// MathErrors returns the values that the last operation of e may store in errno, if it is one of <math.h>.
+func MathErrors(e *ir.Expr) libc.Errors {
 	name := mathFunctions[e.Op]
 	if e.Op == ir.OpCall && e.Callee.Library {
 		name = e.Callee.Name
 	}
 	if name == "" {
-		return false
+		return 0
 	}
 	f := libc.Lookup(name)
 	if f.Math == nil || !f.SetsErrno {
-		return false
+		return 0
+	}
+	errors := f.Errors()
+	if e.Op == ir.OpPow {
+		if power, ok := Fold(e.Args[1]); ok && power.Type.IsFloat() && toFloat(power.Bits) == math.Trunc(toFloat(power.Bits)) {
+			errors = libc.RangeError
+		}
 	}
 	args := make([]float64, len(e.Args))
 	for i, arg := range e.Args {
 		known, ok := Fold(arg)
 		if !ok || !known.Type.IsFloat() || e.Type == nil {
-			return true
+			return errors
 		}
 		args[i] = toFloat(known.Bits)
 	}
-	return len(args) != f.Arity() || f.Error(args, toFloat(round(e.Type, f.Math(args)))) != 0
+	if len(args) == f.Arity() && f.Error(args, toFloat(round(e.Type, f.Math(args)))) == 0 {
+		return 0
+	}
+	return errors
 }
 
 // errnoOf returns what C's function for the operator of e would have stored in errno, or 0.

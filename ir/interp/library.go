@@ -74,6 +74,9 @@ func (m *Machine) callMath(f *libc.Function, c *call) uint64 {
 	if c.result != nil {
 		result = round(c.result, toFloat(result))
 	}
+	if f.SetsErrno {
+		m.result.MathRan |= 1 << (ir.OpCall % 64)
+	}
 	if errno := f.Error(args, toFloat(result)); errno != 0 {
 		m.setErrno(errno)
 	}

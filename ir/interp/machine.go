@@ -290,6 +290,9 @@ func (m *Machine) operate(r []uint64, in *instr, e *ir.Expr) {
 	v, why := operate(e, x, y)
 	m.trapped(why, e, x)
 	m.result.MathError = cmp.Or(errnoOf(e, x, y, v), m.result.MathError)
+	if bit := uint64(1) << (e.Op % 64); (e.Op == ir.OpSqrt || e.Op.IsTranscendental()) && m.result.MathRan&bit == 0 && MaySetErrno(e) {
+		m.result.MathRan |= bit
+	}
 	if e.Op.IsTranscendental() {
 		v = m.inexact(e.Type, v)
 	}

@@ -72,6 +72,8 @@ type Result struct {
 	RestrictShared bool
 	// MathError is what a function of <math.h> would last have stored in errno, in a program without that global; or 0.
 	MathError int
+	// MathRan has a bit for each operator that has run and can have such an error. The library's functions share one.
+	MathRan uint64
 	// CallsBeforeMathError counts the calls of stubs up to the first such error, or else all of them.
 	CallsBeforeMathError int
 	// Inexact says that it has called a function, such as exp, whose last bit depends on the library.

@@ -92,6 +92,27 @@ func (f *Function) Error(args []float64, result float64) int {
 	return 0
 }
 
+// Errors is a set of the values that something may store in errno.
+type Errors uint8
+
+// The members of the set.
+const (
+	DomainError Errors = 1 << iota
+	RangeError
+	AnyError = DomainError | RangeError
+)
+
+// Errors returns the values that a function with SetsErrno may store.
+func (f *Function) Errors() Errors {
+	switch strings.TrimSuffix(f.Name, "f") {
+	case "sqrt", "sin", "cos", "tan", "asin", "acos", "acosh", "fmod", "remainder":
+		return DomainError
+	case "exp", "exp2", "expm1", "sinh", "cosh", "erfc", "hypot", "fdim", "atan2", "ldexp":
+		return RangeError
+	}
+	return AnyError
+}
+
 // IsExact reports whether every library gives the same result for a function of <math.h>.
 func (f *Function) IsExact() bool {
 	switch strings.TrimSuffix(f.Name, "f") {

@@ -28,7 +28,7 @@ type Callees struct {
 	traits   map[string]*traits // of both versions together
 
 	needObjects, haveErrno bool // is true of either program
-	hidesErrno             bool // see TrackErrno
+	hidesErrno             bool // <math.h> sets errno and neither names it, so executors record its errors
 }
 
 // The traits of a function cover all that it calls.
@@ -50,11 +50,9 @@ func NewCallees(progs [2]*ir.Program) *Callees {
 			c.versions[f.Name] = append(c.versions[f.Name], f)
 		}
 	}
+	c.hidesErrno = progs[Old].Limits.SetsErrno && !c.haveErrno
 	return c
 }
-
-// TrackErrno has executors record the errors of <math.h>, if the programs set errno and neither names it.
-func (c *Callees) TrackErrno() { c.hidesErrno = c.Progs[Old].Limits.SetsErrno && !c.haveErrno }
 
 // Treatment says how to execute a call to a function.
 func (c *Callees) Treatment(callee *ir.Signature) Treatment {
