@@ -116,7 +116,7 @@ func isDecayedArray(e *ir.Expr) bool {
 
 // operand returns what takes the place of one operand of a spelling, and has its type.
 func (p *printer) operand(s, kid *lower.Spelling, now newOperand) (string, bool) {
-	if now.value == nil || !kid.Whole {
+	if now.value == nil || !kid.Whole || isInt(now.value) && kid.Expr.Type != nil && kid.Expr.Type.Kind == ir.Pointer {
 		return "", false
 	}
 	if from, to := kid.Expr.Type, now.value.Type; from != nil && to != nil && from.Kind == ir.Pointer && to.IsInteger() {
