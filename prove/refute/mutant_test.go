@@ -31,6 +31,9 @@ func ExampleMutants() {
 	// without `not may_def(z)`
 }
 
+// mostOfOneRule is how many mutants of a rule are tried without -thorough.
+const mostOfOneRule = 6
+
 func TestEachSlipInAStandardRuleIsCaught(t *testing.T) {
 	prover, err := proof.Open(solver.Program(testenv.Tool(t, "z3")))
 	if err != nil {
@@ -53,12 +56,17 @@ func TestEachSlipInAStandardRuleIsCaught(t *testing.T) {
 	}
 	for _, rule := range file.Rules {
 		seen := map[string]bool{}
-		for _, m := range refute.Mutants(rule, 0) {
+		mutants := refute.Mutants(rule, 0)
+		stride := len(mutants)/mostOfOneRule + 1
+		for at, m := range mutants {
 			name := rule.Name + " " + m.String()
 			for seen[fmt.Sprint(m.Case, name)] {
 				name += " again"
 			}
 			seen[fmt.Sprint(m.Case, name)] = true
+			if at%stride != 0 && !*thorough {
+				continue
+			}
 			fate := "listed"
 			if !strings.Contains(string(survivors), "\n"+name+"\n") {
 				fate = hunt(t, prover, m.Rule, budgets)
