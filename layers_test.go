@@ -25,8 +25,8 @@ var layers = [][]string{
 	{"ir/text", "ir/libc", "ir/effects", "ir/linear", "ir/bounds", "ir/liveness", "ir/diff", "ir/link", "ir/interp", "ir/inputs"},
 	// Plumbing that knows only ir.
 	{"internal/smt", "internal/invariant", "internal/randprog", "internal/csyntax"},
-	{"loopnest/restate"},
 	{"loopnest"},
+	{"loopnest/restate"},
 	{"internal/schedule", "depend", "depend/affine", "depend/omega", "dataflow", "dataflow/analyses"},
 	{"lang"},
 	{"lang/c", "lang/bril"},
