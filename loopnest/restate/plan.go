@@ -291,13 +291,16 @@ func (p *plan) isInExtent(v *ir.Var) bool {
 // no other effect.
 func (p *plan) findLastValues() bool {
 	passes := p.passes()
-	unknownStarts := 0
+	// The number of passes is computed from some variables' first values, so those variables are assigned last.
+	var counters, others []*induction
 	for _, x := range p.replaced {
-		if x.isTested && x.start == x.Ref && p.isLive(x.Var, p.exit()) {
-			unknownStarts++
+		if passes.Mentions(x.Var) && p.isLive(x.Var, p.exit()) {
+			counters = append(counters, x)
+		} else {
+			others = append(others, x)
 		}
 	}
-	if unknownStarts > 1 { // each assignment would change the number that the other needs
+	if len(counters) > 1 { // each assignment would change the number that the other needs
 		saved := symbol("trips")
 		p.fresh = append(p.fresh, saved)
 		p.after = append(p.after, lastValue{Stmt: assignment(saved, passes), origin: p.test})
@@ -307,12 +310,8 @@ func (p *plan) findLastValues() bool {
 		return false
 	}
 	p.sinkLastValues(passes)
-	for _, isTested := range []bool{false, true} {
-		for _, x := range p.replaced {
-			if x.isTested == isTested {
-				p.finish(x, passes)
-			}
-		}
+	for _, x := range slices.Concat(others, counters) {
+		p.finish(x, passes)
 	}
 	return true
 }
