@@ -42,7 +42,7 @@ func TestTestsAreWhatTheySay(t *testing.T) {
 		}
 		for _, test := range suite.Tests {
 			prog := randprog.Parse(string(test.Text()))
-			result, err := rules.Match(t.Context(), prog, trans.Options{At: test.Line + 1})
+			result, err := rules.Match(t.Context(), prog, trans.Options{At: test.Line + 1, AsWritten: true})
 			if err != nil || (result.Count > 0) != (test.Goal.Conjunct == "") {
 				t.Errorf("%v, %v on\n%s", result, err, test.Text())
 			}
