@@ -30,6 +30,7 @@ type Loop struct {
 	Conditions []Condition      `json:"conditions,omitempty"`
 	Private    []string         `json:"private,omitempty"`
 	LastValue  []string         `json:"last_value,omitempty"` // the private and induction variables that are read afterwards
+	Scratch    []string         `json:"scratch,omitempty"`    // pointers to storage of which each iteration needs its own copy
 	Reductions []string         `json:"reductions,omitempty"`
 	Witness    *Conflict        `json:"witness,omitempty"`  // if the verdict is serial
 	Blocker    *Dependence      `json:"blocker,omitempty"`  // a dependence that the loop may carry
@@ -147,6 +148,9 @@ func newLoop(r *depend.Report, l *depend.LoopReport) Loop {
 		if p.Last {
 			made.LastValue = append(made.LastValue, p.Var.ShownName())
 		}
+	}
+	for _, pointer := range l.Scratch {
+		made.Scratch = append(made.Scratch, r.Spell(pointer))
 	}
 	for _, reduction := range l.Reductions {
 		made.Reductions = append(made.Reductions, r.Spell(reduction.Target))

@@ -25,11 +25,13 @@ const (
 	runCells        = 1 << 20
 	runOverhead     = 1000            // the work that is charged for each run
 	cellWork        = 20              // and for each cell of its input
+	mostCellWork    = 50_000          // for the cells that one run makes, since it touches few of a large object
 	staleRuns       = 400             // in a row that come to no new edge
 	tracedSteps     = 20_000          // in one loop, for one run; beyond them only its events count
 	mostTracedSteps = 3 * tracedSteps // in all loops
 	observedWork    = 8               // for a step that is traced or watched
 	fewCalls        = 20              // of stubs, in a short run that is then made long
+	shortRunCalls   = 100             // after which most runs are ended
 	longRunCalls    = 2000
 	tracesPerLoop   = 100
 	runsToImprove   = 12 // on a witness that has flaws
@@ -120,6 +122,9 @@ func (s *conflictSearch) step(run int) {
 	if in.Stubs && (in.Seed < interp.FurnishingSeeds || run%2 == 0 && len(in.Answers) == 0) {
 		in.Seed = interp.FurnishingSeeds + 8*uint64(run) // with which no allocation fails
 	}
+	if in.Stubs && run%5 != 4 {
+		in.ExitAt = shortRunCalls
+	}
 	s.try(in, options, run >= generatedFirst/2 && (run < generatedFirst || run%8 == 0))
 }
 
@@ -134,7 +139,9 @@ func (l *tracedLoop) isDone() bool {
 // try completes an input by a run, which the steerer may watch, and traces it if that may show a conflict.
 func (s *conflictSearch) try(in *interp.Input, options interp.Options, isWatched bool) {
 	options.Steps, options.Cells = shortRunSteps, runCells
-	options.Event = func(interp.Event) bool { return true }
+	options.Event = func(e interp.Event) bool { // what follows code without a model can show nothing
+		return e.Call == nil || !isGuess(e.Call.Callee) || len(s.repeated()) > 0
+	}
 	result := s.run(in, options, isWatched)
 	// Stubs are slow, and a loop that they control often never ends, so a run that calls them often stays short.
 	if result.Bound == interp.OutOfSteps && result.LastExit <= fewCalls && s.longRuns < longRuns && len(s.repeated()) < len(s.loops) {
@@ -155,7 +162,7 @@ func (s *conflictSearch) try(in *interp.Input, options interp.Options, isWatched
 	}
 	loops := s.repeated()
 	in.Elastic = false
-	replay := interp.Options{Steps: options.Steps, Cells: runCells, Event: options.Event}
+	replay := interp.Options{Steps: options.Steps, Cells: runCells, Event: func(interp.Event) bool { return true }}
 	if (isValid || result.LastExit > 0 && !result.RestrictShared) && len(loops) > 0 {
 		t := newTracer(s.runner, s.fn, in, loops, result)
 		replay.Observe = t.observe
@@ -166,7 +173,7 @@ func (s *conflictSearch) try(in *interp.Input, options interp.Options, isWatched
 		}
 	}
 	if isNew && !isWatched && slices.ContainsFunc(s.loops, func(l *tracedLoop) bool { return l.report.Verdict != Serial }) {
-		replay.Steps = shortRunSteps
+		replay.Steps = inputs.WatchedSteps
 		s.run(in, replay, true)
 	}
 }
@@ -181,12 +188,12 @@ func (s *conflictSearch) run(in *interp.Input, options interp.Options, isWatched
 	}
 	s.machine.ResetCounts()
 	result := s.machine.Run(s.ctx, in, options)
-	if options.Steps == shortRunSteps {
-		s.work += result.Steps + result.Allocated + runOverhead + cellWork*len(in.Cells)
+	if options.Steps < longRunSteps {
+		s.work += result.Steps + min(result.Allocated, mostCellWork) + runOverhead + cellWork*len(in.Cells)
 	}
 	if isWatched {
 		watch.Finish(result)
-		s.work += observedWork * result.Steps
+		s.work += observedWork * min(result.Steps, inputs.WatchedSteps)
 	}
 	return result
 }
@@ -216,7 +223,7 @@ func (s *conflictSearch) coversNewEdges(isValid bool) (isNew bool) {
 	return isNew
 }
 
-// updateAt is [Analysis.updateAt] for any function of the program.
+// updateAt is [Analysis.mayUpdateAt] for any function of the program.
 func (r *runner) updateAt(f *ir.Func, n *ir.Node) (*ir.Expr, ir.Op) {
 	a := r.funcs[f]
 	if a == nil {
@@ -224,5 +231,5 @@ func (r *runner) updateAt(f *ir.Func, n *ir.Node) (*ir.Expr, ir.Op) {
 		a = &Analysis{fn: own, forest: loopnest.New(own)}
 		r.funcs[f] = a
 	}
-	return a.updateAt(a.fn.Nodes[n.ID])
+	return a.mayUpdateAt(a.fn.Nodes[n.ID])
 }

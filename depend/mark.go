@@ -85,7 +85,7 @@ func (a *Analysis) Unless(heads []*ir.Node, prog *ir.Program) []Condition {
 	verdict := a.Parallelism(head)
 	isCarried := func(v Private) bool { return !a.deadAt(v.Var, head) }
 	isOther := func(i Induction) bool { return i.Var != counted.Index }
-	if len(verdict.Reductions) > 0 || slices.ContainsFunc(verdict.Private, isCarried) || slices.ContainsFunc(verdict.Inductions, isOther) {
+	if len(verdict.Reductions)+len(verdict.Scratch) > 0 || slices.ContainsFunc(verdict.Private, isCarried) || slices.ContainsFunc(verdict.Inductions, isOther) {
 		return nil
 	}
 	conditions, _ := verdict.testable(prog, counted)
@@ -159,6 +159,9 @@ func (a *Analysis) clauses(p *Parallelism, loop loopnest.Counted) (clauses []ir.
 		default:
 			clauses = append(clauses, ir.Clause{Var: i.Var, Role: ir.Linear, Step: i.Step})
 		}
+	}
+	if len(p.Scratch) > 0 {
+		return nil, fmt.Errorf("each iteration needs its own copy of what `%s` leads to", a.spell(p.Scratch[0]))
 	}
 	for _, v := range p.Private {
 		size, _ := v.Var.Type.Size()

@@ -60,6 +60,9 @@ func (w *memoryWild) subscript() string {
 
 func (w *memoryWild) place() string {
 	k := w.subscript()
+	if w.hasRows {
+		return "rows[" + w.index() + "][" + w.number() + "]"
+	}
 	if w.IntN(w.odd) > 0 {
 		return w.pick("p["+k+"]", "p["+k+"]", "r["+k+"]", "*r", "b["+k+"][("+w.index()+" + 6) % 2]", "b["+k+"]["+w.index()+"]",
 			"z["+k+"]."+w.pick("re", "im", "v[0]"))

@@ -24,8 +24,8 @@ func (v Verdict) String() string {
 //
 // If the verdict is Parallel, or is Conditional and the Conditions hold, then the number of iterations follows from
 // values that are known when the loop starts. The iterations give the same outcome in any order, or at once, provided
-// that each computes the Inductions from its own number, has its own copy of the Private variables, and combines its
-// updates of the Reductions with those of the others.
+// that each computes the Inductions from its own number, has its own copy of the Private variables and of the
+// Scratch storage, and combines its updates of the Reductions with those of the others.
 type Parallelism struct {
 	Verdict Verdict
 	Reason  string // one line, in the program's own names and notation
@@ -36,6 +36,9 @@ type Parallelism struct {
 	Conditions []Condition
 	Private    []Private
 	Reductions []Reduction
+	// Scratch has pointers, as they are when the loop starts, to storage of which each iteration needs its own copy. Each
+	// sets the same part before it reads any, and what the last leaves there may be read after the loop.
+	Scratch []*ir.Expr
 
 	// Blocker, if the verdict is Serial or Unknown, is a dependence that the loop may carry. It may be nil.
 	Blocker *Dependence
@@ -60,8 +63,8 @@ type Private struct {
 	Var *ir.Var
 	// Last says that its value may be read after the loop. The last iteration then writes all that any other does.
 	Last bool
-	// Indirect says that the loop also reaches it other than by its name: a callee names it, or a pointer from before the
-	// loop leads to it. Giving the name a new meaning, as an OpenMP clause does, is then not enough. If only callees
+	// Indirect says that the loop also reaches it other than by its name: a callee names it, or a pointer from before or
+	// after the loop leads to it. Giving the name a new meaning, as an OpenMP clause does, is then not enough. If only callees
 	// name it, Var is none of the function's.
 	Indirect bool
 }

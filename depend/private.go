@@ -70,7 +70,35 @@ func (j *judgement) isPrivate(v *ir.Var) bool {
 	return is
 }
 
+// isScratch reports whether two accesses lie in storage that a pointer from before the loop leads to, and of which each
+// iteration sets the same part before it reads any. It notes the storage as scratch if so. The caller may read it
+// afterwards. Storage that the loop only writes is a result, and no scratch.
+func (j *judgement) isScratch(write, other *access) bool {
+	base := write.base
+	if base == nil || base != other.base || !j.search.sharing.Shares(base) {
+		return false
+	}
+	if is, known := j.scratch[base]; known {
+		return is
+	}
+	own := slices.DeleteFunc(slices.Clone(j.accesses), func(t *access) bool { return t.base != base || t.medium != Cell })
+	pointer, _ := j.speller.Pointer(base)
+	is := pointer != nil && slices.ContainsFunc(own, func(t *access) bool { return !t.writes() }) && j.isCovered(own, true)
+	j.scratch[base] = is
+	if is {
+		j.Scratch = append(j.Scratch, pointer)
+	}
+	return is
+}
+
 func (j *judgement) isReachedIndirectly(v *ir.Var, own []*access) bool {
+	keepsAddress := func(n *ir.Node) bool {
+		return n.Kind == ir.Assign && n.Src.Type.Kind == ir.Pointer && effects.TakesAddress(ir.Stmt{Src: n.Src}, v) &&
+			(n.Dst.Op != ir.OpVar || j.isLiveAfter(n.Dst.Var))
+	}
+	if slices.ContainsFunc(j.loop.Nodes, keepsAddress) {
+		return true
+	}
 	if v.Global != nil && slices.ContainsFunc(own, func(t *access) bool { return t.Var == nil || j.in.callOf(t.node) != nil }) {
 		return true
 	}

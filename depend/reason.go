@@ -46,6 +46,9 @@ func (j *judgement) describe() string {
 			private = append(private, p.Var.ShownName())
 		}
 	}
+	for _, pointer := range j.Scratch {
+		private = append(private, j.in.spell(pointer)+"[…]")
+	}
 	if len(private) > 0 {
 		parts = append(parts, "each iteration has its own "+list(private))
 	}

@@ -1,6 +1,10 @@
 package depend
 
-import "transcheck/ir"
+import (
+	"slices"
+
+	"transcheck/ir"
+)
 
 // A reduction updates a variable or an element by one associative and commutative operator, as s := s + a[i] does.
 // Two such updates depend on each other, but give the same result in either order.
@@ -45,18 +49,18 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Expr, ir.Op) {
 	if test == nil || test.Kind != ir.Cond || !test.Src.Op.IsOrdering() {
 		return nil, 0
 	}
-	set, compared := test.Succ[0], test.Src.Args
+	set, op, compared := test.Succ[0], test.Src.Op, test.Src.Args
+	rest := test.Succ[1]
+	if set.Kind != ir.Assign && compared[0].Type.IsInteger() { // as in `if (e <= m) continue; m = e;`
+		set, rest = rest, set
+		op = op.Negated()
+	}
 	if n != test && n != set || set.Kind != ir.Assign || !isNumber(set.Dst.Type) ||
-		set.Succ[0] != test.Succ[1] || set.Src.Any(set.Dst.Equal) {
+		pastSkip(set.Succ[0]) != pastSkip(rest) || set.Src.Any(set.Dst.Equal) || !a.isOnlyAfter(set, test) {
 		return nil, 0
 	}
-	for from := range a.fn.Preds(set) {
-		if from != test {
-			return nil, 0
-		}
-	}
 	greater, lesser := compared[0], compared[1]
-	if test.Src.Op.IsLess() {
+	if op.IsLess() {
 		greater, lesser = lesser, greater
 	}
 	switch {
@@ -66,6 +70,24 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Expr, ir.Op) {
 		return set.Dst, ir.OpMin
 	}
 	return nil, 0
+}
+
+// pastSkip returns n, or its successor if it does nothing.
+func pastSkip(n *ir.Node) *ir.Node {
+	if n.Kind == ir.Skip {
+		return n.Succ[0]
+	}
+	return n
+}
+
+// isOnlyAfter reports whether n has no other predecessor than before.
+func (a *Analysis) isOnlyAfter(n, before *ir.Node) bool {
+	for from := range a.fn.Preds(n) {
+		if from != before {
+			return false
+		}
+	}
+	return true
 }
 
 // commute reports whether s and t belong to updates that give one result in either order.
@@ -85,19 +107,75 @@ func (a *Analysis) updateAt(n *ir.Node) (*ir.Expr, ir.Op) {
 	if target, op := a.extremum(n); target != nil {
 		return target, op
 	}
-	if n.Kind != ir.Assign && n.Kind != ir.Call || n.Dst == nil || !isNumber(n.Dst.Type) {
+	target, value := a.assignmentAt(n)
+	if target == nil || !isNumber(target.Type) {
 		return nil, 0
 	}
+	if op := operatorOn(value, target, 0); op != 0 {
+		return target, op
+	}
+	return nil, 0
+}
+
+// mayUpdateAt is updateAt for the tracer. It adds the updates whose order need not matter, but which no verdict names
+// as reductions: `f = f && e`, `f = f || e` and `s = (s + e) % m`. For the last the operator is OpRem.
+func (a *Analysis) mayUpdateAt(n *ir.Node) (*ir.Expr, ir.Op) {
+	if target, op := a.updateAt(n); target != nil {
+		return target, op
+	}
+	target, value := a.assignmentAt(n)
+	if target == nil {
+		return nil, 0
+	}
+	for value.Op == ir.OpConvert {
+		value = value.Args[0]
+	}
+	isTarget := func(e *ir.Expr) bool { // or a test that it is not zero
+		for e.Op == ir.OpConvert || e.Op == ir.OpNe && e.Args[1].Op == ir.OpConst && e.Args[1].Bits == 0 {
+			e = e.Args[0]
+		}
+		return e.Equal(target)
+	}
+	isLogical := (value.Op == ir.OpAnd || value.Op == ir.OpOr) && slices.ContainsFunc(value.Args, isTarget)
+	if isLogical || value.Op == ir.OpRem && operatorOn(value.Args[0], target, 0) != 0 {
+		return target, value.Op
+	}
+	return nil, 0
+}
+
+// assignmentAt returns the place that n assigns and its new value, if that mentions the place once. n may also be either
+// node of `t := e; x := t`, where t is not used again.
+func (a *Analysis) assignmentAt(n *ir.Node) (target, value *ir.Expr) {
+	if n.Kind != ir.Assign && n.Kind != ir.Call || n.Dst == nil {
+		return nil, nil
+	}
+	target, value = n.Dst, n.Src
+	if before := a.forest.Idom(n); a.isCopiedOn(before, n) {
+		value = before.Src
+	} else if a.isCopiedOn(n, n.Succ[0]) {
+		target = n.Succ[0].Dst
+	}
 	mentions := 0
-	n.Src.Walk(func(e *ir.Expr) {
-		if e.Equal(n.Dst) {
+	value.Walk(func(e *ir.Expr) {
+		if e.Equal(target) {
 			mentions++
 		}
 	})
-	if op := operatorOn(n.Src, n.Dst, 0); mentions == 1 && op != 0 {
-		return n.Dst, op
+	if mentions != 1 {
+		return nil, nil
 	}
-	return nil, 0
+	return target, value
+}
+
+// isCopiedOn reports whether one node computes a temporary from a variable, only for the next to copy it back.
+func (a *Analysis) isCopiedOn(first, next *ir.Node) bool {
+	if first == nil || first.Kind != ir.Assign || next.Kind != ir.Assign || first.Succ[0] != next ||
+		first.Dst.Op != ir.OpVar || next.Dst.Op != ir.OpVar || !next.Src.Equal(first.Dst) {
+		return false
+	}
+	temporary := first.Dst.Var
+	return temporary.Type == next.Dst.Type && temporary.Global == nil && temporary != next.Dst.Var &&
+		first.Src.Any(next.Dst.Equal) && !first.Src.Any(first.Dst.Equal) && a.isOnlyAfter(next, first) && a.deadAt(temporary, next.Succ[0])
 }
 
 // operatorOn returns the one associative and commutative operator by which e combines target with other operands, or 0.

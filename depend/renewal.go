@@ -52,3 +52,13 @@ func (s *search) identityAccesses(v *ir.Var, side int, keep func(*ir.Node) bool)
 	}
 	return list
 }
+
+// checkRenewals reports whether the loop's own text makes no such variable anew.
+func (j *judgement) checkRenewals() bool {
+	for _, n := range j.loop.Nodes {
+		if !j.in.summaries.limits.EndsScopes && effects.Renews(n.Stmt) && j.in.isOwn(n.Dst.Var) && j.values.Aliases().Addressed(n.Dst.Var) {
+			return j.fail("`%s` is made anew %s, so a pointer to it depends on which iteration ran last", n.Dst.Var.ShownName(), j.where(n))
+		}
+	}
+	return true
+}

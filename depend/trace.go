@@ -90,7 +90,7 @@ func (t *tracer) observe(s *interp.State) {
 		t.commit(t.pending[len(t.pending)-1])
 		t.pending = t.pending[:len(t.pending)-1]
 	}
-	if isGuess(s.Node) {
+	if s.Node.Kind == ir.Call && isGuess(s.Node.Src.Callee) {
 		s.Stop()
 		return
 	}
@@ -119,10 +119,8 @@ func (t *tracer) observe(s *interp.State) {
 	}
 }
 
-// isGuess reports whether n is code without a model, so that what a run does after it is a guess.
-func isGuess(n *ir.Node) bool {
-	return n.Kind == ir.Call && n.Src.Callee.Identity != "" && !n.Src.Callee.Pure
-}
+// isGuess reports whether a callee is code without a model, so that what a run does after it is a guess.
+func isGuess(callee *ir.Signature) bool { return callee.Identity != "" && !callee.Pure }
 
 // access returns what the log has of a node that is about to run.
 func (t *tracer) access(n *ir.Node) logged {

@@ -287,7 +287,11 @@ func (l *tracedLoop) isInduction(access logged) bool {
 func (t *tracer) check(l *tracedLoop, kind Kind, from, to moment) {
 	if l.needsAccesses() && l.spans(from) && !l.isInduction(t.log[from]) && !l.isInduction(t.log[to]) {
 		conflict, reason := t.conflict(l, kind, from, to)
-		t.settle(l, conflict, reason, 0)
+		// An index that has come back to a value has wrapped, so a run that is cut off may be one that never ends.
+		index := l.indices[conflict.Iterations[0]]
+		if index == "" || index != l.indices[conflict.Iterations[1]] || t.result.Status == interp.OK || len(l.inductions) == 0 {
+			t.settle(l, conflict, reason, 0)
+		}
 	}
 }
 

@@ -61,7 +61,8 @@ type judgement struct {
 	// isHopeless says that no supposition would remove the blocker.
 	isHopeless bool
 
-	separate map[*ir.Var]bool // the variables of which each iteration has its own, and those known not to be such
+	separate map[*ir.Var]bool        // the variables of which each iteration has its own, and those known not to be such
+	scratch  map[*affine.Symbol]bool // the same for the storage that some pointers lead to
 	ranges   []*memoryRange
 	apart    [][2]*memoryRange
 	alsoRows []*access // those whose base the loop leaves alone, but is one of some rows that must be distinct
@@ -73,12 +74,12 @@ func (in *inlined) judge(loop *loopnest.Loop, supposing bool) *judgement {
 	if supposing {
 		in.values.Suppose(loop)
 	}
-	j := &judgement{in: in, values: in.values, loop: loop, separate: map[*ir.Var]bool{}}
+	j := &judgement{in: in, values: in.values, loop: loop, separate: map[*ir.Var]bool{}, scratch: map[*affine.Symbol]bool{}}
 	j.speller = affine.Speller{Values: in.values, Loop: loop, Vars: in.vars}
 	j.search, _ = in.newSearch(Query{Levels: []Level{{Loop: loop.Head, Dirs: Less}}, Reductions: true})
 	j.findInductions()
-	if !j.checkCalls() || !j.checkExits() || !j.checkPairs() || !j.stateConditions() {
-		j.Conditions, j.Private, j.Reductions = nil, nil, nil
+	if !j.checkCalls() || !j.checkExits() || !j.checkRenewals() || !j.checkPairs() || !j.stateConditions() {
+		j.Conditions, j.Private, j.Reductions, j.Scratch = nil, nil, nil, nil
 		return j
 	}
 	j.Verdict = Parallel
@@ -188,10 +189,8 @@ func (j *judgement) avoidsStop(n *ir.Node) bool {
 	if !endsProgram(n) || test.Kind != ir.Cond || test.Succ[0] == test.Succ[1] || !j.loop.Contains(test) {
 		return false
 	}
-	for from := range j.in.fn.Preds(n) {
-		if from != test {
-			return false
-		}
+	if !j.in.isOnlyAfter(n, test) {
+		return false
 	}
 	for _, part := range affine.Conjuncts(test.Src, test.Succ[0] != n) {
 		required, ok := j.values.Ensure(j.loop, part, test)
@@ -265,6 +264,8 @@ func (j *judgement) checkPair(write, other *access) bool {
 	d := j.carried(write, other, false)
 	switch {
 	case d == nil, object != nil && j.isPrivate(object), j.separateByCondition(write, other), j.isReduction(write, other):
+		return true
+	case object == nil && j.isScratch(write, other):
 		return true
 	}
 	return j.blockedBy(d)

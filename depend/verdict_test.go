@@ -10,7 +10,7 @@ import (
 	"transcheck/ir/interp"
 )
 
-// holds evaluates a condition as a guard before the loop would. It says no where a guard would have to search.
+// holds evaluates a condition as a guard before the loop would.
 func holds(c depend.Condition, s *interp.State) bool {
 	isKnown := true
 	value := func(e *ir.Expr) uint64 {
@@ -21,21 +21,45 @@ func holds(c depend.Condition, s *interp.State) bool {
 	switch {
 	case c.Kind == depend.Holds:
 		return value(c.Test) != 0 && isKnown
-	case c.Kind != depend.Apart || c.Ranges[0].Rows || c.Ranges[1].Rows:
+	case c.Kind == depend.Distinct:
+		rows := startsOf(c.Ranges[0], value)
+		return len(rows) == 2 && areApart(c.Ranges[0], c.Ranges[0], rows[0], rows[1], value) && isKnown
+	case c.Kind != depend.Apart:
 		return false
 	}
 	x, y := c.Ranges[0], c.Ranges[1]
-	p, q := value(x.Base), value(y.Base)
-	if x.Low == nil || y.Low == nil {
-		return !interp.SameObject(p, q) && isKnown
+	for _, p := range startsOf(x, value) {
+		for _, q := range startsOf(y, value) {
+			if !areApart(x, y, p, q, value) {
+				return false
+			}
+		}
 	}
-	return (p+value(x.High) <= q+value(y.Low) || q+value(y.High) <= p+value(x.Low)) && isKnown
+	return isKnown
+}
+
+// startsOf returns the base of a range, or both rows of a memory kernel's table.
+func startsOf(r depend.Range, value func(*ir.Expr) uint64) []uint64 {
+	if !r.Rows || r.Base.Op != ir.OpIndex {
+		return []uint64{value(r.Base)}
+	}
+	table := r.Base.Args[0]
+	return []uint64{value(ir.Index(table, ir.IntConst(0))), value(ir.Index(table, ir.IntConst(1)))}
+}
+
+// areApart reports whether two ranges share no byte if they start at p and q.
+func areApart(x, y depend.Range, p, q uint64, value func(*ir.Expr) uint64) bool {
+	if x.Low == nil || y.Low == nil {
+		return !interp.SameObject(p, q)
+	}
+	return p+value(x.High) <= q+value(y.Low) || q+value(y.High) <= p+value(x.Low)
 }
 
 // A promise is one execution of a loop that is parallel, or whose conditions held when it started.
 type promise struct {
 	*depend.LoopReport
 	objects map[*ir.Var]uint64 // the addresses of the variables that have one
+	scratch []uint64
 }
 
 // owner returns the induction or private variable in which a place lies, or nil.
@@ -79,8 +103,9 @@ func checkPromises(t *testing.T, run *trace, promises map[int]promise) (compared
 				isEarlier := func(s seen) bool { return depth < len(s.nest) && s.nest[depth].execution == it.execution && !isOwn(s) }
 				v, isPrivate := p.owner(at, run.inBytes)
 				isSetFirst := to.write || slices.ContainsFunc(accesses[:k], func(s seen) bool { return s.write && isOwn(s) })
+				isScratch := slices.ContainsFunc(p.scratch, func(start uint64) bool { return interp.SameObject(start, 4*at.pointer) })
 				for _, from := range accesses[:k] {
-					isExcused := v != nil && (!isPrivate || isSetFirst) || p.updates(from.node) && p.updates(to.node)
+					isExcused := v != nil && !isPrivate || (isPrivate || isScratch) && isSetFirst || p.updates(from.node) && p.updates(to.node)
 					if isEarlier(from) && (from.write || to.write) && !isExcused {
 						t.Errorf("the loop at line %d is %s (%s), but carries a dependence from line %d to line %d",
 							p.Head.Line, p.Verdict, p.Reason, from.node.Line, to.node.Line)
@@ -94,12 +119,12 @@ func checkPromises(t *testing.T, run *trace, promises map[int]promise) (compared
 }
 
 func TestTheIterationsOfAParallelLoopAreIndependent(t *testing.T) {
-	compared, conditional := 0, 0
+	compared, conditional, distinct := 0, 0, 0
 	eachProgram(t, func(prog *ir.Program, report *depend.Report, rng *rand.Rand) {
 		for range 6 {
 			run, promises := newTrace(prog, report), map[int]promise{}
 			run.onStart = func(it iteration, s *interp.State) {
-				p := promise{report.Loops[it.loop.Index], map[*ir.Var]uint64{}}
+				p := promise{report.Loops[it.loop.Index], map[*ir.Var]uint64{}, nil}
 				if p.Verdict == depend.Unknown || slices.ContainsFunc(p.Conditions, func(c depend.Condition) bool { return !holds(c, s) }) {
 					return
 				}
@@ -109,6 +134,15 @@ func TestTheIterationsOfAParallelLoopAreIndependent(t *testing.T) {
 				for _, v := range report.Func.Vars {
 					p.objects[v], _ = s.Locate(v.Ref)
 				}
+				for _, pointer := range p.Scratch {
+					address, _ := s.Eval(pointer)
+					p.scratch = append(p.scratch, address.Bits)
+				}
+				for _, c := range p.Conditions {
+					if c.Kind == depend.Distinct {
+						distinct++
+					}
+				}
 				promises[it.execution] = p
 				conditional += len(p.Conditions)
 			}
@@ -117,8 +151,8 @@ func TestTheIterationsOfAParallelLoopAreIndependent(t *testing.T) {
 			}
 		}
 	})
-	if compared < 1000 || conditional < 50 {
-		t.Errorf("only %d accesses were compared, and %d conditions held", compared, conditional)
+	if compared < 1000 || conditional < 50 || distinct == 0 {
+		t.Errorf("only %d accesses were compared, and %d conditions held, of which %d on rows", compared, conditional, distinct)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 )
 
 // This file follows a run, and keeps for each value the parts of the input from which it was computed: dynamic taint
-// analysis. The result only guides a search, so it may be wrong. It keeps a few origins of each value, and ignores
-// control dependence and the stores of C's library.
+// analysis. The result only guides a search, so it may be wrong. It keeps a few origins of each value. A constant
+// takes those of a test just before it, and the stores of C's library are ignored.
 
 const mostOrigins = 6
 
@@ -76,6 +76,9 @@ type originTracker struct {
 	stubCalls int
 	// last has the origins of all that the last node used, its addresses included.
 	last []origin
+	// tested has those of the last condition, which was at the step testedAt.
+	tested   []origin
+	testedAt int
 }
 
 func newOriginTracker(in *interp.Input, layouts map[*ir.Type]map[int64]int) *originTracker {
@@ -108,7 +111,10 @@ func (t *originTracker) observe(s *interp.State) {
 			t.returned = t.flowOf(n.Src)
 			t.last = t.returned.origins
 		}
-	case ir.Cond, ir.Declare, ir.Write:
+	case ir.Cond:
+		t.last = t.of(n.Src)
+		t.tested, t.testedAt = t.last, s.Steps
+	case ir.Declare, ir.Write:
 		t.last = t.of(n.Src)
 	}
 }
@@ -188,6 +194,9 @@ func (t *originTracker) flowOf(e *ir.Expr) flow {
 	if e.Type != nil && e.Type.Kind == ir.Struct && e.Op.IsPlace() {
 		from, _ := t.state.Locate(e)
 		return flow{origins: t.ofAddress(e), from: from}
+	}
+	if e.Op == ir.OpConst && t.state.Steps-t.testedAt <= 2 && t.state.Node.Kind != ir.Call {
+		return flow{origins: t.tested}
 	}
 	return flow{origins: t.of(e)}
 }

@@ -14,6 +14,9 @@ import (
 // which its operands came (origins.go). That outcome is a goal, and so is getting past a fault. It picks the goal nearest
 // to the targets, and changes one of those parts by the difference that the comparison has shown (Korel, "Automated
 // software test data generation", 1990). An outcome counts anew when it comes twice in a row, so that loops go round.
+//
+// A change may turn the run away from the targets at a test whose outcomes are both known. So it also follows up the
+// test or the fault at which the last run lost its way, for as long as that brings runs further.
 type Steerer struct {
 	generator *Generator
 	fn        *ir.Func
@@ -22,6 +25,9 @@ type Steerer struct {
 	goals     []*goal
 	goalOf    map[outcome]*goal
 	layouts   map[*ir.Type]map[int64]int // the number of the scalar at each offset
+
+	followUp  *goal // or nil
+	followUps int   // in a row
 }
 
 // A test is a comparison in a condition. One of a callee counts anew for each call in the function itself.
@@ -44,11 +50,15 @@ type goal struct {
 	values  [2]int64 // of the operands; a pointer is one of the input's, and a float is rounded
 	origins [2][]origin
 	tries   int
+	step    int // at which the run came to the test
 }
 
 // Limits on the search.
 const (
-	triesPerGoal = 10
+	triesPerGoal                    = 10
+	triesPerFollowUp, mostFollowUps = 3, 16
+	// WatchedSteps is how many steps of a run a watch follows.
+	WatchedSteps = 4000
 	// The edges by which a goal counts as farther for each try, and for lying in a callee.
 	tryDistance, calleeDistance = 12, 12
 )
@@ -90,7 +100,8 @@ type Watch struct {
 	last    map[test]bool // the outcome of each test so far
 	call    *ir.Node      // the last node of the function itself
 	missed  []*goal
-	isNew   bool // the run has had an outcome that no other has
+	lost    *goal // the other outcome of the last test that has left no path to a target
+	isNew   bool  // the run has had an outcome that no other has
 }
 
 // Watch returns the watch for a run on an input. The input must not change afterwards.
@@ -100,6 +111,10 @@ func (s *Steerer) Watch(in *interp.Input) *Watch {
 
 // Observe is for [interp.Options.Observe].
 func (w *Watch) Observe(s *interp.State) {
+	if s.Steps >= WatchedSteps {
+		w.tracker.last = nil
+		return
+	}
 	w.tracker.observe(s)
 	if s.Depth == 0 {
 		w.call = s.Node
@@ -137,11 +152,20 @@ func (w *Watch) noteTests(e *ir.Expr, edgeIfTrue int) bool {
 	if !reached[other] && !slices.ContainsFunc(w.missed, isMissed) {
 		w.missed = append(w.missed, w.newGoal(other, edgeIfTrue))
 	}
+	if distances, n := w.steerer.distances, state.Node; state.Depth == 0 {
+		taken := edgeIfTrue
+		if !holds {
+			taken = 1 - taken
+		}
+		if distances[n.Succ[taken].ID] < 0 && distances[n.Succ[1-taken].ID] >= 0 {
+			w.lost = w.newGoal(other, edgeIfTrue)
+		}
+	}
 	return holds
 }
 
 func (w *Watch) newGoal(wanted outcome, edgeIfTrue int) *goal {
-	g := &goal{outcome: wanted, input: w.tracker.input, edge: edgeIfTrue, op: ir.OpNe}
+	g := &goal{outcome: wanted, input: w.tracker.input, edge: edgeIfTrue, op: ir.OpNe, step: w.tracker.state.Steps}
 	operands := []*ir.Expr{wanted.expr}
 	if wanted.expr.Op.IsComparison() {
 		g.op, operands = wanted.expr.Op, wanted.expr.Args
@@ -184,11 +208,15 @@ func (w *Watch) Finish(result *interp.Result) {
 	s := w.steerer
 	if result.Status == interp.Fault && result.Node != nil {
 		fault := outcome{test: test{node: result.Node, call: w.call}}
-		w.missed = append(w.missed, &goal{outcome: fault, input: w.tracker.input, origins: [2][]origin{w.tracker.last}})
+		w.missed = append(w.missed, &goal{outcome: fault, input: w.tracker.input, origins: [2][]origin{w.tracker.last}, step: result.Steps})
+		if w.lost == nil {
+			w.lost = new(*w.missed[len(w.missed)-1])
+		}
 	}
+	s.follow(w.lost)
 	for _, g := range w.missed {
 		switch known := s.goalOf[g.outcome]; {
-		case g.call == nil, len(g.origins[0])+len(g.origins[1]) == 0:
+		case !g.hasOrigins():
 		case known == nil:
 			s.goalOf[g.outcome] = g
 			s.goals = append(s.goals, g)
@@ -199,6 +227,22 @@ func (w *Watch) Finish(result *interp.Result) {
 			}
 			*known = *g
 		}
+	}
+}
+
+func (g *goal) hasOrigins() bool {
+	return g != nil && g.call != nil && len(g.origins[0])+len(g.origins[1]) > 0
+}
+
+// follow takes the place at which a run has lost its way, which may be nil, as the next one to follow up.
+func (s *Steerer) follow(lost *goal) {
+	switch last := s.followUp; {
+	case !lost.hasOrigins():
+	case last == nil:
+		s.followUp = lost
+		s.followUps = 0
+	case lost.test != last.test || lost.step > last.step:
+		s.followUp = lost
 	}
 }
 
@@ -218,28 +262,40 @@ func (s *Steerer) distance(g *goal) int {
 
 // Next returns an input that may reach a goal, and the options with which a run completes it; nil if no goal is left.
 func (s *Steerer) Next() (*interp.Input, interp.Options) {
+	g := s.nearest()
+	if s.followUp != nil && (g == nil || s.generator.oneIn(2)) {
+		g = s.followUp
+		s.followUps++
+		if g.tries+1 >= triesPerFollowUp || s.followUps >= mostFollowUps {
+			s.followUp = nil
+		}
+	}
+	if g == nil {
+		return nil, interp.Options{}
+	}
+	in := g.input.Clone()
+	in.Elastic = s.generator.hints.elastic
+	s.change(in, g)
+	g.tries++
+	return in, s.generator.Supply(in)
+}
+
+// nearest returns the goal that is most worth a try, or nil.
+func (s *Steerer) nearest() (best *goal) {
 	s.goals = slices.DeleteFunc(s.goals, func(g *goal) bool { return s.reached[g.outcome] })
-	var best *goal
 	least := math.MaxInt
 	for _, g := range s.goals {
 		if d := s.distance(g); d >= 0 && g.tries < triesPerGoal && d+tryDistance*g.tries <= least {
 			best, least = g, d+tryDistance*g.tries
 		}
 	}
-	if best == nil {
-		return nil, interp.Options{}
-	}
-	in := best.input.Clone()
-	in.Elastic = s.generator.hints.elastic
-	s.change(in, best)
-	best.tries++
-	return in, s.generator.Supply(in)
+	return best
 }
 
 // change sets one origin of a goal's operands. The first try takes the likeliest origin and value.
 func (s *Steerer) change(in *interp.Input, g *goal) {
 	rng := s.generator.rng
-	early := func(n int) int { return rng.IntN(1 + rng.IntN(min(n, 1+2*g.tries))) }
+	early := func(n int) int { return rng.IntN(1 + rng.IntN(min(n, 1+3*g.tries))) }
 	side := g.tries % 2
 	if len(g.origins[side]) == 0 {
 		side = 1 - side
@@ -283,7 +339,7 @@ func (g *goal) valuesFor(v int64, side int) []int64 {
 	for _, step := range steps {
 		values = append(values, v+step)
 	}
-	values = append(values, v-steps[0], own+steps[0], 0, 1, v+2, 2*v+1, -1)
+	values = append(values, 0, v-steps[0], own+steps[0], 1, v+2, 2*v+1, -1)
 	return slices.DeleteFunc(values, func(value int64) bool { return value == v })
 }
 

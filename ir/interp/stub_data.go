@@ -11,10 +11,10 @@ const FurnishingSeeds = 1 << 32
 
 // Limits on what one call returns.
 const (
-	furnishedDepth    = 2    // pointers that lead to structures with values, one behind the other
-	furnishedElements = 3    // of each object but the first
-	furnishedScalars  = 2000 // in all
-	furnishedSize     = 1024 // the least bytes of an object, as far as a run can follow it
+	furnishedDepth    = 2       // pointers that lead to structures with values, one behind the other
+	furnishedElements = 3       // of each object but the first
+	furnishedScalars  = 2000    // in all
+	furnishedSize     = 1 << 16 // the least bytes of an object, as far as a run can follow it
 )
 
 type furnisher struct {
