@@ -11,8 +11,9 @@ import (
 )
 
 // A loop that is not shown to be parallel is serial only if a run shows it. This file looks for that run. It calls the
-// function on generated inputs, and on changed copies of those that came to new edges. A run that is valid, and that
-// went round an undecided loop, is then repeated under the tracer (trace.go).
+// function on generated inputs, on changed copies of those that came to new edges, and on those that
+// [inputs.Steerer] aims at the loops. A run that went round an undecided loop is then repeated under the tracer
+// (trace.go). It shows a conflict only if it has no fault, or if an outside function could end it before the fault.
 
 // Limits on the search in one function. They count work, not time, so every search gives the same result.
 const (
@@ -23,6 +24,7 @@ const (
 	longRunSteps    = 3_000_000
 	longRuns        = 1
 	runCells        = 1 << 20
+	fewCells        = 1 << 17
 	runOverhead     = 1000            // the work that is charged for each run
 	cellWork        = 20              // and for each cell of its input
 	mostCellWork    = 50_000          // for the cells that one run makes, since it touches few of a large object
@@ -64,6 +66,8 @@ type conflictSearch struct {
 	work      int
 	longRuns  int
 	stale     int
+	// fitsFewCells says that some run has needed little memory. One that needs much then has a wild size or subscript.
+	fitsFewCells bool
 }
 
 // findConflicts gives the verdict Serial to those of the undecided loops for which it finds a witness.
@@ -139,6 +143,9 @@ func (l *tracedLoop) isDone() bool {
 // try completes an input by a run, which the steerer may watch, and traces it if that may show a conflict.
 func (s *conflictSearch) try(in *interp.Input, options interp.Options, isWatched bool) {
 	options.Steps, options.Cells = shortRunSteps, runCells
+	if s.fitsFewCells {
+		options.Cells = fewCells
+	}
 	options.Event = func(e interp.Event) bool { // what follows code without a model can show nothing
 		return e.Call == nil || !isGuess(e.Call.Callee) || len(s.repeated()) > 0
 	}
@@ -152,6 +159,7 @@ func (s *conflictSearch) try(in *interp.Input, options interp.Options, isWatched
 		}
 		result = s.run(in, options, false)
 	}
+	s.fitsFewCells = s.fitsFewCells || result.Status == interp.OK && result.Allocated < fewCells/2
 	// A run that is cut off has not gone wrong, and what it did until then has happened.
 	isValid := result.Status != interp.Fault && !result.RestrictShared
 	s.stale++
@@ -162,7 +170,7 @@ func (s *conflictSearch) try(in *interp.Input, options interp.Options, isWatched
 	}
 	loops := s.repeated()
 	in.Elastic = false
-	replay := interp.Options{Steps: options.Steps, Cells: runCells, Event: func(interp.Event) bool { return true }}
+	replay := interp.Options{Steps: options.Steps, Cells: options.Cells, Event: func(interp.Event) bool { return true }}
 	if (isValid || result.LastExit > 0 && !result.RestrictShared) && len(loops) > 0 {
 		t := newTracer(s.runner, s.fn, in, loops, result)
 		replay.Observe = t.observe

@@ -28,10 +28,13 @@ func kernel(n: int32, m: int32, size: u64, off: u64, p: *int32, q: *int32, b: *[
 
 // A memoryWild writes kernels with what C has: subscripts on pointers that may overlap, pointers to rows, members,
 // offset, walking and loaded pointers, globals, unsigned subscripts, casts and calls. All is aligned to four bytes.
-type memoryWild struct{ wild }
+type memoryWild struct {
+	wild
+	hasRows bool // most places are in the two rows of a table
+}
 
 func memoryProgram(seed uint64) string {
-	w := &memoryWild{wild{Rand: rand.New(rand.NewPCG(seed, 8)), odd: 2 + int(seed%3)}}
+	w := &memoryWild{wild{Rand: rand.New(rand.NewPCG(seed, 8)), odd: 2 + int(seed%3)}, seed%10 == 4}
 	w.text.WriteString(memoryPrelude)
 	for range 1 + w.IntN(2) {
 		if w.IntN(2) == 0 {
@@ -60,8 +63,8 @@ func (w *memoryWild) subscript() string {
 
 func (w *memoryWild) place() string {
 	k := w.subscript()
-	if w.hasRows {
-		return "rows[" + w.index() + "][" + w.number() + "]"
+	if w.hasRows && w.IntN(8) > 0 {
+		return "rows[" + w.index() + "][" + w.index() + "]"
 	}
 	if w.IntN(w.odd) > 0 {
 		return w.pick("p["+k+"]", "p["+k+"]", "r["+k+"]", "*r", "b["+k+"][("+w.index()+" + 6) % 2]", "b["+k+"]["+w.index()+"]",
@@ -91,6 +94,9 @@ func (w *memoryWild) statement() {
 func (w *memoryWild) loop() {
 	i := []string{"i", "j", "l"}[len(w.indices)]
 	high := w.pick("n - 1", "n - 1", "m - 1", "m - 1", "N", "gn", "c.n - 1", "int(size) - 1", w.index())
+	if w.hasRows {
+		high = "1"
+	}
 	last := ""
 	switch {
 	case w.IntN(6) == 0 && len(w.indices) == 0:

@@ -83,6 +83,10 @@ func (j *judgement) isScratch(write, other *access) bool {
 	}
 	own := slices.DeleteFunc(slices.Clone(j.accesses), func(t *access) bool { return t.base != base || t.medium != Cell })
 	pointer, _ := j.speller.Pointer(base)
+	changes := func(n *ir.Node) bool { return j.values.Aliases().MayDef(n.Stmt, write.Pointer().Var) }
+	if written := write.Pointer(); written != nil && written.Op == ir.OpVar && j.in.isOwn(written.Var) && !slices.ContainsFunc(j.loop.Nodes, changes) {
+		pointer = written
+	}
 	is := pointer != nil && slices.ContainsFunc(own, func(t *access) bool { return !t.writes() }) && j.isCovered(own, true)
 	j.scratch[base] = is
 	if is {

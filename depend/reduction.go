@@ -51,7 +51,8 @@ func (a *Analysis) extremum(n *ir.Node) (*ir.Expr, ir.Op) {
 	}
 	set, op, compared := test.Succ[0], test.Src.Op, test.Src.Args
 	rest := test.Succ[1]
-	if set.Kind != ir.Assign && compared[0].Type.IsInteger() { // as in `if (e <= m) continue; m = e;`
+	// In `if (e <= m) continue; m = e;` the assignment is on the other edge.
+	if rest.Kind == ir.Assign && pastSkip(rest.Succ[0]) == pastSkip(set) && compared[0].Type.IsInteger() {
 		set, rest = rest, set
 		op = op.Negated()
 	}

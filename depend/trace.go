@@ -145,6 +145,7 @@ func (t *tracer) note(n *ir.Node) {
 			access.update = op
 		}
 		place, known := t.spanOf(a, n, 0)
+		t.steps += place.size / pageSize
 		switch {
 		case !known && a.Changes():
 			t.forget(a, n)

@@ -263,9 +263,9 @@ func (j *judgement) checkPair(write, other *access) bool {
 	}
 	d := j.carried(write, other, false)
 	switch {
-	case d == nil, object != nil && j.isPrivate(object), j.separateByCondition(write, other), j.isReduction(write, other):
+	case d == nil, object != nil && j.isPrivate(object), object == nil && j.isScratch(write, other):
 		return true
-	case object == nil && j.isScratch(write, other):
+	case j.separateByCondition(write, other), j.isReduction(write, other):
 		return true
 	}
 	return j.blockedBy(d)

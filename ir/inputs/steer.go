@@ -30,7 +30,7 @@ type Steerer struct {
 	followUps int   // in a row
 }
 
-// A test is a comparison in a condition. One of a callee counts anew for each call in the function itself.
+// A test is a comparison in a condition, or in a bool that is assigned. One of a callee counts anew for each call in the function itself.
 type test struct {
 	node, call *ir.Node
 	expr       *ir.Expr // nil for whether the node faults
@@ -95,13 +95,14 @@ func (s *Steerer) Aim(targets []int32) {
 
 // A Watch follows one run for a steerer.
 type Watch struct {
-	steerer *Steerer
-	tracker *originTracker
-	last    map[test]bool // the outcome of each test so far
-	call    *ir.Node      // the last node of the function itself
-	missed  []*goal
-	lost    *goal // the other outcome of the last test that has left no path to a target
-	isNew   bool  // the run has had an outcome that no other has
+	steerer  *Steerer
+	tracker  *originTracker
+	last     map[test]bool // the outcome of each test so far
+	call     *ir.Node      // the last node of the function itself
+	missed   []*goal
+	lost     *goal // the other outcome of the last test that has left no path to a target
+	assigned *goal // that of the last comparison whose value was assigned
+	isNew    bool  // the run has had an outcome that no other has
 }
 
 // Watch returns the watch for a run on an input. The input must not change afterwards.
@@ -119,7 +120,7 @@ func (w *Watch) Observe(s *interp.State) {
 	if s.Depth == 0 {
 		w.call = s.Node
 	}
-	if s.Node.Kind == ir.Cond {
+	if n := s.Node; n.Kind == ir.Cond || n.Kind == ir.Assign && n.Src.Op.IsBoolean() {
 		w.noteTests(s.Node.Src, 0)
 	}
 }
@@ -152,16 +153,28 @@ func (w *Watch) noteTests(e *ir.Expr, edgeIfTrue int) bool {
 	if !reached[other] && !slices.ContainsFunc(w.missed, isMissed) {
 		w.missed = append(w.missed, w.newGoal(other, edgeIfTrue))
 	}
-	if distances, n := w.steerer.distances, state.Node; state.Depth == 0 {
-		taken := edgeIfTrue
-		if !holds {
-			taken = 1 - taken
-		}
-		if distances[n.Succ[taken].ID] < 0 && distances[n.Succ[1-taken].ID] >= 0 {
-			w.lost = w.newGoal(other, edgeIfTrue)
-		}
+	if state.Depth == 0 {
+		w.noteWayLost(other, edgeIfTrue)
 	}
 	return holds
+}
+
+// noteWayLost notes the other outcome of a test in the function itself, if only that leaves a path to a target.
+func (w *Watch) noteWayLost(other outcome, edgeIfTrue int) {
+	n, distances := other.node, w.steerer.distances
+	wanted := edgeIfTrue
+	if !other.holds {
+		wanted = 1 - wanted
+	}
+	switch {
+	case n.Kind == ir.Assign:
+		w.assigned = w.newGoal(other, edgeIfTrue)
+	case distances[n.Succ[wanted].ID] < 0 || distances[n.Succ[1-wanted].ID] >= 0:
+	case w.assigned != nil && w.assigned.node.Dst.Equal(other.expr):
+		w.lost = w.assigned
+	default:
+		w.lost = w.newGoal(other, edgeIfTrue)
+	}
 }
 
 func (w *Watch) newGoal(wanted outcome, edgeIfTrue int) *goal {
@@ -252,6 +265,8 @@ func (s *Steerer) distance(g *goal) int {
 	switch {
 	case g.expr == nil: // a fault after a target spoils the run too
 		return max(d, 0)
+	case g.node == g.call && g.node.Kind == ir.Assign:
+		return d
 	case g.node == g.call:
 		return s.distances[g.node.Succ[g.edge].ID]
 	case d < 0:
