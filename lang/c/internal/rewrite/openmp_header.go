@@ -24,6 +24,9 @@ func (l *parallelLoop) checkHeader() {
 	if index == nil {
 		l.refuseAt(l.Test, "OpenMP needs a header of the form `for (i = first; i < bound; i += step)`, with one index")
 	}
+	if index.Type.IsEnum() || index.Type.Number == csyntax.Bool {
+		l.refuseAt(l.Test, "gcc cannot compile a parallel loop whose index is an enumeration or a _Bool")
+	}
 	for _, c := range l.mark.Clauses {
 		if l.Init.Src.Mentions(c.Var) || c.Var != l.Index && l.Test.Src.Mentions(c.Var) {
 			l.refuseAt(l.Test, "the header reads %s, of which each iteration needs its own", c.Var.ShownName())

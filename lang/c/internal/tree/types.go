@@ -274,3 +274,6 @@ func (t *Type) declareBase(name string) string {
 	}
 	return strings.TrimSpace(base + " " + name)
 }
+
+// IsEnum reports whether t was declared as an enumeration.
+func (t *Type) IsEnum() bool { return t.enum != nil }
