@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math"
 	"slices"
 
 	"transcheck/ir"
@@ -391,7 +392,9 @@ var (
 // branch ends every condition in one conditional jump and one plain jump, whose counts give those of the edges.
 func (c *compiler) branch(n *ir.Node) {
 	e := n.Src
-	if e.Op.IsComparison() && !e.Args[0].Type.IsFloat() {
+	if size := unsignedBound(e); size != nil {
+		c.jump(c.belowSize(e, size), n.Succ[0])
+	} else if e.Op.IsComparison() && !e.Args[0].Type.IsFloat() {
 		forms := &signedJumps
 		if e.Args[0].Type.Kind == ir.U64 {
 			forms = &unsignedJumps
@@ -407,4 +410,29 @@ func (c *compiler) branch(n *ir.Node) {
 	}
 	c.elseJump[n.ID] = c.here()
 	c.jump(instr{op: opJump}, n.Succ[1])
+}
+
+// unsignedBound returns n if a test is `i <= int(n) - 1` for a u64, which is what C's `i < n` becomes; or else nil.
+func unsignedBound(test *ir.Expr) *ir.Expr {
+	if test.Op != ir.OpLe || test.Args[1].Op != ir.OpSub || !test.Args[1].Args[1].Equal(ir.IntConst(1)) {
+		return nil
+	}
+	size := test.Args[1].Args[0]
+	if size.Op != ir.OpConvert || size.Type.Kind != ir.Int || size.Type.IsBounded() || size.Args[0].Type.Kind != ir.U64 {
+		return nil
+	}
+	return size.Args[0]
+}
+
+// belowSize returns the jump for such a test as `i + 1 <= min(n, MaxInt64)`. So a run goes on where n is too large for an
+// int of this machine, as `length - 1` is if the length is zero.
+func (c *compiler) belowSize(test, size *ir.Expr) instr {
+	in := c.operands(&ir.Expr{Op: ir.OpLe, Type: test.Type, Args: []*ir.Expr{test.Args[0], size}})
+	next, least := c.destination(noRegister), c.destination(noRegister)
+	sum := &ir.Expr{Op: ir.OpAdd, Type: ir.IntType, Args: []*ir.Expr{test.Args[0], ir.IntConst(1)}}
+	c.emitFor(sum, instr{op: opAdd, a: next, b: in.b, c: c.constant(1)})
+	c.emit(instr{op: opShr, a: least, b: in.c, c: c.constant(63)})
+	c.emit(instr{op: opBitOr, a: least, b: least, c: in.c})
+	c.emit(instr{op: opBitAnd, a: least, b: least, c: c.constant(math.MaxInt64)})
+	return instr{op: opIfLe, b: next, c: least}
 }
