@@ -14,6 +14,7 @@ import (
 const (
 	domainError = iota + 1
 	rangeError
+	memoryError
 	errnoValues
 )
 
@@ -77,8 +78,17 @@ func (s *State) noteError(e *ir.Expr, args []*Term, isEvaluated *Term) {
 	default:
 		isDomainError = s.Fun("domain error in "+name, Bool, args...)
 	}
+	fails := s.And(isEvaluated, s.Fun("error in "+name, Bool, args...))
+	s.storeError(fails, s.Ite(isDomainError, s.Int(domainError), s.Int(rangeError)))
+}
+
+// NoteErrorOfAllocator records that a call may fail for want of memory, which replaces an earlier error.
+func (s *State) NoteErrorOfAllocator() {
+	s.storeError(s.Fun("error in an allocation", Bool, s.Parts[Next]), s.Int(memoryError))
+}
+
+func (s *State) storeError(fails, remainder *Term) {
 	events := s.Parts[Events]
 	cleared := s.Mul(s.Int(errnoValues), s.FloorDiv(events, errnoValues))
-	failed := s.Add(cleared, s.Ite(isDomainError, s.Int(domainError), s.Int(rangeError)))
-	s.Parts[Events] = s.Ite(s.And(isEvaluated, s.Fun("error in "+name, Bool, args...)), failed, events)
+	s.Parts[Events] = s.Ite(fails, s.Add(cleared, remainder), events)
 }

@@ -59,7 +59,7 @@ func (m *Machine) callLibrary(c *call) (result uint64, reason string) {
 func (m *Machine) setErrno(value int) {
 	if g, p := m.global(libc.Errno); g != nil && isErrno(g) {
 		m.store(p, g.Var.Type, uint64(value))
-	} else if value == libc.EDOM || value == libc.ERANGE {
+	} else if value == libc.EDOM || value == libc.ERANGE || m.result.MathError != 0 {
 		m.result.MathError = value
 	}
 }

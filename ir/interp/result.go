@@ -71,6 +71,7 @@ type Result struct {
 	// its function names. The run may then have broken the promise.
 	RestrictShared bool
 	// MathError is what a function of <math.h> would last have stored in errno, in a program without that global; or 0.
+	// An allocator that fails later replaces it.
 	MathError int
 	// MathRan has a bit for each operator that has run and can have such an error. The library's functions share one.
 	MathRan uint64

@@ -2,6 +2,7 @@ package symbolic
 
 import (
 	"slices"
+	"sync"
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
@@ -27,8 +28,9 @@ type Callees struct {
 	versions map[string][]*ir.Func
 	traits   map[string]*traits // of both versions together
 
-	needObjects, haveErrno bool // is true of either program
-	hidesErrno             bool // <math.h> sets errno and neither names it, so executors record its errors
+	needObjects, haveErrno bool        // is true of either program
+	hidesErrno             bool        // <math.h> sets errno and neither names it, so executors record its errors
+	usesMath               func() bool // some function has an operation of <math.h> that may set errno
 }
 
 // The traits of a function cover all that it calls.
@@ -51,6 +53,11 @@ func NewCallees(progs [2]*ir.Program) *Callees {
 		}
 	}
 	c.hidesErrno = progs[Old].Limits.SetsErrno && !c.haveErrno
+	c.usesMath = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(slices.Concat(progs[Old].Funcs, progs[New].Funcs), func(f *ir.Func) bool {
+			return slices.ContainsFunc(f.Nodes, func(n *ir.Node) bool { return n.Any(interp.MaySetErrno) })
+		})
+	})
 	return c
 }
 

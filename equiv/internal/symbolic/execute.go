@@ -6,6 +6,7 @@ import (
 
 	"transcheck/internal/smt"
 	"transcheck/ir"
+	"transcheck/ir/libc"
 )
 
 // A Summary stands for a region of each version. The two are known to act alike: from states that agree on Inputs,
@@ -182,6 +183,9 @@ func (x *Executor) noteMathErrors(n *ir.Node, state *smt.State) {
 	state.NoteMathErrors(n.Src)
 	if n.Kind == ir.Call && x.Callees.Treatment(n.Src.Callee) == Pure && x.Callees.traitsOf(n.Src.Callee).setsErrno {
 		state.NoteErrorsOfCall(n.Src)
+	}
+	if n.Kind == ir.Call && n.Src.Callee.Library && libc.Lookup(n.Src.Callee.Name).Result == libc.NewObject && x.Callees.usesMath() {
+		state.NoteErrorOfAllocator()
 	}
 }
 
