@@ -1,9 +1,11 @@
 package equiv
 
 import (
+	"fmt"
 	"slices"
 
 	"transcheck/ir"
+	"transcheck/ir/interp"
 	"transcheck/ir/libc"
 )
 
@@ -19,6 +21,9 @@ func (s *search) blindSpot(t *target) string {
 		return ""
 	case t.unmodelled != nil && t.Reached == 0:
 		return "there is no proof for " + name + ", and its runs pass through code that has no model: " + t.unmodelled.Opaque
+	case t.wrappedAt != nil:
+		return fmt.Sprintf("there is no proof for %s, and an unsigned difference at line %d of the new version may wrap to more than runs can count",
+			name, t.wrappedAt.Line)
 	case t.otherMath:
 		return "there is no proof for " + name + ", and on some inputs only one of its versions runs an operation that may set errno"
 	case s.setsErrnoAlone(t, Old) || s.setsErrnoAlone(t, New):
@@ -28,6 +33,14 @@ func (s *search) blindSpot(t *target) string {
 			t.exposedStatic.Name
 	}
 	return ""
+}
+
+// stopsAtWrappedSize reports whether a run has come to the interpreter's limit where a loop takes its index from an
+// unsigned difference, such as `n - 1` with n zero.
+func stopsAtWrappedSize(run *interp.Result) bool {
+	return run.Status == interp.Limit && run.Bound == interp.Overflow && run.Node != nil && run.Node.Any(func(e *ir.Expr) bool {
+		return e.Op == ir.OpConvert && e.Type.Kind == ir.Int && e.Args[0].Op == ir.OpSub && e.Args[0].Type.Kind == ir.U64
+	})
 }
 
 // setsErrnoAlone reports whether one version assigns to errno, which the other program does not name.

@@ -127,6 +127,9 @@ func (c *comparer) runBoth(t *target, in *interp.Input, supply interp.Options, s
 	}
 	in.Stubs = old.Calls != 0 || d.Runs[New].Calls != 0
 	found := d.judge(len(c.events))
+	if ended && stopsAtWrappedSize(d.Runs[New]) {
+		t.wrappedAt = d.Runs[New].Node
+	}
 	if found == suspect && !ended && d.Kind == RunsOn { // neither has ended, so the new one may just be slower
 		found = inconclusive
 	}

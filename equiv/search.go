@@ -54,6 +54,7 @@ type target struct {
 	excuse           string         // why some runs that diverged were discarded
 	unmodelled       *ir.Signature  // a piece without a model, for which a run that agreed did not count
 	exposedStatic    *ir.Var        // a static that its changes use, and that a call back into the file may use too
+	wrappedAt        *ir.Node       // where only the new run stopped, at an unsigned difference that is too large for an int
 	otherMath        bool           // of two runs that agreed, only one had some operation that may set errno
 	needsHistories   bool           // a difference rests on statics
 	wasCutShort      bool           // a run that reads little has needed more steps or memory
