@@ -18,7 +18,7 @@ import (
 // Limits on the search in one function. They count work, not time, so every search gives the same result.
 const (
 	// The steps and cells of all runs but the long ones. A program's functions share programWork.
-	programWork, leastWork, mostWork = 30_000_000, 300_000, 3_000_000
+	programWork, leastWork, mostWork = 20_000_000, 300_000, 2_000_000
 
 	shortRunSteps   = 20_000
 	longRunSteps    = 3_000_000
