@@ -9,7 +9,7 @@ import (
 // A blockGraph is the graph of the model's basic blocks. The nodes of a block have widely spaced offsets, so nodes can
 // be spliced in and taken out while the blocks, their trees and the solutions on those trees stay valid.
 //
-// Where the graph may change, an edge from a branch to a join has an empty block, so that nodes can be put on any edge.
+// Once nodes are being spliced in, an edge from a branch to a join has an empty block, so that nodes can be put on any edge.
 //
 // Block 0 stands outside the graph. A node that was added and fits into no block is unplaced: its block is 0.
 type blockGraph struct {

@@ -12,10 +12,11 @@ type topology struct {
 	track *tracker
 	tune  *tuning
 
-	reach     reachability
-	blocks    *blockGraph // nil until needed
-	allowance int         // the steps that walks may yet take before the blocks are worth building
-	drops     int         // how often a change has cost it the blocks
+	reach      reachability
+	blocks     *blockGraph // nil until needed
+	allowance  int         // the steps that walks may yet take before the blocks are worth building
+	drops      int         // how often a change has cost it the blocks
+	hasSplices bool        // nodes have been put on edges, so more may be
 
 	wide map[Node]int // the number of predecessors that each node with many had when it was last asked
 
@@ -145,7 +146,7 @@ func (g *topology) renewAllowance() {
 }
 
 func (g *topology) buildBlocks() {
-	g.blocks = newBlockGraph(g.model, g.meter, g.track.isTracking)
+	g.blocks = newBlockGraph(g.model, g.meter, g.hasSplices)
 	g.renewAllowance()
 }
 
@@ -206,6 +207,7 @@ func (g *topology) adopt(from *topology) {
 
 // spliced keeps the reachable nodes and the blocks up to date: see [Checker.Spliced].
 func (g *topology) spliced(added []Node, loops bool) {
+	g.hasSplices = true
 	g.reach.spliced(added)
 	if loops {
 		g.track.invalidate(&g.track.readers.cycles)

@@ -141,7 +141,7 @@ func (u *untilSolver) walk(f *Formula, in *instance, n Node, env Env) verdict {
 			if v, _ := u.walkBreadthFirst(f, in, n, env, first); v != unknown {
 				return v
 			}
-			if v := u.jump(f, in, n, env); v != unknown {
+			if v := u.jump(f, in, n, env); v != unknown || in.credit <= 0 && first == limit {
 				return v
 			}
 		}

@@ -110,7 +110,7 @@ func mayDef(q question) bool {
 // The predicates then speak of its elements too, as a rule that was written for arrays expects.
 func (q question) actsAsArray(i int) bool {
 	term := q.atom.terms[i]
-	if term.Op != ir.OpVar || term.Var.Meta != ir.MetaVar {
+	if len(q.fn.Params) == 0 || term.Op != ir.OpVar || term.Var.Meta != ir.MetaVar {
 		return false
 	}
 	v := q.variable(i)
