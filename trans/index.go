@@ -108,14 +108,15 @@ type index struct {
 	checker *ctl.Checker
 	values  *valueTable
 
-	built    bool
-	byVar    [][]ctl.Node // see listOf
-	indirect []ctl.Node
-	byKind   *[ir.StmtKinds][]ctl.Node
-	aliased  aliasedMentions
-	joins    *joinList
-	byPart   *partIndex
-	taken    *effects.Aliases
+	built        bool
+	byVar        [][]ctl.Node // see listOf
+	indirect     []ctl.Node
+	byKind       *[ir.StmtKinds][]ctl.Node
+	aliased      aliasedMentions
+	joins        *joinList
+	withoutParts int // see isPartIndexDue
+	byPart       *partIndex
+	taken        *effects.Aliases
 
 	old, now, asked, listed mentions // scratch
 }
@@ -174,6 +175,16 @@ func (x *index) mentionsOf(v *ir.Var, s side) ctl.List {
 
 func listAbout(nodes []ctl.Node, t ctl.Topic) ctl.List {
 	return ctl.List{Nodes: nodes, Topic: t, Labels: t, OnlyGrows: true}
+}
+
+// isPartIndexDue notes that a search would visit so many nodes for want of the index of parts, and reports whether such
+// searches have now cost about as much as that index would.
+func (x *index) isPartIndexDue(nodes int) bool {
+	const stepsPerNode, harmless = 2, 32
+	if nodes > harmless {
+		x.withoutParts += nodes
+	}
+	return x.withoutParts > stepsPerNode*len(x.fn.Nodes)
 }
 
 // mentionsOfPart returns the nodes that have a literal or a compound expression with that hash.

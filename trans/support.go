@@ -147,6 +147,14 @@ const shortEnough = 8
 
 func (r *shortestList) isShort() bool { return r.found && len(r.best.Nodes) <= shortEnough }
 
+// scanLength is how many nodes a search would visit with the best list so far.
+func (r *shortestList) scanLength() int {
+	if !r.found {
+		return len(r.fn.Nodes)
+	}
+	return len(r.best.Nodes)
+}
+
 func (r *shortestList) offerList(list ctl.List) {
 	if !r.found || len(list.Nodes) < len(r.best.Nodes) {
 		r.best, r.found = list, true
@@ -194,7 +202,7 @@ func (r *shortestList) consider(e *ir.Expr, s side) {
 			r.consider(arg, targets)
 		} // the base of any other target may be written, or read as a pointer
 	}
-	if r.index.byPart == nil && !r.isShort() && len(r.fn.Nodes) > shortEnough {
+	if r.index.byPart == nil && r.index.isPartIndexDue(r.scanLength()) {
 		r.considerPart(e)
 	}
 }
