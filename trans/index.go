@@ -114,7 +114,7 @@ type index struct {
 	byKind       *[ir.StmtKinds][]ctl.Node
 	aliased      aliasedMentions
 	joins        *joinList
-	withoutParts int // see isPartIndexDue
+	scannedNodes int // see countScan
 	byPart       *partIndex
 	taken        *effects.Aliases
 
@@ -177,14 +177,18 @@ func listAbout(nodes []ctl.Node, t ctl.Topic) ctl.List {
 	return ctl.List{Nodes: nodes, Topic: t, Labels: t, OnlyGrows: true}
 }
 
-// isPartIndexDue notes that a search would visit so many nodes for want of the index of parts, and reports whether such
-// searches have now cost about as much as that index would.
-func (x *index) isPartIndexDue(nodes int) bool {
-	const stepsPerNode, harmless = 2, 32
-	if nodes > harmless {
-		x.withoutParts += nodes
+// countScan records that a search visits so many nodes because byPart is not built. Short searches do not count.
+func (x *index) countScan(nodes int) {
+	const shortScan = 32
+	if nodes > shortScan {
+		x.scannedNodes += nodes
 	}
-	return x.withoutParts > stepsPerNode*len(x.fn.Nodes)
+}
+
+// isPartIndexDue reports whether the counted searches have cost about as much as building byPart would.
+func (x *index) isPartIndexDue() bool {
+	const stepsPerNode = 2
+	return x.scannedNodes > stepsPerNode*len(x.fn.Nodes)
 }
 
 // mentionsOfPart returns the nodes that have a literal or a compound expression with that hash.

@@ -202,8 +202,11 @@ func (r *shortestList) consider(e *ir.Expr, s side) {
 			r.consider(arg, targets)
 		} // the base of any other target may be written, or read as a pointer
 	}
-	if r.index.byPart == nil && r.index.isPartIndexDue(r.scanLength()) {
-		r.considerPart(e)
+	if r.index.byPart == nil {
+		r.index.countScan(r.scanLength())
+		if r.index.isPartIndexDue() {
+			r.considerPart(e)
+		}
 	}
 }
 
